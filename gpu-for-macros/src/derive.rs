@@ -23,10 +23,18 @@ pub fn expand(rt: &TokenStream, input: &DeriveInput) -> syn::Result<TokenStream>
             "a `GpuType` holds no references, because host addresses mean nothing on the GPU; store an index";
         return Err(syn::Error::new_spanned(lifetime, message));
     }
-    let mut generics = input.generics.clone();
-    generics.type_params_mut().for_each(|parameter| parameter.bounds.push(parse_quote!(#rt::GpuType)));
+    let bounded = |bound: syn::TypeParamBound| {
+        let mut generics = input.generics.clone();
+        generics.type_params_mut().for_each(|parameter| parameter.bounds.push(bound.clone()));
+        generics
+    };
+    // Only the fields must be `GpuType`s, so a parameter that is a mere tag can be any type.
+    let (checked, mut generics) = (bounded(parse_quote!(#rt::GpuType)), bounded(parse_quote!('static)));
+    if input.generics.type_params().next().is_some() {
+        generics.make_where_clause().predicates.push(parse_quote!(Self: ::core::marker::Copy));
+    }
     let types: Vec<_> = variants.iter().flat_map(|variant| variant.fields).map(|field| &field.ty).collect();
-    let (check_parameters, _, check_bounds) = generics.split_for_impl();
+    let (check_parameters, _, check_bounds) = checked.split_for_impl();
     let checks = types.iter().map(|ty| quote_spanned!(ty.span()=> #rt::link::Part::of::<#ty>("");));
     let check = quote!(fn __check_fields #check_parameters() #check_bounds { #(#checks)* });
     // The impls assume what `check` tests, so that a wrong field is one error. `for` lets a bound be false.
@@ -98,9 +106,6 @@ fn variants(input: &DeriveInput) -> syn::Result<Vec<Variant<'_>>> {
                 discriminant: quote!(0),
             }]);
         }
-        Data::Enum(data) if data.variants.is_empty() => {
-            return Err(syn::Error::new_spanned(&input.ident, "a `GpuType` needs a variant"));
-        }
         Data::Enum(data) => data,
         Data::Union(data) => {
             return Err(syn::Error::new_spanned(
@@ -157,14 +162,15 @@ impl Variant<'_> {
         quote!(#rt::link::Variant { quoted_name: #name, discriminant: #discriminant, fields: &[#(#fields),*] })
     }
 
-    fn decode(&self) -> TokenStream {
+    /// `method` is the decoder's, for one field.
+    fn decode(&self, method: &TokenStream) -> TokenStream {
         let (path, members, types) = (&self.path, self.members(), self.fields.iter().map(|field| &field.ty));
-        quote!(#path { #(#members: __from.field::<#types>()),* })
+        quote!(#path { #(#members: __from.#method::<#types>()),* })
     }
 
-    fn encode(&self, before: &TokenStream) -> TokenStream {
+    fn encode(&self, before: &TokenStream, method: &TokenStream) -> TokenStream {
         let ((pattern, names), types) = (self.pattern("field"), self.fields.iter().map(|field| &field.ty));
-        quote!(#pattern => { #before #(__to.field::<#types>(&#names);)* })
+        quote!(#pattern => { #before #(__to.#method::<#types>(&#names);)* })
     }
 }
 
@@ -197,9 +203,9 @@ fn struct_memory(rt: &TokenStream, only: &Variant<'_>) -> TokenStream {
     let offsets: Vec<_> =
         only.members().iter().map(|member| quote!(::core::mem::offset_of!(Self, #member))).collect();
     let layout =
-        quote!(#rt::types::Layout::of_struct::<Self>(&[#(#rt::types::Field::of::<#types>(#offsets)),*]));
+        quote!(#rt::types::Layout::of_struct::<Self>(&[#(#rt::types::Field::member::<#types>(#offsets)),*]));
     let copy = quote!(#(#rt::types::copy_field_relaxed::<Self, #types, __LOAD>(__from, __to, #offsets);)*);
-    memory(rt, &layout, &only.encode(&quote!()), &only.decode(), &copy)
+    memory(rt, &layout, &only.encode(&quote!(), &quote!(member)), &only.decode(&quote!(member)), &copy)
 }
 
 fn enum_memory(rt: &TokenStream, variants: &[Variant<'_>]) -> TokenStream {
@@ -212,11 +218,12 @@ fn enum_memory(rt: &TokenStream, variants: &[Variant<'_>]) -> TokenStream {
     let encode = variants
         .iter()
         .zip(0u32..)
-        .map(|(variant, k)| variant.encode(&quote!(__to.variant(#k, #parts);)))
+        .map(|(variant, k)| variant.encode(&quote!(__to.variant(#k, #parts);), &quote!(field)))
         .collect();
     // Any tag makes a value.
-    let (first, decode, tags) = (variants[0].decode(), variants[1..].iter().map(Variant::decode), 1u32..);
-    let arms = decode.zip(tags).map(|(decode, tag)| quote!(#tag => #decode,));
+    let mut decode = variants.iter().map(|variant| variant.decode(&quote!(field)));
+    let first = decode.next().unwrap_or(quote!(#rt::types::no_value::<Self>()));
+    let arms = decode.zip(1u32..).map(|(decode, tag)| quote!(#tag => #decode,));
     let decode = quote!(match __from.variant(#parts) { #(#arms)* _ => #first });
     let copy = quote!(#rt::types::copy_scalar_relaxed::<Self, __LOAD>(__from, __to));
     memory(rt, &quote!(#rt::types::Layout::of_enum::<Self>(#layouts)), &encode, &decode, &copy)

@@ -14,6 +14,7 @@ static LIBRARY: LazyLock<Library> = LazyLock::new(|| {
     Library::parse(&[
         include_str!("prelude/casts.cuh"),
         include_str!("prelude/enums.cuh"),
+        include_str!("prelude/phantom.cuh"),
         &TUPLES,
         include_str!("prelude/arrays.cuh"),
         include_str!("prelude/patterns.cuh"),

@@ -37,6 +37,11 @@ fn is_deref(expr: &syn::Expr) -> bool {
     matches!(bare(expr), syn::Expr::Unary(syn::ExprUnary { op: UnOp::Deref(_), .. }))
 }
 
+/// Whether this is one of std's values whose type is inferred anew at each use.
+fn is_generic_unit(name: &syn::Ident) -> bool {
+    name == "None" || name == "PhantomData"
+}
+
 fn without_derefs(mut expr: &syn::Expr) -> &syn::Expr {
     while let Some(operand) = inner(expr).filter(|_| is_deref(expr)) {
         expr = operand;
@@ -105,11 +110,11 @@ impl Lowerer {
         {
             return Expr::new(Kind::Local(local), span);
         }
-        if name == "None" {
+        if is_generic_unit(name) {
             let (path, slot) = (path.to_token_stream(), self.slot());
             let none = Construct {
                 path,
-                variant: "None".into(),
+                variant: name.to_string(),
                 braced: true,
                 fields: Vec::new(),
                 base: None,
@@ -146,7 +151,7 @@ impl Lowerer {
         let name = root.path.get_ident().filter(|_| root.qself.is_none())?;
         if self.free_names == FreeNames::Constants
             || self.resolve(name).is_some()
-            || name == "None"
+            || is_generic_unit(name)
             || self.is_item(name)
         {
             return None;

@@ -44,13 +44,14 @@ pub struct Variant {
 pub struct Part {
     pub(super) name: &'static str,
     cuda_type: fn(&mut Linker) -> String,
+    is_phantom: bool,
     pub(super) link_comparison: fn(&mut Linker, Comparison),
 }
 
 impl Part {
     /// A field of type `T`, with this name in C++.
     pub const fn of<T: GpuType>(name: &'static str) -> Self {
-        Self { name, cuda_type: T::cuda_type, link_comparison: T::link_comparison }
+        Self { name, cuda_type: T::cuda_type, is_phantom: T::IS_PHANTOM, link_comparison: T::link_comparison }
     }
 }
 
@@ -61,7 +62,14 @@ impl Linker {
     }
 
     fn define_shape(&mut self, shape: &Shape, size: usize, align: usize) -> String {
-        let mut declare = |part: &Part| format!("{} {};", (part.cuda_type)(self), part.name);
+        let mut declare = |part: &Part| {
+            let field = format!("{} {}", (part.cuda_type)(self), part.name);
+            if part.is_phantom && !shape.is_enum {
+                format!("static constexpr {field}{{}};")
+            } else {
+                field + ";"
+            }
+        };
         let fields: Vec<Vec<String>> =
             shape.variants.iter().map(|it| it.fields.iter().map(&mut declare).collect()).collect();
         let name = self.unique_name(shape.name);

@@ -28,6 +28,14 @@ pub fn decode<T: GpuType>(bytes: &[u8]) -> T {
     T::decode(&mut Decoder { bytes: &bytes[..T::LAYOUT.size], at: 0 })
 }
 
+/// Decodes an enum without variants, of which no loop can have made a value.
+pub fn no_value<T>() -> T {
+    panic!(
+        "gpu-for: `{}` has no variants, so it can only be a marker, as in `PhantomData`",
+        std::any::type_name::<T>()
+    )
+}
+
 /// Moves `at` past an object of this layout, and returns where the object starts.
 #[inline]
 fn advance(at: &mut usize, layout: Layout) -> usize {
@@ -41,6 +49,14 @@ impl Encoder<'_> {
     #[inline]
     pub fn field<T: GpuType>(&mut self, value: &T) {
         encode(value, &mut self.bytes[advance(&mut self.at, T::LAYOUT)..]);
+    }
+
+    /// Writes the next field of a derived struct. See [`Field::member`](super::Field::member).
+    #[inline]
+    pub fn member<T: GpuType>(&mut self, value: &T) {
+        if !T::IS_PHANTOM {
+            self.field(value);
+        }
     }
 
     /// Writes an enum's tag, and moves to its fields. `parts` is [`Layout::enum_parts`].
@@ -65,6 +81,12 @@ impl<'a> Decoder<'a> {
     #[inline]
     pub fn field<T: GpuType>(&mut self) -> T {
         decode(&self.bytes[advance(&mut self.at, T::LAYOUT)..])
+    }
+
+    /// Reads the next field of a derived struct.
+    #[inline]
+    pub fn member<T: GpuType>(&mut self) -> T {
+        if T::IS_PHANTOM { T::decode(self) } else { self.field() }
     }
 
     /// Reads an enum's tag, which may be out of range, and moves to its fields.

@@ -31,6 +31,12 @@ impl Field {
     pub const fn of<T: GpuType>(host_offset: usize) -> Self {
         Self { layout: T::LAYOUT, host_offset }
     }
+
+    /// The same in a derived struct, where a `PhantomData` takes no room.
+    pub const fn member<T: GpuType>(host_offset: usize) -> Self {
+        let size = if T::IS_PHANTOM { 0 } else { T::LAYOUT.size };
+        Self { layout: Layout { size, ..T::LAYOUT }, host_offset }
+    }
 }
 
 const fn max(a: usize, b: usize) -> usize {
@@ -66,7 +72,7 @@ impl Layout {
         while k < fields.len() {
             let Field { layout, host_offset } = fields[k];
             let offset = end.next_multiple_of(layout.align);
-            plain &= layout.plain && offset == host_offset;
+            plain &= layout.size == 0 || layout.plain && offset == host_offset;
             // Atomics need their alignment, which `repr(packed)` takes away.
             tearable &= layout.tearable && layout.align <= align_of::<T>() && host_offset % layout.align == 0;
             (end, align) = (offset + layout.size, max(align, layout.align));

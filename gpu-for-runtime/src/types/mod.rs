@@ -4,11 +4,12 @@ mod codec;
 mod compound;
 mod element;
 mod layout;
+mod phantom;
 mod primitive;
 
 use std::cmp::Ordering;
 
-pub use codec::{Decoder, Encoder, decode, encode};
+pub use codec::{Decoder, Encoder, decode, encode, no_value};
 pub use compound::{copy_field_relaxed, in_order};
 pub use element::Element;
 pub use layout::{Field, Layout};
@@ -18,7 +19,7 @@ use crate::link::Linker;
 
 /// A value that can live on the device: in an array, as a capture, or as a local of a loop.
 ///
-/// Numbers, `bool`, `char`, `Ordering` and [`GpuFnPtr`](crate::GpuFnPtr) have it, and so do arrays,
+/// Numbers, `bool`, `char`, `Ordering`, `PhantomData` and [`GpuFnPtr`](crate::GpuFnPtr) have it, and so do arrays,
 /// tuples and `Option`s of types that have it. Derive it for a struct or an enum of such types.
 ///
 /// # Safety
@@ -36,6 +37,10 @@ pub unsafe trait GpuType: DeviceType + Copy + Send + Sync + 'static {
     /// The elements of an array type, and their number.
     #[doc(hidden)]
     const ELEMENTS: Option<(&'static Element, usize)> = None;
+
+    /// Whether this is `PhantomData`.
+    #[doc(hidden)]
+    const IS_PHANTOM: bool = false;
 
     /// How a CPU loop keeps a captured value: a copy, which can stay in a register, or a reference.
     #[doc(hidden)]
