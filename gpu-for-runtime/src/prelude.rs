@@ -24,6 +24,7 @@ static LIBRARY: LazyLock<Library> = LazyLock::new(|| {
         include_str!("prelude/values.cuh"),
         include_str!("prelude/overflow.cuh"),
         include_str!("prelude/integers.cuh"),
+        include_str!("prelude/wrapping.cuh"),
         include_str!("prelude/floats.cuh"),
         include_str!("prelude/characters.cuh"),
         include_str!("prelude/options.cuh"),

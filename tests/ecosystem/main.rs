@@ -9,6 +9,7 @@ mod arrays;
 mod complexes;
 mod halves;
 mod managed_arrays;
+mod totals;
 
 #[test]
 fn real_nvrtc_compiles_every_kernel() {

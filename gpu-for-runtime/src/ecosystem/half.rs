@@ -40,3 +40,15 @@ macro_rules! halves {
     )*};
 }
 halves!(f16, bf16);
+
+/// The prelude's function for a `sum` or `product` as this host does it. half keeps the total in an
+/// `f32`, except that of `f16`s on an Arm processor with arithmetic for them.
+pub(super) fn total(method: &str, of: &str) -> String {
+    let absorbs = [2048.0, 1.0, 1.0].map(f16::from_f32).iter().sum::<f16>() == f16::from_f32(2048.0);
+    if !(absorbs && of == "Half<10>") {
+        return format!("half_{method}<{of}>");
+    }
+    let (is_sum, none) = (method == "sum", std::iter::empty::<f16>());
+    let start: f16 = if is_sum { none.sum() } else { none.product() };
+    format!("half_rounded_total<{of}, {is_sum}, {}>", start.to_bits())
+}

@@ -1,4 +1,4 @@
-//! Other crates' types, each behind the feature of its crate's name.
+//! Other crates' types: std's number wrappers, and the rest behind the feature of their crate's name.
 
 #[cfg(feature = "num-complex")]
 mod complex;
@@ -6,12 +6,28 @@ mod complex;
 mod half;
 #[cfg(feature = "ndarray")]
 pub mod ndarray;
+mod wrapping;
+
+use crate::types::Primitive;
 
 /// Whether the prelude has the operators between these C++ types, which have lost their closing brackets.
 pub(crate) fn has_operators(left: &str, right: &str) -> bool {
     let [left_part, right_part] = [left, right].map(|name| name.strip_prefix("Complex<").unwrap_or(name));
     (left == right && left.starts_with("Half<"))
+        || (wrapping::is_wrapped_integer(left) && (left == right || Primitive::named(right).is_some()))
         || (left_part == right_part && matches!(left_part, "f32" | "f64"))
+}
+
+/// The prelude's function for the `sum` or `product` of items of this C++ type, if their crate has that impl.
+pub(crate) fn total(method: &str, of: &str) -> Option<String> {
+    let family = match of {
+        #[cfg(feature = "half")]
+        _ if of.starts_with("Half<") => return Some(half::total(method, of)),
+        "Complex<f32>" | "Complex<f64>" => "complex",
+        _ if wrapping::is_wrapped_integer(of.trim_end_matches('>')) => "iter",
+        _ => return None,
+    };
+    Some(format!("{family}_{method}<{of}>"))
 }
 
 /// The prelude's function for a `From` between these C++ types, if one of these crates has that impl.

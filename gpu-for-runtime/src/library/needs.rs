@@ -58,14 +58,19 @@ needs! {
             return;
         }
         let (total, item) = (T::cuda_type(linker), Item::cuda_type(linker));
-        assert!(
-            T::LAYOUT.primitive.is_some() && (item == total || item == format!("Ref<{total}>")),
-            "gpu-for: `impl {}<{}> for {}` needs #[gpu_fn], and no type parameters, to be used in a loop; or use `fold`",
-            Op::NAME,
-            type_name::<Item>(),
-            type_name::<T>()
-        );
-        callee.function += &format!("<{total}>");
+        let function = match T::LAYOUT.primitive {
+            Some(_) => Some(format!("{}<{total}>", callee.function)),
+            None => crate::ecosystem::total(&Op::NAME.to_lowercase(), &total),
+        };
+        let Some(function) = function.filter(|_| item == total || item == format!("Ref<{total}>")) else {
+            panic!(
+                "gpu-for: `impl {}<{}> for {}` needs #[gpu_fn], and no type parameters, to be used in a loop; or use `fold`",
+                Op::NAME,
+                type_name::<Item>(),
+                type_name::<T>()
+            )
+        };
+        callee.function = function;
     };
 }
 

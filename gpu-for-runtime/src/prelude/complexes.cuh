@@ -66,6 +66,13 @@ template <class T> GPU_FN bool complex_is_finite(Complex<T> z) { return is_finit
 template <class T> GPU_FN bool complex_is_infinite(Complex<T> z) { return !complex_is_nan(z) && !complex_is_finite(z); }
 template <class T> GPU_FN bool complex_is_normal(Complex<T> z) { return is_normal(z.re) && is_normal(z.im); }
 
+template <class C> GPU_FN C complex_sum(auto given, int) {
+    return iter_fold(given, C{}, [](C total, auto z) { return total + z; });
+}
+template <class C> GPU_FN C complex_product(auto given, int) {
+    return iter_fold(given, complex_of_real(decltype(C::re)(1)), [](C total, auto z) { return total * z; });
+}
+
 template <class T> GPU_FN Complex<T> complex_powu(Complex<T> z, u32 exponent) {
     unsigned bits = exponent.raw;
     if (bits == 0) return {T(1), T(0)};

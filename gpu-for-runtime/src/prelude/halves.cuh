@@ -85,6 +85,16 @@ template <class H> GPU_FN Ordering half_total_cmp(H x, auto y) {
     return {(signed char)order(rank(x), rank(peel(y)))};
 }
 
+template <class H> GPU_FN H half_sum(auto given, int line) {
+    return H::of(iter_sum<f32>(iter_map(given, [](auto x) { return peel(x).wide(); }), line));
+}
+template <class H> GPU_FN H half_product(auto given, int line) {
+    return H::of(iter_product<f32>(iter_map(given, [](auto x) { return peel(x).wide(); }), line));
+}
+template <class H, bool IsSum, unsigned short Start> GPU_FN H half_rounded_total(auto given, int) {
+    return iter_fold(given, H{Start}, [](H total, auto x) { return IsSum ? total + x : total * x; });
+}
+
 template <class H> GPU_FN H half_abs(H x) { return {(unsigned short)x.magnitude()}; }
 template <class H> GPU_FN H half_mul_add(H x, H a, H b) { return H::of(mul_add(x.wide(), a.wide(), b.wide())); }
 template <class H> GPU_FN H half_powi(H x, i32 n) { return H::of(powi(x.wide(), n)); }

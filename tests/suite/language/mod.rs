@@ -28,3 +28,4 @@ mod programs;
 mod ranges;
 mod references;
 mod types;
+mod wrapping;

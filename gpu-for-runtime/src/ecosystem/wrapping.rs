@@ -1,0 +1,53 @@
+//! std's `Wrapping` and `Saturating` as values.
+
+use std::cmp::Ordering;
+use std::num::{Saturating, Wrapping};
+
+use crate::link::Linker;
+use crate::types::{
+    Comparison, Decoder, DeviceType, Encoder, Field, GpuType, Layout, Primitive, copy_field_relaxed,
+};
+
+macro_rules! wrappers {
+    ($($wrapper:ident => $cuda:literal),*) => {
+        /// Whether this C++ type, which has lost its closing bracket, is one of these around an integer.
+        pub(super) fn is_wrapped_integer(name: &str) -> bool {
+            matches!(name.split_once('<'), Some(($($cuda)|*, inner)) if Primitive::named(inner).is_some())
+        }
+
+        $(
+            impl<T: GpuType> DeviceType for $wrapper<T> {
+                fn cuda_type(linker: &mut Linker) -> String {
+                    format!("{}<{}>", $cuda, T::cuda_type(linker))
+                }
+                fn link_comparison(linker: &mut Linker, how: Comparison) {
+                    T::link_comparison(linker, how);
+                }
+            }
+
+            // SAFETY: both sides are one `T`.
+            unsafe impl<T: GpuType> GpuType for $wrapper<T> {
+                const LAYOUT: Layout = Layout::of_struct::<Self>(&[Field::of::<T>(0)]);
+                crate::__held_by_copy!();
+
+                #[inline]
+                fn encode(&self, to: &mut Encoder<'_>) {
+                    to.field(&self.0);
+                }
+                #[inline]
+                fn decode(from: &mut Decoder<'_>) -> Self {
+                    Self(from.field())
+                }
+                #[inline(always)]
+                unsafe fn copy_relaxed<const LOAD: bool>(from: *const Self, to: *mut Self) {
+                    // SAFETY: the caller's promise covers the field.
+                    unsafe { copy_field_relaxed::<Self, T, LOAD>(from, to, 0) }
+                }
+                fn device_order(&self, other: &Self, how: Comparison) -> Option<Ordering> {
+                    self.0.device_order(&other.0, how)
+                }
+            }
+        )*
+    };
+}
+wrappers!(Wrapping => "Wrapped", Saturating => "Saturated");
