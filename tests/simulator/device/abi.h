@@ -31,6 +31,7 @@ unsigned gpu_sim_active_mask();
 unsigned gpu_sim_lane();
 void gpu_sim_sleep();
 void gpu_sim_fence();
+void gpu_sim_store_atomically(void* address, unsigned long long bits, unsigned size);
 void* gpu_sim_dynamic_shared();
 }
 #pragma GCC visibility pop

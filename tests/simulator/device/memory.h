@@ -1,4 +1,4 @@
-// Atomics, fences and cache hints. One device thread runs at a time, so plain accesses are atomic.
+// Atomics, fences and cache hints. One device thread runs at a time, so a load and then a store make an atomic.
 #pragma once
 
 inline void __threadfence_block() { gpu_sim_fence(); }
@@ -17,13 +17,19 @@ template <class T> T wrapping_add(T a, T b) {
     else return a + b;
 }
 
+template <class T> void store_atomically(T* address, Exactly<T> value) {
+    U64 bits = 0;
+    __builtin_memcpy(&bits, &value, sizeof value);
+    gpu_sim_store_atomically(address, bits, sizeof value);
+}
+
 }  // namespace __sim
 
 // The types are those that NVRTC has an overload for.
 #define __SIM_ATOMIC_AT(name, result, ...)                                             \
     template <__sim::OneOf<__VA_ARGS__> T> T name(T* address, __sim::Exactly<T> value) { \
         T old = *static_cast<volatile T*>(address);                                    \
-        *static_cast<volatile T*>(address) = result;                                   \
+        __sim::store_atomically(address, result);                                      \
         return old;                                                                    \
     }
 #define __SIM_ATOMIC(name, ...)                \
@@ -45,7 +51,7 @@ __SIM_ATOMIC(atomicDec, old == 0 || old > value ? value : old - 1, unsigned)
     template <__sim::OneOf<int, unsigned, __sim::U64, unsigned short> T>            \
     T name(T* address, __sim::Exactly<T> expected, __sim::Exactly<T> value) {       \
         T old = *static_cast<volatile T*>(address);                                 \
-        if (old == expected) *static_cast<volatile T*>(address) = value;            \
+        if (old == expected) __sim::store_atomically(address, value);               \
         return old;                                                                 \
     }
 __SIM_CAS(atomicCAS)

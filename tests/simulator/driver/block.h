@@ -6,6 +6,7 @@
 #include "../device/abi.h"
 #include "driver.h"
 #include "fiber.h"
+#include "updates.h"
 
 namespace sim {
 
@@ -15,6 +16,8 @@ struct Thread {
     __sim::Collective kind;
     unsigned mask, from;
     uint64_t value, result;
+    // When the barrier or collective that it last waited in was complete.
+    uint64_t met = 0;
 };
 
 struct Warp {
@@ -23,6 +26,8 @@ struct Warp {
 
 struct Block {
     uint3 index;
+    // Its place among all the blocks of the process, and the time of its threads' latest fence.
+    uint64_t number, fenced;
     unsigned size, started, alive, votes;
     Thread threads[1024];
     Warp warps[32];
@@ -32,7 +37,10 @@ struct Block {
     std::vector<char> saved_shared;
 
     void reset(uint3 block_index, unsigned thread_count) {
+        static uint64_t blocks_so_far = 0;
         index = block_index;
+        number = blocks_so_far++;
+        fenced = 0;
         size = alive = thread_count;
         started = votes = 0;
         for (unsigned first = 0; first < size; first += 32)
@@ -87,6 +95,7 @@ private:
         // The last to arrive leaves first, so that successive phases run in opposite orders.
         for (; !at_barrier.empty(); at_barrier.pop_back()) {
             threads[at_barrier.back()].result = votes;
+            threads[at_barrier.back()].met = updates::now;
             ready.push_back(at_barrier.back());
         }
         votes = 0;
@@ -105,6 +114,7 @@ private:
         unsigned ballot = one.kind == Ballot ? matching(lanes, group, 1) : 0;
         each_lane(group, [&](unsigned lane) {
             Thread& thread = lanes[lane];
+            thread.met = updates::now;
             if (one.kind == Match) thread.result = matching(lanes, group, thread.value);
             else if (one.kind != Shuffle) thread.result = ballot;
             else thread.result = group >> thread.from & 1 ? lanes[thread.from].value : POISON * (~0ull / 255);

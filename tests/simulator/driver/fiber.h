@@ -10,6 +10,9 @@ namespace sim {
 
 // swapcontext makes a system call, so it only enters a new stack; later switches use _longjmp.
 struct Fiber {
+    // A device thread may have 512 KiB of local memory.
+    static constexpr size_t STACK_SIZE = 1 << 20;
+    char* stack = nullptr;
     jmp_buf suspended;
     // The start of the fiber's loop, where a thread that exits continues.
     jmp_buf restart;
@@ -24,9 +27,8 @@ struct Fiber {
 
 private:
     __attribute__((noinline)) void start(void (*entry)()) {
-        // A device thread may have 512 KiB of local memory.
-        constexpr size_t SIZE = 1 << 20, GUARD = 1 << 16;
-        void* stack = mmap(nullptr, SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+        constexpr size_t GUARD = 1 << 16;
+        stack = static_cast<char*>(mmap(nullptr, STACK_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0));
         if (stack == MAP_FAILED || mprotect(stack, GUARD, PROT_NONE)) die("the host cannot map a stack");
         // Stacks that all began at the same offset in a page would share cache sets.
         static size_t stagger = 0;
@@ -34,7 +36,7 @@ private:
         static ucontext_t context;
         getcontext(&context);
         context.uc_stack.ss_sp = stack;
-        context.uc_stack.ss_size = SIZE - stagger;
+        context.uc_stack.ss_size = STACK_SIZE - stagger;
         makecontext(&context, entry, 0);
         started = true;
         setcontext(&context);

@@ -9,6 +9,7 @@
 #include <numeric>
 
 #include "block.h"
+#include "updates.h"
 
 #pragma GCC visibility push(default)
 extern "C" {
@@ -75,15 +76,22 @@ Fiber* next_fiber() {
     return fiber;
 }
 
+void end_thread() {
+    updates::end_thread();
+    machine.block->end_thread(machine.thread);
+}
+
 void fiber_main() {
-    if (_setjmp(machine.fiber->restart)) machine.block->end_thread(machine.thread);
+    if (_setjmp(machine.fiber->restart)) end_thread();
     for (;;) {
         Block& block = *machine.block;
         while (block.started < block.size) {
             select_thread(machine.threads_reversed ? block.size - 1 - block.started : block.started);
             block.started++;
+            updates::observer = {block.number, machine.thread, machine.fiber->stack};
+            updates::now++;
             machine.launch->kernel->call(machine.launch->arguments);
-            block.end_thread(machine.thread);
+            end_thread();
         }
         Fiber* next = next_fiber();
         machine.idle_fibers.push_back(machine.fiber);
@@ -96,8 +104,20 @@ uint64_t suspend(bool may_leave_block = false) {
     Thread& thread = machine.block->threads[machine.thread];
     thread.fiber = machine.fiber;
     bool leave = may_leave_block && machine.launch->interleave && next_random() % 2;
+    Observer observer = updates::observer;
+    updates::release();
     switch_to(leave ? &machine.host : next_fiber());
+    updates::observer = observer;
+    updates::now++;
     return thread.result;
+}
+
+// Suspends a thread that meets others, and so sees what they have stored, and what their fences showed them.
+uint64_t meet(uint64_t Observer::* group, bool may_leave_block = false) {
+    uint64_t result = suspend(may_leave_block);
+    updates::observer.*group = machine.block->threads[machine.thread].met;
+    updates::observer.fenced = machine.block->fenced;
+    return result;
 }
 
 // Runs the block until it ends or gives way.
@@ -161,7 +181,7 @@ void run_blocks(const Launch& launch, unsigned threads) {
 
 }  // namespace
 
-void run_grid(const Launch& launch) {
+uint64_t run_grid(const Launch& launch) {
     machine.launch = &launch;
     machine.host_thread = pthread_self();
     machine.random_state = launch.seed;
@@ -175,10 +195,17 @@ void run_grid(const Launch& launch) {
 
     std::span margin(dynamic_shared + launch.dynamic_shared, SHARED_MARGIN);
     std::ranges::fill(margin, char(POISON));
+    updates::begin_launch(launch);
     run_blocks(launch, threads);
     if (std::ranges::count(margin, char(POISON)) != SHARED_MARGIN)
         die("out-of-bounds store: %s wrote past its %zu bytes of dynamic shared memory", launch.name, launch.dynamic_shared);
     machine.launch = nullptr;
+    return updates::end_launch();
+}
+
+bool is_shared_memory(const Launch& launch, const char* address) {
+    return uintptr_t(address) - uintptr_t(launch.static_shared.data()) < launch.static_shared.size() ||
+           uintptr_t(address) - uintptr_t(dynamic_shared) < launch.dynamic_shared;
 }
 
 const Launch* running_launch() {
@@ -202,14 +229,14 @@ void* gpu_sim_dynamic_shared() { return sim::dynamic_shared; }
 
 unsigned gpu_sim_barrier(int vote) {
     machine.block->arrive_at_barrier(machine.thread, vote);
-    return sim::suspend(machine.block->at_barrier.empty());
+    return sim::meet(&sim::Observer::met_block, machine.block->at_barrier.empty());
 }
 
 unsigned long long gpu_sim_collective(__sim::Collective kind, unsigned mask, unsigned long long value, unsigned from) {
     if (!(mask >> gpu_sim_lane() & 1)) sim::kernel_fault("a shuffle or vote's mask leaves out the calling lane");
     machine.block->threads[machine.thread] = {machine.fiber, kind, mask, from, value, 0};
     machine.block->arrive_at_collective(machine.thread);
-    return sim::suspend();
+    return sim::meet(&sim::Observer::met_warp);
 }
 
 unsigned gpu_sim_active_mask() {
@@ -224,7 +251,10 @@ void gpu_sim_sleep() {
 }
 
 void gpu_sim_fence() {
-    if (!machine.launch->interleave) return;
-    machine.block->ready.push_back(machine.thread);
-    sim::suspend(true);
+    if (machine.launch->interleave) {
+        machine.block->ready.push_back(machine.thread);
+        sim::suspend(true);
+    }
+    sim::updates::release();
+    machine.block->fenced = sim::updates::observer.fenced = ++sim::updates::now;
 }

@@ -20,8 +20,10 @@ struct Launch {
     uint64_t seed;
 };
 
-// Runs every thread of the launch, on the calling thread.
-void run_grid(const Launch& launch);
+// Runs every thread of the launch, on the calling thread. Returns how many updates were lost.
+uint64_t run_grid(const Launch& launch);
+
+bool is_shared_memory(const Launch& launch, const char* address);
 
 // The launch that this host thread is running, or null.
 const Launch* running_launch();

@@ -1,5 +1,7 @@
 // Checks a launch, captures its arguments and queues it.
+#include <cstdio>
 #include <cstring>
+#include <utility>
 
 #include "memory.h"
 #include "modules.h"
@@ -56,6 +58,14 @@ bool within(uint3 size, uint3 limit) {
     return size.x && size.y && size.z && size.x <= limit.x && size.y <= limit.y && size.z <= limit.z;
 }
 
+// This is no abort, because a loop whose iterations depend on each other may lose updates.
+void report_lost_updates(Function& function, uint64_t lost) {
+    count("lost_updates", lost);
+    if (std::exchange(function.has_lost_updates, true)) return;
+    fprintf(stderr, "simulator: kernel %s lost %llu updates: its threads read and then change one address, "
+                    "with no atomic, barrier or fence between them\n", function.name.c_str(), (unsigned long long)lost);
+}
+
 }  // namespace
 
 SIM_API int cuLaunchKernel(uintptr_t handle, unsigned grid_x, unsigned grid_y, unsigned grid_z, unsigned block_x,
@@ -75,8 +85,9 @@ SIM_API int cuLaunchKernel(uintptr_t handle, unsigned grid_x, unsigned grid_y, u
     static const uint64_t first_seed = setting("GPU_SIM_SEED", 0);
     stream->submit([=, seed = first_seed + function->launches++] {
         const Module& module = *function->module;
-        run_grid({function->name.c_str(), function->kernel, arguments->pointers.data(), grid, block,
-                  module.shared_memory(), dynamic_shared, module.sleeps, seed});
+        uint64_t lost = run_grid({function->name.c_str(), function->kernel, arguments->pointers.data(), grid, block,
+                                  module.shared_memory(), dynamic_shared, module.sleeps, seed});
+        if (lost) report_lost_updates(*function, lost);
         arguments->check_margins_of_pointees(function->name.c_str());
         count("kernels_run");
     });

@@ -25,6 +25,7 @@ struct Function {
     const __sim::Kernel* kernel;
     size_t max_dynamic_shared;
     uint64_t launches = 0;
+    bool has_lost_updates = false;
 };
 
 inline auto& functions = *new Handles<Function>{"functions"};

@@ -16,17 +16,18 @@
 namespace sim {
 namespace {
 
-// The driver supplies the sanitizer's handlers, so no library is linked.
+// The driver supplies the sanitizers' handlers, so no library is linked.
 constexpr const char* FLAGS =
     " -std=c++20 -w -fpermissive -fmax-errors=5 -pipe -nostdinc -nostdlib -shared -fPIC -s"
     " -fvisibility=hidden -fno-exceptions -fno-rtti -fno-asynchronous-unwind-tables -fno-stack-protector"
     " -fno-threadsafe-statics -fno-strict-aliasing -fno-math-errno -fsigned-char -ffp-contract=off -O1"
     " -fsanitize=alignment,bool,bounds,builtin,float-cast-overflow,integer-divide-by-zero,return,shift"
-    " -fsanitize=signed-integer-overflow,unreachable -fno-sanitize-recover=all"
+    " -fsanitize=signed-integer-overflow,unreachable -fno-sanitize-recover=all -fsanitize=thread -fno-plt"
 #ifdef __clang__
-    " -ffunction-sections -fdata-sections -Wl,--gc-sections -Wno-c++11-narrowing";
+    " -ffunction-sections -fdata-sections -Wl,--gc-sections -Wno-c++11-narrowing"
+    " -fno-sanitize-thread-func-entry-exit -mllvm -tsan-instrument-memintrinsics=0";
 #else
-    " -fwhole-program -ftree-vrp";
+    " -fwhole-program -ftree-vrp --param=tsan-instrument-func-entry-exit=0";
 #endif
 
 bool read_file(const std::string& path, std::string& bytes) {

@@ -162,7 +162,9 @@ private:
             call += opcode.substr(opcode.rfind('.') + 2) + " / 8>(" + operands[address];
             for (size_t k = 0; k < operands.size(); k++)
                 if (k != address) call += ", " + operands[k];
-            return call + ")";
+            call += ")";
+            if (opcode.starts_with("ld.acquire")) return call + ", gpu_sim_fence()";
+            return opcode.starts_with("st.release") ? "gpu_sim_fence(), " + call : call;
         }
         return "static_assert(false, \"the simulator lacks this inline PTX: " + ptx + "\")";
     }

@@ -54,6 +54,65 @@ extern "C" __global__ void lanes(unsigned* out, int) {
 
 extern "C" __global__ void last_writer(unsigned* out, int) { *out = global_index(); }
 
+struct Pair { float x, y; };
+
+// Every thread adds one to out[0], or to a part of it, with nothing to keep the threads apart.
+extern "C" __global__ void count_carelessly(unsigned* out, int how) {
+    __shared__ unsigned own;
+    if (how == 0) *out += 1;
+    if (how == 1) *(volatile unsigned*)out = *(volatile unsigned*)out + 1;
+    if (how == 2) ((unsigned char*)out)[1] += 1;
+    if (how == 3) *(Pair*)out = {((Pair*)out)->x + 1, 0};
+    if (how == 4) threadIdx.x % 2 ? atomicAdd(out, 1) : *out += 1;
+    if (how == 5) __threadfence(), *out += 1;
+    if (how == 6) __syncthreads(), *out += 1, __syncthreads();
+    if (how == 7) {
+        own = 0;
+        __syncthreads();
+        own += 1;
+        __syncthreads();
+        if (threadIdx.x == 0) atomicAdd(out, own);
+    }
+}
+
+// The same total, by each means that keeps every update. out[1] serves the means.
+extern "C" __global__ void count_carefully(unsigned* out, int how) {
+    __shared__ unsigned own;
+    if (how == 0) atomicAdd(out, 1);
+    if (how == 1)
+        for (unsigned seen = *out; atomicCAS(out, seen, seen + 1) != seen;) seen = *out;
+    if (how == 2) {
+        while (atomicExch(out + 1, 1)) __nanosleep(1);
+        __threadfence();
+        *out += 1;
+        __threadfence();
+        atomicExch(out + 1, 0);
+    }
+    if (how == 3) {
+        own = 0;
+        for (unsigned turn = 0; turn < blockDim.x; turn++) {
+            __syncthreads();
+            if (threadIdx.x == turn) own += 1;
+        }
+        __syncthreads();
+        if (threadIdx.x == 0) atomicAdd(out, own);
+    }
+    if (how == 4) {
+        // The last block finishes what the others' atomics began.
+        if (threadIdx.x == 0) {
+            atomicAdd(out, blockDim.x - 1);
+            __threadfence();
+            own = atomicAdd(out + 1, 1);
+            __threadfence();
+        }
+        __syncthreads();
+        if (own == gridDim.x - 1 && threadIdx.x == 1) *out += gridDim.x;
+    }
+    if (how == 5 && *out == 0) *out = gridDim.x * blockDim.x;
+}
+
+extern "C" __global__ void count_in_own_byte(unsigned* out, int) { ((unsigned char*)out)[global_index()] += 1; }
+
 #define INLINE __device__ __forceinline__
 template <class T> INLINE void store_wide(T at) { *(uint4*)at = {}; }
 

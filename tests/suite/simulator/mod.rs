@@ -45,6 +45,39 @@ fn order_varies_and_spinning_blocks_interleave() {
 }
 
 #[test]
+fn updates_that_nothing_orders_are_lost() {
+    let Some(program) = simulated(|| {
+        let gpu = Driver::start();
+        let all = [192, 192, 192 << 8, 192f32.to_bits(), 192, 192, 192, 192];
+        for (how, all) in (0..).zip(all) {
+            let before = counter("lost_updates");
+            assert!(gpu.run("count_carelessly", (3, 64), 2, how)[0] < all, "way {how}");
+            assert!(counter("lost_updates") > before, "way {how}");
+        }
+        assert_eq!(gpu.run("count_carelessly", (2, 1), 2, 0)[0], 1, "two threads are enough");
+    }) else {
+        return;
+    };
+    let stderr = program.run().stderr;
+    assert_eq!(stderr.matches("simulator: kernel count_carelessly lost 191 updates").count(), 1, "{stderr}");
+}
+
+#[test]
+fn atomics_locks_barriers_and_separate_fields_keep_every_update() {
+    on_simulator(|gpu| {
+        for how in 0..6 {
+            assert_eq!(gpu.run("count_carefully", (3, 64), 2, how)[0], 192, "way {how}");
+        }
+        let bytes = gpu.allocate(48);
+        for _ in 0..2 {
+            assert_eq!(gpu.launch("count_in_own_byte", (3, 64), bytes, 0), 0);
+        }
+        assert_eq!(gpu.read(bytes, 48), [POISON + 0x0202_0202; 48]);
+        assert_eq!(counter("lost_updates"), 0);
+    });
+}
+
+#[test]
 fn work_happens_only_when_it_is_waited_for() {
     on_simulator(|gpu| {
         let (buffer, mut pinned, mut other, mut event) = (gpu.allocate(8), 0usize, 0usize, 0usize);
