@@ -2,9 +2,9 @@
 
 /// Runs a closure for each index, on the GPU if there is one and otherwise on rayon.
 ///
-/// The first argument is `a..b`, `a..=b` or `(a..b).step_by(k)` over any integer type, or a tuple of two or
-/// three of those, of which the last varies fastest. The second is a closure with a parameter for each range,
-/// or a [`Kernel`](crate::Kernel). `return` ends one iteration.
+/// The first argument is `a..b` or `a..=b` over any integer type, perhaps with `.step_by(k)` and `.rev()`, or a
+/// tuple of two or three of those, of which the last varies fastest. The second is a closure with a parameter
+/// for each range, or a [`Kernel`](crate::Kernel). `return` ends one iteration.
 ///
 /// ```
 /// use gpu_for::prelude::*;

@@ -94,7 +94,7 @@ impl Invocation {
             _ => return Err(syn::Error::new_spanned(tokens, form.usage())),
         };
         let closures = Closures::new(fold, body)?;
-        closures.check_parameters(form, rank.or(matches!(bare(range), Expr::Range(_)).then_some(1)))?;
+        closures.check_parameters(form, rank.or(matches!(unreversed(range), Expr::Range(_)).then_some(1)))?;
         Ok(Self { range: range.clone(), work: Work::Inline(Box::new(closures)), replacements })
     }
 }
@@ -217,4 +217,17 @@ pub fn with_places(mac: &syn::Macro, replacements: &[(Expr, Expr)]) -> syn::Macr
     let pairs = replacements.iter().map(|(place, replacement)| quote!(#place => (#replacement)));
     let tokens = mac.tokens.to_token_stream();
     syn::Macro { tokens: quote!(@{ #(#pairs),* } #tokens), ..mac.clone() }
+}
+
+/// The `range` of `range.rev()`.
+pub fn reversed(expr: &Expr) -> Option<&Expr> {
+    match bare(expr) {
+        Expr::MethodCall(call) if call.method == "rev" && call.args.is_empty() => Some(bare(&call.receiver)),
+        _ => None,
+    }
+}
+
+/// What is under any number of `.rev()`s, and so has the same values.
+pub fn unreversed(expr: &Expr) -> &Expr {
+    reversed(expr).map_or(bare(expr), unreversed)
 }

@@ -62,7 +62,7 @@ pub fn launch(
 
     let summary =
         Summary::new(&unit, &Vec::from_iter(roots.iter().map(|root| (root.1, root.2))), fold.is_none());
-    if let Some(syn::Expr::Range(range)) = range.map(bare) {
+    if let Some(syn::Expr::Range(range)) = range.map(crate::invocation::unreversed) {
         summary.check_independence(literal_count(range))?;
     }
     let mut writer = Writer::new(&unit, "loop", summary.shared_reductions());

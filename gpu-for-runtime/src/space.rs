@@ -1,6 +1,6 @@
 //! The iterations of a loop: one to three ranges of any integer type.
 
-use std::iter::StepBy;
+use std::iter::{Rev, StepBy};
 use std::marker::PhantomData;
 use std::ops::{Range, RangeInclusive};
 
@@ -18,8 +18,8 @@ pub struct Space {
 pub struct Axis {
     /// The first value. A `u128` past `i128::MAX` keeps its bits, and so is negative here.
     pub start: i128,
-    /// At least 1.
-    pub step: u64,
+    /// Never zero, and negative if the values count down.
+    pub step: i128,
     /// The number of values.
     pub count: u64,
 }
@@ -57,13 +57,22 @@ impl Space {
         part.axes[0].count = positions.end - positions.start;
         part
     }
+
+    /// The same iterations, with every axis counting up.
+    #[inline]
+    pub(crate) fn ascending(mut self) -> Self {
+        for axis in self.axes.iter_mut().filter(|axis| axis.step < 0 && axis.count > 0) {
+            (axis.start, axis.step) = (axis.value(axis.count - 1), -axis.step);
+        }
+        self
+    }
 }
 
 impl Axis {
     /// The value at a position.
     #[inline(always)]
     pub fn value(&self, position: u64) -> i128 {
-        self.start.wrapping_add((u128::from(position) * u128::from(self.step)) as i128)
+        self.start.wrapping_add(i128::from(position).wrapping_mul(self.step))
     }
 }
 
@@ -152,7 +161,7 @@ impl<A: Integer, B: Integer, C: Integer> LoopIndex for (A, B, C) {
 /// What a loop can run over.
 #[diagnostic::on_unimplemented(
     message = "a loop cannot run over `{Self}`",
-    note = "write `a..b`, `a..=b`, `(a..b).step_by(k)`, or a tuple of two or three of those"
+    note = "write `a..b` or `a..=b`, perhaps with `.step_by(k)` and `.rev()`, or a tuple of two or three of those"
 )]
 pub trait Ranges {
     /// The loop variable.
@@ -165,7 +174,7 @@ pub trait Ranges {
 /// One range of a loop.
 #[diagnostic::on_unimplemented(
     message = "a loop cannot run over `{Self}`",
-    note = "write `a..b`, `a..=b`, `(a..b).step_by(k)`, or a tuple of two or three of those"
+    note = "write `a..b` or `a..=b`, perhaps with `.step_by(k)` and `.rev()`, or a tuple of two or three of those"
 )]
 pub trait AxisRange {
     /// The type of its values.
@@ -201,17 +210,29 @@ impl<T: Integer> AxisRange for RangeInclusive<T> {
     }
 }
 
-impl<R: AxisRange + Iterator<Item = <R as AxisRange>::Item>> AxisRange for StepBy<R> {
-    type Item = <R as AxisRange>::Item;
-    fn axis(mut self) -> Axis {
-        // `StepBy` hides its fields, so read them off its first two values.
-        let (_, Some(count)) = self.size_hint() else { too_many_iterations() };
-        let start = self.next().map_or(0, Integer::widen);
-        let step = self.next().map_or(1, |second| second.widen().wrapping_sub(start));
-        let Ok(step) = u64::try_from(step) else { panic!("gpu-for: a loop's step must fit in a u64") };
-        Axis { start, step, count: count as u64 }
-    }
+/// The adaptors hide their fields, so this reads them off the first two values.
+#[track_caller]
+fn sampled_axis<T: Integer>(mut values: impl Iterator<Item = T>) -> Axis {
+    let (_, Some(count)) = values.size_hint() else { too_many_iterations() };
+    let start = values.next().map_or(0, Integer::widen);
+    let step = values.next().map_or(1, |second| second.widen().wrapping_sub(start));
+    Axis { start, step, count: count as u64 }
 }
+
+macro_rules! adaptors {
+    ($($adaptor:ident),*) => {$(
+        impl<R: AxisRange> AxisRange for $adaptor<R>
+        where
+            Self: Iterator<Item = R::Item>,
+        {
+            type Item = R::Item;
+            fn axis(self) -> Axis {
+                sampled_axis(self)
+            }
+        }
+    )*};
+}
+adaptors!(StepBy, Rev);
 
 macro_rules! single_ranges {
     ($($range:ident),*) => {$(
@@ -227,7 +248,7 @@ macro_rules! single_ranges {
         }
     )*};
 }
-single_ranges!(Range, RangeInclusive, StepBy);
+single_ranges!(Range, RangeInclusive, StepBy, Rev);
 
 impl<A: AxisRange, B: AxisRange> Ranges for (A, B) {
     type Index = (A::Item, B::Item);

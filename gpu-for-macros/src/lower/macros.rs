@@ -7,6 +7,7 @@ use syn::{Token, parse_quote_spanned};
 
 use super::assignment::{accumulation, extremum};
 use super::{Lowerer, Want, bare, callback, first_span, last_name};
+use crate::invocation::reversed;
 use crate::tree::*;
 
 pub const NO_MACROS: &str = "GPU code is translated before macros inside it are expanded, so it can use only std's \
@@ -165,8 +166,10 @@ impl Lowerer {
                 "write `gpu_reduce!(range, identity, |i| value, |a, b| combine)`",
             ));
         };
-        if !matches!(bare(range), syn::Expr::Range(syn::ExprRange { start: Some(_), end: Some(_), .. })) {
-            let message = "a nested `gpu_reduce!` runs over one range, written `a..b` or `a..=b`";
+        let bounds = reversed(range).unwrap_or(bare(range));
+        if !matches!(bounds, syn::Expr::Range(syn::ExprRange { start: Some(_), end: Some(_), .. })) {
+            let message =
+                "a nested `gpu_reduce!` runs over one range, written `a..b`, `a..=b` or `(a..b).rev()`";
             return Err(syn::Error::new_spanned(range, message));
         }
         let closure = |expr: &syn::Expr, arity| {

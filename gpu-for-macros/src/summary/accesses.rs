@@ -278,9 +278,10 @@ impl<'a> Walker<'a> {
         let item = reduce.value.parameters.first().map_or(&PatternKind::Wild, |it| &it.pattern.kind);
         self.over(&reduce.range, item, false, |this| this.closure(&reduce.value));
         self.closure(&reduce.combine);
-        if let (0, Kind::Range { start: Some(start), end: Some(end), .. }) =
-            (self.closures, &reduce.range.kind)
-        {
+        // The only call that the range can be is `.rev()`.
+        let bounds =
+            if let Kind::Call(_, reversed) = &reduce.range.kind { &reversed[0] } else { &reduce.range };
+        if let (0, Kind::Range { start: Some(start), end: Some(end), .. }) = (self.closures, &bounds.kind) {
             let (start, end) = (self.terms.of(start), self.terms.of(end));
             let len = self.terms.binary("SaturatingSub", end, start);
             self.events.push(Event::Reduced {

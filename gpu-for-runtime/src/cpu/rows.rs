@@ -116,7 +116,7 @@ impl<'a> Job<'a> {
             let (first, mut done) = (values[last], 0);
             while done < len {
                 // Nothing 128 bits wide is carried round the loop, so this narrows to the index's own type.
-                values[last] = first.wrapping_add((done as u128).wrapping_mul(stride as u128) as i128);
+                values[last] = first.wrapping_add(i128::from(done).wrapping_mul(stride));
                 step(I::from_values(values), &mut views, &mut state, LEAN);
                 done += 1;
             }

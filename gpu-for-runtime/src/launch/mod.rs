@@ -17,6 +17,7 @@ use crate::link::Linker;
 use crate::program::{Launch, Program, Total};
 use crate::site::{Instance, Site, Specialisation};
 use crate::space::{Domain, LoopIndex, Space};
+use crate::summary::Form;
 use crate::types::{Element, GpuType};
 use crate::{Device, profile};
 
@@ -123,6 +124,10 @@ fn dispatch(
     total: Option<Total<'_>>,
     describe: &dyn Fn(&mut Linker),
 ) -> Option<Schedule> {
+    // Threads take a `gpu_for!`'s iterations in no order, so it loses nothing by counting up, as the
+    // fast schedules do. A serial run keeps the caller's space.
+    let is_unordered = program.summary.form == Form::For && !program.prints;
+    let space = &if is_unordered { space.ascending() } else { *space };
     if device.is_gpu() && !cfg!(feature = "race-check") {
         let mut args = Args::for_gpu();
         captures::push_all(captures, &mut args);

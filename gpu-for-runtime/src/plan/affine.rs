@@ -151,9 +151,11 @@ impl Affine {
 
     fn add_index(&mut self, facts: &Facts<'_>, axis: u8, values: Interval, factor: i128) -> Option<()> {
         let given = facts.inputs.space.axes().get(usize::from(axis))?;
-        let positions = values.sub(Interval::point(given.start))?.unscale(given.step.into());
+        let start = Interval::point(given.start);
+        let distances = if given.step > 0 { values.sub(start) } else { start.sub(values) }?;
+        let positions = distances.unscale(given.step.abs());
         self.add_constant(given.start, factor)?;
-        self.add_part(Variable::Axis(axis), multiply(factor, given.step.into())?, positions)
+        self.add_part(Variable::Axis(axis), multiply(factor, given.step)?, positions)
     }
 
     /// Turns `i / w * w + i % w` back into `i`.

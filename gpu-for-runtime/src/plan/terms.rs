@@ -109,8 +109,9 @@ impl<'a> Facts<'a> {
             Term::Index(axis) => {
                 let (integer, axis) =
                     (program.index_types.get(axis as usize)?, space.axes().get(axis as usize)?);
-                let last = axis.start.checked_add(multiply(i128::from(axis.count) - 1, axis.step.into())?)?;
-                (Interval::new(axis.start, last), *integer, Sources::VARIABLE)
+                let last = axis.start.checked_add(multiply(i128::from(axis.count) - 1, axis.step)?)?;
+                let (lo, hi) = if axis.step > 0 { (axis.start, last) } else { (last, axis.start) };
+                (Interval::new(lo, hi), *integer, Sources::VARIABLE)
             }
             Term::Capture(capture) => {
                 let Arg::Value(value) = args.list().get(usize::from(capture))? else { return None };

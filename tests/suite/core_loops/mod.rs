@@ -4,4 +4,5 @@ mod elementwise;
 mod panics;
 mod ranges;
 mod residency;
+mod reversed;
 mod transfers;

@@ -86,7 +86,8 @@ impl Parameters {
             let size = if schedule.whole_launch { 8 } else { 4 };
             all.add(&format!("count{axis}"), "schedule::Position", Source::Count(axis), size, size);
             if !schedule.unit_steps {
-                all.add_word(&format!("step{axis}"), "schedule::U64", Source::Step(axis));
+                let size = index.size();
+                all.add(&format!("step{axis}"), index.cuda_name(), Source::Step(axis), size, size);
             }
         }
         if schedule.mapping == Mapping::HiddenRows {
@@ -197,13 +198,15 @@ impl Values<'_> {
             Source::Begin => grid.line.start as u64,
             Source::End => grid.line.value(grid.line.count) as u64,
             Source::Count(axis) => grid.axes[axis].count,
-            Source::Step(axis) => grid.axes[axis].step,
             Source::Data(n) => self.addresses[n],
             Source::Len(n) => kernel.array(n).len as u64,
             Source::First(n) => kernel.first_element(n, grid.position),
             Source::Seed => return to.copy_from_slice(self.seed),
             Source::Start(axis) => {
                 return to.copy_from_slice(&grid.axes[axis].start.to_le_bytes()[..to.len()]);
+            }
+            Source::Step(axis) => {
+                return to.copy_from_slice(&grid.axes[axis].step.to_le_bytes()[..to.len()]);
             }
             Source::Bins(n) => {
                 let span = &kernel.plan.arrays[n].span;

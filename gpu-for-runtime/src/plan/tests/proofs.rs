@@ -19,6 +19,15 @@ fn the_loop_variable_gives_lanes() {
 }
 
 #[test]
+fn counting_down_proves_as_much() {
+    let pairs = Loop::new((2..9usize).step_by(2).rev(), 20);
+    let plan = pairs.write(pairs.index(0)).write(pairs.index(0) + 1).plan();
+    assert_eq!((plan.span, plan.lanes), (2..10, None));
+    assert!(plan.overwritten && plan.in_bounds && plan.exclusive);
+    assert!(!pairs.read(pairs.index(0) + 2).plan().exclusive);
+}
+
+#[test]
 fn channels_cover_their_span_only_together() {
     let rgb = Loop::new(1..5usize, 15);
     let pixel = rgb.index(0) * 3;

@@ -36,11 +36,14 @@ fn extreme_values_never_panic() {
     for seed in 0..CASES {
         let rng = &mut Rng::with_seed(seed);
         let len = pick(rng, &[0, 1, 1 << 32, usize::MAX]);
-        let subject = match rng.u8(..5) {
+        let subject = match rng.u8(..8) {
             0 => Loop::new(0..usize::MAX, len),
             1 => Loop::new(i128::MIN..i128::MIN + (1 << 63), len),
             2 => Loop::new(u128::MAX - 9..=u128::MAX, len),
             3 => Loop::new((i128::MAX - (1 << 62)..=i128::MAX).step_by(1 << 40), len),
+            4 => Loop::new((0..usize::MAX).rev(), len),
+            5 => Loop::new((i128::MIN..i128::MIN + (1 << 63)).rev().step_by(1 << 40), len),
+            6 => Loop::new((i128::MAX as u128 - 4..i128::MAX as u128 + 4).rev(), len),
             _ => Loop::new((0..1usize << 31, (0..usize::MAX).step_by(1 << 33)), len),
         };
         let mut pool: Vec<Expr<'_>> =
@@ -80,7 +83,10 @@ fn small_loop(rng: &mut Rng) -> Loop {
         (start..start + rng.usize(1..=most) * step).step_by(step)
     };
     let (long, a, b, c) = (axis(14), axis(4), axis(4), axis(3));
-    let subject = match rng.u8(..8) {
+    let subject = match rng.u8(..12) {
+        8 | 9 => Loop::new(long.rev(), len),
+        10 => Loop::new((a.rev(), b, c.rev()), len),
+        11 => Loop::new((a, (rng.i8(-3..0)..rng.i8(0..3)).rev()), len),
         0..4 => Loop::new(long, len),
         4 => Loop::new(rng.i8(-6..0)..rng.i8(0..6), len),
         5 | 6 => Loop::new((a, b), len),

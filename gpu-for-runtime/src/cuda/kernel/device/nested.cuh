@@ -47,17 +47,24 @@ template <class M, class V, class F> GPU_FN V fold_terms_in_order(const M& monoi
     return monoid.value(monoid.join(monoid.of(identity), sum));
 }
 
+template <class R> GPU_FN auto unreversed(R range) {
+    if constexpr (requires { range.it; }) return range.it;
+    else return range;
+}
+
 }  // namespace schedule
 
 template <bool Shared, Accumulation How, class R, class V, class Value, class Combine>
 GPU_FN V nested_reduce(R range, V identity, Value value, Combine combine, int line) {
     if constexpr (!Shared || schedule::group == 1) {
-        range.each([&](auto index) GPU_LAMBDA { return identity = combine(identity, value(index)), true; });
+        visit_each(range, [&](auto index) GPU_LAMBDA { return identity = combine(identity, value(index)), true; });
         return identity;
     } else {
         using I = typename R::Item;
-        Count count = range.is_empty() ? 0 : Count(range.end.bits() - range.start.bits()) + requires { range.exhausted; };
-        auto term = [&](Count k) GPU_LAMBDA -> V { return value(I(range.start.bits() + typename I::Bits(k))); };
+        constexpr bool reversed = requires { range.it; };
+        auto bounds = schedule::unreversed(range);
+        Count count = bounds.is_empty() ? 0 : Count(bounds.end.bits() - bounds.start.bits()) + requires { bounds.exhausted; };
+        auto term = [&](Count k) GPU_LAMBDA -> V { return value(I(bounds.start.bits() + typename I::Bits(reversed ? count - 1 - k : k))); };
         auto join = [&](const V& a, const V& b) GPU_LAMBDA -> V { return combine(a, b); };
         if constexpr (is_primitive<V> && How != Accumulation::Custom && How != Accumulation::Sub)
             return schedule::fold_terms<How>(count, identity, term, line);

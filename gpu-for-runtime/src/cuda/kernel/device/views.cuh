@@ -31,14 +31,14 @@ template <class I> GPU_FN void assume_safe_divisor(I value) {
 template <class I> struct Axis {
     I start;
     Position count;
-    U64 step = 1;
+    I step = I(1);
 
     // A constant `offset` is added last, so that it can become part of an address.
     GPU_FN I at(Position position, unsigned offset = 0) const {
         using Bits = typename I::Bits;
-        I first(start.bits() + Bits(position) * Bits(step));
+        I first(start.bits() + Bits(position) * step.bits());
         if constexpr (narrow && sizeof(I) >= 8) first = schedule::narrowed(first);
-        return I(first.bits() + Bits(offset) * Bits(step));
+        return I(first.bits() + Bits(offset) * step.bits());
     }
 };
 
