@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 use std::ops::{Deref, Index, IndexMut};
 use std::rc::Rc;
-use std::sync::{Arc, MutexGuard, RwLockReadGuard, RwLockWriteGuard};
+use std::sync::{Arc, LazyLock, MutexGuard, RwLockReadGuard, RwLockWriteGuard};
 
 use crate::args::{Arg, Args, Array, Home};
 use crate::grid::{Flat, Grid, Indexing};
@@ -308,9 +308,12 @@ macro_rules! references {
 references!(&C: false, &mut C: true);
 
 macro_rules! smart_pointers {
-    ($($pointer:ty),*) => {$(
+    ($($pointer:ty $(where $make:ident)?),*) => {$(
         #[diagnostic::do_not_recommend]
-        impl<How, C: Capture<How> + ?Sized> Capture<Through<How>> for $pointer {
+        impl<How, C: Capture<How> + ?Sized, $($make)?> Capture<Through<How>> for $pointer
+        where
+            $(C: Sized, $make: FnOnce() -> C)?
+        {
             type View<'a> = C::View<'a> where Self: 'a;
             forward!();
 
@@ -327,6 +330,7 @@ macro_rules! smart_pointers {
 }
 smart_pointers!(Box<C>, Rc<C>, Arc<C>, std::cell::Ref<'_, C>, std::cell::RefMut<'_, C>);
 smart_pointers!(MutexGuard<'_, C>, RwLockReadGuard<'_, C>, RwLockWriteGuard<'_, C>);
+smart_pointers!(LazyLock<C, F> where F, std::cell::LazyCell<C, F> where F);
 
 /// The index that borrows a whole array for writing. Indexing follows references exactly as the
 /// body's own `a[i]` does, needs no `mut` on the binding, and does not download a `GpuVec`.

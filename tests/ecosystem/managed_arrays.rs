@@ -94,3 +94,39 @@ fn fields_pointers_and_single_elements() {
     assert_eq!(model.step(&bias), totals[0]);
     assert_eq!((model.cells, model.totals), (expected, totals));
 }
+
+#[test]
+fn only_an_arrays_own_len_and_fill_skip_the_download() {
+    #[gpu_managed]
+    fn own(mut a: Array2<i32>, b: &mut ArrayRef2<i32>, mut c: ArrayViewMut2<'_, i32>) -> usize {
+        gpu_for!((0..4, 0..4), |y, x| (a[[y, x]], b[[y, x]], c[[y, x]]) = (1, 2, 3));
+        let total = a.len() + b.len() + c.len();
+        a.fill(4);
+        b.fill(5);
+        c.fill(6);
+        total
+    }
+    #[gpu_managed]
+    fn users(mut a: Array2<i32>, b: &mut Array2<i32>) -> i32 {
+        trait Shadows {
+            fn len(self) -> i32;
+            fn fill(&mut self, more: i32);
+        }
+        impl Shadows for Array2<i32> {
+            fn len(self) -> i32 {
+                self.sum()
+            }
+            fn fill(&mut self, more: i32) {
+                *self += more;
+            }
+        }
+        gpu_for!((0..4, 0..4), |y, x| (a[[y, x]], b[[y, x]]) = (2, 3));
+        b.fill(4);
+        a.len()
+    }
+
+    let [mut b, mut c] = [numbered(4, 4), numbered(4, 4)];
+    let (total, used) = profile(|| own(numbered(4, 4), &mut b, c.view_mut()));
+    assert_eq!((total, used.bytes_to_host, b.sum(), c.sum()), (48, 0, 5 * 16, 6 * 16));
+    assert_eq!((users(numbered(4, 4), &mut b), b.sum()), (2 * 16, 7 * 16));
+}

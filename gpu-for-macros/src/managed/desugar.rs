@@ -235,7 +235,11 @@ impl Assertions<'_> {
         // With no message the macro quotes its condition, so it has to evaluate that again.
         let failure = match message {
             [] => is_pure(condition).then(|| quote!(#mac))?,
-            _ => quote_spanned!(at=> ::core::panic!(#(#message),*)),
+            // The macro may be the user's own, which need not panic.
+            _ => {
+                let (path, holds) = (&mac.path, Ident::new("__holds", generated(at)));
+                quote_spanned!(at=> let #holds = false; #path!(#holds, #(#message),*))
+            }
         };
         syn::parse2(quote_spanned!(generated(at)=> if #enabled !(#condition) { #failure; })).ok()
     }

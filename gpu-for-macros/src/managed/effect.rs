@@ -4,7 +4,7 @@ use syn::{BinOp, Expr};
 
 use super::Context;
 use super::macros::words;
-use super::mentions::{Access, is_compound_assignment, takes_copy};
+use super::mentions::{Access, asks_length, is_compound_assignment, takes_copy};
 use super::place::{Indexed, bare};
 use super::plan::Guard;
 use super::scopes::Resolved;
@@ -89,7 +89,7 @@ pub fn is_pure(expr: &Expr) -> bool {
             !is_compound_assignment(binary.op) && is_pure(&binary.left) && is_pure(&binary.right)
         }
         Expr::MethodCall(call) => {
-            (takes_copy(&call.method) || call.method == "len" || call.method == "is_empty")
+            (takes_copy(&call.method) || asks_length(call))
                 && is_pure(&call.receiver)
                 && call.args.iter().all(is_pure)
         }

@@ -7,7 +7,7 @@
 use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::{Block, Expr, ExprBlock, ExprIndex, ExprMacro, ExprWhile, Ident, Stmt};
+use syn::{Block, Expr, ExprBlock, ExprIndex, ExprMacro, ExprMethodCall, ExprWhile, Ident, Stmt};
 
 use super::flow::NodeId;
 use super::place::{Place, bare_mut, first_index, operands};
@@ -127,38 +127,45 @@ impl Guard {
 
     /// Sends `a.len()`, `a.is_empty()` or `a[k]` through the guard, and then runs `finish`.
     pub fn peek(&self, expr: &mut Expr, finish: Option<TokenStream>) {
-        let (rt, whole) = (resident(), whole());
-        let asks_length = matches!(expr, Expr::MethodCall(call) if call.method == "len");
-        let (base, subscript) = match expr {
-            Expr::Index(index) => (&mut *index.expr, Some((index.bracket_token, &mut *index.index))),
-            Expr::MethodCall(call) => (&mut *call.receiver, None),
+        match expr {
+            Expr::Index(index) => self.peek_element(index, finish),
+            Expr::MethodCall(call) => *expr = self.peek_length(call, finish),
             _ => unreachable!("not a peek"),
-        };
-        let place = Place::of(base).expect("a peek is at a place");
-        let (guard, share, at) = (self.name_at(&place), self.share_as(&place), base.span());
-        let value = match subscript {
-            None => {
-                let answer = if asks_length {
-                    code!(at => #base.len())
-                } else {
-                    code!(at => !#base.is_empty() as usize)
-                };
-                code!(at =>
-                    if !#guard.is_exclusive() { #share #rt::Length(#answer) } else { #rt::Length::of(&mut #guard) }
-                )
-            }
-            Some((bracket_token, subscript)) => {
-                let locate = locate(&std::mem::replace(subscript, Expr::Verbatim(whole)));
-                let index = Box::new(Expr::Verbatim(code!(at => __index)));
-                let element =
-                    ExprIndex { attrs: Vec::new(), expr: Box::new(base.clone()), bracket_token, index };
-                code!(at => {
-                    #locate
-                    if !__at.is_held(&mut #guard) { #share __at.copy(&#element) } else { __at.read(&mut #guard) }
-                })
-            }
-        };
-        *base = parenthesised(at, &code!(at => { let __seen = #value; #finish __seen }));
+        }
+    }
+
+    fn peek_length(&self, call: &ExprMethodCall, finish: Option<TokenStream>) -> Expr {
+        let place = Place::of(&call.receiver).expect("a peek is at a place");
+        let (guard, share, rt) = (self.name_at(&place), self.share_as(&place), resident());
+        let (array, at, is_own) = (&place.expr, call.receiver.span(), is_own(call));
+        let method = Ident::new(&call.method.to_string(), generated(call.method.span()));
+        let value = code!(at => {
+            let __seen = if !#is_own {
+                #guard = #guard.release();
+                #call
+            } else if !#guard.is_exclusive() {
+                #share
+                #rt::Borrowed::new(&#array).length().#method()
+            } else {
+                #rt::Length::of(&mut #guard).#method()
+            };
+            #finish
+            __seen
+        });
+        spanning(at, call.paren_token.span.close(), &value)
+    }
+
+    fn peek_element(&self, index: &mut ExprIndex, finish: Option<TokenStream>) {
+        let place = Place::of(&index.expr).expect("a peek is at a place");
+        let (guard, share, at) = (self.name_at(&place), self.share_as(&place), index.expr.span());
+        let locate = locate(&std::mem::replace(&mut index.index, Expr::Verbatim(whole())));
+        let subscript = Box::new(Expr::Verbatim(code!(at => __index)));
+        let element = ExprIndex { attrs: Vec::new(), index: subscript, ..index.clone() };
+        let value = code!(at => {
+            #locate
+            if !__at.is_held(&mut #guard) { #share __at.copy(&#element) } else { __at.read(&mut #guard) }
+        });
+        *index.expr = parenthesised(at, &code!(at => { let __seen = #value; #finish __seen }));
     }
 
     /// Sends an assignment to an element through the guard.
@@ -207,10 +214,15 @@ impl Guard {
         ))
     }
 
-    /// A statement that replaces every element without looking.
+    /// A statement `array.fill(x)`. The array's own `fill` replaces every element without looking.
     pub fn overwrite(&self, statement: &Expr) -> Expr {
-        let guard = self.name_at(&super::special::overwritten(statement).expect("it overwrites"));
-        block(code!(statement.span() => #guard = #guard.abandon(); #statement))
+        let Expr::MethodCall(call) = statement else { unreachable!("not a `fill`") };
+        let guard = self.name_at(&Place::of(&call.receiver).expect("it fills a place"));
+        let is_own = is_own(call);
+        block(code!(statement.span() =>
+            #guard = if #is_own { #guard.abandon() } else { #guard.release() };
+            #statement
+        ))
     }
 
     /// A statement `drop(array)`.
@@ -307,6 +319,36 @@ fn checked_call(statement: &Expr, name: &str) -> (TokenStream, Expr) {
     )
 }
 
+/// Whether a call of `len`, `is_empty` or `fill` is of the array's own method. `resident::lookup` says how.
+fn is_own(call: &ExprMethodCall) -> TokenStream {
+    let (array, at, runtime, rt) = (&call.receiver, call.receiver.span(), crate::runtime_path(), resident());
+    let method = Ident::new(&call.method.to_string(), generated(call.method.span()));
+    let (before, after, last, argument, closure) = match call.args.first() {
+        None => ("before_length", "AfterLength", "LastLength", None, code!(at => let _ = #array.#method();)),
+        Some(_) => ("before_fill", "AfterFill", "LastFill", Some(code!(at => __argument)), quote!()),
+    };
+    let [before, after, last] = [before, after, last].map(|name| Ident::new(name, generated(at)));
+    // The argument takes its type from the user's call.
+    let declare = call
+        .args
+        .first()
+        .map(|value| code!(at => let #argument = #value; let _ = #array.#method(#argument);));
+    code!(at => ({
+        let (__result, __closure) = (#runtime::link::Slot::NEW, #runtime::link::Slot::NEW);
+        #[allow(unreachable_code)]
+        if false {
+            #runtime::link::never();
+            #declare
+            let __start = #rt::Borrowed::new(&#array).start_lookup();
+            let __found = { use #rt::lookup::#after as _; __start.#before().#method(#argument) };
+            let __start = #rt::lookup::Found(__found).go_on_from(__start);
+            let _ = __result.tie({ use #rt::lookup::#last as _; __start.#method(#argument) });
+            let _ = __closure.tie(|| { #closure });
+        }
+        #rt::lookup::is_own(__result, __closure)
+    }))
+}
+
 /// Runs `rewritten` if any of the guards holds an array, and otherwise the code as it was written.
 pub fn unless_empty(guards: &[&Guard], rewritten: &Expr, as_written: &Expr) -> Expr {
     let (names, release) = (guards.iter().map(|guard| guard.name()), release_together(guards));
@@ -316,7 +358,11 @@ pub fn unless_empty(guards: &[&Guard], rewritten: &Expr, as_written: &Expr) -> E
 /// A loop that is used as a value, and then some statements.
 pub fn followed_by(call: &ExprMacro, statements: &[TokenStream]) -> Expr {
     let (start, end) = (call.mac.path.span(), call.mac.delimiter.span().close());
-    let value = code!(start => { let __result = #call; #(#statements)* __result });
+    spanning(start, end, &code!(start => { let __result = #call; #(#statements)* __result }))
+}
+
+/// A value whose first and last tokens have these spans.
+fn spanning(start: Span, end: Span, value: &TokenStream) -> Expr {
     let tuple = quote_spanned!(start=> (#value,));
     Expr::Verbatim(quote_spanned!(end=> #tuple.0))
 }

@@ -4,7 +4,7 @@ use proc_macro2::TokenStream;
 use quote::quote;
 use syn::ext::IdentExt;
 use syn::visit::{self, Visit};
-use syn::{BinOp, Block, Expr, Ident, Item, Lit, Local, Macro, Pat, Stmt, Type};
+use syn::{BinOp, Block, Expr, ExprMethodCall, Ident, Item, Lit, Local, Macro, Pat, Stmt, Type};
 
 use super::macros::{self, Arguments, Kind, LocalMacros};
 use super::place::{Indexed, Place, bare};
@@ -56,7 +56,9 @@ pub enum Use<'a> {
     Borrow,
     Change,
     Address,
-    Receiver(&'a Ident),
+    Receiver(&'a ExprMethodCall),
+    /// A statement drops the value.
+    Discard,
 }
 
 impl Use<'_> {
@@ -134,10 +136,10 @@ impl Finder<'_> {
             self.add(place, usage.of_whole());
         } else if let Some(indexed) = Indexed::of(expr) {
             let access = match usage {
-                Use::Value | Use::Glance if indexed.may_be_element() => Access::Peek,
-                Use::Receiver(method) if indexed.may_be_element() && takes_copy(method) => Access::Peek,
-                Use::Value => Access::Read,
-                Use::Receiver(method) if method == "len" || method == "is_empty" => Access::Read,
+                Use::Value | Use::Discard | Use::Glance if indexed.may_be_element() => Access::Peek,
+                Use::Receiver(call) if indexed.may_be_element() && takes_copy(&call.method) => Access::Peek,
+                Use::Value | Use::Discard => Access::Read,
+                Use::Receiver(call) if asks_length(call) => Access::Read,
                 _ => usage.of_whole(),
             };
             self.add(indexed.place, access);
@@ -170,7 +172,10 @@ impl Finder<'_> {
             Expr::RawAddr(address) => self.expr(&address.expr, Use::Address),
             Expr::Cast(cast) if matches!(*cast.ty, Type::Ptr(_)) => self.expr(&cast.expr, Use::Address),
             Expr::MethodCall(call) => {
-                self.expr(&call.receiver, Use::Receiver(&call.method));
+                // Nobody calls std's `clamp` for nothing, so this one is there to change its receiver.
+                let acts =
+                    matches!(usage, Use::Discard) && takes_copy(&call.method) && call.method != "unwrap";
+                self.expr(&call.receiver, if acts { Use::Change } else { Use::Receiver(call) });
                 call.args.iter().for_each(|argument| self.visit_expr(argument));
             }
             Expr::Call(call) => {
@@ -307,6 +312,13 @@ impl<'ast> Visit<'ast> for Finder<'_> {
         self.nested(|finder| block.stmts.iter().for_each(|statement: &Stmt| finder.visit_stmt(statement)));
     }
 
+    fn visit_stmt(&mut self, statement: &'ast Stmt) {
+        match statement {
+            Stmt::Expr(expr, Some(_)) => self.expr(expr, Use::Discard),
+            _ => visit::visit_stmt(self, statement),
+        }
+    }
+
     fn visit_local(&mut self, local: &'ast Local) {
         if let Some(init) = &local.init {
             self.expr(&init.expr, Use::matched_by([&local.pat]));
@@ -349,16 +361,21 @@ impl<'ast> Visit<'ast> for Finder<'_> {
 impl Use<'_> {
     fn of_whole(self) -> Access {
         match self {
-            Self::Value | Self::Change => Access::Change,
+            Self::Value | Self::Discard | Self::Change => Access::Change,
             Self::Glance | Self::Borrow => Access::Read,
             Self::Address => Access::Address,
-            Self::Receiver(method) => match method.to_string().as_str() {
-                "len" | "is_empty" => Access::Peek,
+            Self::Receiver(call) if asks_length(call) => Access::Peek,
+            Self::Receiver(call) => match call.method.to_string().as_str() {
                 "as_ptr" | "as_mut_ptr" | "as_ptr_range" | "as_mut_ptr_range" => Access::Address,
                 name => Access::Method(name.into()),
             },
         }
     }
+}
+
+/// Whether a call is spelt as an array's own `len` or `is_empty` is.
+pub fn asks_length(call: &ExprMethodCall) -> bool {
+    (call.method == "len" || call.method == "is_empty") && call.args.is_empty() && call.turbofish.is_none()
 }
 
 /// Whether a method of this name, on an element, has no effect and returns no borrow of it.

@@ -106,7 +106,7 @@ pub fn dropped(expr: &Expr) -> Option<Place> {
 }
 
 /// The array of a statement `a.fill(x)` whose argument cannot panic or look at the old elements.
-pub fn overwritten(expr: &Expr) -> Option<Place> {
+fn overwritten(expr: &Expr) -> Option<Place> {
     fn is_ready(value: &Expr) -> bool {
         match bare(value) {
             Expr::Lit(_) | Expr::Path(_) => true,
@@ -117,7 +117,8 @@ pub fn overwritten(expr: &Expr) -> Option<Place> {
     }
     let Expr::MethodCall(call) = expr else { return None };
     Place::of(&call.receiver).filter(|_| {
-        call.attrs.is_empty() && call.method == "fill" && call.args.len() == 1 && is_ready(&call.args[0])
+        let is_plain = call.attrs.is_empty() && call.turbofish.is_none();
+        is_plain && call.method == "fill" && call.args.len() == 1 && is_ready(&call.args[0])
     })
 }
 

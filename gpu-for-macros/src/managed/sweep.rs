@@ -7,7 +7,7 @@ use syn::visit::{self, Visit};
 use syn::{Expr, Item, Macro};
 
 use super::effect::Effect;
-use super::macros::{Arguments, Kind, LocalMacros};
+use super::macros::{self, Arguments, Kind, LocalMacros};
 use super::mentions::Use;
 use super::plan::Guard;
 use super::walk::Walker;
@@ -62,8 +62,12 @@ impl Visit<'_> for Copying<'_> {
     }
 
     fn visit_macro(&mut self, mac: &Macro) {
+        let is_plain = match self.macros.kind(mac) {
+            Kind::Quoting { .. } => macros::name(mac).ends_with("assert"),
+            kind => matches!(kind, Kind::Values | Kind::Format { .. }),
+        };
         match Arguments::of(mac) {
-            Some(arguments) if matches!(self.macros.kind(mac), Kind::Values | Kind::Format { .. }) => {
+            Some(arguments) if is_plain => {
                 arguments.list.iter().for_each(|argument| self.visit_expr(argument));
             }
             _ => self.is_harmless = false,

@@ -270,9 +270,7 @@ impl<'a> Walker<'a> {
         }
         let peeked = match &*expr {
             Expr::Index(index) => Place::of(&index.expr),
-            Expr::MethodCall(call) if call.method == "len" || call.method == "is_empty" => {
-                Place::of(&call.receiver)
-            }
+            Expr::MethodCall(call) if mentions::asks_length(call) => Place::of(&call.receiver),
             _ => None,
         };
         let guard = peeked.and_then(|place| self.guard_for_host(&place)).filter(|guard| guard.written);

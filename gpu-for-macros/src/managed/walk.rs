@@ -152,7 +152,8 @@ impl<'a> Walker<'a> {
     fn statement(&mut self, statement: &mut Stmt, certain: bool) -> Prelude {
         match statement {
             Stmt::Local(local) => self.local(local, certain),
-            Stmt::Expr(expr, _) => self.expression(expr, Use::Value),
+            Stmt::Expr(expr, None) => self.expression(expr, Use::Value),
+            Stmt::Expr(expr, Some(_)) => self.expression(expr, Use::Discard),
             Stmt::Item(_) => Vec::new(),
             Stmt::Macro(call) => {
                 let mut expr = Expr::Macro(ExprMacro { attrs: call.attrs.clone(), mac: call.mac.clone() });

@@ -1,6 +1,10 @@
 //! Constants and statics, which the host evaluates and writes into the kernel.
 
+use std::any::TypeId;
+use std::sync::LazyLock;
+
 use super::Linker;
+use super::operators::{self, Marked};
 use super::substitute::Replacement;
 use crate::capture::{ByBuffer, ByValue, Through};
 use crate::types::{Comparison, DeviceType, GpuType, Primitive, encode};
@@ -45,6 +49,57 @@ impl<T: GpuType> Constant<ByBuffer> for [T] {
 impl<How, C: Constant<How> + ?Sized> Constant<Through<How>> for &C {
     fn spell(&self, linker: &mut Linker, _: bool) -> String {
         format!("borrow({})", C::spell(self, linker, true))
+    }
+}
+
+/// What a static `LazyLock` may hold. On the device every pointer on the way is a reference.
+pub trait Lazy {
+    /// The type that stands for the `LazyLock`.
+    type OnDevice: DeviceType;
+
+    /// A C++ expression of that type.
+    fn spell_lazy(&self, linker: &mut Linker) -> String;
+}
+
+impl<T: GpuType> Lazy for T {
+    type OnDevice = &'static T;
+
+    fn spell_lazy(&self, linker: &mut Linker) -> String {
+        format!("borrow({})", linker.constant(self))
+    }
+}
+
+macro_rules! lazy_slices {
+    ($($owner:ty),*) => {$(
+        impl<T: GpuType> Lazy for $owner {
+            type OnDevice = &'static &'static [T];
+
+            fn spell_lazy(&self, linker: &mut Linker) -> String {
+                format!("borrow(borrow({}))", self[..].spell(linker, true))
+            }
+        }
+
+        impl<T: GpuType> Marked<operators::Index, usize> for $owner {
+            fn link(_: &mut Linker) {}
+            fn describe(_: &str, _: &mut Linker) {}
+        }
+    )*};
+}
+lazy_slices!(Vec<T>, Box<[T]>);
+
+impl<C: Lazy, F> DeviceType for LazyLock<C, F> {
+    fn cuda_type(linker: &mut Linker) -> String {
+        C::OnDevice::cuda_type(linker)
+    }
+
+    fn referent() -> TypeId {
+        C::OnDevice::referent()
+    }
+}
+
+impl<C: Lazy, F: FnOnce() -> C> Constant<Through<ByValue>> for LazyLock<C, F> {
+    fn spell(&self, linker: &mut Linker, _: bool) -> String {
+        C::spell_lazy(self, linker)
     }
 }
 

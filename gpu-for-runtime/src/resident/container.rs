@@ -1,13 +1,15 @@
 //! Tells the plain arrays, which a guard can hold, from everything else that a loop captures.
 
 use std::borrow::Cow;
-use std::cell::{Ref, RefMut};
+use std::cell::{LazyCell, Ref, RefMut};
 use std::ops::Deref;
 use std::rc::Rc;
-use std::sync::{Arc, MutexGuard, RwLockReadGuard, RwLockWriteGuard};
+use std::sync::{Arc, LazyLock, MutexGuard, RwLockReadGuard, RwLockWriteGuard};
 
-use super::{Detached, Guard, Resident};
+use super::lookup::{Foreign, Lookup, Start};
+use super::{Detached, Guard, Length, Resident};
 use crate::capture::{Pointer, large_array};
+use crate::link::never;
 use crate::types::GpuType;
 
 /// A captured place, or only its type while an exclusive guard has the borrow.
@@ -65,6 +67,17 @@ impl<'a, C: Container + ?Sized> Borrowed<'a, C> {
         Some(if is_local && C::OWNS { Ownership::Local } else { Ownership::Borrowed })
     }
 
+    /// The number of elements.
+    #[inline(always)]
+    pub fn length(&self) -> Length {
+        Length(self.0.place().array().as_ref().len())
+    }
+
+    /// The receiver on which code that never runs repeats a call.
+    pub fn start_lookup(&self) -> Start<C> {
+        never()
+    }
+
     /// What a loop captures in place of the array.
     #[inline(always)]
     pub fn read(&self, guard: &'a Guard<'_>) -> Resident<'a, C> {
@@ -108,6 +121,14 @@ impl<'a, C: ?Sized> Other<'a, C> {
         None
     }
 
+    pub fn length(&self) -> Length {
+        unreachable!("only an array has its own `len`")
+    }
+
+    pub fn start_lookup(&self) -> Foreign {
+        Foreign
+    }
+
     #[inline(always)]
     pub fn read(&self, _guard: &Guard<'_>) -> Self {
         Self(self.0)
@@ -119,8 +140,8 @@ impl<'a, C: ?Sized> Other<'a, C> {
     }
 }
 
-/// One of std's types that is, owns or points to a run of elements. Its indexing and `len` are known.
-pub trait Container {
+/// One of std's types that is, owns or points to a run of elements. Its indexing is known.
+pub trait Container: Lookup {
     /// What lies behind all of its pointers.
     type Array: Elements + ?Sized;
 
@@ -171,7 +192,12 @@ impl<T: GpuType, const N: usize> Elements for [T; N] {
 }
 
 macro_rules! arrays {
-    ($([$($generics:tt)*] $container:ty => $array:ty;)*) => {$(
+    ($([$($generics:tt)*] $container:ty => $array:ty, $last:ty;)*) => {$(
+        impl<T: GpuType, $($generics)*> Lookup for $container {
+            type Last<Before: ?Sized> = $last;
+            type Filled = [T];
+        }
+
         impl<T: GpuType, $($generics)*> Container for $container {
             type Array = $array;
             const OWNS: bool = true;
@@ -190,15 +216,20 @@ macro_rules! arrays {
     )*};
 }
 arrays! {
-    [] [T] => [T];
-    [] Vec<T> => [T];
-    [] Cow<'_, [T]> => [T];
-    [const N: usize] [T; N] => [T; N];
+    [] [T] => [T], Before;
+    [] Vec<T> => [T], Before;
+    [] Cow<'_, [T]> => [T], Self;
+    [const N: usize] [T; N] => [T; N], Self;
 }
 
 macro_rules! pointers {
-    ($($pointer:ty),* => $owns:expr, $seen:ty, $see:expr) => {$(
-        impl<C: Container + ?Sized> Container for $pointer {
+    ($($pointer:ty $(where $make:ident)?),* => $owns:expr, $seen:ty, $see:expr) => {$(
+        impl<C: Lookup + ?Sized, $($make)?> Lookup for $pointer where $(C: Sized, $make: FnOnce() -> C)? {
+            type Last<Before: ?Sized> = C::Last<Self>;
+            type Filled = C::Filled;
+        }
+
+        impl<C: Container + ?Sized, $($make)?> Container for $pointer where $(C: Sized, $make: FnOnce() -> C)? {
             type Array = C::Array;
             const OWNS: bool = $owns;
             type Seen<'r, R: 'r> = $seen;
@@ -219,3 +250,4 @@ pointers!(&C, &mut C => false, Pointer<'r, R>, Pointer);
 pointers!(Box<C> => C::OWNS, C::Seen<'r, R>, C::seen);
 pointers!(Rc<C>, Arc<C>, Ref<'_, C>, RefMut<'_, C> => false, C::Seen<'r, R>, C::seen);
 pointers!(MutexGuard<'_, C>, RwLockReadGuard<'_, C>, RwLockWriteGuard<'_, C> => false, C::Seen<'r, R>, C::seen);
+pointers!(LazyLock<C, F> where F, LazyCell<C, F> where F => false, C::Seen<'r, R>, C::seen);

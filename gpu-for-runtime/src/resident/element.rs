@@ -1,17 +1,19 @@
 //! The host's use of an array's length, or of one element, while the array stays on the device.
 
 use std::marker::PhantomData;
+use std::mem::transmute_copy;
 use std::ops::{Deref, DerefMut, Index, IndexMut};
 
 use super::{Detached, Guard};
 use crate::capture::Whole;
 use crate::types::GpuType;
 
-/// The receiver of `len` and `is_empty`.
+/// Answers an array's own `len` and `is_empty`. `R` is the type of the user's call, which is not known
+/// to be `usize` or `bool` until rustc has chosen the callee.
 #[derive(Debug)]
 pub struct Length(pub usize);
 
-#[allow(missing_docs)]
+#[allow(missing_docs, clippy::wrong_self_convention)]
 impl Length {
     /// The length of the array that `guard` holds exclusively.
     #[inline(always)]
@@ -20,13 +22,17 @@ impl Length {
     }
 
     #[inline(always)]
-    pub fn len(&self) -> usize {
-        self.0
+    pub fn len<R>(self) -> R {
+        assert!(typeid::of::<R>() == typeid::of::<usize>());
+        // SAFETY: `R` is `usize`.
+        unsafe { transmute_copy(&self.0) }
     }
 
     #[inline(always)]
-    pub fn is_empty(&self) -> bool {
-        self.0 == 0
+    pub fn is_empty<R>(self) -> R {
+        assert!(typeid::of::<R>() == typeid::of::<bool>());
+        // SAFETY: `R` is `bool`.
+        unsafe { transmute_copy(&(self.0 == 0)) }
     }
 }
 

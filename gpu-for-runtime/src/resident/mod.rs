@@ -11,6 +11,7 @@ mod captures;
 mod container;
 mod element;
 mod held;
+pub mod lookup;
 
 use std::any::type_name;
 use std::marker::PhantomData;

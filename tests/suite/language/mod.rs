@@ -20,6 +20,7 @@ mod captures;
 mod control_flow;
 mod functions;
 mod hygiene;
+mod lazy;
 mod markers;
 mod panics;
 mod patterns;

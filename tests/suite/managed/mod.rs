@@ -6,6 +6,7 @@ mod exits;
 mod idioms;
 mod items;
 mod language;
+mod names;
 mod programs;
 mod traffic;
 mod types;

@@ -1,19 +1,20 @@
 //! Arrays under `#[gpu_managed]`. A guard holds the flat array, so it holds none that has gaps.
 
-use ndarray::{ArrayBase, ArrayRef, ArrayView, Axis, Data, OwnedRepr, ShapeBuilder};
+use ndarray::{ArrayBase, ArrayRef, ArrayView, Axis, Data, OwnedRepr, RawRef, ShapeBuilder};
 
 use super::{Fixed, Seen, flat, grid_of};
 use crate::args::Args;
 use crate::capture::{ByBuffer, Capture, Linked, Pointer};
 use crate::grid::Grid;
-use crate::link::Linker;
+use crate::link::{Linker, never};
 use crate::mirror::Mirror;
-use crate::resident::{Detached, Guard, Ownership, WithAxes};
+use crate::resident::lookup::{LastFill, Lookup, Start};
+use crate::resident::{Detached, Guard, Length, Ownership, WithAxes};
 use crate::types::GpuType;
 
 /// What [`Container`](crate::resident::Container) is to a slice.
 #[allow(missing_docs)]
-pub trait Strided {
+pub trait Strided: Lookup {
     type Item: GpuType;
     type Dim: Fixed;
     type Seen<'r, R: 'r>;
@@ -49,6 +50,23 @@ strided! {
     [S: Data<Elem = T>] ArrayBase<S, D, T> => typeid::of::<S>() == typeid::of::<OwnedRepr<T>>();
 }
 
+macro_rules! lookups {
+    ($([$($generics:tt)*] $array:ty => $last:ty;)*) => {$(
+        impl<T, D, $($generics)*> Lookup for $array {
+            type Last<Before: ?Sized> = $last;
+            type Filled = ArrayRef<T, D>;
+        }
+    )*};
+}
+// An `ArrayRef` has its `len` from what a `RawRef` derefs to.
+lookups! {
+    [S: Data<Elem = T>] ArrayBase<S, D, T> => Before;
+    [] ArrayRef<T, D> => RawRef<T, D>;
+    [] RawRef<T, D> => Self;
+}
+
+impl<T, D> LastFill for ArrayRef<T, D> {}
+
 macro_rules! references {
     ($($reference:ty),*) => {$(
         impl<C: Strided + ?Sized> Strided for $reference {
@@ -80,6 +98,14 @@ impl<'a, C: Strided + ?Sized> WithAxes<'a, C> {
 
     pub fn ownership(&self, is_local: bool) -> Option<Ownership> {
         self.dense().map(|_| if is_local && C::owns() { Ownership::Local } else { Ownership::Borrowed })
+    }
+
+    pub fn length(&self) -> Length {
+        Length(self.place().array().len())
+    }
+
+    pub fn start_lookup(&self) -> Start<C> {
+        never()
     }
 
     pub fn read(&self, guard: &'a Guard<'_>) -> Resident<'a, C> {
