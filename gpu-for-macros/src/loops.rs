@@ -60,7 +60,7 @@ pub fn launch(
     }
     roots.extend(body.as_ref().map(|body| ("loop_body", body, axes, Output::Nothing)));
 
-    let summary =
+    let mut summary =
         Summary::new(&unit, &Vec::from_iter(roots.iter().map(|root| (root.1, root.2))), fold.is_none());
     if let Some(syn::Expr::Range(range)) = range.map(crate::invocation::unreversed) {
         summary.check_independence(literal_count(range))?;

@@ -18,6 +18,8 @@ pub type CaptureId = usize;
 pub type ConstantId = usize;
 /// A position in [`Unit::calls`].
 pub type CallId = usize;
+/// A position in [`Unit::probes`].
+pub type ProbeId = usize;
 /// Numbers a loop or labelled block.
 pub type TargetId = usize;
 
@@ -92,6 +94,7 @@ pub enum CallStyle {
 /// An operator whose operands may be the user's types, and so may need its impl linked.
 #[derive(Clone, Copy)]
 pub struct Probe {
+    pub id: ProbeId,
     /// The name of its trait.
     pub operator: &'static str,
     pub left: Slot,
@@ -142,6 +145,7 @@ pub enum Kind {
         place: Box<Expr>,
         value: Box<Expr>,
         probe: Option<Probe>,
+        update: Option<SelfUpdate>,
     },
     Change(Box<Change>),
     /// `array.swap(a, b)` on a captured array.
@@ -277,9 +281,30 @@ pub enum Accumulation {
     Xor,
     Min,
     Max,
+    WrappingAdd,
+    WrappingSub,
+    WrappingMul,
+    /// Any other operation that reads a place and assigns it.
+    Custom,
 }
 
-/// An update of a captured place, or an accumulation into it.
+/// How the value of an assignment is made from its own place, as in `x = x + a + b`.
+pub struct SelfUpdate {
+    pub which: Accumulation,
+    /// The way from the value down to the place, as positions among [`Expr::children`].
+    pub path: Vec<usize>,
+}
+
+/// What the tokens suggest and only rustc can confirm.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Assumption {
+    /// The callee is std's.
+    Std(CallId),
+    /// No impl of the user's is behind the operator.
+    BuiltIn(ProbeId),
+}
+
+/// An accumulation into a captured place.
 pub struct Change {
     pub target: Access,
     pub value: Expr,
@@ -287,6 +312,8 @@ pub struct Change {
     pub apply: Expr,
     pub parameters: [LocalId; 2],
     pub target_type: Slot,
+    /// Whether Rust reaches the target before it evaluates the value, as in `x = x + e`.
+    pub target_first: bool,
 }
 
 /// A struct, a variant with fields, or `None`.
@@ -437,6 +464,17 @@ pub enum BindingMode {
     Default,
     Value,
     Reference,
+}
+
+impl Accumulation {
+    /// Accumulations of one family commute with each other.
+    pub fn family(self) -> Self {
+        match self {
+            Self::Sub => Self::Add,
+            Self::WrappingSub => Self::WrappingAdd,
+            other => other,
+        }
+    }
 }
 
 impl Effect {

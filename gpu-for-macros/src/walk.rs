@@ -17,7 +17,8 @@ impl Expr {
             | Kind::Repeat { value: inner, .. } => vec![inner],
             Kind::Binary { left, right, .. } | Kind::Swap { a: left, b: right, .. } => vec![left, right],
             Kind::Assign { place, value, .. } => vec![value, place],
-            Kind::Change(change) => [&change.value].into_iter().chain(change.target.indices()).collect(),
+            Kind::Change(it) if it.target_first => it.target.indices().chain([&it.value]).collect(),
+            Kind::Change(it) => [&it.value].into_iter().chain(it.target.indices()).collect(),
             Kind::Project { base, step } => [&**base].into_iter().chain(step.index()).collect(),
             Kind::Tuple(items, _) | Kind::Array(items, _) | Kind::Call(_, items) => items.iter().collect(),
             Kind::Range { start, end, .. } => start.iter().chain(end).map(|bound| &**bound).collect(),
@@ -114,6 +115,18 @@ impl Expr {
             Kind::Unary { probe, .. } => probe.is_none(),
             Kind::Binary { op, probe, .. } => probe.is_none() || is_comparison(op),
             _ => false,
+        }
+    }
+
+    /// What must hold for the outermost operation to be the one that its spelling suggests.
+    pub fn assumption(&self) -> Option<Assumption> {
+        match &self.kind {
+            Kind::Call(call, _) => Some(Assumption::Std(*call)),
+            Kind::Assign { op: None, value, .. } => value.assumption(),
+            Kind::Assign { probe, .. } | Kind::Binary { probe, .. } => {
+                probe.map(|probe| Assumption::BuiltIn(probe.id))
+            }
+            _ => None,
         }
     }
 

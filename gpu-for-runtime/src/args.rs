@@ -98,6 +98,13 @@ impl<'a> Args<'a> {
         self.push(Arg::Array(array));
     }
 
+    /// Turns an accumulator into an array of one element, for an operation that has no partial totals.
+    pub(crate) fn share_accumulator(&mut self, position: usize) {
+        if let Arg::Accumulator(host, element) = self.list[position] {
+            self.list[position] = Arg::Array(Array { element, len: 1, home: Home::Host(host, PhantomData) });
+        }
+    }
+
     /// Ends the list.
     #[inline]
     pub(crate) fn push_shapes(&mut self) {

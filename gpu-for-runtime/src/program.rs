@@ -12,7 +12,7 @@ use crate::types::{Element, Primitive};
 pub struct Program {
     /// A C identifier for profilers, made of the user's function and line.
     pub name: String,
-    /// What the tokens show.
+    /// What the tokens show, as far as rustc has confirmed it.
     pub summary: &'static Summary,
     /// By term: the type of a literal, constant or cast.
     pub term_types: Vec<Option<Primitive>>,
@@ -44,6 +44,8 @@ pub struct Program {
     pub prints: bool,
     /// Whether the calling crate has debug assertions on.
     pub checks_overflow: bool,
+    /// Why only the CPU can run it, if that is so.
+    pub refusal: Option<String>,
     /// By the number in its `#line`: the `describe` function of each callee. The loop's own is `None`.
     pub describers: Vec<Option<fn(&mut Linker)>>,
     /// If it calls `GpuFnPtr`s that come from data: how many functions had pointers when it was linked.

@@ -9,7 +9,7 @@ pub type TermId = u16;
 pub type CaptureId = u16;
 
 /// Everything that the tokens show about one loop.
-#[derive(Debug)]
+#[derive(Clone, Copy, Debug)]
 pub struct Summary {
     /// Which macro made the loop.
     pub form: Form,
@@ -23,8 +23,18 @@ pub struct Summary {
     pub divisors: &'static [CaptureId],
     /// The length of the first nested `gpu_reduce!`, when a group of threads may share each iteration.
     pub nested_reduction: Option<TermId>,
+    /// Set if the loop is dependent once it is long enough.
+    pub dependence: Option<Dependence>,
     /// Whether the closure carries `#[fast_math]`.
     pub fast_math: bool,
+}
+
+/// Each iteration of a unit-step loop reads an element that another, this far away, writes.
+#[derive(Clone, Copy, Debug)]
+#[allow(missing_docs)]
+pub struct Dependence {
+    pub capture: CaptureId,
+    pub distance: u64,
 }
 
 /// The macro that made a loop.
@@ -163,9 +173,9 @@ pub enum Effect {
     Read,
     /// Assigns with `=`. On a range: `fill` or `copy_from_slice`, which takes `&mut` of it as well.
     Write,
-    /// Reads and then assigns, as `/=` and `swap` do.
+    /// Reads and then assigns, in two steps, as `swap` does.
     Update,
-    /// Accumulates. If the target is not a primitive, this is an update.
+    /// Reads and assigns in one step, which no other iteration can come between.
     Accumulate(Accumulation),
     /// Takes `&` of it.
     Borrow,
@@ -188,12 +198,32 @@ pub enum Accumulation {
     Xor,
     Min,
     Max,
+    WrappingAdd,
+    /// Mixes with `WrappingAdd` on one target.
+    WrappingSub,
+    WrappingMul,
+    /// Any other operation, which can only be run as the user wrote it.
+    Custom,
 }
 
 impl Accumulation {
     /// Accumulations of one family commute with each other: `Sub` counts as `Add`.
     pub const fn family(self) -> Self {
-        if matches!(self, Self::Sub) { Self::Add } else { self }
+        match self {
+            Self::Sub => Self::Add,
+            Self::WrappingSub => Self::WrappingAdd,
+            other => other,
+        }
+    }
+
+    /// The operation that gives the same bits, and counts a wrap as an overflow.
+    pub const fn checked(self) -> Self {
+        match self {
+            Self::WrappingAdd => Self::Add,
+            Self::WrappingSub => Self::Sub,
+            Self::WrappingMul => Self::Mul,
+            other => other,
+        }
     }
 }
 

@@ -1,56 +1,14 @@
-//! Expressions that do something: assignments, accumulations, prints, panics and nested reductions.
+//! Expressions that do something: swaps, prints, panics and nested reductions.
 
 use proc_macro2::Span;
-use quote::ToTokens;
-use syn::BinOp;
 
 use super::code::{Code, Precedence, list};
-use super::control::Destination;
 use super::expr::unit_value;
-use super::sequence::{Keep, Operand};
-use super::{Diverged, Flow, Frame, Writer};
+use super::sequence::Keep;
+use super::{Diverged, Flow, Writer};
 use crate::tree::*;
 
 impl Writer<'_> {
-    /// The operands are the value and then the place.
-    pub(super) fn assign(&mut self, op: Option<BinOp>, operands: [Operand; 2], span: Span) -> Flow<Code> {
-        // C++ evaluates the right side first, as Rust does, but may read a variable there later.
-        let ordered = |value: &Code, place: &Code| place.calls && value.must_precede(place);
-        let at = op.map(|_| span);
-        let [value, place] = self.pair(operands, at, ordered)?;
-        let op = op.map_or("=".into(), |op| op.to_token_stream().to_string());
-        self.emit_at(format!("{place} {op} {value};"), at.or(value.panics).or(place.panics));
-        Ok(unit_value())
-    }
-
-    pub(super) fn change(&mut self, change: &Change, span: Span) -> Flow<Code> {
-        let value = self.operand(&change.value, Keep::Value);
-        let place = self.operand_from(Keep::Place, "element", |this| this.access(&change.target, span));
-        let which = match (change.target.effect, &change.apply.kind) {
-            (Effect::Accumulate(which), _) => which,
-            (_, Kind::Assign { op, .. }) => return self.assign(*op, [value, place], span),
-            _ => unreachable!("an update is a compound assignment"),
-        };
-        let [value, place] = self.pair([value, place], Some(span), Code::must_precede)?;
-        let arguments = if change.target.index.is_none() {
-            format!("{place}, {value}")
-        } else {
-            let outer = std::mem::replace(&mut self.frame, Frame { is_lambda: true, ..Frame::default() });
-            let mut header = String::new();
-            let (mut body, _) = self.scope(|this| {
-                let [x, v] = change.parameters.map(|local| this.declare(local));
-                header = format!("[&](auto& {x}, auto {v})");
-                this.write_to(&change.apply, &Destination::Discard)
-            });
-            body.iter_mut().for_each(|line| line.origin = Some(span));
-            self.frame = outer;
-            let apply = self.inline_lambda(&header, body);
-            format!("{}, {place}, {value}, {apply}", self.captures[change.target.capture])
-        };
-        self.emit_at(format!("accumulate<Accumulation::{which:?}>({arguments}, __LINE__);"), Some(span));
-        Ok(unit_value())
-    }
-
     pub(super) fn swap(&mut self, capture: CaptureId, indices: [&Expr; 2], span: Span) -> Flow<Code> {
         let indices = self.values(indices, Some(span))?;
         self.leave_followers();
@@ -103,9 +61,10 @@ impl Writer<'_> {
         let mut codes = self.sequence(operands, Some(span), Code::must_precede)?;
         codes.push(Code::constant("__LINE__"));
         let is_shared = self.shared_ahead.as_ref().is_some_and(|ahead| ahead.contains(&reduce.id));
-        let plain = reduce.plain.map_or("Custom".into(), |which| format!("{which:?}"));
-        let call = Code::call(format_args!("nested_reduce<{is_shared}, Accumulation::{plain}>"), &codes)
-            .panicking(span);
+        // A local closure may be named `max` too.
+        let plain = reduce.plain.filter(|_| !matches!(reduce.combine.body.kind, Kind::CallClosure(..)));
+        let plain = self.operation(plain.unwrap_or(Accumulation::Custom), reduce.combine.body.assumption());
+        let call = Code::call(format_args!("nested_reduce<{is_shared}, {plain}>"), &codes).panicking(span);
         let reduced = self.save(call, Keep::Value, "reduced");
         if is_shared && self.frame.loops.is_empty() {
             self.finish_sharing(&[reduce.id]);

@@ -18,6 +18,9 @@ pub fn unit_value() -> Code {
 impl Writer<'_> {
     pub(super) fn value(&mut self, expr: &Expr) -> Flow<Code> {
         let span = expr.span;
+        if let Some(variable) = self.evaluated.get(&std::ptr::from_ref(expr)) {
+            return Ok(variable.clone());
+        }
         Ok(match &expr.kind {
             Kind::Literal(literal) => self.literal(literal, ""),
             Kind::Local(local) => Code::variable(&self.locals[*local], self.unit.locals[*local].mutable),
@@ -37,10 +40,10 @@ impl Writer<'_> {
             Kind::Binary { op, left, right, probe } => {
                 self.binary(op, [left, right], probe.is_some(), span)?
             }
-            Kind::Assign { op, place, value, .. } => {
-                let operands = [self.operand(value, Keep::Value), self.operand(place, Keep::Place)];
-                self.assign(*op, operands, span)?
+            Kind::Assign { place, value, update: Some(update), .. } => {
+                self.self_update(place, value, update)?
             }
+            Kind::Assign { op, place, value, .. } => self.assign(*op, place, value, span)?,
             Kind::Change(change) => self.change(change, span)?,
             Kind::Swap { capture, a, b } => self.swap(*capture, [a, b], span)?,
             Kind::Cast { operand, to, .. } => {

@@ -11,6 +11,7 @@ mod literal;
 pub mod names;
 mod pattern;
 mod sequence;
+mod update;
 
 use std::collections::HashMap;
 
@@ -45,6 +46,14 @@ pub struct Text {
     pub name: String,
     pub calls: Vec<String>,
     pub constants: Vec<String>,
+    pub operations: Vec<Operation>,
+}
+
+/// The placeholder of an accumulation that is known by its spelling alone.
+pub struct Operation {
+    pub placeholder: String,
+    pub which: Accumulation,
+    pub assumption: Assumption,
 }
 
 pub struct Writer<'a> {
@@ -55,8 +64,11 @@ pub struct Writer<'a> {
     name: String,
     calls: Vec<String>,
     constants: Vec<String>,
+    operations: Vec<Operation>,
     captures: Vec<String>,
     locals: Vec<String>,
+    /// The variables that stand for expressions which have been evaluated already.
+    evaluated: HashMap<*const Expr, Code>,
     frame: Frame,
     /// The shared nested reductions that are yet to be written, if there are any at all.
     shared_ahead: Option<Vec<usize>>,
@@ -106,7 +118,9 @@ impl<'a> Writer<'a> {
             name,
             calls,
             constants,
+            operations: Vec::new(),
             captures,
+            evaluated: HashMap::new(),
             locals: vec![String::new(); unit.locals.len()],
             frame: Frame::default(),
             shared_ahead: (!shared_reductions.is_empty()).then(|| shared_reductions.to_vec()),
@@ -135,6 +149,7 @@ impl<'a> Writer<'a> {
             name: self.name,
             calls: self.calls,
             constants: self.constants,
+            operations: self.operations,
         }
     }
 
@@ -191,6 +206,16 @@ impl<'a> Writer<'a> {
             self.types.len() - 1
         });
         format!("T{position}")
+    }
+
+    /// An `Accumulation`, which the linker turns into `Custom` if the assumption fails.
+    fn operation(&mut self, which: Accumulation, assumption: Option<Assumption>) -> String {
+        let Some(assumption) = assumption.filter(|_| which != Accumulation::Custom) else {
+            return format!("Accumulation::{which:?}");
+        };
+        let placeholder = self.namer.placeholder(&format!("{which:?}"));
+        self.operations.push(Operation { placeholder: placeholder.clone(), which, assumption });
+        placeholder
     }
 
     fn declare(&mut self, local: LocalId) -> String {

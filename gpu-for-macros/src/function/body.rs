@@ -9,7 +9,7 @@ use syn::{FnArg, Generics, Ident, ReturnType, Signature, Type, parse_quote};
 use crate::cuda::{Output, Writer};
 use crate::host::{self, Description, Host, slot_name};
 use crate::lower::{self, FreeNames};
-use crate::tree::{CallStyle, Closure, Kind, Unit};
+use crate::tree::{CallStyle, Closure, Expr, Kind, SelfUpdate, Unit};
 
 /// Bounds whose types C++ must deduce, because Rust cannot name them.
 const CALLABLE: &[&str] = &["Fn", "FnMut", "FnOnce", "GpuFn"];
@@ -208,11 +208,36 @@ impl<'a> Function<'a> {
             (Host { unit: &unit, rt: self.rt }, Description::linker(), host::allow_lints());
         let receiver =
             self.signature.receiver().and_then(|_| function.parameters[0].slot).map(slot_name).into_iter();
+        let by_parts = self.updates_by_parts(&unit, &function).then(|| quote!(#linker.updates_by_parts();));
         let statements = Description { host, text: &text, roots: &[&function] }
-            .statements(&quote!(#(#linker.receiver(#receiver);)*));
+            .statements(&quote!(#(#linker.receiver(#receiver);)* #by_parts));
         let (prologue, probe) = (host.prologue(), host.probe(&function, &self.signature.output));
         // The original raises whatever warnings the body deserves.
         Ok(quote!(#allow #[allow(warnings, unused)] { #prologue #probe #statements }))
+    }
+
+    /// Whether it is an assigning operator that uses `self` only to update parts of it, as `self.x += other.x`
+    /// does. Iterations can then run it on one element at the same time.
+    fn updates_by_parts(&self, unit: &Unit, function: &Closure) -> bool {
+        fn is_part(unit: &Unit, place: &Expr) -> bool {
+            let Kind::Project { base, step } = &place.kind else { return false };
+            (is_self(unit, base) || is_part(unit, base)) && step.index().is_none_or(|it| holds(unit, it))
+        }
+        fn is_self(unit: &Unit, expr: &Expr) -> bool {
+            matches!(expr.kind, Kind::Local(local) if unit.locals[local].name == "self")
+        }
+        fn holds(unit: &Unit, expr: &Expr) -> bool {
+            match &expr.kind {
+                Kind::Assign { op: Some(_), place, value, .. } if is_part(unit, place) => holds(unit, value),
+                Kind::Assign { place, value, update: Some(SelfUpdate { path, .. }), .. }
+                    if is_part(unit, place) && path.len() == 1 =>
+                {
+                    holds(unit, value.children()[1 - path[0]])
+                }
+                _ => !is_self(unit, expr) && expr.children().into_iter().all(|child| holds(unit, child)),
+            }
+        }
+        self.original.ident.to_string().ends_with("_assign") && holds(unit, &function.body)
     }
 
     fn check_recursion(

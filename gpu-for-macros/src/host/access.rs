@@ -134,22 +134,24 @@ impl Host<'_> {
 
         let place = match &target.index {
             None => view_name(target.capture).into_token_stream(),
-            Some(_) if target.is_by_reference() => {
-                let place = self.access(target, span);
-                let value = self.expr(&change.value);
-                return quote!(match (#value) { #given => #rt::cpu::apply(&mut #place, #given, #apply) });
-            }
+            Some(_) if target.is_by_reference() => self.access(target, span),
             Some(_) => self.handle(target, span),
         };
         let call = match target.effect {
-            Effect::Accumulate(which) => {
+            Effect::Accumulate(which) if !target.is_by_reference() => {
                 let which = crate::summary::accumulation(which);
                 quote_spanned!(span=> (#place).accumulate(#rt::summary::#which, #given, #apply))
             }
-            _ => quote_spanned!(span=> (#place).update(#given, #apply)),
+            _ => quote!(#rt::cpu::apply(&mut #place, #given, #apply)),
         };
+        // A bad index must panic before the value can.
+        let reached =
+            (change.target_first && target.index.is_some()).then(|| match target.is_by_reference() {
+                true => quote!(let _ = &#place;),
+                false => quote!(let _ = #place;),
+            });
         let value = self.expr(&change.value);
-        quote!(match (#value) { #given => #call })
+        quote!({ #reached match (#value) { #given => #call } })
     }
 
     pub(super) fn swap(&self, capture: CaptureId, indices: [&Expr; 2], span: Span) -> TokenStream {

@@ -5,9 +5,9 @@ use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 
 use super::{Host, located, slot_name};
-use crate::cuda::{Text, same_line};
+use crate::cuda::{Operation, Text, same_line};
 use crate::lower::hidden;
-use crate::summary::{Summary, Term, TermType};
+use crate::summary::{self, Summary, Term, TermType};
 use crate::tree::*;
 
 /// Statements for a scope that has the slots, and a `&mut Linker` of this name.
@@ -47,9 +47,13 @@ impl Description<'_> {
                 _ => quote!(#linker.call(#name, #slot);),
             }
         });
-        let probes = unit.probes.iter().map(|&Probe { operator, left, right, span }| {
+        let probes = unit.probes.iter().map(|&Probe { operator, left, right, span, .. }| {
             let (operator, left, right) = (format_ident!("{operator}"), slot_name(left), slot_name(right));
             quote_spanned!(span=> (&&&&#rt::link::Probe::new(#rt::link::operators::#operator, #left, #right)).link_operator(#linker);)
+        });
+        let operations = text.operations.iter().map(|Operation { placeholder, which, assumption }| {
+            let (which, holds) = (summary::accumulation(*which), self.confirmation(*assumption));
+            quote!(#linker.operation(#placeholder, #rt::summary::#which, #holds);)
         });
         let levels = (!unit.probes.is_empty()).then(|| quote!(use #rt::link::probe_levels::*;));
         let (events, name, literal, loops, prints) =
@@ -61,8 +65,21 @@ impl Description<'_> {
             #(#constants)*
             #(#calls)*
             #(#probes)*
+            #(#operations)*
             #extra
             #linker.define(#name, #loops, #prints, #literal);
+        }
+    }
+
+    /// Names an assumption to the linker, once the calls and probes have been linked.
+    fn confirmation(&self, assumption: Assumption) -> TokenStream {
+        let rt = self.host.rt;
+        match assumption {
+            Assumption::Std(call) => {
+                let placeholder = &self.text.calls[call];
+                quote!(#rt::link::Assumption::Std(#placeholder))
+            }
+            Assumption::BuiltIn(probe) => quote!(#rt::link::Assumption::BuiltIn(#probe)),
         }
     }
 
@@ -88,7 +105,11 @@ impl Description<'_> {
             .accumulated()
             .map(|(k, slot)| (k, slot_name(slot)))
             .map(|(k, slot)| quote!(#linker.accumulated(#k, #slot);));
-        quote!(#(#terms)* #(#accumulated)*)
+        let claims = summary.claims().map(|(claim, assumption)| {
+            let assumption = self.confirmation(assumption);
+            quote!(#linker.confirm(#rt::link::Claim::#claim, #assumption);)
+        });
+        quote!(#(#terms)* #(#accumulated)* #(#claims)*)
     }
 
     fn events(&self) -> TokenStream {

@@ -58,7 +58,9 @@ impl Host<'_> {
                 let right = self.operand(right, probe.map(|probe| probe.right), is_comparison(op));
                 quote!(#left #op #right)
             }
-            Kind::Assign { op, place, value, probe } => self.assign(op.as_ref(), place, value, *probe, span),
+            Kind::Assign { op, place, value, probe, .. } => {
+                self.assign(op.as_ref(), place, value, *probe, span)
+            }
             Kind::Change(change) => self.change(change, span),
             Kind::Swap { capture, a, b } => self.swap(*capture, [a, b], span),
             Kind::Cast { operand, ty, from, to } => {

@@ -1,78 +1,66 @@
 //! Assignments, and which of them are accumulations.
 
+use proc_macro2::Span;
 use quote::{ToTokens, quote, quote_spanned};
 use syn::{BinOp, parse_quote, parse_quote_spanned};
 
 use super::expr::operator_trait;
-use super::place::{Outside, PlaceKey};
-use super::{Lowerer, Want, bare, first_span, hidden, last_name};
+use super::place::{Outside, inner};
+use super::self_update::{accumulation, is_repeatable, operation, same_place};
+use super::{Lowerer, Want, bare, first_span, hidden};
 use crate::tree::*;
 
-/// The accumulation that a compound assignment or a plain operator performs.
-pub fn accumulation(op: &BinOp) -> Option<Accumulation> {
-    Some(match op {
-        BinOp::Add(_) | BinOp::AddAssign(_) => Accumulation::Add,
-        BinOp::SubAssign(_) => Accumulation::Sub,
-        BinOp::Mul(_) | BinOp::MulAssign(_) => Accumulation::Mul,
-        BinOp::And(_) | BinOp::BitAnd(_) | BinOp::BitAndAssign(_) => Accumulation::And,
-        BinOp::Or(_) | BinOp::BitOr(_) | BinOp::BitOrAssign(_) => Accumulation::Or,
-        BinOp::BitXor(_) | BinOp::BitXorAssign(_) => Accumulation::Xor,
-        _ => return None,
-    })
+/// The parts of a [`Change`], as syntax. `apply` speaks of the target as `x` and of the value as `v`.
+struct Spelling {
+    which: Accumulation,
+    value: syn::Expr,
+    apply: syn::Expr,
+    target_first: bool,
+    /// Where Rust reports a panic of the operation.
+    span: Span,
 }
 
-/// The two operands of `a.min(b)`, `f32::max(a, b)` and their kin.
-pub fn extremum(expr: &mut syn::Expr) -> Option<(Accumulation, [&mut syn::Expr; 2])> {
-    let (name, operands): (String, Vec<&mut syn::Expr>) = match expr {
-        syn::Expr::Paren(syn::ExprParen { expr, .. }) | syn::Expr::Group(syn::ExprGroup { expr, .. }) => {
-            return extremum(expr);
-        }
-        syn::Expr::MethodCall(call) => {
-            (call.method.to_string(), [&mut *call.receiver].into_iter().chain(&mut call.args).collect())
-        }
-        syn::Expr::Call(call) => match bare(&call.func) {
-            // A bare `max(a, b)` may be a function of the user's that does something else.
-            syn::Expr::Path(path) if is_std(&path.path) => {
-                (last_name(&path.path).to_string(), call.args.iter_mut().collect())
-            }
-            _ => return None,
-        },
-        _ => return None,
-    };
-    let which = match name.as_str() {
-        "min" => Accumulation::Min,
-        "max" => Accumulation::Max,
-        _ => return None,
-    };
-    Some((which, operands.try_into().ok()?))
-}
-
-fn is_std(path: &syn::Path) -> bool {
-    let owner = path.segments.iter().rev().nth(1).map(|segment| segment.ident.to_string());
-    owner.is_some_and(|name| {
-        name == "cmp" || name == "Ord" || crate::std_names::PRIMITIVES.contains(&name.as_str())
-    })
-}
-
-/// Whether evaluating it once or twice is the same.
-fn is_repeatable(expr: &syn::Expr) -> bool {
-    match bare(expr) {
-        syn::Expr::Path(_) | syn::Expr::Lit(_) => true,
-        syn::Expr::Field(syn::ExprField { base: inner, .. })
-        | syn::Expr::Cast(syn::ExprCast { expr: inner, .. })
-        | syn::Expr::Unary(syn::ExprUnary { expr: inner, .. }) => is_repeatable(inner),
-        syn::Expr::Index(it) => is_repeatable(&it.expr) && is_repeatable(&it.index),
-        syn::Expr::Binary(it) => {
-            !operator_trait(&it.op).ends_with("Assign") && is_repeatable(&it.left) && is_repeatable(&it.right)
-        }
-        syn::Expr::MethodCall(call) => call.method == "len" && is_repeatable(&call.receiver),
-        _ => false,
+impl Spelling {
+    /// `place = value`, where the operand of `value` at position `own` is the place.
+    fn of_self_update(which: Accumulation, value: &syn::Expr, own: usize) -> Self {
+        let (x, v, mut combined) = (hidden("x"), hidden("v"), value.clone());
+        let span = match bare(value) {
+            syn::Expr::MethodCall(call) => call.method.span(),
+            other => first_span(other),
+        };
+        let (_, operands) = operation(&mut combined).expect("a self-update is an operation");
+        *operands[own] = parse_quote!(#x);
+        let value = std::mem::replace(operands[1 - own], parse_quote!(#v));
+        Self { which, value, apply: parse_quote!(#x = #combined), target_first: own == 0, span }
     }
 }
 
-fn same_place(a: &syn::Expr, b: &syn::Expr) -> bool {
-    let text = |expr| bare(expr).to_token_stream().to_string();
-    text(a) == text(b) && PlaceKey::of(a) == PlaceKey::of(b) && is_repeatable(a)
+/// Gives an operation on hidden names the user's span, so that it panics at the user's line.
+fn relocate(expr: &mut Expr, span: Span) {
+    (expr.span, expr.end) = (span, span);
+    match &mut expr.kind {
+        Kind::Assign { place: a, value: b, .. } | Kind::Binary { left: a, right: b, .. } => {
+            [a, b].into_iter().for_each(|operand| relocate(operand, span))
+        }
+        Kind::Call(_, arguments) => arguments.iter_mut().for_each(|argument| relocate(argument, span)),
+        _ => {}
+    }
+}
+
+/// `x = x || e` as a store that happens only if it changes `x`, so that it undoes no other iteration's.
+fn flag_update(lowerer: &Lowerer, place: &syn::Expr, value: &syn::Expr) -> Option<syn::Expr> {
+    let syn::Expr::Binary(syn::ExprBinary { left, op, right, .. }) = bare(value) else { return None };
+    let span = first_span(value);
+    let applies = || is_repeatable(place) && same_place(left, place) && !lowerer.interferes(right, place);
+    match op {
+        BinOp::Or(_) if applies() => {
+            Some(parse_quote_spanned!(span=> if !(#left) && (#right) { #place = true; }))
+        }
+        BinOp::And(_) if applies() => {
+            Some(parse_quote_spanned!(span=> if (#left) && !(#right) { #place = false; }))
+        }
+        _ => None,
+    }
 }
 
 impl Lowerer {
@@ -87,61 +75,53 @@ impl Lowerer {
         ) {
             return self.destructuring(place, value);
         }
-        if let Some(outside) = self.outside(place) {
-            let (x, v) = (hidden("x"), hidden("v"));
-            let mut combined = value.clone();
-            if let Some((which, operands)) = extremum(&mut combined)
-                && let Some(own) = operands.iter().position(|operand| same_place(operand, place))
-            {
-                *operands[own] = parse_quote!(#x);
-                let other = std::mem::replace(operands[1 - own], parse_quote!(#v));
-                return self.change(
-                    whole,
-                    &outside,
-                    Effect::Accumulate(which),
-                    &other,
-                    &parse_quote!(#x = #combined),
-                );
-            }
-            if outside.steps.is_empty() {
-                let syn::Expr::Lit(syn::ExprLit { lit: syn::Lit::Bool(flag), .. }) = bare(value) else {
-                    return self.assigned_scalar(whole, place);
-                };
-                let which = if flag.value { Accumulation::Or } else { Accumulation::And };
-                return self.change(
-                    whole,
-                    &outside,
-                    Effect::Accumulate(which),
-                    value,
-                    &parse_quote!(#x = #v),
-                );
-            }
+        let outside = self.outside(place);
+        let is_scalar = outside.as_ref().is_some_and(|outside| outside.steps.is_empty());
+        // No other iteration can reach a variable of this one.
+        let may_be_shared = outside.is_some() || inner(place).is_some();
+        if let Some(store) = flag_update(self, place, value).filter(|_| may_be_shared && !is_scalar) {
+            return self.expr(&store, Want::Nothing);
         }
-        let value = Box::new(self.value(value));
-        let place = Box::new(self.place(place, Effect::Write));
-        Expr::new(Kind::Assign { op: None, place, value, probe: None }, first_span(whole))
+        let update = if may_be_shared { self.self_update(place, value) } else { None };
+        match (&outside, &update, bare(value)) {
+            (Some(outside), Some(SelfUpdate { which, path }), _) if *which != Accumulation::Custom => {
+                return self.change(whole, outside, Spelling::of_self_update(*which, value, path[0]));
+            }
+            (Some(outside), _, syn::Expr::Lit(syn::ExprLit { lit: syn::Lit::Bool(flag), .. }))
+                if is_scalar =>
+            {
+                let which = if flag.value { Accumulation::Or } else { Accumulation::And };
+                let (x, v, span) = (hidden("x"), hidden("v"), first_span(whole));
+                let (value, apply) = (value.clone(), parse_quote!(#x = #v));
+                return self.change(
+                    whole,
+                    outside,
+                    Spelling { which, value, apply, target_first: false, span },
+                );
+            }
+            _ if is_scalar => return self.assigned_scalar(whole, place),
+            _ => {}
+        }
+        let effect = update.as_ref().map_or(Effect::Write, |update| Effect::Accumulate(update.which));
+        let (value, place) = (Box::new(self.value(value)), Box::new(self.place(place, effect)));
+        Expr::new(Kind::Assign { op: None, place, value, probe: None, update }, first_span(whole))
     }
 
     pub(super) fn compound_assignment(&mut self, whole: &syn::Expr, binary: &syn::ExprBinary) -> Expr {
         let (op, span) = (binary.op, first_span(whole));
         if let Some(outside) = self.outside(&binary.left) {
-            let effect = accumulation(&op).map_or(Effect::Update, Effect::Accumulate);
-            if outside.steps.is_empty() && effect == Effect::Update {
+            let which = accumulation(&op).unwrap_or(Accumulation::Custom);
+            if outside.steps.is_empty() && which == Accumulation::Custom {
                 return self.assigned_scalar(whole, &binary.left);
             }
-            let (x, v) = (hidden("x"), hidden("v"));
-            return self.change(
-                whole,
-                &outside,
-                effect,
-                &binary.right,
-                &parse_quote_spanned!(span=> (#x) #op #v),
-            );
+            let (x, v, value) = (hidden("x"), hidden("v"), (*binary.right).clone());
+            let apply = parse_quote_spanned!(span=> (#x) #op #v);
+            return self.change(whole, &outside, Spelling { which, value, apply, target_first: false, span });
         }
         let value = Box::new(self.value(&binary.right));
         let place = Box::new(self.place(&binary.left, Effect::Update));
         let probe = self.probe(operator_trait(&op), span, &[&place, &value]);
-        Expr::new(Kind::Assign { op: Some(op), place, value, probe }, span)
+        Expr::new(Kind::Assign { op: Some(op), place, value, probe, update: None }, span)
     }
 
     fn assigned_scalar(&mut self, whole: &syn::Expr, place: &syn::Expr) -> Expr {
@@ -153,33 +133,29 @@ impl Lowerer {
         self.error(whole, message)
     }
 
-    /// `apply` speaks of the target as `x` and of the value as `v`.
-    fn change(
-        &mut self,
-        whole: &syn::Expr,
-        outside: &Outside<'_>,
-        effect: Effect,
-        value: &syn::Expr,
-        apply: &syn::Expr,
-    ) -> Expr {
-        let span = first_span(whole);
-        let value = self.value(value);
-        let target = self.access(outside, effect);
-        if let (Effect::Accumulate(which), None) = (effect, &target.index) {
-            self.check_one_operator(whole, target.capture, which);
+    fn change(&mut self, whole: &syn::Expr, outside: &Outside<'_>, spelling: Spelling) -> Expr {
+        let Spelling { which, value, apply, target_first, span } = spelling;
+        let (value, target) = match target_first {
+            true => {
+                let target = self.access(outside, Effect::Accumulate(which));
+                (self.value(&value), target)
+            }
+            false => (self.value(&value), self.access(outside, Effect::Accumulate(which))),
+        };
+        if target.index.is_none() {
+            self.check_one_operator(whole, target.capture, which.family());
         }
-        let (parameters, apply) = self.scoped(|this| {
+        let (parameters, mut apply) = self.scoped(|this| {
             let parameters = ["x", "v"].map(|name| this.declare(&hidden(name), true));
             this.unit.locals[parameters[0]].behind_reference = true;
-            (parameters, this.expr(apply, Want::Nothing))
+            (parameters, this.expr(&apply, Want::Nothing))
         });
-        let change =
-            Change { target, value, apply: Expr { span, ..apply }, parameters, target_type: self.slot() };
-        Expr::new(Kind::Change(Box::new(change)), span)
+        relocate(&mut apply, span);
+        let change = Change { target, value, apply, parameters, target_type: self.slot(), target_first };
+        Expr::new(Kind::Change(Box::new(change)), first_span(whole))
     }
 
     fn check_one_operator(&mut self, whole: &syn::Expr, capture: CaptureId, which: Accumulation) {
-        let which = if which == Accumulation::Sub { Accumulation::Add } else { which };
         if *self.accumulations.entry(capture).or_insert(which) != which {
             let name = &self.unit.captures[capture].spelling;
             let message = format!(

@@ -5,7 +5,7 @@ use syn::parse::{ParseStream, Parser};
 use syn::punctuated::Punctuated;
 use syn::{Token, parse_quote_spanned};
 
-use super::assignment::{accumulation, extremum};
+use super::self_update::operation;
 use super::{Lowerer, Want, bare, callback, first_span, last_name};
 use crate::invocation::reversed;
 use crate::tree::*;
@@ -17,10 +17,13 @@ pub const NO_MACROS: &str = "GPU code is translated before macros inside it are 
 pub fn plain_combine(closure: &syn::ExprClosure) -> Option<Accumulation> {
     let mut body = bare(&closure.body).clone();
     let (which, operands) = match &mut body {
-        syn::Expr::Binary(it) if !super::expr::operator_trait(&it.op).ends_with("Assign") => {
-            (accumulation(&it.op)?, [&mut *it.left, &mut *it.right])
+        syn::Expr::Binary(syn::ExprBinary { op: syn::BinOp::And(_), left, right, .. }) => {
+            (Accumulation::And, [&mut **left, &mut **right])
         }
-        call => extremum(call)?,
+        syn::Expr::Binary(syn::ExprBinary { op: syn::BinOp::Or(_), left, right, .. }) => {
+            (Accumulation::Or, [&mut **left, &mut **right])
+        }
+        other => operation(other).filter(|(it, _)| it.family() == *it && *it != Accumulation::Custom)?,
     };
     let untyped = |pattern: &syn::Pat| {
         if let syn::Pat::Type(it) = pattern { it.pat.to_token_stream() } else { pattern.to_token_stream() }

@@ -11,6 +11,7 @@ mod macros;
 mod pattern;
 mod place;
 mod scope;
+mod self_update;
 
 use std::fmt::Display;
 
@@ -169,7 +170,7 @@ impl Lowerer {
     fn certain_probe(&mut self, operator: &'static str, span: Span) -> Probe {
         let left = self.slot();
         let right = if matches!(operator, "Neg" | "Not") { left } else { self.slot() };
-        let probe = Probe { operator, left, right, span };
+        let probe = Probe { id: self.unit.probes.len(), operator, left, right, span };
         self.unit.probes.push(probe);
         probe
     }

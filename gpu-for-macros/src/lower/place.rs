@@ -24,7 +24,8 @@ pub struct Outside<'a> {
     pub steps: Vec<&'a syn::Expr>,
 }
 
-fn inner(expr: &syn::Expr) -> Option<&syn::Expr> {
+/// What a field, an index or a `*` is applied to.
+pub fn inner(expr: &syn::Expr) -> Option<&syn::Expr> {
     match bare(expr) {
         syn::Expr::Field(syn::ExprField { base: inner, .. })
         | syn::Expr::Index(syn::ExprIndex { expr: inner, .. })
@@ -50,6 +51,11 @@ fn without_derefs(mut expr: &syn::Expr) -> &syn::Expr {
 }
 
 impl PlaceKey {
+    /// Whether one place may be a part of the other. Indices are not compared.
+    pub fn overlaps(&self, other: &Self) -> bool {
+        self.hygiene == other.hygiene && self.path.split('.').zip(other.path.split('.')).all(|(a, b)| a == b)
+    }
+
     pub fn of(expr: &syn::Expr) -> Self {
         match (bare(expr), inner(expr).map(Self::of)) {
             (syn::Expr::Field(field), Some(base)) => {

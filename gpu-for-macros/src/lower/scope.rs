@@ -41,6 +41,12 @@ impl Lowerer {
         local
     }
 
+    /// The local of this name. Only [`Self::resolve`] has rustc confirm it.
+    pub(super) fn lookup(&self, name: &Ident) -> Option<LocalId> {
+        let is_same = |it: &&Binding| it.name.unraw() == name.unraw() && hygiene(&it.name) == hygiene(name);
+        self.bindings.iter().rfind(is_same).map(|binding| binding.local)
+    }
+
     pub(super) fn resolve(&mut self, name: &Ident) -> Option<LocalId> {
         let namesakes: Vec<&Binding> =
             self.bindings.iter().filter(|it| it.name.unraw() == name.unraw()).collect();

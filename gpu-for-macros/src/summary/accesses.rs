@@ -25,6 +25,8 @@ pub struct Use {
     pub effect: Effect,
     pub accumulated: Option<Slot>,
     pub context: Context,
+    /// What the effect and the elements rest on.
+    pub assumptions: Vec<Assumption>,
 }
 
 /// What holds at one point of the body.
@@ -90,10 +92,11 @@ impl<'a> Walker<'a> {
 
     fn expr(&mut self, expr: &Expr) {
         match &expr.kind {
-            Kind::Access(access) => self.access(access, None, expr.span),
+            Kind::Access(access) => self.access(access, None, None, expr.span),
             Kind::Change(change) => {
                 self.expr(&change.value);
-                self.access(&change.target, Some(change.target_type), expr.span);
+                let (ty, assumption) = (Some(change.target_type), change.apply.assumption());
+                self.access(&change.target, ty, assumption, expr.span);
             }
             Kind::Swap { capture, a, b } => {
                 self.children(expr);
@@ -132,7 +135,9 @@ impl<'a> Walker<'a> {
                     matches!(it.kind, Kind::Break(..) | Kind::Continue(_) | Kind::Return(_) | Kind::Try(_))
                 };
                 let completes = !body.children().any(|it| it.any_outside_closures(&leaves));
-                self.looping(|this| this.over(iterator, &pattern.kind, completes, |this| this.block(body)));
+                self.looping(|this| {
+                    _ = this.over(iterator, &pattern.kind, completes, |this| this.block(body))
+                });
             }
             Kind::While { condition, body, .. } => self.looping(|this| {
                 this.sometimes(|this| {
@@ -141,7 +146,7 @@ impl<'a> Walker<'a> {
                 });
             }),
             Kind::Closure(closure) => self.closure(closure),
-            Kind::Call(call, arguments) => self.call(&self.unit.calls[*call], arguments),
+            Kind::Call(call, arguments) => self.call(*call, arguments),
             Kind::NestedReduce(reduce) => self.nested_reduce(reduce),
             Kind::Report(report) => {
                 // A message is evaluated only on failure.
@@ -212,7 +217,13 @@ impl<'a> Walker<'a> {
     }
 
     /// Code that runs for items of `iterator`, and for all of them if `completes`.
-    fn over(&mut self, iterator: &Expr, item: &PatternKind, completes: bool, walk: impl FnOnce(&mut Self)) {
+    fn over(
+        &mut self,
+        iterator: &Expr,
+        item: &PatternKind,
+        completes: bool,
+        walk: impl FnOnce(&mut Self),
+    ) -> TermId {
         let outer = self.context.clone();
         let variable = self.inner_variable(iterator);
         self.terms.bind_term(item, variable);
@@ -221,6 +232,7 @@ impl<'a> Walker<'a> {
             completes && variable != UNKNOWN && matches!(iterator.kind, Kind::Range { .. });
         walk(self);
         self.context = outer;
+        variable
     }
 
     /// A term that takes every value that the iterator can give.
@@ -238,7 +250,9 @@ impl<'a> Walker<'a> {
                 let CallSite { name, style, .. } = &self.unit.calls[*call];
                 let selects = name == "into_iter" || std_names::SELECTING.iter().any(|it| name == it);
                 if selects && matches!(style, CallStyle::Method { .. }) {
-                    self.inner_variable(&arguments[0])
+                    let variable = self.inner_variable(&arguments[0]);
+                    self.terms.note_call(variable, iterator);
+                    variable
                 } else {
                     UNKNOWN
                 }
@@ -253,7 +267,8 @@ impl<'a> Walker<'a> {
         self.closures -= 1;
     }
 
-    fn call(&mut self, site: &CallSite, arguments: &[Expr]) {
+    fn call(&mut self, call: CallId, arguments: &[Expr]) {
+        let site = &self.unit.calls[call];
         // A method such as `fill` writes to its receiver only after its arguments have run.
         self.context.always &= !arguments.iter().any(Expr::returns);
         let is_method = matches!(site.style, CallStyle::Method { .. });
@@ -263,9 +278,12 @@ impl<'a> Walker<'a> {
                 (Kind::Closure(closure), Some((at, item)))
                     if position == at + 1 && item < closure.parameters.len() =>
                 {
-                    self.over(&arguments[0], &closure.parameters[item].pattern.kind, false, |this| {
-                        this.closure(closure)
-                    });
+                    let item = &closure.parameters[item].pattern.kind;
+                    let variable = self.over(&arguments[0], item, false, |this| this.closure(closure));
+                    self.terms.named_calls.extend((variable != UNKNOWN).then_some((variable, call)));
+                }
+                (Kind::Access(it), _) if matches!(it.effect, Effect::Length | Effect::Overwrite) => {
+                    self.access(it, None, Some(Assumption::Std(call)), argument.span)
                 }
                 _ => self.expr(argument),
             }
@@ -296,10 +314,20 @@ impl<'a> Walker<'a> {
         // Where no index is followed, the context proves nothing.
         let is_indexed = matches!(elements, Elements::One(_) | Elements::Range(..));
         let context = if is_indexed { self.context.clone() } else { Context::default() };
-        Use { capture, elements, fields: Vec::new(), whole_element: true, effect, accumulated: None, context }
+        let (fields, assumptions) = Default::default();
+        Use {
+            capture,
+            elements,
+            fields,
+            whole_element: true,
+            effect,
+            accumulated: None,
+            context,
+            assumptions,
+        }
     }
 
-    fn access(&mut self, access: &Access, target_type: Option<Slot>, span: Span) {
+    fn access(&mut self, access: &Access, target_type: Option<Slot>, named: Option<Assumption>, span: Span) {
         access.indices().for_each(|index| self.expr(index));
         let (elements, steps) = self.elements(access);
         let is_slice = matches!(elements, Elements::Range(..));
@@ -323,7 +351,8 @@ impl<'a> Walker<'a> {
         if accumulates && access.is_by_reference() {
             self.record(Use { effect: Effect::BorrowMut, ..used.clone() }, span);
         }
-        self.record(Use { accumulated: target_type.filter(|_| accumulates), ..used }, span);
+        let assumptions = named.into_iter().collect();
+        self.record(Use { accumulated: target_type.filter(|_| accumulates), assumptions, ..used }, span);
     }
 
     /// The elements that an access names, and its steps inside them.

@@ -14,9 +14,9 @@ use quote::{format_ident, quote};
 use self::accesses::{Elements, Use, Walker};
 use self::terms::{Guard, TermId, UNKNOWN};
 pub use self::terms::{Term, TermType};
-use crate::tree::{Accumulation, Closure, Effect, Slot, Unit};
+use crate::tree::{Accumulation, Assumption, Closure, Effect, Slot, Unit};
 
-/// Up to this distance between a write and a read, a loop of unknown length is taken to be dependent.
+/// Up to this distance between a write and a read, a longer loop is taken to be dependent.
 const NEAR: u128 = 8;
 
 pub struct Summary<'a> {
@@ -25,6 +25,10 @@ pub struct Summary<'a> {
     /// The terms that anything refers to. Their positions here are their numbers at run time.
     needed: Vec<TermId>,
     shared: Option<(Vec<usize>, TermId)>,
+    /// What makes the combine the operation that it looks like.
+    combine: Option<Assumption>,
+    /// The least distance from an element that is written to one that is read, and their capture.
+    dependence: Option<(u64, u16)>,
 }
 
 impl<'a> Summary<'a> {
@@ -55,7 +59,8 @@ impl<'a> Summary<'a> {
                 open.extend(walker.terms.list[term].0.operands());
             }
         }
-        Self { unit, walker, needed: needed.into_iter().collect(), shared }
+        let combine = closures.iter().find(|(_, axes)| *axes == 0).and_then(|(it, _)| it.body.assumption());
+        Self { unit, walker, needed: needed.into_iter().collect(), shared, combine, dependence: None }
     }
 
     /// The nested reductions that a group of threads shares.
@@ -73,8 +78,21 @@ impl<'a> Summary<'a> {
         self.walker.uses.iter().enumerate().filter_map(|(k, (used, _))| Some((k, used.accumulated?)))
     }
 
+    /// Each variant of the runtime's `Claim` that the summary makes, with what it rests on.
+    pub fn claims(&self) -> impl Iterator<Item = (TokenStream, Assumption)> {
+        let terms = self.walker.terms.named_calls.iter().filter_map(|&(term, call)| {
+            let number = self.needed.binary_search(&term).ok()?;
+            Some((quote!(Term(#number)), Assumption::Std(call)))
+        });
+        let uses = self.walker.uses.iter().enumerate();
+        let effects =
+            uses.flat_map(|(k, (used, _))| used.assumptions.iter().map(move |it| (quote!(Effect(#k)), *it)));
+        terms.chain(effects).chain(self.combine.map(|assumption| (quote!(Combine), assumption)))
+    }
+
     /// Rejects a unit-step loop that always reads an element that a neighbouring iteration always writes.
-    pub fn check_independence(&self, iterations: Option<u128>) -> syn::Result<()> {
+    /// If only the length of the loop can tell, the summary leaves that to the launch.
+    pub fn check_independence(&mut self, iterations: Option<u128>) -> syn::Result<()> {
         let offset = |used: &Use| match used.elements {
             Elements::One(index) if used.context.always && used.context.loops.is_empty() => {
                 self.walker.terms.offset_from_index(index)
@@ -91,7 +109,10 @@ impl<'a> Summary<'a> {
                 let overlap = write.whole_element && read.whole_element
                     || !write.fields.is_empty() && write.fields == read.fields;
                 let distance = offset(write).zip(offset(read)).map_or(0, |(a, b)| a.abs_diff(b));
-                if overlap && distance > 0 && iterations.map_or(distance <= NEAR, |count| distance < count) {
+                if overlap && iterations.is_none() && (2..=NEAR).contains(&distance) {
+                    let found = (distance as u64, read.capture as u16);
+                    self.dependence = Some(self.dependence.map_or(found, |known| known.min(found)));
+                } else if overlap && distance > 0 && distance < iterations.unwrap_or(2) {
                     let name = &self.unit.captures[read.capture].spelling;
                     let message = format!(
                         "this reads an element of `{name}` that another iteration writes, and iterations run at the same time; \
@@ -113,6 +134,9 @@ impl<'a> Summary<'a> {
         let nested = self.shared.as_ref().map(|(_, len)| self.number(*len));
         let nested = nested
             .map_or(quote!(::core::option::Option::None), |len| quote!(::core::option::Option::Some(#len)));
+        let dependence = self.dependence.map_or(quote!(::core::option::Option::None), |(distance, capture)| {
+            quote!(::core::option::Option::Some(Dependence { capture: #capture, distance: #distance }))
+        });
         quote!(Summary {
             form: #form,
             captures: &[#(#captures),*],
@@ -120,6 +144,7 @@ impl<'a> Summary<'a> {
             accesses: &[#(#accesses),*],
             divisors: &[#(#divisors),*],
             nested_reduction: #nested,
+            dependence: #dependence,
             fast_math: #fast_math,
         })
     }

@@ -45,6 +45,8 @@ pub struct Guard(pub TermId, pub &'static str, pub TermId);
 pub struct Terms<'a> {
     unit: &'a Unit,
     pub list: Vec<(Term, TermType)>,
+    /// The terms that stand for a call only because of its name.
+    pub named_calls: Vec<(TermId, CallId)>,
     shared: HashMap<String, TermId>,
     locals: HashMap<LocalId, TermId>,
 }
@@ -87,6 +89,7 @@ impl<'a> Terms<'a> {
         Self {
             unit,
             list: vec![(Term::Unknown, TermType::OfLeaves)],
+            named_calls: Vec::new(),
             shared: HashMap::new(),
             locals: HashMap::new(),
         }
@@ -145,6 +148,7 @@ impl<'a> Terms<'a> {
                 for (member, field) in fields {
                     if let syn::Member::Unnamed(axis) = member {
                         let term = self.axis_len(capture, axis.index as u8);
+                        self.note_call(term, value);
                         self.bind_term(field, term);
                     }
                 }
@@ -171,7 +175,23 @@ impl<'a> Terms<'a> {
         Some((std_names::MEASURING.iter().find(|name| self.unit.calls[*call].name == name)?, capture))
     }
 
+    /// Records that a term holds only if this expression, if it is a call, is std's.
+    pub fn note_call(&mut self, term: TermId, expr: &Expr) {
+        if let Kind::Call(call, _) = expr.kind
+            && term != UNKNOWN
+            && !self.named_calls.contains(&(term, call))
+        {
+            self.named_calls.push((term, call));
+        }
+    }
+
     pub fn of(&mut self, expr: &Expr) -> TermId {
+        let term = self.as_spelt(expr);
+        self.note_call(term, expr);
+        term
+    }
+
+    fn as_spelt(&mut self, expr: &Expr) -> TermId {
         match &expr.kind {
             _ if let Some((name @ ("nrows" | "ncols"), capture)) = self.measure(expr) => {
                 self.axis_len(capture, u8::from(name == "ncols"))
@@ -182,11 +202,15 @@ impl<'a> Terms<'a> {
             }
             Kind::Literal(literal) => self.literal(literal),
             Kind::Local(local) => self.locals.get(local).copied().unwrap_or(UNKNOWN),
-            Kind::Constant(id) => self.share(
-                format!("const {}", self.unit.constants[*id].tokens),
-                Term::Constant(*id),
-                TermType::OfLeaves,
-            ),
+            Kind::Constant(id) => {
+                // Only a path has one value wherever it is written, unlike `line!()`.
+                let Constant { tokens, .. } = &self.unit.constants[*id];
+                let key = match syn::parse2::<syn::ExprPath>(tokens.clone()) {
+                    Ok(_) => format!("const {tokens}"),
+                    Err(_) => format!("const #{id}"),
+                };
+                self.share(key, Term::Constant(*id), TermType::OfLeaves)
+            }
             Kind::Access(Access { capture, index: None, .. })
                 if self.unit.captures[*capture].role == Role::Read =>
             {

@@ -2,7 +2,9 @@
 
 use std::mem::transmute_copy;
 
-use crate::summary::Accumulation::{self, Add, And, Max, Min, Mul, Or, Sub, Xor};
+use crate::summary::Accumulation::{
+    self, Add, And, Max, Min, Mul, Or, Sub, WrappingAdd, WrappingMul, WrappingSub, Xor,
+};
 use crate::types::{GpuType, Primitive};
 
 /// Evaluates `$body` with `$name` as the first type whose [`Primitive`] passes the macro `$test`.
@@ -64,6 +66,7 @@ pub(super) fn identity<T: GpuType>(how: Accumulation) -> T {
 /// operation to a value from which the operand can be read back, and which cannot overflow.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn operand<T: GpuType, V>(how: Accumulation, value: V, operation: impl FnOnce(&mut T, V)) -> T {
+    let how = how.checked();
     // All ones less `v` is `!v`, and -0.0 less `v` is `-v`. Taking either away again gives `v`.
     let start: T =
         if matches!(how, Sub) && const { is_integer::<T>() } { identity(And) } else { identity(how) };
@@ -97,25 +100,27 @@ macro_rules! integers {
             #[inline]
             fn identity(how: Accumulation) -> Option<Self> {
                 Some(match how {
-                    Add | Sub | Or | Xor => 0,
-                    Mul => 1,
+                    Add | Sub | WrappingAdd | WrappingSub | Or | Xor => 0,
+                    Mul | WrappingMul => 1,
                     And => !0,
                     Min => Self::MAX,
                     Max => Self::MIN,
+                    Accumulation::Custom => return None,
                 })
             }
 
             #[inline]
             fn apply(self, how: Accumulation, operand: Self) -> (Self, i8) {
                 let result = match how {
-                    Add => self.wrapping_add(operand),
-                    Sub => self.wrapping_sub(operand),
-                    Mul => self.wrapping_mul(operand),
+                    Add | WrappingAdd => self.wrapping_add(operand),
+                    Sub | WrappingSub => self.wrapping_sub(operand),
+                    Mul | WrappingMul => self.wrapping_mul(operand),
                     And => self & operand,
                     Or => self | operand,
                     Xor => self ^ operand,
                     Min => self.min(operand),
                     Max => self.max(operand),
+                    Accumulation::Custom => unreachable!("it has no identity"),
                 };
                 // A sum has wrapped if it moved against the sign of its operand.
                 let wrap = match how {
@@ -141,7 +146,7 @@ macro_rules! floats {
                     Add | Sub => Some(-0.0),
                     Mul => Some(1.0),
                     Min | Max => Some(Self::NAN),
-                    And | Or | Xor => None,
+                    _ => None,
                 }
             }
 
@@ -153,7 +158,7 @@ macro_rules! floats {
                     Mul => self * operand,
                     Min => self.min(operand),
                     Max => self.max(operand),
-                    And | Or | Xor => unreachable!("floats have no bit operators"),
+                    _ => unreachable!("it has no identity"),
                 };
                 (result, 0)
             }
@@ -168,7 +173,7 @@ impl Number for bool {
         match how {
             And | Min => Some(true),
             Or | Xor | Max => Some(false),
-            Add | Sub | Mul => None,
+            _ => None,
         }
     }
 

@@ -80,7 +80,7 @@ impl<T: GpuType> Place<T> {
 
     /// Reads the value, changes it and assigns it.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn update<V>(self, value: V, operation: impl FnOnce(&mut T, V)) {
+    fn update<V>(self, value: V, operation: impl FnOnce(&mut T, V)) {
         let mut current = self.load();
         operation(&mut current, value);
         self.store(current);
@@ -112,7 +112,7 @@ impl<T: GpuType> Place<T> {
         if !self.sharing.contended {
             return self.apply_alone(how, operand);
         }
-        let sums = const { arithmetic::is_integer::<T>() } && how == Accumulation::Add;
+        let sums = const { arithmetic::is_integer::<T>() } && how.checked() == Accumulation::Add;
         macro_rules! atomically {
             ($atomic:ty) => {
                 // SAFETY: `T` is a primitive of the atomic's size, aligned because it is contended,

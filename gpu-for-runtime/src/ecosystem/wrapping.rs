@@ -9,7 +9,7 @@ use crate::types::{
 };
 
 macro_rules! wrappers {
-    ($($wrapper:ident => $cuda:literal),*) => {
+    ($($wrapper:ident => $cuda:literal, $accumulates:literal);*) => {
         /// Whether this C++ type, which has lost its closing bracket, is one of these around an integer.
         pub(super) fn is_wrapped_integer(name: &str) -> bool {
             matches!(name.split_once('<'), Some(($($cuda)|*, inner)) if Primitive::named(inner).is_some())
@@ -28,6 +28,7 @@ macro_rules! wrappers {
             // SAFETY: both sides are one `T`.
             unsafe impl<T: GpuType> GpuType for $wrapper<T> {
                 const LAYOUT: Layout = Layout::of_struct::<Self>(&[Field::of::<T>(0)]);
+                const ACCUMULATES: bool = $accumulates;
                 crate::__held_by_copy!();
 
                 #[inline]
@@ -50,4 +51,4 @@ macro_rules! wrappers {
         )*
     };
 }
-wrappers!(Wrapping => "Wrapped", Saturating => "Saturated");
+wrappers!(Wrapping => "Wrapped", true; Saturating => "Saturated", false);

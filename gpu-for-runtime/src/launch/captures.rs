@@ -63,7 +63,7 @@ impl<C: Bounded + ?Sized> Writable<ByRanges> for C {}
 pub fn accumulator<T: GpuType>(scalar: &mut T) -> Accumulator<'_, T> {
     const {
         assert!(
-            T::LAYOUT.primitive.is_some(),
+            T::ACCUMULATES,
             "an accumulator must be a number, `bool` or `char`: combine values of other types with `gpu_reduce!`"
         );
     }

@@ -3,6 +3,7 @@
 //! Whatever is generic here is compiled again for every loop, so it hands over to shared code early.
 
 mod captures;
+mod refusal;
 
 use std::any::TypeId;
 use std::marker::PhantomData;
@@ -17,7 +18,7 @@ use crate::link::Linker;
 use crate::program::{Launch, Program, Total};
 use crate::site::{Instance, Site, Specialisation};
 use crate::space::{Domain, LoopIndex, Space};
-use crate::summary::Form;
+use crate::summary::{Accumulation, Effect, Form};
 use crate::types::{Element, GpuType};
 use crate::{Device, profile};
 
@@ -96,8 +97,7 @@ fn start<I: LoopIndex, C: Captures>(
     closure: TypeId,
     describe: &dyn Fn(&mut Linker),
 ) -> Option<Schedule> {
-    let count = domain.space().count();
-    if count == 0 {
+    if domain.space().count() == 0 {
         return None;
     }
     let mut instance = Instance { closure, specialisation: Specialisation::new(), index_types: I::TYPES };
@@ -107,30 +107,36 @@ fn start<I: LoopIndex, C: Captures>(
         describe(linker);
     });
 
-    let device = Device::current();
-    if !device.is_gpu() && cpu::is_brief(program, count) {
-        profile::count(|used| used.cpu_loops += 1);
-        return Some(Schedule::Serial);
-    }
-    dispatch(device, program, domain.space(), captures, total, describe)
+    dispatch(program, domain.space(), captures, total, describe)
 }
 
 #[track_caller]
 fn dispatch(
-    device: Device,
     program: &'static Program,
     space: &Space,
     captures: &mut dyn Arguments,
     total: Option<Total<'_>>,
     describe: &dyn Fn(&mut Linker),
 ) -> Option<Schedule> {
+    let (device, count) = (Device::current(), space.count());
+    let is_refused = refusal::is_refused(device, program, count);
+    let is_dependent = refusal::dependence(program, count).is_some() && !cfg!(feature = "race-check");
+    if is_dependent || !device.is_gpu() && cpu::is_brief(program, count) {
+        profile::count(|used| used.cpu_loops += 1);
+        return Some(Schedule::Serial);
+    }
     // Threads take a `gpu_for!`'s iterations in no order, so it loses nothing by counting up, as the
     // fast schedules do. A serial run keeps the caller's space.
     let is_unordered = program.summary.form == Form::For && !program.prints;
     let space = &if is_unordered { space.ascending() } else { *space };
-    if device.is_gpu() && !cfg!(feature = "race-check") {
+    if device.is_gpu() && !is_refused && !cfg!(feature = "race-check") {
         let mut args = Args::for_gpu();
         captures::push_all(captures, &mut args);
+        for access in program.summary.accesses {
+            if access.effect == Effect::Accumulate(Accumulation::Custom) {
+                args.share_accumulator(access.capture.into());
+            }
+        }
         args.push_shapes();
         if let Outcome::Ran(events) =
             cuda::run(device, &Launch { program, space: *space, args: &args, total })

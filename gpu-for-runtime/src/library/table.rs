@@ -164,7 +164,14 @@ impl Entry {
             _ => Receiver::AsWritten,
         };
         let function = [self.function.0, self.function.1].concat();
-        Callee { function, receiver, takes_line: self.panics, loops: self.loops }
+        Callee {
+            function,
+            receiver,
+            takes_line: self.panics,
+            loops: self.loops,
+            is_std: true,
+            by_parts: false,
+        }
     }
 }
 

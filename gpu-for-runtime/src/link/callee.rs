@@ -64,6 +64,10 @@ pub struct Callee {
     pub takes_line: bool,
     /// Whether its time can grow with its arguments, as that of an iterator's consumer does.
     pub loops: bool,
+    /// Whether it is a row of the library, so that its name says what it does.
+    pub is_std: bool,
+    /// Whether it uses its receiver only to update parts of it.
+    pub by_parts: bool,
 }
 
 /// What Rust does to a receiver before the call.
@@ -83,7 +87,14 @@ pub enum Receiver {
 impl Callee {
     /// A function that takes its arguments as they are.
     pub(crate) fn plain(function: String) -> Self {
-        Self { function, receiver: Receiver::AsWritten, takes_line: false, loops: false }
+        Self {
+            function,
+            receiver: Receiver::AsWritten,
+            takes_line: false,
+            loops: false,
+            is_std: false,
+            by_parts: false,
+        }
     }
 }
 

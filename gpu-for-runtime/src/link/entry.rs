@@ -1,7 +1,7 @@
 //! The loop's own part of linking, which ends in a [`Program`].
 
 use super::substitute::Replacement;
-use super::{Frame, Linker, Slot};
+use super::{Claim, Frame, Linker, Slot, claims};
 use crate::grid::Grid;
 use crate::program::{Parameter, Program};
 use crate::summary::{Elements, Summary};
@@ -16,6 +16,8 @@ pub(super) struct Entry {
     term_types: Vec<Option<Primitive>>,
     term_values: Vec<Option<i128>>,
     accumulated: Vec<Option<Primitive>>,
+    /// The claims of the summary that have turned out to be false.
+    pub withdrawn: Vec<Claim>,
 }
 
 /// An array with axes as the body sees it. Its shape is an argument whose number is known last.
@@ -40,6 +42,9 @@ impl Linker {
         linker.reserve_arguments(summary.captures.len());
         link(&mut linker);
         let functions_known = linker.define_dispatchers();
+        let Entry { accumulated, checks_overflow, withdrawn, .. } = &mut linker.entry;
+        withdrawn.extend(claims::custom_accumulations(summary, accumulated, *checks_overflow));
+        let summary = claims::without(summary, withdrawn);
 
         let mut captures = std::mem::take(&mut linker.frame().captures);
         let mut parameters: Vec<_> =
@@ -63,7 +68,8 @@ impl Linker {
             captures.iter_mut().for_each(|place| *place = place.replace(&placeholder, &shape));
             parameters.push(Parameter { cuda_type: Grid::CUDA_TYPE.into(), looks_constant: false });
         }
-        let Entry { name, checks_overflow, value_type, term_types, term_values, accumulated } = linker.entry;
+        let Entry { name, checks_overflow, value_type, term_types, term_values, accumulated, .. } =
+            linker.entry;
         Program {
             name,
             summary,
@@ -78,6 +84,7 @@ impl Linker {
             heavy: linker.loops,
             prints: linker.prints,
             checks_overflow,
+            refusal: linker.refusal,
             describers: linker.describers,
             functions_known,
             variants: Default::default(),

@@ -5,6 +5,7 @@
 //! every definition comes before its first use.
 
 mod callee;
+mod claims;
 mod comparison;
 mod constants;
 mod entry;
@@ -22,6 +23,7 @@ use std::fmt::Write;
 
 pub(crate) use callee::conjure;
 pub use callee::{Call, Callee, Describe, FunctionSource, Method, ReadsSelf, Receiver, Source, WritesSelf};
+pub use claims::{Assumption, Claim};
 pub use comparison::{Compared, HostComparisons, user_order};
 pub use event::{Replay, panic_with};
 pub use linkme;
@@ -63,6 +65,7 @@ pub struct Linker {
     pub(crate) dispatchers: Dispatchers,
     loops: bool,
     prints: bool,
+    refusal: Option<String>,
     /// Set when a `describe` function is run again, to perform an event.
     event: Option<Event>,
 }
@@ -75,6 +78,9 @@ struct Frame {
     placeholders: HashMap<String, Replacement>,
     types: usize,
     receiver: Option<String>,
+    /// By probe: whether it found no impl of the user's.
+    built_in: Vec<bool>,
+    by_parts: bool,
     /// The C++ name, once it is defined.
     name: String,
     /// The position of its first capture among the launch's arguments.
@@ -113,6 +119,11 @@ impl Linker {
         self.frame().receiver = Some(T::cuda_type(self));
     }
 
+    /// Says that the function uses `self` only to update parts of it.
+    pub fn updates_by_parts(&mut self) {
+        self.frame().by_parts = true;
+    }
+
     /// Adds the text of the function that is being described. `name` is its placeholder for itself.
     pub fn define(&mut self, name: &str, loops: bool, prints: bool, text: &str) {
         (self.loops, self.prints) = (self.loops | loops, self.prints | prints);
@@ -140,6 +151,7 @@ impl Linker {
         let frame = self.describing(Frame { id: Some(id), ..Frame::default() }, describe, |_| {});
         let callee = Callee {
             receiver: frame.receiver.map_or(Receiver::AsWritten, Receiver::Typed),
+            by_parts: frame.by_parts,
             ..Callee::plain(frame.name)
         };
         self.functions.insert(id, callee.clone());
@@ -192,6 +204,11 @@ impl Linker {
         let argument = frame.first_argument + frame.captures.len();
         self.grids.push((argument, rank));
         Linked { cuda_type: T::cuda_type(self), place: entry::grid_place("$", rank) }
+    }
+
+    /// Says why a GPU could not give Rust's answer. The CPU still does.
+    pub(crate) fn refuse(&mut self, reason: String) {
+        self.refusal.get_or_insert(reason);
     }
 
     fn frame(&mut self) -> &mut Frame {

@@ -3,7 +3,7 @@
 use std::any::TypeId;
 use std::ops;
 
-use super::{Describe, Linker};
+use super::{Callee, Describe, Linker};
 use crate::types::{Comparison, DeviceType};
 
 /// One of std's operator traits, as a type.
@@ -22,6 +22,9 @@ pub trait OnPrimitives {}
 
 /// An impl that has `#[gpu_fn]`.
 pub trait Marked<Op, R: ?Sized> {
+    /// Set for Rust's own operators, which need no mark.
+    const BUILT_IN: bool = false;
+
     /// Passes each of its methods to [`Linker::operator`].
     fn link(linker: &mut Linker);
     /// Describes one of them.
@@ -112,8 +115,8 @@ impl Linker {
         method: &str,
         describe: impl Describe,
     ) {
-        let (left, right, function) =
-            (L::cuda_type(self), R::cuda_type(self), self.function(describe).function);
+        let (left, right) = (L::cuda_type(self), R::cuda_type(self));
+        let Callee { function, by_parts, .. } = self.function(describe);
         let symbol = SYMBOLS
             .iter()
             .find(|(name, _)| *name == method.trim_end_matches("_assign"))
@@ -149,6 +152,10 @@ impl Linker {
             _ => (format!("auto operator{symbol}({left} a, {right} b)"), format!("return {function}(a, b);")),
         };
         self.overload(declaration, &body, &function);
+        if by_parts {
+            let marker = format!("void updates_by_parts(Symbol<'{}'>, {left}&, {right})", &symbol[..1]);
+            self.overload(marker, "", "");
+        }
     }
 
     /// Defines an overload, unless it has been.

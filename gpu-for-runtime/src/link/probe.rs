@@ -34,6 +34,8 @@ impl<T: Builtin> Builtin for &T {}
 
 // rustc picks the first level while an operand is still an unknown number, so numbers must pass it.
 impl<Op: OnPrimitives, L: Builtin, R: Builtin> Marked<Op, R> for L {
+    const BUILT_IN: bool = true;
+
     fn link(_: &mut Linker) {}
     fn describe(_: &str, _: &mut Linker) {}
 }
@@ -62,6 +64,7 @@ pub trait IsMarked {
 impl<Op, L: Marked<Op, R> + ?Sized, R: ?Sized> IsMarked for &&&Probe<Op, L, R> {
     fn link_operator(&self, linker: &mut Linker) {
         L::link(linker);
+        linker.probed(L::BUILT_IN);
     }
 }
 
@@ -74,6 +77,7 @@ pub trait IsMarkedBehind {
 impl<L: Deref<Target: Marked<operators::Index, R>>, R> IsMarkedBehind for &&Probe<operators::Index, L, R> {
     fn link_operator(&self, linker: &mut Linker) {
         L::Target::link(linker);
+        linker.probed(false);
     }
 }
 
@@ -108,6 +112,7 @@ impl<T: UserType + PartialEq> Derived for &&Probe<operators::PartialEq, T, T> {
     fn link_operator(&self, linker: &mut Linker) {
         T::link_comparison(linker, Comparison::PartialEq);
         check_derived(Comparison::PartialEq, Compared::<T>::EQUAL);
+        linker.probed(false);
     }
 }
 
@@ -115,6 +120,7 @@ impl<T: UserType + PartialOrd> Derived for &&Probe<operators::PartialOrd, T, T> 
     fn link_operator(&self, linker: &mut Linker) {
         T::link_comparison(linker, Comparison::PartialOrd);
         check_derived(Comparison::PartialOrd, Compared::<T>::PARTIAL);
+        linker.probed(false);
     }
 }
 
@@ -128,8 +134,10 @@ impl<Op: Operator, L: DeviceType + ?Sized, R: DeviceType + ?Sized> ByTypes for P
     fn link_operator(&self, linker: &mut Linker) {
         let referent = if Op::NAME == "Index" { L::referent() } else { typeid::of::<L>() };
         if let Some(marked) = Registered::find(Op::NAME, referent, typeid::of::<R>()) {
-            return marked.link(linker);
+            marked.link(linker);
+            return linker.probed(false);
         }
+        linker.probed(true);
         if let Some(how) = Op::COMPARISON {
             return L::link_comparison(linker, how);
         }
@@ -145,5 +153,12 @@ impl<Op: Operator, L: DeviceType + ?Sized, R: DeviceType + ?Sized> ByTypes for P
             type_name::<R>(),
             type_name::<L>()
         );
+    }
+}
+
+impl Linker {
+    /// Records what the next probe of the function has found.
+    fn probed(&mut self, built_in: bool) {
+        self.frame().built_in.push(built_in);
     }
 }

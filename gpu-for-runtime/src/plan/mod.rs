@@ -195,7 +195,7 @@ fn sole_accumulation(program: &Program, capture: usize, leaf: Primitive) -> Opti
     let mut families =
         uses(program, capture).map(|(position, access)| match (access.effect, access.elements) {
             (Effect::Accumulate(how), Elements::One(_))
-                if program.accumulated.get(position) == Some(&Some(leaf)) =>
+                if program.accumulated.get(position) == Some(&Some(leaf)) && how != Accumulation::Custom =>
             {
                 Some(how.family())
             }

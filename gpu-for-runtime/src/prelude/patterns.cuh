@@ -32,6 +32,12 @@ template <class T, class E> GPU_FN T try_output(const Result<T, E>& tried) { ret
 template <class R, class T> GPU_FN R propagate(const Option<T>&) { return {}; }
 template <class R, class T, class E> GPU_FN R propagate(const Result<T, E>& tried) { return {true, {}, {tried.err._0}}; }
 
+// The place of a compound assignment. Where iterations may share it, the kernel has an overload that is atomic.
+template <class P> GPU_FN P&& shareable(P&& place) { return static_cast<P&&>(place); }
+
+// An operator, as a type.
+template <char> struct Symbol {};
+
 template <class T> GPU_FN T copy_of(T value) { return value; }
 
 GPU_FN Ref<const char> str_literal(const char* text) { return Ref<const char>(text); }

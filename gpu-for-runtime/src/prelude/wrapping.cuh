@@ -2,6 +2,7 @@
 
 template <class T, bool Saturates> struct NeverOverflows {
     using Self = NeverOverflows;
+    static constexpr bool wraps = !Saturates;
     T _0;
 
     NeverOverflows() = default;

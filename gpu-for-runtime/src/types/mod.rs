@@ -42,6 +42,10 @@ pub unsafe trait GpuType: DeviceType + Copy + Send + Sync + 'static {
     #[doc(hidden)]
     const IS_PHANTOM: bool = false;
 
+    /// Whether a captured value can be an accumulator.
+    #[doc(hidden)]
+    const ACCUMULATES: bool = Self::LAYOUT.primitive.is_some();
+
     /// How a CPU loop keeps a captured value: a copy, which can stay in a register, or a reference.
     #[doc(hidden)]
     type Held<'a>: Copy + Send + Sync;

@@ -29,6 +29,7 @@ unsigned gpu_sim_barrier(int vote);
 unsigned long long gpu_sim_collective(__sim::Collective kind, unsigned mask, unsigned long long value, unsigned from);
 unsigned gpu_sim_active_mask();
 unsigned gpu_sim_lane();
+bool gpu_sim_is_global(const void* address);
 void gpu_sim_sleep();
 void gpu_sim_fence();
 void gpu_sim_store_atomically(void* address, unsigned long long bits, unsigned size);

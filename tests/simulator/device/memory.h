@@ -1,6 +1,8 @@
 // Atomics, fences and cache hints. One device thread runs at a time, so a load and then a store make an atomic.
 #pragma once
 
+inline unsigned __isGlobal(const void* address) { return gpu_sim_is_global(address); }
+
 inline void __threadfence_block() { gpu_sim_fence(); }
 inline void __threadfence() { gpu_sim_fence(); }
 inline void __threadfence_system() { gpu_sim_fence(); }

@@ -225,6 +225,11 @@ using sim::machine;
 void gpu_sim_exit() { _longjmp(machine.fiber->restart, 1); }
 void gpu_sim_spaced_exit() { gpu_sim_exit(); }
 unsigned gpu_sim_lane() { return machine.thread % 32; }
+
+bool gpu_sim_is_global(const void* address) {
+    const sim::Allocation* allocation = sim::allocation_at(address);
+    return allocation && allocation->space != sim::Space::Module;
+}
 void* gpu_sim_dynamic_shared() { return sim::dynamic_shared; }
 
 unsigned gpu_sim_barrier(int vote) {

@@ -9,6 +9,7 @@ mod reduce;
 mod scan;
 mod scatter;
 mod shared_elements;
+mod shared_updates;
 mod threads;
 
 use gpu_for::prelude::*;

@@ -37,6 +37,8 @@ pub(super) struct Schedule {
     /// Whether the indices, and the captures in them, are in `0..2^31` and it pays to say so.
     pub narrow: bool,
     pub unit_steps: bool,
+    /// Whether a reference may lead to an element that iterations share, so that updates through one are atomic.
+    pub shares_references: bool,
     pub arguments: SmallVec<[Argument; 12]>,
 }
 
@@ -125,6 +127,7 @@ impl Schedule {
             whole_launch: launch.total.is_some() || group > 1,
             narrow: multiplies && is_narrow(launch, usages),
             unit_steps: axes.iter().all(|axis| axis.step == 1),
+            shares_references: false,
             arguments: SmallVec::new(),
         };
 
@@ -149,6 +152,7 @@ impl Schedule {
                 }
             };
             schedule.whole_launch |= matches!(argument, Argument::Tally(_) | Argument::Bins { .. });
+            schedule.shares_references |= usage.lent && (usage.whole || !plan.owns_writes);
             schedule.arguments.push(argument);
         }
         schedule.share_out(launch, usages);
@@ -324,6 +328,9 @@ impl fmt::Display for Schedule {
             Mapping::Reduce => write!(f, "a reduction in order, {run} iterations a thread"),
             Mapping::Scan => write!(f, "a scan, {rounds} x {run} iterations a thread"),
         }?;
+        if self.shares_references {
+            write!(f, "; atomic updates through references")?;
+        }
         let count =
             |wanted: fn(&Argument) -> bool| self.arguments.iter().filter(|argument| wanted(argument)).count();
         let checked = |argument: &Argument| {

@@ -26,7 +26,7 @@ pub(super) fn options(program: &Program) -> &'static [&'static str] {
 
 pub(super) fn assemble(variant: &Variant) -> String {
     let Variant { program, schedule, entry, .. } = variant;
-    let Schedule { threads, run, rounds, group, whole_launch, narrow, .. } = schedule;
+    let Schedule { threads, run, rounds, group, whole_launch, narrow, shares_references, .. } = schedule;
     let (name, text) = (&program.name, &program.text);
     let (checks_overflow, fast_math) = (program.checks_overflow, program.summary.fast_math);
     let flat_blocks = !schedule.mapping.has_rows();
@@ -48,7 +48,7 @@ constexpr bool checks_overflow = {checks_overflow}, fast_math = {fast_math};
 namespace schedule {{
 constexpr unsigned threads = {threads}, run = {run}, rounds = {rounds}, group = {group}, log_capacity = {LOG_BYTES};
 constexpr bool whole_launch = {whole_launch}, narrow = {narrow}, flat_blocks = {flat_blocks};
-constexpr bool is_scan = {is_scan}, has_tallies = {has_tallies};
+constexpr bool is_scan = {is_scan}, has_tallies = {has_tallies}, shares_references = {shares_references};
 }}  // namespace schedule
 
 // ==== Reports
@@ -76,7 +76,8 @@ fn headers(variant: &Variant) -> Vec<&'static str> {
     let mapping = schedule.mapping;
     let has = |wanted: fn(&Argument) -> bool| schedule.arguments.iter().any(wanted);
     let bins = has(|argument| matches!(argument, Argument::Bins { .. }));
-    let accumulates = program.text.contains("accumulate<");
+    let accumulates = schedule.shares_references
+        || ["accumulate<", "assign_updated("].iter().any(|it| program.text.contains(it));
     let nests = program.text.contains("nested_reduce<") || mapping == Mapping::Groups;
     let folds = variant.tallies > 0 || mapping.is_ordered() || nests;
     let all = [
@@ -88,6 +89,8 @@ fn headers(variant: &Variant) -> Vec<&'static str> {
         (folds || accumulates || bins, include_str!("device/operations.cuh")),
         (folds, include_str!("device/trees.cuh")),
         (accumulates || bins, include_str!("device/atomics.cuh")),
+        (accumulates, include_str!("device/updates.cuh")),
+        (schedule.shares_references, include_str!("device/references.cuh")),
         (bins, include_str!("device/bins.cuh")),
         (nests, include_str!("device/nested.cuh")),
         (mapping == Mapping::Reduce, include_str!("device/reduce.cuh")),

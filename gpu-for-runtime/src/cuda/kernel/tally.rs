@@ -60,7 +60,7 @@ impl Tally {
             }};
         }
         let less = if self.primitive.is_signed() { a.cast_signed() < b.cast_signed() } else { a < b };
-        match (self.primitive, self.operation) {
+        match (self.primitive, self.operation.checked()) {
             (Primitive::F32, _) => floats!(f32),
             (Primitive::F64, _) => floats!(f64),
             (_, Accumulation::Add | Accumulation::Sub) => a.wrapping_add(b),
@@ -82,6 +82,7 @@ impl Tally {
                     a
                 }
             }
+            (_, other) => unreachable!("`{other:?}` has no partial totals"),
         }
     }
 

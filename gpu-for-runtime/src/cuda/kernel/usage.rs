@@ -21,6 +21,8 @@ pub(super) struct Usage {
     pub follows_index: bool,
     /// Whether an inner loop goes along a stretch of it that is the iteration's own, as in a sparse row.
     pub walked: bool,
+    /// Whether code that has no view of it may update its elements: through a `&mut`, or a user's operator.
+    pub lent: bool,
     /// What is accumulated into it, with `Sub` counted as `Add`.
     pub accumulation: Option<Accumulation>,
     /// Whether it takes sums that may be of integers.
@@ -82,9 +84,11 @@ impl Usage {
             };
             usage.reads |= access.effect != Effect::Write || !access.whole_element;
             usage.writes |= access.effect.writes();
+            usage.lent |=
+                matches!(access.effect, Effect::BorrowMut | Effect::Accumulate(Accumulation::Custom));
             if let Effect::Accumulate(operation) = access.effect {
                 let sums = matches!(operation, Accumulation::Add | Accumulation::Sub);
-                usage.accumulation.get_or_insert(if sums { Accumulation::Add } else { operation });
+                usage.accumulation.get_or_insert(operation.family());
                 usage.sums_integers |= sums && accumulated.is_none_or(|primitive| primitive.is_integer());
             }
         }

@@ -67,7 +67,7 @@ impl Variant {
                 argument,
                 Argument::Slice | Argument::Bins { .. } | Argument::View { sharing: Sharing::Unknown, .. }
             );
-            shared && usage.sums_integers && program.checks_overflow
+            shared && (usage.sums_integers || usage.lent) && program.checks_overflow
         });
         let parameters = Parameters::new(launch, schedule, usages, tallies > 0);
         Self {

@@ -126,6 +126,7 @@ impl Loop {
             accesses: self.accesses.borrow().clone().leak(),
             divisors: &[],
             nested_reduction: None,
+            dependence: None,
             fast_math: false,
         }));
         let mut program = Program::blank(summary, self.index_types);
@@ -159,6 +160,7 @@ impl Program {
             heavy: false,
             prints: false,
             checks_overflow: false,
+            refusal: None,
             describers: Vec::new(),
             functions_known: None,
             variants: Default::default(),

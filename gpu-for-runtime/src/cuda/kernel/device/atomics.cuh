@@ -1,4 +1,4 @@
-// Accumulation into elements that iterations share.
+// Atomic changes of values that iterations share.
 
 namespace schedule {
 
@@ -8,19 +8,45 @@ template <class To, class From> GPU_FN To same_bits(From value) {
     return bits;
 }
 
-// Swaps the word that holds the place until no other thread has come between. Returns the old value.
-template <class T, class F> GPU_FN T change_by_swapping(T* place, F change) {
+// Exponential back-off. Without it, thousands of threads that retry on one address starve each other.
+struct Retries {
+    unsigned waiting = 0, failures = 0;
+
+    // Says whether it slept. A warp starts afresh whenever one of its threads has succeeded.
+    GPU_FN bool back_off() {
+        unsigned now = __activemask();
+        failures = now == waiting ? failures + (failures < 16) : 0;
+        waiting = now;
+        if (failures > 1) schedule::back_off(16u << failures);
+        return failures > 1;
+    }
+};
+
+// The word of at least 32 bits that holds a value of one, two, four or eight bytes.
+template <class T> struct WordAround {
     using Word = typename BitsOf<sizeof(T)>::Type;
-    unsigned offset = sizeof(T) < 4 ? U64(place) % 4 : 0;
-    Word* word = (Word*)((char*)place - offset);
-    Word mask = ~Word(0) >> 8 * (sizeof(Word) - sizeof(T)) << 8 * offset;
-    for (Word seen = *(volatile Word*)word;;) {
-        T old = schedule::same_bits<T>(seen >> 8 * offset);
-        Word wanted = (seen & ~mask) | schedule::same_bits<Word>(change(old)) << 8 * offset;
+    Word* word;
+    unsigned shift;
+
+    GPU_FN explicit WordAround(T* place) : shift(sizeof(T) < 4 ? U64(place) % 4 * 8 : 0) { word = (Word*)((char*)place - shift / 8); }
+    GPU_FN Word load() const { return *(volatile Word*)word; }
+    GPU_FN T part(Word whole) const { return schedule::same_bits<T>(whole >> shift); }
+    GPU_FN Word with(Word whole, T value) const {
+        return (whole & ~(~Word(0) >> 8 * (sizeof(Word) - sizeof(T)) << shift)) | schedule::same_bits<Word>(value) << shift;
+    }
+};
+
+// A compare-and-swap loop. Returns the old value.
+template <class T, class F> GPU_FN T change_by_swapping(T* place, F change) {
+    WordAround<T> around(place);
+    Retries retries;
+    for (auto seen = around.load();;) {
+        T old = around.part(seen);
+        auto wanted = around.with(seen, change(old));
         if (wanted == seen) return old;
-        Word found = atomicCAS(word, seen, wanted);
+        auto found = atomicCAS(around.word, seen, wanted);
         if (found == seen) return old;
-        seen = found;
+        seen = retries.back_off() ? around.load() : found;
     }
 }
 
@@ -28,35 +54,66 @@ template <Op How, class T> GPU_FN T apply_by_swapping(T* place, T operand) {
     return schedule::change_by_swapping(place, [&](T old) { return schedule::apply<How>(old, operand); });
 }
 
-template <class> __device__ unsigned wide_locks[1024];
+template <unsigned Align> struct PieceOf { using Type = U64; };
+template <> struct PieceOf<4> { using Type = unsigned; };
+template <> struct PieceOf<2> { using Type = unsigned short; };
+template <> struct PieceOf<1> { using Type = unsigned char; };
 
-// Most devices have no 128-bit atomics.
-template <class T, class F> GPU_FN T change_under_lock(T* place, F change) {
-    using Word = typename BitsOf<sizeof(T) / 2>::Type;
-    unsigned* lock = &wide_locks<T>[U64(place) / 16 % 1024];
-    volatile Word* halves = (volatile Word*)place;
-    T old{};
-    // The holder unlocks inside the loop, so a warp that runs in lockstep cannot wait for itself.
-    for (bool done = false; !done;) {
-        if (atomicExch(lock, 1u) == 0) {
-            __threadfence();
-            Word words[] = {halves[0], halves[1]};
-            ::memcpy(&old, words, sizeof old);
-            T wanted = change(old);
-            ::memcpy(words, &wanted, sizeof wanted);
-            halves[0] = words[0], halves[1] = words[1];
-            __threadfence();
-            atomicExch(lock, 0u);
-            done = true;
-        } else {
-            back_off();
+// Updates of single fields take no lock, so each piece is swapped in. If such an update has come between,
+// the change is made again for that piece, which is right whenever the two commute.
+template <class T, class F> GPU_FN T change_in_pieces(T* place, F change) {
+    using Piece = typename PieceOf<alignof(T)>::Type;
+    constexpr unsigned count = sizeof(T) / sizeof(Piece);
+    Piece seen[count], wanted[count];
+    for (unsigned k = 0; k < count; k++) seen[k] = ((volatile Piece*)place)[k];
+    T old;
+    for (unsigned k = 0; k < count;) {
+        ::memcpy(&old, seen, sizeof old);
+        T changed = change(old);
+        ::memcpy(wanted, &changed, sizeof changed);
+        for (; k < count; k++) {
+            if (wanted[k] == seen[k]) continue;
+            Piece expected = seen[k], found;
+            if constexpr (sizeof(Piece) >= 4) found = atomicCAS((Piece*)place + k, expected, wanted[k]);
+            else found = schedule::change_by_swapping((Piece*)place + k, [&](Piece now) { return now == expected ? wanted[k] : now; });
+            if ((seen[k] = found) != expected) break;
         }
     }
     return old;
 }
 
+constexpr unsigned lock_count = 1 << 16;
+template <class> __device__ unsigned locks[lock_count];
+
+// For a value that no atomic instruction covers. Returns the old value.
+template <class T, class F> GPU_FN T change_under_lock(T* place, F change) {
+    unsigned* lock = &locks<T>[U64(place) / sizeof(T) % lock_count];
+    T old{};
+    Retries retries;
+    // The holder unlocks inside the loop, so a warp that runs in lockstep cannot wait for itself.
+    for (bool done = false; !done;) {
+        if (atomicExch(lock, 1u) == 0) {
+            if (shares_references) held_lock() = lock;
+            __threadfence();
+            old = schedule::change_in_pieces(place, change);
+            __threadfence();
+            if (shares_references) held_lock() = nullptr;
+            atomicExch(lock, 0u);
+            done = true;
+        }
+        if (!done) retries.back_off();
+    }
+    return old;
+}
+
+template <class T, class F> GPU_FN T change_atomically(T* place, F change) {
+    if constexpr (sizeof(T) <= 8 && sizeof(T) == alignof(T)) return schedule::change_by_swapping(place, change);
+    else return schedule::change_under_lock(place, change);
+}
+
 // Returns the old value.
-template <Op How, class T> GPU_FN T apply_atomically(T* place, T operand) {
+template <Op Given, class T> GPU_FN T apply_atomically(T* place, T operand) {
+    constexpr Op How = operator_of<Given>;
     constexpr bool sums = How == Op::Add || How == Op::Sub;
     if constexpr (sizeof(T) == 16) {
         return schedule::change_under_lock(place, [&](T old) { return schedule::apply<How>(old, operand); });
@@ -99,39 +156,16 @@ template <Op How, class T, class F> GPU_FN void watch_wrap(T old, T operand, uns
 }
 
 template <Op How, class A, class T> GPU_FN void accumulate_shared(const A& array, T& place, T operand, unsigned site) {
+    // A reference does not know its array, and all wraps of one element must hash alike.
+    constexpr bool by_address = (shares_references && !requires { A::is_private; }) || !requires { array.data; };
     unsigned id = 0;
-    if constexpr (requires { A::id; }) id = A::id;
+    if constexpr (!by_address && requires { A::id; }) id = A::id;
+    auto offset = [&] {
+        if constexpr (by_address) return U64(&place);
+        else return U64(&place) - U64(array.data);
+    };
     T old = schedule::apply_atomically<How>(&place, operand);
-    schedule::watch_wrap<How>(old, operand, id, [&] { return U64(&place) - U64(array.data); }, site);
-}
-
-// For a half-precision or complex number. `update` is the user's own operation.
-template <Op How, class T, class V, class F> GPU_FN void accumulate_number(T& place, V value, F update) {
-    auto change = [&](T number) { return update(number, value), number; };
-    using Operand = Plain<decltype(peel(value))>;
-    constexpr bool sums = How == Op::Add || How == Op::Sub;
-    if constexpr (requires { T::is_half; }) {
-        schedule::change_by_swapping(&place, change);
-    } else if constexpr (sums && same_type<Operand, T>) {
-        schedule::apply_atomically<How>(&place.re, peel(value).re);
-        schedule::apply_atomically<How>(&place.im, peel(value).im);
-    } else if constexpr (sums && is_float<Operand>) {
-        schedule::apply_atomically<How>(&place.re, peel(value));
-    } else {
-        schedule::change_under_lock(&place, change);
-    }
+    schedule::watch_wrap<How>(old, operand, id, offset, site);
 }
 
 }  // namespace schedule
-
-// `array[k] += value` and its kin. `update` is the user's own operation.
-template <Accumulation How, class A, class T, class V, class F>
-GPU_FN void accumulate(const A& array, T& place, V value, F update, int line) {
-    constexpr bool shareable = is_primitive<T> && same_type<T, Plain<decltype(peel(value))>>;
-    constexpr bool is_number = requires { T::is_half; } || requires { requires T::is_complex; };
-    if constexpr (requires { array.flat; }) accumulate<How>(array.flat, place, value, update, line);
-    else if constexpr (is_number && !requires { requires A::owns_writes; }) schedule::accumulate_number<How>(place, value, update);
-    else if constexpr (!shareable || requires { requires A::owns_writes; }) update(place, value);
-    else if constexpr (requires { A::is_private; }) array.template take<How>(place, peel(value), line);
-    else schedule::accumulate_shared<How>(array, place, peel(value), schedule::site_of<How>(line));
-}

@@ -1,13 +1,18 @@
 // The operations that lose no update, and a running total under one of them.
 
-enum class Accumulation { Add, Sub, Mul, And, Or, Xor, Min, Max, Custom };
+enum class Accumulation { Add, Sub, Mul, And, Or, Xor, Min, Max, WrappingAdd, WrappingSub, WrappingMul, Custom };
 
 namespace schedule {
 
 using Op = Accumulation;
 
+// The operator that gives the same bits as a `wrapping_` method.
+template <Op How> constexpr Op operator_of =
+    How == Op::WrappingAdd ? Op::Add : How == Op::WrappingSub ? Op::Sub : How == Op::WrappingMul ? Op::Mul : How;
+
 // `a How b`, wrapping.
-template <Op How, class T> GPU_FN T apply(T a, T b) {
+template <Op Given, class T> GPU_FN T apply(T a, T b) {
+    constexpr Op How = operator_of<Given>;
     if constexpr (is_float<T>) {
         if constexpr (How == Op::Min) return T(::fmin(a.raw, b.raw));
         else if constexpr (How == Op::Max) return T(::fmax(a.raw, b.raw));
@@ -34,7 +39,7 @@ template <Op How, class T> GPU_FN T neutral() {
     else if constexpr (same_type<T, Char>) return Char{How == Op::Min ? 0x10FFFFu : 0u};
     else if constexpr (How == Op::Min) return T(T::max_raw);
     else if constexpr (How == Op::Max) return T(T::min_raw);
-    else return T(How == Op::And ? -1 : How == Op::Mul ? 1 : 0);
+    else return T(How == Op::And ? -1 : operator_of<How> == Op::Mul ? 1 : 0);
 }
 
 // A way to fold values: `of` wraps one as an item, `join` joins two items, and `none` is the empty one.
@@ -108,9 +113,3 @@ template <class T, Op How> struct Tallies {
 };
 
 }  // namespace schedule
-
-// `total += value` and its kin, on a captured scalar.
-template <Accumulation Now, class T, Accumulation How, class V>
-GPU_FN void accumulate(schedule::Tally<T, How>& total, V value, int line) {
-    total.template take<Now>(T(peel(value)), line);
-}

@@ -28,8 +28,15 @@ static __device__ __forceinline__ Report*& own_report() {
     return slots[thread_rank() / 32];
 }
 
+// The lock that this thread holds while it runs a user's operator, which may panic.
+template <class Lock = unsigned> __device__ __forceinline__ Lock*& held_lock() {
+    __shared__ Lock* slots[threads];
+    return slots[thread_rank()];
+}
+
 // A launch that has nothing to say has no report.
 static __device__ __forceinline__ void open_report(Report* report) {
+    if (shares_references) held_lock() = nullptr;
     if (!report) return;
     own_report() = report;
     __syncwarp();
@@ -64,6 +71,7 @@ template <class T> constexpr unsigned is_text<T*> = 1;
 
 // The host knows that a kernel can panic by finding this instruction in its PTX.
 [[noreturn]] static __device__ __forceinline__ void end_thread() {
+    if (shares_references && held_lock()) atomicExch(held_lock(), 0u);
     asm volatile("exit;");
     __builtin_unreachable();
 }

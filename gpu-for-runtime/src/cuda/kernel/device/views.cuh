@@ -7,12 +7,12 @@ namespace schedule {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 700
 #define GPU_IN_PLACE
 constexpr bool has_atomic_double = __CUDA_ARCH__ >= 600;
-GPU_FN void back_off() {}
+GPU_FN void back_off(unsigned = 0) {}
 #else
 // Lets the body index a parameter where it lies, with no copy for each thread.
 #define GPU_IN_PLACE __grid_constant__
 constexpr bool has_atomic_double = true;
-GPU_FN void back_off() { __nanosleep(40); }
+GPU_FN void back_off(unsigned nanoseconds = 40) { __nanosleep(nanoseconds); }
 #endif
 
 // The host cuts a launch so that positions fit in 31 bits, unless its threads stay to cover it all.

@@ -1,0 +1,105 @@
+//! Has rustc confirm what the macros took from names and symbols alone.
+//!
+//! The macros take `a.len()` for the length of `a`, and `+=` for Rust's own. Only the linker sees
+//! the callee, so it withdraws every claim of the summary that rests on a wrong guess.
+
+use super::Linker;
+use super::substitute::Replacement;
+use crate::summary::{Access, Accumulation, Combine, Effect, Elements, Form, Summary, Term};
+use crate::types::Primitive;
+
+/// A guess of the macros about the function that is being described.
+#[derive(Clone, Copy, Debug)]
+pub enum Assumption {
+    /// The call with this placeholder is std's.
+    Std(&'static str),
+    /// The probe at this position found no impl of the user's.
+    BuiltIn(usize),
+}
+
+/// A part of the summary, by its position there.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Claim {
+    /// The term is the operation that it names.
+    Term(usize),
+    /// The access only measures, overwrites or accumulates, as it says.
+    Effect(usize),
+    /// The combine is the plain operation that it looks like.
+    Combine,
+}
+
+impl Linker {
+    /// Withdraws the claim unless the assumption holds.
+    pub fn confirm(&mut self, claim: Claim, assumption: Assumption) {
+        if !self.holds(assumption) {
+            self.entry.withdrawn.push(claim);
+        }
+    }
+
+    /// Says what the placeholder of an accumulation stands for.
+    pub fn operation(&mut self, placeholder: &str, which: Accumulation, assumption: Assumption) {
+        let which = if self.holds(assumption) { which } else { Accumulation::Custom };
+        let text = Replacement::Text(format!("Accumulation::{which:?}"));
+        self.frame().placeholders.insert(placeholder.into(), text);
+    }
+
+    fn holds(&mut self, assumption: Assumption) -> bool {
+        let frame = self.frame();
+        match assumption {
+            Assumption::Std(call) => matches!(&frame.placeholders[call], Replacement::Call(it) if it.is_std),
+            Assumption::BuiltIn(probe) => frame.built_in[probe],
+        }
+    }
+}
+
+/// The accumulations that must run as they are written, whatever their operator.
+pub(super) fn custom_accumulations(
+    summary: &Summary,
+    targets: &[Option<Primitive>],
+    checks_overflow: bool,
+) -> Vec<Claim> {
+    let is_custom = |access: &Access, target: Option<Primitive>| match (access.effect, access.elements) {
+        // Only primitives have partial totals.
+        (Effect::Accumulate(_), Elements::Whole) => target.is_none(),
+        // Only the user's own `*` can tell whether a product in an element overflows.
+        (Effect::Accumulate(Accumulation::Mul), _) => {
+            checks_overflow && target.is_some_and(Primitive::is_integer)
+        }
+        _ => false,
+    };
+    (0..targets.len()).filter(|&k| is_custom(&summary.accesses[k], targets[k])).map(Claim::Effect).collect()
+}
+
+/// The summary, with the cautious answer in place of each of these claims.
+pub(super) fn without(summary: &'static Summary, claims: &[Claim]) -> &'static Summary {
+    if claims.is_empty() {
+        return summary;
+    }
+    let (mut form, mut terms, mut accesses) =
+        (summary.form, summary.terms.to_vec(), summary.accesses.to_vec());
+    for &claim in claims {
+        match (claim, &mut form) {
+            (Claim::Term(term), _) => terms[term] = Term::Unknown,
+            (Claim::Effect(access), _) => withdraw_effect(&mut accesses[access]),
+            (Claim::Combine, Form::Reduce(combine) | Form::Scan(combine)) => *combine = Combine::Custom,
+            (Claim::Combine, Form::For) => {}
+        }
+    }
+    for access in &mut accesses {
+        let is_known = |term: &u16| terms[usize::from(*term)] != Term::Unknown;
+        if !access.loops.iter().all(is_known) {
+            (access.loops, access.always) =
+                (access.loops.iter().copied().filter(is_known).collect::<Vec<_>>().leak(), false);
+        }
+    }
+    Box::leak(Box::new(Summary { form, terms: terms.leak(), accesses: accesses.leak(), ..*summary }))
+}
+
+fn withdraw_effect(access: &mut Access) {
+    match (access.elements, access.effect) {
+        (Elements::Length, _) => (access.elements, access.effect) = (Elements::Whole, Effect::Borrow),
+        (_, Effect::Accumulate(_)) => access.effect = Effect::Accumulate(Accumulation::Custom),
+        (_, Effect::Write) => access.effect = Effect::BorrowMut,
+        _ => {}
+    }
+}
