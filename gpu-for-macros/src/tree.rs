@@ -410,7 +410,8 @@ pub struct FormatArgument {
 }
 
 pub enum FormatValue {
-    Text(syn::LitStr),
+    /// Text that the host knows without the device.
+    Text(syn::Expr),
     Sent(Expr, Slot),
 }
 

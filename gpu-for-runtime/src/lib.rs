@@ -28,6 +28,7 @@ mod settings;
 pub mod site;
 pub mod space;
 pub mod summary;
+mod text_capture;
 pub mod types;
 
 pub use cuda::diagnostics;

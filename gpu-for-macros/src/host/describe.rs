@@ -120,7 +120,9 @@ impl Description<'_> {
             match (line.origin, line.report) {
                 (Some(span), Some(id)) => {
                     let replay = self.replay(id, span, &event);
-                    arms.push(quote!(#number => { #replay; }));
+                    // The line fails instead if its values are too large to send.
+                    let raise = quote_spanned!(span=> (#event).raise());
+                    arms.push(quote!(#number => { #raise; #replay; }));
                 }
                 (Some(span), None) => match failing.iter_mut().find(|(known, _)| same_line(*known, span)) {
                     Some((_, numbers)) => numbers.push(number),
@@ -153,8 +155,15 @@ impl Description<'_> {
             .find_map(|root| find(&root.body, id))
             .expect("the text was written from these roots");
         self.host.report(report, span, &mut |value, slot| {
-            let slot = located(slot_name(slot), value.span);
-            quote_spanned!(value.span=> (#event).value(#slot))
+            let name = located(slot_name(slot), value.span);
+            match report.style {
+                ReportStyle::Comparison { equal, probe, .. }
+                    if [probe.left.0, probe.right.0].contains(&slot.0) =>
+                {
+                    quote_spanned!(value.span=> (#event).side(#name, !#equal))
+                }
+                _ => quote_spanned!(value.span=> (#event).value(#name)),
+            }
         })
     }
 }

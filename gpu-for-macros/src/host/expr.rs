@@ -300,6 +300,14 @@ impl Host<'_> {
             let name = argument.name.iter();
             let value = match &argument.value {
                 FormatValue::Text(text) => text.to_token_stream(),
+                // The body sees a captured `Vec` as a slice, which only a reference can show.
+                FormatValue::Sent(
+                    sent @ Expr { kind: Kind::Access(Access { index: None, .. }), .. },
+                    slot,
+                ) => {
+                    let place = value(sent, *slot);
+                    quote_spanned!(sent.span=> &#place)
+                }
                 FormatValue::Sent(sent, slot) => value(sent, *slot),
             };
             arguments.push(quote!(#(#name =)* #value));

@@ -1,6 +1,6 @@
 //! The macros that GPU code can use.
 
-use quote::ToTokens;
+use quote::{ToTokens, quote_spanned};
 use syn::parse::{ParseStream, Parser};
 use syn::punctuated::Punctuated;
 use syn::{Token, parse_quote_spanned};
@@ -12,6 +12,9 @@ use crate::tree::*;
 
 pub const NO_MACROS: &str = "GPU code is translated before macros inside it are expanded, so it can use only std's \
     `assert!`, `panic!`, `println!`, `matches!` and their kin; make this one a `#[gpu_fn]`";
+
+/// std's macros that give a constant about the source.
+const ABOUT_SOURCE: &[&str] = &["column", "concat", "file", "line", "module_path", "stringify"];
 
 /// The operation, if a combine closure is exactly `|a, b| a + b` or one of its kin.
 pub fn plain_combine(closure: &syn::ExprClosure) -> Option<Accumulation> {
@@ -53,6 +56,26 @@ fn names_in(format: &str) -> Vec<String> {
         .collect()
 }
 
+/// Whether an argument of a message depends on the source alone, so that the device need not send it.
+fn is_source_text(argument: &syn::Expr) -> bool {
+    match bare(argument) {
+        syn::Expr::Lit(literal) => matches!(literal.lit, syn::Lit::Str(_)),
+        syn::Expr::Macro(call) => ABOUT_SOURCE.iter().any(|name| last_name(&call.mac.path) == name),
+        // What `spelling_of` writes.
+        syn::Expr::Const(it) => matches!(it.block.stmts.first(), Some(syn::Stmt::Item(syn::Item::Macro(_)))),
+        _ => false,
+    }
+}
+
+/// One argument of a macro as the user spelled it. rustc splits them, because parsing loses their spacing.
+fn spelling_of(call: &syn::Macro, position: usize) -> syn::Expr {
+    let arguments = &call.tokens;
+    syn::parse_quote!(const {
+        macro_rules! __spellings { ($($argument:expr),* $(,)?) => { [$(::core::stringify!($argument)),*] } }
+        (__spellings!(#arguments))[#position]
+    })
+}
+
 impl Lowerer {
     pub(super) fn macro_call(&mut self, call: &syn::Macro) -> Expr {
         self.known_macro(call).unwrap_or_else(|error| self.fail(error))
@@ -90,7 +113,11 @@ impl Lowerer {
                 return Ok(self.expr(&checked, Want::Nothing));
             }
             "matches" => return Ok(self.value(&matches_as_match.parse2(tokens.clone())?)),
-            "cfg" | "line" | "column" | "gpu_fn_ptr" => {
+            "dbg" => {
+                let printing = self.dbg_as_prints(call, &arguments()?);
+                return Ok(self.value(&printing));
+            }
+            known if known == "cfg" || known == "gpu_fn_ptr" || ABOUT_SOURCE.contains(&known) => {
                 return Ok(self.constant(&parse_quote_spanned!(span=> #call), false));
             }
             "gpu_reduce" => self.nested_reduce(call, &arguments()?)?,
@@ -105,6 +132,26 @@ impl Lowerer {
             _ => return Err(syn::Error::new_spanned(&call.path, NO_MACROS)),
         };
         Ok(Expr::new(kind, span))
+    }
+
+    /// What std's `dbg!` expands to.
+    fn dbg_as_prints(&mut self, call: &syn::Macro, arguments: &[syn::Expr]) -> syn::Expr {
+        let span = call.path.to_token_stream().into_iter().next().expect("a path has a token").span();
+        let place = quote_spanned!(span=> ::core::file!(), ::core::line!(), ::core::column!());
+        let each = arguments.iter().enumerate().map(|(position, argument)| {
+            let (value, spelling) = (self.temporary("shown"), spelling_of(call, position));
+            parse_quote_spanned!(span=> match (#argument) {
+                #value => {
+                    ::std::eprintln!("[{}:{}:{}] {} = {:#?}", #place, #spelling, &#value);
+                    #value
+                }
+            })
+        });
+        match <[syn::Expr; 1]>::try_from(Vec::from_iter(each)) {
+            Ok([only]) => only,
+            Err(all) if all.is_empty() => parse_quote_spanned!(span=> ::std::eprintln!("[{}:{}:{}]", #place)),
+            Err(all) => parse_quote_spanned!(span=> (#(#all),*)),
+        }
     }
 
     /// `if !condition { panic!(..) }`
@@ -144,11 +191,9 @@ impl Lowerer {
             }
         }
         let arguments = given.into_iter().map(|(name, value)| {
-            let value = match bare(&value) {
-                syn::Expr::Lit(syn::ExprLit { lit: syn::Lit::Str(text), .. }) => {
-                    FormatValue::Text(text.clone())
-                }
-                _ => FormatValue::Sent(self.value(&value), self.slot()),
+            let value = match is_source_text(&value) {
+                true => FormatValue::Text(value),
+                false => FormatValue::Sent(self.value(&value), self.slot()),
             };
             FormatArgument { name, value }
         });

@@ -46,6 +46,12 @@ impl<T: GpuType> Constant<ByBuffer> for [T] {
     }
 }
 
+impl Constant<ByBuffer> for str {
+    fn spell(&self, linker: &mut Linker, _: bool) -> String {
+        format!("Str{{(Utf8*){}, usize({})}}", linker.table(self.as_bytes()), self.len())
+    }
+}
+
 impl<How, C: Constant<How> + ?Sized> Constant<Through<How>> for &C {
     fn spell(&self, linker: &mut Linker, _: bool) -> String {
         format!("borrow({})", C::spell(self, linker, true))

@@ -4,10 +4,10 @@
 use std::collections::HashSet;
 use std::sync::{LazyLock, Mutex, PoisonError};
 
+use super::shown::{Shown, Side};
 use super::{LINES_PER_FUNCTION, Linker, Slot};
-use crate::capture::{ByValue, Through};
 use crate::program::{Action, Event, Program};
-use crate::types::{Decoder, GpuType};
+use crate::types::Decoder;
 
 impl Program {
     /// Prints, or panics at the user's line. `describe` is the closure that the program was linked from.
@@ -66,30 +66,13 @@ impl Replay<'_> {
 
     /// The next value that the device sent.
     pub fn value<How, T: Shown<How> + ?Sized>(&mut self, _: Slot<T>) -> T::Value {
-        self.values.field()
+        T::receive(&mut self.values)
     }
-}
 
-/// A value that the device can send for the host to format. `How` only keeps the impls apart.
-#[diagnostic::on_unimplemented(
-    message = "GPU code cannot format `{Self}`",
-    note = "a message can show string literals and `GpuType` values; `assert!(a == b)` shows neither side"
-)]
-pub trait Shown<How> {
-    /// What is left when its references have been followed.
-    type Value: GpuType;
-}
-
-impl<T: GpuType> Shown<ByValue> for T {
-    type Value = T;
-}
-
-impl<How, T: Shown<How>> Shown<Through<How>> for &T {
-    type Value = T::Value;
-}
-
-impl<How, T: Shown<How>> Shown<Through<How>> for &mut T {
-    type Value = T::Value;
+    /// The same for one side of an assertion that has failed. `equal` is what the device found.
+    pub fn side<How, T: Shown<How> + ?Sized>(&mut self, slot: Slot<T>, equal: bool) -> Side<T::Value> {
+        Side { value: self.value(slot), equal }
+    }
 }
 
 /// Panics with a `&'static str`, as a `panic!` with no arguments does.

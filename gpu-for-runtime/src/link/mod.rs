@@ -12,6 +12,7 @@ mod entry;
 mod event;
 pub mod operators;
 mod probe;
+mod shown;
 mod slot;
 mod substitute;
 pub mod unmarked;

@@ -91,7 +91,7 @@ impl Plan {
                 self.arrays.push(ArrayPlan::read_whole(0));
                 continue;
             };
-            if capture >= summary.captures.len() {
+            if capture >= summary.captures.len() || crate::text_capture::is_text(inputs.program, capture) {
                 self.arrays.push(ArrayPlan::read_whole(len));
                 continue;
             }

@@ -253,6 +253,10 @@ template <class T> struct Slice {
     }
     GPU_FN Slice operator[](RangeAt range) const {
         Bounds part = range.within(len);
+        if constexpr (requires { T::check_cut(data, 0, 0, 0); }) {
+            T::check_cut(data, len.raw, part.start, range.line);
+            T::check_cut(data, len.raw, part.end + part.inclusive, range.line);
+        }
         return {data + part.start, part.size()};
     }
 };

@@ -11,7 +11,7 @@ template <class T> GPU_FN T option_unwrap(Option<T> x, int line) {
     return x._0;
 }
 template <class T> GPU_FN T option_expect(Option<T> x, auto message, int line) {
-    if (!x.tag) fail(line, "{s}", &peel(message));
+    if (!x.tag) fail(line, "{s}", failure_text(peel(message)));
     return x._0;
 }
 template <class T> GPU_FN T option_unwrap_or(Option<T> x, Plain<T> other) { return x.tag ? x._0 : other; }
@@ -82,11 +82,11 @@ template <class T, class E> GPU_FN Option<T> result_ok(Result<T, E> x) { return 
 template <class T, class E> GPU_FN Option<E> result_err(Result<T, E> x) { return {x.tag, x.err._0}; }
 
 // Panics with `message: value`. Only the host has `Debug`, so a compound value shows as `..`.
-template <class T> [[noreturn]] GPU_FN void fail_showing(const char* message, T value, int line) {
+template <class T> [[noreturn]] GPU_FN void fail_showing(auto message, T value, int line) {
     if constexpr (requires { T::debug(); }) fail(line, "{s}: {s}", message, T::debug());
     else if constexpr (same_type<T, Unit>) fail(line, "{s}: ()", message);
     else if constexpr (same_type<T, bool>) fail(line, "{s}: {s}", message, value ? "true" : "false");
-    else if constexpr (same_type<T, Ref<const char>>) fail(line, "{s}: \"{s}\"", message, value.pointer);
+    else if constexpr (same_type<T, Ref<Str>>) fail(line, "{s}: \"{s}\"", message, failure_text(*value));
     else if constexpr (same_type<T, f32>) fail(line, "{s}: {f32}", message, to_bits(value).raw);
     else if constexpr (same_type<T, f64>) fail(line, "{s}: {f64}", message, to_bits(value).raw);
     else if constexpr (!is_int<T> || sizeof(T) > 8) fail(line, "{s}: ..", message);
@@ -99,7 +99,7 @@ GPU_FN auto result_unwrap(auto x, int line) {
     return x.ok._0;
 }
 GPU_FN auto result_expect(auto x, auto message, int line) {
-    if (x.tag) fail_showing(&peel(message), x.err._0, line);
+    if (x.tag) fail_showing(failure_text(peel(message)), x.err._0, line);
     return x.ok._0;
 }
 GPU_FN auto result_unwrap_err(auto x, int line) {

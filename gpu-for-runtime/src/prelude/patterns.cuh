@@ -40,8 +40,6 @@ template <char> struct Symbol {};
 
 template <class T> GPU_FN T copy_of(T value) { return value; }
 
-GPU_FN Ref<const char> str_literal(const char* text) { return Ref<const char>(text); }
-
 // Follows or takes references, as Rust does to reach a method whose `self` is a `T`.
 template <class T, class P> GPU_FN T receive(P&& place) {
     using Given = Plain<P>;

@@ -90,7 +90,7 @@ impl DeviceType for ops::RangeFull {
 
 impl DeviceType for str {
     fn cuda_type(_: &mut Linker) -> String {
-        "const char".into()
+        "Str".into()
     }
 }
 

@@ -22,6 +22,7 @@ mod functions;
 mod hygiene;
 mod lazy;
 mod markers;
+mod messages;
 mod panics;
 mod patterns;
 mod pitfalls;

@@ -49,25 +49,39 @@ static __device__ __forceinline__ bool claim(Report* report, int line) {
     return true;
 }
 
-// The record is three numbers, then the format, then each text among the arguments.
+// The most bytes of one text that a record holds.
+constexpr unsigned longest_text = 1000;
+
+// The record is three numbers, then the format, then each text among the arguments. `texts` has ten
+// bits for each argument, which are its `text_mark`.
 static __device__ __noinline__ void record_failure(int line, const char* format, unsigned texts, U64 a = 0, U64 b = 0, U64 c = 0) {
     Report* report = own_report();
     if (!claim(report, line)) return;
     U64* numbers = (U64*)report->record;
     numbers[0] = a, numbers[1] = b, numbers[2] = c;
     unsigned char* to = report->record + 24;
-    for (const char* text = format;;) {
 #pragma unroll 1
-        for (int k = 0; text[k] && k < 1000; k++) *to++ = text[k];
+    for (int n = 0; n < 4; n++) {
+        const char* text = n == 0 ? format : (const char*)numbers[n - 1];
+        unsigned mark = n == 0 ? longest_text + 1 : texts >> 10 * (n - 1) & 1023;
+        if (mark == 0) continue;
+#pragma unroll 1
+        for (unsigned k = 0; k + 1 < mark && text[k]; k++) *to++ = text[k];
         *to++ = 0;
-        if (!texts) return;
-        text = (const char*)(texts & 1 ? a : texts & 2 ? b : c);
-        texts &= texts - 1;
     }
 }
 
-template <class T> constexpr unsigned is_text = 0;
-template <class T> constexpr unsigned is_text<T*> = 1;
+// A text that need not end with a zero.
+struct Text {
+    const void* start;
+    U64 len;
+    __device__ explicit operator U64() const { return U64(start); }
+};
+
+// Zero for a number. For a text, one more than the most bytes to take.
+template <class T> __device__ __forceinline__ unsigned text_mark(T) { return 0; }
+template <class T> __device__ __forceinline__ unsigned text_mark(T*) { return longest_text + 1; }
+static __device__ __forceinline__ unsigned text_mark(Text text) { return (text.len < longest_text ? unsigned(text.len) : longest_text) + 1; }
 
 // The host knows that a kernel can panic by finding this instruction in its PTX.
 [[noreturn]] static __device__ __forceinline__ void end_thread() {
@@ -80,7 +94,7 @@ template <class T> constexpr unsigned is_text<T*> = 1;
 
 template <class... A> [[noreturn]] __device__ __forceinline__ void fail(int line, const char* format, A... arguments) {
     unsigned texts = 0, position = 0;
-    ((texts |= schedule::is_text<A> << position++), ...);
+    ((texts |= schedule::text_mark(arguments) << 10 * position++), ...);
     schedule::record_failure(line, format, texts, schedule::U64(arguments)...);
     schedule::end_thread();
 }
