@@ -13,4 +13,5 @@ fn main() {
         mixed += a[i];
         mixed *= 2;
     });
+    gpu_for!((1..4).rev(), |i| a[i] = a[i - 1]);
 }
