@@ -11,6 +11,7 @@ mod invocation;
 mod loops;
 mod lower;
 mod managed;
+mod race;
 #[cfg(test)]
 mod snapshots;
 mod std_names;

@@ -92,6 +92,10 @@ const fn element<R: Bounded>() -> Element {
         layout,
         to_device: to_device::<R>,
         to_host: |_, _, _| unreachable!("ranges are only read"),
+        #[cfg(feature = "race-check")]
+        encode: to_device::<R>,
+        #[cfg(feature = "race-check")]
+        decode: |_, _, _| unreachable!("ranges are only read"),
     }
 }
 

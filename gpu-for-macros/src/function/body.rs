@@ -108,7 +108,7 @@ impl<'a> Function<'a> {
     }
 
     /// Each parameter, as `pattern: Type`.
-    fn typed_parameters(&self) -> Vec<syn::PatType> {
+    pub fn typed_parameters(&self) -> Vec<syn::PatType> {
         let typed = |input: &FnArg| match input {
             FnArg::Typed(typed) => typed.clone(),
             FnArg::Receiver(syn::Receiver { mutability, self_token, kind, .. }) => {
@@ -172,7 +172,7 @@ impl<'a> Function<'a> {
             parameters.push(parameter);
             arguments.push(argument);
         }
-        let (name, generics) = (&self.original.ident, turbofish(&self.original.generics));
+        let (name, generics) = (crate::race::callee(self.original), turbofish(&self.original.generics));
         (quote!(#(#parameters),*), quote!(#owner #name #generics(#(#arguments),*)))
     }
 

@@ -9,7 +9,8 @@ use quote::{format_ident, quote};
 use syn::visit_mut::{self, VisitMut};
 use syn::{Attribute, ImplItem, Item, ItemFn, ItemImpl, ItemTrait, Signature, TraitItem, parse_quote};
 
-use self::body::{Function, add_bounds, check_signature, turbofish};
+pub use self::body::Function;
+use self::body::{add_bounds, check_signature, turbofish};
 use crate::host::Description;
 use crate::std_names::{self, twin};
 use crate::tree::CallStyle;
@@ -97,8 +98,8 @@ pub fn expand(rt: &TokenStream, arguments: TokenStream, tokens: TokenStream) -> 
             ));
         }
     };
-    let errors = errors.0;
-    Ok(quote!(#item #beside #errors))
+    let (errors, watched) = (errors.0, crate::race::item(rt, &mut item));
+    Ok(quote!(#item #watched #beside #errors))
 }
 
 fn signatures(item: &Item) -> Vec<&Signature> {

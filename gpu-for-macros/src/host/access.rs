@@ -129,6 +129,7 @@ impl Host<'_> {
         let (rt, given) = (self.rt, value_name(&change.value));
         let [x, v] = parameters.map(|local| self.local_name(local));
         let (slot, apply) = (slot_name(change.target_type), self.expr(&change.apply));
+        let apply = crate::race::reassignment(rt, apply, Some(&[usize::from(!change.target_first)]));
         let tie = self.unreached(&quote!(#slot.tie_ref(&*#x)));
         let apply = quote!(#[inline(always)] move |#x, #v| { #tie #apply });
 

@@ -58,8 +58,9 @@ impl Host<'_> {
                 let right = self.operand(right, probe.map(|probe| probe.right), is_comparison(op));
                 quote!(#left #op #right)
             }
-            Kind::Assign { op, place, value, probe, .. } => {
-                self.assign(op.as_ref(), place, value, *probe, span)
+            Kind::Assign { op, place, value, probe, update } => {
+                let assignment = self.assign(op.as_ref(), place, value, *probe, span);
+                crate::race::reassignment(self.rt, assignment, update.as_ref().map(|it| &it.path[..]))
             }
             Kind::Change(change) => self.change(change, span),
             Kind::Swap { capture, a, b } => self.swap(*capture, [a, b], span),

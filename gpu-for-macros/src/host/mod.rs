@@ -98,6 +98,7 @@ impl Host<'_> {
         // Shared, so that a `move` closure in the body copies such a view and does not take it.
         let captures = self.unit.captures.iter().enumerate();
         let read = captures.filter(|(_, it)| it.role == Role::Read).map(|(capture, _)| view_name(capture));
+        let body = crate::race::body(self.rt, body);
         quote!(#[inline(always)] move |#tuple #(#single,)* #views| #output { #(let #read = &*#read;)* #body })
     }
 

@@ -79,10 +79,15 @@ impl Lowerer {
         let is_scalar = outside.as_ref().is_some_and(|outside| outside.steps.is_empty());
         // No other iteration can reach a variable of this one.
         let may_be_shared = outside.is_some() || inner(place).is_some();
-        if let Some(store) = flag_update(self, place, value).filter(|_| may_be_shared && !is_scalar) {
-            return self.expr(&store, Want::Nothing);
-        }
-        let update = if may_be_shared { self.self_update(place, value) } else { None };
+        let update = match flag_update(self, place, value).filter(|_| may_be_shared && !is_scalar) {
+            // The race checker would take the test before that store for a read.
+            Some(_) if crate::race::ENABLED => {
+                Some(SelfUpdate { which: Accumulation::Custom, path: vec![0] })
+            }
+            Some(store) => return self.expr(&store, Want::Nothing),
+            None if may_be_shared => self.self_update(place, value),
+            None => None,
+        };
         match (&outside, &update, bare(value)) {
             (Some(outside), Some(SelfUpdate { which, path }), _) if *which != Accumulation::Custom => {
                 return self.change(whole, outside, Spelling::of_self_update(*which, value, path[0]));

@@ -208,7 +208,7 @@ pub fn hidden(name: &str) -> syn::Ident {
 }
 
 /// `Vec3`, `Some` or `MAX`, and not `vec3`.
-fn is_capitalised(name: &syn::Ident) -> bool {
+pub fn is_capitalised(name: &syn::Ident) -> bool {
     name.to_string().trim_start_matches("r#").trim_start_matches('_').starts_with(char::is_uppercase)
 }
 

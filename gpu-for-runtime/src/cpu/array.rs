@@ -108,8 +108,13 @@ impl<T: GpuType, S: Select<T>> IndexMut<S> for ArrayView<'_, T> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     #[track_caller]
     fn index_mut(&mut self, selection: S) -> &mut S::Output {
+        let selected = self.borrow(selection);
         // SAFETY: the array is not contended, so no other thread touches what this iteration may write.
-        unsafe { &mut *self.borrow(selection) }
+        unsafe {
+            #[cfg(feature = "race-check")]
+            super::race::lend(&self.target.sharing, selected);
+            &mut *selected
+        }
     }
 }
 

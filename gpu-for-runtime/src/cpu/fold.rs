@@ -35,6 +35,8 @@ pub(crate) fn reduce<I: LoopIndex, Vw: Views, V: GpuType>(
             #[inline(always)]
             move |index, views, total, lean| {
                 let next = value(index, views);
+                #[cfg(feature = "race-check")]
+                super::race::produce(&next);
                 *total = Some(match *total {
                     Some(total) => joiner.join(total, next, views, combine, lean),
                     None => next,
@@ -89,6 +91,8 @@ pub(crate) fn scan<I: LoopIndex, Vw: Views, V: GpuType>(
             #[inline(always)]
             |index, views, next, _| {
                 let value = value(index, views);
+                #[cfg(feature = "race-check")]
+                super::race::produce(&value);
                 // SAFETY: there is room for one value from each iteration.
                 unsafe {
                     next.write(value);
@@ -133,6 +137,9 @@ pub(crate) fn scan<I: LoopIndex, Vw: Views, V: GpuType>(
     let single = team.sums_integers;
     let joiner = Joiner { wraps: single, ledger: None };
     let relay = Relay { turn: AtomicUsize::new(0), total: Mutex::new(identity) };
+    // The race checker may run a chunk again, long after its turn.
+    #[cfg(feature = "race-check")]
+    let prefixes = vec![OnceLock::new(); team.chunks()];
     team.run(views, &|chunk| {
         let mut operands = evaluate(&chunk.job);
         let prefix = chunk.job.with(views, |views| {
@@ -143,7 +150,13 @@ pub(crate) fn scan<I: LoopIndex, Vw: Views, V: GpuType>(
                     *operand = own;
                 }
             }
+            #[cfg(feature = "race-check")]
+            if let Some(&prefix) = prefixes[chunk.number].get() {
+                return Some(prefix);
+            }
             let prefix = relay.receive(chunk)?;
+            #[cfg(feature = "race-check")]
+            let _ = prefixes[chunk.number].set(prefix);
             relay.pass(chunk, joiner.join(prefix, own, views, combine, true));
             Some(prefix)
         });

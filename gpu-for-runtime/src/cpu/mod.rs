@@ -17,7 +17,7 @@ mod ledger;
 mod place;
 mod queue;
 #[cfg(feature = "race-check")]
-mod race;
+pub mod race;
 mod read;
 mod rows;
 mod schedule;

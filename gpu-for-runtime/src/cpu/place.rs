@@ -63,6 +63,13 @@ impl<T: GpuType> Place<T> {
         }
     }
 
+    /// Reads the value for an update, which a `store` will complete.
+    #[cfg(feature = "race-check")]
+    pub fn load_to_update(self, update: &race::Reassignment<T>) -> T {
+        // SAFETY: the promises of `new`.
+        unsafe { update.begin_indexed(&self.sharing, self.pointer) }
+    }
+
     /// Assigns a value.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn store(self, value: T) {
@@ -81,6 +88,10 @@ impl<T: GpuType> Place<T> {
     /// Reads the value, changes it and assigns it.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn update<V>(self, value: V, operation: impl FnOnce(&mut T, V)) {
+        #[cfg(feature = "race-check")]
+        if !self.sharing.shadow.is_null() {
+            return race::change(&self.sharing, self.pointer, |current| operation(current, value));
+        }
         let mut current = self.load();
         operation(&mut current, value);
         self.store(current);
@@ -90,11 +101,6 @@ impl<T: GpuType> Place<T> {
     /// spelling of `how`.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn accumulate<V>(self, how: Accumulation, value: V, operation: impl FnOnce(&mut T, V) + Copy) {
-        #[cfg(feature = "race-check")]
-        if T::LAYOUT.primitive.is_some() {
-            let _watch = race::watch(&self.sharing, self.pointer, Use::Accumulate(how.family()));
-            return self.unwatched().update(value, operation);
-        }
         if const { T::LAYOUT.primitive.is_none() } || !self.sharing.reordered {
             return self.update(value, operation);
         }

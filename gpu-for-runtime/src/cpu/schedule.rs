@@ -38,9 +38,9 @@ pub(super) enum Role {
     Bins(Primitive, Accumulation, Range<usize>),
     /// Each chunk accumulates into its own scalar.
     Accumulator(Primitive, Accumulation),
-    /// The race checker records every access, under this name. Elements have this size.
+    /// The race checker watches it.
     #[cfg(feature = "race-check")]
-    Watched(&'static str, usize),
+    Watched(super::race::Subject),
 }
 
 /// Whether the loop is over before another thread could help, so that it needs no plan.

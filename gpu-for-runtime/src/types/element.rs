@@ -19,6 +19,12 @@ pub struct Element {
     /// `to_host(device, host, count)` is the reverse. The bytes of a converted type must be
     /// initialised; those of a plain type must be values that a kernel or `to_device` wrote.
     pub to_host: unsafe fn(*const u8, *mut u8, usize),
+    /// `to_device`, with padding always zeroed.
+    #[cfg(feature = "race-check")]
+    pub(crate) encode: unsafe fn(*const u8, *mut u8, usize),
+    /// `to_host`, from any initialised bytes.
+    #[cfg(feature = "race-check")]
+    pub(crate) decode: unsafe fn(*const u8, *mut u8, usize),
 }
 
 impl Element {
@@ -31,6 +37,10 @@ impl Element {
                 layout: T::LAYOUT,
                 to_device: if T::LAYOUT.plain { copy::<T> } else { to_device::<T> },
                 to_host: if T::LAYOUT.plain { copy::<T> } else { to_host::<T> },
+                #[cfg(feature = "race-check")]
+                encode: if T::LAYOUT.plain && T::LAYOUT.leaf.is_some() { copy::<T> } else { to_device::<T> },
+                #[cfg(feature = "race-check")]
+                decode: to_host::<T>,
             }
         }
     }

@@ -3,8 +3,11 @@
 // A `Vec` is what users capture.
 #![allow(clippy::useless_vec)]
 
-#[path = "suite/harness/mod.rs"]
+#[path = "../suite/harness/mod.rs"]
 mod harness;
+mod references;
+mod unchanged;
+mod updates;
 
 use gpu_for::prelude::*;
 use harness::catch_panic;
@@ -20,7 +23,7 @@ struct Body {
 fn assert_conflict(description: &str, work: impl FnOnce()) {
     let panic = catch_panic(work);
     assert_eq!(panic.message, format!("gpu-for: this loop's iterations are not independent: {description}"));
-    assert_eq!(panic.file, file!());
+    assert_eq!(panic.file, std::panic::Location::caller().file());
 }
 
 #[test]
@@ -118,20 +121,4 @@ fn reductions_and_scans_are_checked_too() {
         gpu_scan!(0..4, 0, |i| i % 2, |a, b| a + b, |i, before, _| out[before] = i + 5);
     });
     assert_eq!(gpu_reduce!(0..4, 1, |i| i, |a, b| a + b), 7);
-}
-
-#[test]
-fn an_array_that_cannot_be_checked_is_named_once() {
-    let program = harness::program(|| {
-        let (mut bodies, mut rows) = (vec![Body::default(); 4], vec![0; 8]);
-        for _ in 0..2 {
-            gpu_for!(0..4, |i| {
-                bodies[i].velocity[0] = bodies.iter().map(|body| body.position).sum();
-                rows[2 * i..2 * i + 2].fill(i);
-            });
-        }
-    });
-    let stderr = program.run().stderr;
-    assert_eq!(stderr.matches("could not fully check").count(), 1, "{stderr}");
-    assert!(stderr.contains("`bodies`") && stderr.contains(file!()), "{stderr}");
 }
