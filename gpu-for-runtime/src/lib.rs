@@ -3,6 +3,7 @@
 //! Depend on `gpu-for`, not on this crate: everything here may change in any release.
 
 pub mod args;
+mod audit;
 pub mod capture;
 pub mod cpu;
 pub mod cuda;

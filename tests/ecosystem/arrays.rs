@@ -1,10 +1,12 @@
 //! ndarray's arrays and views as captures.
 
+use gpu_for::__private::summary::Term;
 use gpu_for::prelude::*;
 use gpu_for::profile;
 use ndarray::prelude::*;
 
-use crate::harness::catch_panic;
+use crate::harness::liar::{lying, with_term};
+use crate::harness::{self, catch_panic};
 
 pub fn numbered(rows: usize, columns: usize) -> Array2<i32> {
     Array2::from_shape_fn((rows, columns), |(y, x)| (y * 1000 + x) as i32)
@@ -148,4 +150,17 @@ fn each_axis_is_checked_with_ndarrays_message() {
         catch_panic(|| gpu_for!(0..1, |i| total += empty[i])).message,
         catch_panic(|| empty[0]).message
     );
+}
+
+#[test]
+fn an_audit_checks_each_axis_of_a_proven_index() {
+    let program = harness::program(|| {
+        let (grid, mut y) = (numbered(4, 4), vec![0; 4]);
+        lying!(|truth| with_term(truth, Term::Literal(2), Term::Literal(0)), 0..3, |i| y[i] =
+            grid[[i, i + 2]]);
+    });
+    if Device::current().is_gpu() {
+        let outcome = program.env(harness::AUDIT, "1").try_run();
+        assert!(outcome.stderr.contains("false claim: an index is within each axis"), "{outcome:?}");
+    }
 }

@@ -5,6 +5,7 @@
 
 mod accumulation;
 mod algorithms;
+mod audit;
 mod back_ends;
 mod core_loops;
 mod harness;

@@ -43,7 +43,7 @@ fn elementwise_loops_use_128_bit_loads_and_stores() {
     let compilers: Vec<_> = ["oldest", "newest"].into_iter().filter_map(RealNvrtc::find).collect();
     for name in ["add", "sigmoid", "mixed_widths"] {
         let folder = harness::dump_folder().join(name);
-        program.env("LOOP", name).env("GPU_FOR_DUMP", &folder).run();
+        program.unaudited().env("LOOP", name).env("GPU_FOR_DUMP", &folder).run();
         let kernels = files_in(&folder, |name| name.ends_with(".cu"));
         for nvrtc in &compilers {
             let ptx: String = kernels.iter().map(|kernel| nvrtc.ptx(kernel).unwrap()).collect();
@@ -66,7 +66,7 @@ fn overflow_checks_leave_an_inner_loop_in_place() {
         return;
     };
     let folder = harness::dump_folder().join("inner_loops");
-    program.env("GPU_FOR_DUMP", &folder).run();
+    program.unaudited().env("GPU_FOR_DUMP", &folder).run();
     let kernels = files_in(&folder, |name| name.ends_with(".cu"));
     assert_eq!(kernels.len(), 2);
     for nvrtc in ["oldest", "newest"].into_iter().filter_map(RealNvrtc::find) {

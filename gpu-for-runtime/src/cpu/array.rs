@@ -42,19 +42,29 @@ impl<'a, T: GpuType> ArrayView<'a, T> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     #[track_caller]
     pub fn at(&self, index: usize) -> Place<T> {
+        self.element(index, false)
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[track_caller]
+    fn element(&self, index: usize, writes: bool) -> Place<T> {
         if self.trusting {
             // SAFETY: the promise of `trust_indices`.
             unsafe { std::hint::assert_unchecked(index < self.len) }
         }
         // SAFETY: the index is checked, and the target says how the element is shared.
-        unsafe { Place::new(index.select(self.target.base.cast(), self.len), self.target.sharing) }
+        unsafe {
+            let element: *mut T = index.select(self.target.base.cast(), self.len);
+            self.target.audit(element.cast(), size_of::<T>(), writes);
+            Place::new(element, self.target.sharing)
+        }
     }
 
     /// An element, to write.
     #[cfg_attr(not(debug_assertions), inline(always))]
     #[track_caller]
     pub fn at_mut(&mut self, index: usize) -> Place<T> {
-        self.at(index)
+        self.element(index, true)
     }
 
     /// An element, for code that never runs.
@@ -66,7 +76,7 @@ impl<'a, T: GpuType> ArrayView<'a, T> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     #[track_caller]
     pub fn swap(&mut self, a: usize, b: usize) {
-        let (a, b) = (self.at(a), self.at(b));
+        let (a, b) = (self.at_mut(a), self.at_mut(b));
         let (from_a, from_b) = (a.load(), b.load());
         a.store(from_b);
         b.store(from_a);
@@ -100,7 +110,9 @@ impl<T: GpuType, S: Select<T>> Index<S> for ArrayView<'_, T> {
     #[track_caller]
     fn index(&self, selection: S) -> &S::Output {
         // SAFETY: the array is not contended, so no other thread writes what this iteration borrows.
-        unsafe { &*self.borrow(selection) }
+        let part = unsafe { &*self.borrow(selection) };
+        self.target.audit(ptr::from_ref(part).cast(), size_of_val(part), false);
+        part
     }
 }
 
@@ -110,11 +122,13 @@ impl<T: GpuType, S: Select<T>> IndexMut<S> for ArrayView<'_, T> {
     fn index_mut(&mut self, selection: S) -> &mut S::Output {
         let selected = self.borrow(selection);
         // SAFETY: the array is not contended, so no other thread touches what this iteration may write.
-        unsafe {
+        let part = unsafe {
             #[cfg(feature = "race-check")]
             super::race::lend(&self.target.sharing, selected);
             &mut *selected
-        }
+        };
+        self.target.audit(ptr::from_ref(part).cast(), size_of_val(part), true);
+        part
     }
 }
 
@@ -174,6 +188,7 @@ impl<T> Select<T> for usize {
 #[inline(never)]
 #[track_caller]
 fn out_of_bounds(index: usize, len: usize) -> ! {
+    super::audit::out_of_bounds(index, len);
     panic!("index out of bounds: the len is {len} but the index is {index}")
 }
 

@@ -10,6 +10,7 @@
 mod argument;
 mod arithmetic;
 mod array;
+mod audit;
 mod bins;
 mod expansion;
 mod fold;

@@ -1,9 +1,11 @@
 //! The view of a capture that the loop only reads.
 
+use std::any::TypeId;
 use std::mem::transmute_copy;
 use std::ops::Deref;
 use std::{hint, slice};
 
+use super::audit;
 use super::view::{Target, Targets, Views};
 use crate::capture::{Held, Pointer};
 use crate::types::GpuType;
@@ -12,12 +14,14 @@ use crate::types::GpuType;
 pub struct ReadView<V> {
     view: V,
     trusting: bool,
+    /// Whether an audit may be following. It never follows a lean job, which so pays nothing.
+    auditable: bool,
 }
 
 impl<V: Deref> ReadView<V> {
     #[inline(always)]
     pub(crate) fn new(view: V) -> Self {
-        Self { view, trusting: false }
+        Self { view, trusting: false, auditable: false }
     }
 
     /// The captured place.
@@ -35,6 +39,12 @@ impl<V: Deref> ReadView<V> {
         if self.trusting && size_of::<I>() == size_of::<usize>() {
             // SAFETY: the promise of `trust_indices`.
             unsafe { hint::assert_unchecked(transmute_copy::<I, usize>(&index) < self.view.extent()) }
+        } else if self.auditable && typeid::of::<I>() == TypeId::of::<usize>() {
+            // SAFETY: the index is a `usize`.
+            let (index, len) = (unsafe { transmute_copy::<I, usize>(&index) }, self.view.extent());
+            if index >= len && len != usize::MAX {
+                audit::out_of_bounds(index, len);
+            }
         }
         index
     }
@@ -93,7 +103,7 @@ impl<V> Targets for ReadView<V> {}
 impl<V: Copy + Sync> Views for ReadView<V> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     unsafe fn enter<const LEAN: bool>(&self, _: &mut slice::Iter<'_, Target>) -> Self {
-        Self { view: self.view, trusting: false }
+        Self { view: self.view, trusting: false, auditable: !LEAN }
     }
 
     #[inline(always)]

@@ -41,6 +41,11 @@ impl<'a> Job<'a> {
         Self { proven, ..self }
     }
 
+    /// The same job, with views that keep their checks and tell an audit of those that fail.
+    pub fn audited(self) -> Self {
+        Self { lean: false, ..self }
+    }
+
     /// Calls `step` for each iteration, in order. Its last argument is a constant, and is true only if
     /// the job is lean.
     ///

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::arithmetic::is_built_in;
+use super::audit::Audit;
 use super::team::Team;
 use crate::args::{Arg, Args, Array};
 use crate::plan::{ArrayPlan, Plan};
@@ -93,6 +94,7 @@ fn parallel_team(
     team.proven = program.summary.accesses.iter().all(|access| {
         !matches!(access.elements, Elements::One(_)) || plan.arrays[usize::from(access.capture)].in_bounds
     });
+    team.audit = Audit::of(program, args, plan, team.proven);
 
     if let Form::Reduce(Combine::Plain(how)) | Form::Scan(Combine::Plain(how)) = program.summary.form
         && let Some(primitive) = value.and_then(|value| value.layout.primitive)

@@ -3,6 +3,7 @@
 use std::ptr;
 use std::sync::{Mutex, PoisonError};
 
+use super::audit::Audit;
 use super::bins::Bins;
 use super::ledger::Ledger;
 use super::queue::Queue;
@@ -28,6 +29,7 @@ pub(crate) struct Team {
     pub(super) checks_overflow: bool,
     /// Whether every single index is in bounds.
     pub(super) proven: bool,
+    pub(super) audit: Option<Box<Audit>>,
     is_scan: bool,
     may_be_short: bool,
 }
@@ -61,6 +63,7 @@ impl Team {
             roles: Vec::new(),
             sums_integers: false,
             proven: false,
+            audit: None,
             checks_overflow: program.checks_overflow,
             is_scan: matches!(program.summary.form, Form::Scan(_)),
             may_be_short: !program.heavy && space.count() < SURELY_LONG,
@@ -125,10 +128,12 @@ impl Team {
             );
             let start = number as u64 * self.chunk_len;
             let end = start + self.chunk_len.min(self.space.count() - start);
+            let job = Job::new(&self.space, start..end, &targets, self.checks_overflow);
+            if let Some(audit) = &self.audit {
+                return audit.follow(number, &targets, || work(&Chunk { job: job.audited(), number, queue }));
+            }
             // SAFETY: the plan is of this launch.
-            let job = unsafe {
-                Job::new(&self.space, start..end, &targets, self.checks_overflow).proven(self.proven)
-            };
+            let job = unsafe { job.proven(self.proven) };
             work(&Chunk { job, number, queue });
         }) {
             after_share();
@@ -148,6 +153,7 @@ impl<'a> Stake<'a> {
     fn new(role: &'a Role, mut home: Target, ledger: Option<&'a Ledger>, team: &Team) -> Self {
         home.sharing.contended = matches!(role, Role::Owned | Role::Shared);
         home.sharing.reordered = matches!(role, Role::Shared | Role::Bins(..) | Role::Accumulator(..));
+        home.sharing.audited = team.audit.is_some();
         if let (Some(ledger), true) = (ledger, home.sharing.reordered) {
             home.sharing.ledger = ptr::from_ref(ledger);
         }

@@ -56,6 +56,8 @@ pub(super) struct Sharing {
     pub contended: bool,
     /// Whether accumulations are out of the serial order, so that integers must wrap and not panic.
     pub reordered: bool,
+    /// Whether an [audit](super::audit) follows the job.
+    pub audited: bool,
     /// Where wraps are recorded, or null if overflow is not checked.
     pub ledger: *const Ledger,
     /// Added to the address of a private copy, it gives that of the user's value.
@@ -72,6 +74,7 @@ impl Target {
         let sharing = Sharing {
             contended: false,
             reordered: false,
+            audited: false,
             ledger: ptr::null(),
             to_home: 0,
             #[cfg(feature = "race-check")]

@@ -4,6 +4,7 @@ mod device_side;
 mod duplicate;
 #[cfg(feature = "cudarc")]
 mod foreign;
+mod poison;
 mod ranges;
 
 use std::mem::MaybeUninit;

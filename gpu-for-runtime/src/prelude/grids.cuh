@@ -68,6 +68,7 @@ template <class V, int N> struct Grid {
             }
             __builtin_assume(number < flat.len.raw);
         }
+        GPU_AUDIT(schedule::audit_that(inside, "an index is within each axis of its array"));
         return flat[usize(number)];
     }
 

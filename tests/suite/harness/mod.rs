@@ -1,7 +1,8 @@
 //! What tests share: catching panics, fresh processes, and saying that something was skipped.
-#![allow(dead_code, unused_imports)]
+#![allow(dead_code, unused_imports, unused_macros)]
 
 pub mod heap;
+pub mod liar;
 mod nvrtc;
 mod panics;
 mod process;
@@ -21,6 +22,9 @@ pub use real_nvrtc::{RealNvrtc, files_in};
 
 /// Set when `back_ends` runs the suite again.
 pub const RERUN: &str = "GPU_FOR_TEST_RERUN";
+
+/// Makes launches check their plans. See docs/architecture.md.
+pub const AUDIT: &str = "GPU_FOR_AUDIT";
 
 /// Whether the simulator stands in for the driver in this process.
 pub fn on_simulator() -> bool {

@@ -5,7 +5,7 @@ use std::ffi::{OsStr, OsString};
 use std::path::PathBuf;
 use std::process::{self, Command, ExitStatus};
 
-use super::{dump_folder, is_rerun, skip, test_name};
+use super::{AUDIT, dump_folder, is_rerun, skip, test_name};
 
 const CHILD: &str = "GPU_FOR_TEST_CHILD";
 const STARTED: &str = "<the test's program starts here>\n";
@@ -66,6 +66,12 @@ impl Program {
         let mut copy = self.clone();
         copy.variables.push((name.into(), value.as_ref().into()));
         copy
+    }
+
+    /// A copy for a test of waits, driver calls or generated code, all of which an audit changes.
+    #[must_use]
+    pub fn unaudited(&self) -> Self {
+        self.env(AUDIT, "0")
     }
 
     /// Runs the program, which must succeed.

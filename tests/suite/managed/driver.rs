@@ -34,7 +34,7 @@ fn loops_that_cannot_panic_are_queued_without_waiting() {
     }) else {
         return;
     };
-    program.run();
+    program.unaudited().run();
 }
 
 #[test]

@@ -169,7 +169,7 @@ fn a_launch_is_queued_without_waiting_or_allocating() {
     }) else {
         return;
     };
-    program.run();
+    program.unaudited().run();
 }
 
 #[test]

@@ -136,7 +136,7 @@ fn memory_is_reused_and_small_loops_make_few_calls() {
     }) else {
         return;
     };
-    program.run();
+    program.unaudited().run();
 }
 
 #[test]

@@ -30,10 +30,15 @@ pub struct Driver {
 
 impl Driver {
     pub fn start() -> Self {
+        Self::load(include_str!("kernels.cu"))
+    }
+
+    /// Each kernel of the source takes a buffer and a number.
+    pub fn load(source: &str) -> Self {
         // SAFETY: the simulated driver's initialisers only allocate.
         let library = unsafe { Library::new("libcuda.so.1") }.unwrap();
         let mut driver = Self { library, stream: 0, module: 0 };
-        let cubin = compile(include_str!("kernels.cu"), "sm_90").unwrap_or_else(|log| panic!("{log}")).cubin;
+        let cubin = compile(source, "sm_90").unwrap_or_else(|log| panic!("{log}")).cubin;
         let mut context = 0usize;
         assert_eq!(cu!(driver, "cuInit", 0), 0);
         assert_eq!(cu!(driver, "cuDevicePrimaryCtxRetain", &raw mut context, 0), 0);

@@ -1,6 +1,6 @@
 //! The simulator itself: it must run right kernels rightly, and catch wrong ones.
 
-mod driver;
+pub mod driver;
 
 use std::collections::HashSet;
 use std::env;

@@ -4,6 +4,7 @@
 //! A launch goes through [`Kernel::choose`] once. Then each of its parts goes through
 //! [`Kernel::enqueue`], on any stream and thread, and [`Results::absorb`], in order.
 
+mod claim;
 mod entry;
 mod grid;
 mod parameters;
@@ -20,6 +21,7 @@ mod variant;
 use std::ffi::c_void;
 use std::ops::Range;
 
+pub use claim::Claim;
 pub use results::Results;
 pub use variant::{Variant, Variants};
 
@@ -27,7 +29,7 @@ use crate::plan::Plan;
 use crate::program::Launch;
 use grid::Grids;
 use parameters::Values;
-use schedule::Schedule;
+use schedule::{Argument, Schedule};
 use scratch::Scratch;
 
 /// What a schedule needs to know of the device.
@@ -110,11 +112,21 @@ impl<'a> Kernel<'a> {
         self.variant.schedule.mapping.is_ordered()
     }
 
+    /// Whether the kernel checks its plan, and so needs a [`Claim`] for each argument.
+    pub fn is_audited(&self) -> bool {
+        self.variant.claims.is_some()
+    }
+
+    /// Whether an audited kernel can mark the elements that it uses of this array.
+    pub fn marks_uses(&self, argument: usize) -> bool {
+        matches!(self.variant.schedule.arguments[argument], Argument::View { .. } | Argument::Lanes { .. })
+    }
+
     /// Queues the part in which the first axis takes these positions. With no [`Reply`], there is
     /// nothing to wait for.
     ///
     /// `can_fail` says whether the variant's PTX has an `exit;`. `earlier` is needed only if the
-    /// kernel [is ordered](Self::is_ordered).
+    /// kernel [is ordered](Self::is_ordered), and `claims` only if it [is audited](Self::is_audited).
     ///
     /// # Safety
     /// `addresses` has an entry for each argument. That of an array is where its element 0 would be,
@@ -127,6 +139,7 @@ impl<'a> Kernel<'a> {
         addresses: &[u64],
         can_fail: bool,
         earlier: Option<&Results>,
+        claims: &[Claim],
     ) -> Result<Option<Reply>, Q::Error> {
         let grids = Grids::new(self, positions, addresses);
         let replies = can_fail || self.variant.always_replies;
@@ -134,6 +147,9 @@ impl<'a> Kernel<'a> {
         if replies || self.variant.parameters.spills() {
             scratch.base = queue.scratch(scratch.bytes)?;
             queue.zero(scratch.base, scratch.zeroed)?;
+        }
+        if !claims.is_empty() {
+            queue.upload(scratch.report() - size_of_val(claims) as u64, Claim::bytes(claims))?;
         }
         let seed = earlier.map_or(&[][..], Results::total);
         grids.try_for_each(|grid| {

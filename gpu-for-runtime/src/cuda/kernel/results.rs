@@ -3,12 +3,13 @@
 use smallvec::SmallVec;
 
 use super::Kernel;
+use super::claim::FINDING;
 use super::report::{LOG_BYTES, Report, WRAP_ENTRIES};
 use super::schedule::{Argument, plain_operation};
 use super::scratch::ReplyLayout;
 use super::tally::{self, TALLY_BYTES, Tally};
 use crate::args::Arg;
-use crate::program::Event;
+use crate::program::{Action, Event};
 use crate::summary::Accumulation;
 use crate::types::Element;
 
@@ -72,6 +73,14 @@ impl Results {
     /// Whether a part has panicked. Its elements that were to be overwritten may then hold anything.
     pub fn failed(&self) -> bool {
         self.failure.is_some()
+    }
+
+    /// What an audited kernel has found to be false, if that is why it failed.
+    pub fn false_claim(&self) -> Option<&str> {
+        match self.failure.as_ref()? {
+            Event { line: 0, action: Action::Fail(message) } => message.strip_prefix(FINDING),
+            _ => None,
+        }
     }
 
     /// Stores the accumulators and the total, unless the loop failed. Returns the prints, and then

@@ -1,14 +1,14 @@
 //! The layout of the device memory that one part needs besides its arrays.
 //!
-//! In order: a scan's tiles, the report, the print log, the accumulators' totals, the total of a
+//! In order: a scan's tiles, an audit's claims, the report, the print log, the accumulators' totals, the total of a
 //! reduction or scan, the blocks' partial results, and the spilled parameters. One call zeroes the
 //! tiles and the report's header, and one copy brings back everything from the report to the totals.
 
-use super::Reply;
 use super::report::{HEADER_BYTES, LOG_BYTES, REPORT_BYTES};
 use super::schedule::Mapping;
 use super::tally::TALLY_BYTES;
 use super::variant::Variant;
+use super::{Claim, Reply};
 
 const ALIGN: usize = 256;
 
@@ -48,7 +48,8 @@ impl Scratch {
             (_, Some(value)) => (0, blocks * (value.size + value.align)),
             (_, None) => (0, 0),
         };
-        let (report, reply) = (tiles.next_multiple_of(ALIGN), ReplyLayout::of(variant));
+        let claims = variant.claims.unwrap_or(0) * size_of::<Claim>();
+        let (report, reply) = ((tiles + claims).next_multiple_of(ALIGN), ReplyLayout::of(variant));
         let tally_partials = (report + reply.end).next_multiple_of(ALIGN);
         let value_partials =
             (tally_partials + blocks * variant.tallies * TALLY_BYTES).next_multiple_of(ALIGN);

@@ -34,6 +34,9 @@ pub(super) fn assemble(variant: &Variant) -> String {
     let has_tallies = variant.tallies > 0;
     let options = options(program).join(" ");
     let report = include_str!("device/report.cuh");
+    let audit = variant.claims.map_or("#define GPU_AUDIT(...)\n".into(), |count| {
+        format!("constexpr unsigned audited_arguments = {count};\n{}", include_str!("device/audit.cuh"))
+    });
     let headers = headers(variant).join("\n");
     let prelude = prelude::for_source(&format!("{headers}{text}{entry}"));
     format!(
@@ -54,6 +57,7 @@ constexpr bool is_scan = {is_scan}, has_tallies = {has_tallies}, shares_referenc
 // ==== Reports
 
 {report}
+{audit}
 // ==== Prelude
 
 {prelude}

@@ -8,6 +8,7 @@ use super::schedule::{Argument, Schedule, Sharing, plain_operation};
 use super::stencil::Stencil;
 use super::usage::Usage;
 use super::{entry, source};
+use crate::audit;
 use crate::program::{Launch, Program};
 use crate::types::Layout;
 
@@ -51,6 +52,8 @@ pub struct Variant {
     pub(super) total: Option<Layout>,
     /// Whether the host must hear from the kernel even if it cannot panic.
     pub(super) always_replies: bool,
+    /// The number of arguments, if the kernel is audited.
+    pub(super) claims: Option<usize>,
     pub(super) entry: String,
     next: OnceLock<Box<Variant>>,
 }
@@ -69,6 +72,7 @@ impl Variant {
             );
             shared && (usage.sums_integers || usage.lent) && program.checks_overflow
         });
+        let claims = audit::is_on().then_some(schedule.arguments.len());
         let parameters = Parameters::new(launch, schedule, usages, tallies > 0);
         Self {
             program,
@@ -77,7 +81,8 @@ impl Variant {
             parameters,
             tallies,
             total: launch.total.filter(|_| ordered).map(|total| total.element.layout),
-            always_replies: program.prints || tallies > 0 || ordered || can_wrap,
+            always_replies: program.prints || tallies > 0 || ordered || can_wrap || claims.is_some(),
+            claims,
             next: OnceLock::new(),
         }
     }

@@ -8,6 +8,7 @@
 //!
 //! A launch that does not fit on the device is cut into [`batches`], each of which goes those ways.
 
+mod audit;
 mod batches;
 mod chunks;
 mod operand;
@@ -40,6 +41,7 @@ type Addresses = SmallVec<[u64; 12]>;
 struct Job<'a> {
     gpu: &'static Gpu,
     launch: &'a Launch<'a>,
+    plan: &'a Plan,
     kernel: &'a Kernel<'a>,
     compiled: Compiled,
     /// Whether a kernel of the present batch has been queued.
@@ -69,8 +71,15 @@ pub fn run(gpu: &'static Gpu, launch: &Launch<'_>) -> Result<Vec<Event>> {
     let plan = Plan::cached(launch.program, &launch.space, launch.args);
     let kernel = Kernel::choose(launch, &plan, gpu.hardware());
     let compiled = gpu.compiled(kernel.variant())?;
-    let job =
-        Job { gpu, launch, kernel: &kernel, compiled, launched: false.into(), irreversible: false.into() };
+    let job = Job {
+        gpu,
+        launch,
+        plan: &plan,
+        kernel: &kernel,
+        compiled,
+        launched: false.into(),
+        irreversible: false.into(),
+    };
 
     let mut operands = Operands::new();
     operand::collect(launch, &plan, &mut operands);
@@ -117,6 +126,9 @@ impl<'a> Job<'a> {
             let Some(mirror) = operand.mirror else { continue };
             if succeeded {
                 mirror.accept(self.gpu, operand.written.clone());
+                if self.kernel.is_audited() {
+                    mirror.poison_host(operand.written.clone());
+                }
             }
             if succeeded || !mirror.revert(self.gpu, operand.written.clone()) {
                 self.commit([operand]);
@@ -175,6 +187,9 @@ impl<'a> Job<'a> {
         for operand in operands {
             if let Some(mirror) = operand.mirror {
                 mirror.send(session, if operand.overwritten { 0..0 } else { operand.span.clone() })?;
+                if self.kernel.is_audited() {
+                    mirror.poison_device(session)?;
+                }
             }
         }
         session.upload(&inputs)?;
@@ -182,11 +197,11 @@ impl<'a> Job<'a> {
         let results = &mut progress.results;
         match chunks.as_ref().zip(workspaces) {
             Some((chunks, workspaces)) => {
-                pipeline::run(self, session, results, chunks, &workspaces, &addresses)?
+                pipeline::run(self, session, results, chunks, operands, &workspaces, &addresses)?
             }
             None => {
                 let packed = operands.iter().filter(|operand| small && operand.on_host());
-                self.run_once(session, results, positions, packed, &mut addresses)?;
+                self.run_once(session, results, positions, operands, packed, &mut addresses)?;
             }
         }
 
@@ -208,13 +223,16 @@ impl<'a> Job<'a> {
         session: &mut Session<'_>,
         results: &mut Results,
         positions: Range<u64>,
+        operands: &[Operand<'_>],
         packed: impl Iterator<Item = &'o Operand<'o>> + Clone,
         addresses: &mut Addresses,
     ) -> Result<()> {
         let slot = session.staging.small(operand::host_bytes(packed.clone()))?;
         let room = (slot, Workspace::new(None));
         // SAFETY: the spans fit, the ring keeps them until a wait, and the pool is ordered by this stream.
-        let part = unsafe { Part::begin(self, positions, packed.clone(), addresses, room, Some(results)) }?;
+        let part = unsafe {
+            Part::begin(self, positions, operands, packed.clone(), addresses, room, Some(results))
+        }?;
         Direction::Up.record(part.bytes_up);
         if part.is_silent() {
             return Ok(());

@@ -8,10 +8,11 @@ use std::sync::atomic::Ordering;
 
 use smallvec::SmallVec;
 
-use super::operand::Operand;
+use super::audit::Audit;
+use super::operand::{self, Operand};
 use super::{Addresses, Job};
 use crate::cuda::driver::Stream;
-use crate::cuda::kernel::{Queue, Reply, Results, Shape};
+use crate::cuda::kernel::{Claim, Queue, Reply, Results, Shape};
 use crate::cuda::staging::{REPLY_BYTES, Slot};
 use crate::cuda::{Buffer, Transfer};
 use crate::error::{DeviceError, Result};
@@ -64,11 +65,12 @@ impl Part {
     ///
     /// # Safety
     /// `packed` must be on the host, fit in the slot and cover these positions. `addresses` must have every
-    /// other array. The slot and the workspace are the part's until its stream has done the work.
+    /// other array of the `batch`. The slot and the workspace are the part's until its stream has done the work.
     #[inline]
     pub unsafe fn begin<'o>(
         job: &Job<'_>,
         positions: Range<u64>,
+        batch: &[Operand<'_>],
         packed: impl Iterator<Item = &'o Operand<'o>> + Clone,
         addresses: &mut Addresses,
         (slot, mut memory): (Slot, Workspace),
@@ -105,8 +107,18 @@ impl Part {
                 stream.upload(twin, slot.data.host, up)?;
             }
             let mut queue = StreamQueue { job, stream, memory: &mut memory };
-            let reply =
-                job.kernel.enqueue(&mut queue, positions, addresses, job.compiled.can_fail, earlier)?;
+            let mut enqueue = |positions, claims: &[Claim]| {
+                job.kernel.enqueue(&mut queue, positions, addresses, job.compiled.can_fail, earlier, claims)
+            };
+            let reply = if job.kernel.is_audited() {
+                let operands = operand::narrow(job.launch, batch, positions.clone());
+                let audit = Audit::begin(job, stream, &operands, addresses)?;
+                let reply = enqueue(positions, &audit.claims)?;
+                audit.end(reply)?;
+                reply
+            } else {
+                enqueue(positions, &[])?
+            };
             if down > up_only {
                 stream.download(slot.data.at(up_only).host, twin + up_only as u64, down - up_only)?;
             }
@@ -227,7 +239,14 @@ pub fn scratch_bytes(job: &Job<'_>, positions: u64) -> usize {
     let (addresses, earlier) = (job.no_addresses(), Results::new(job.kernel));
     // SAFETY: nothing is launched.
     let asked = unsafe {
-        job.kernel.enqueue(&mut Rehearsal, 0..positions, &addresses, job.compiled.can_fail, Some(&earlier))
+        job.kernel.enqueue(
+            &mut Rehearsal,
+            0..positions,
+            &addresses,
+            job.compiled.can_fail,
+            Some(&earlier),
+            &[],
+        )
     };
     asked.err().unwrap_or(0)
 }

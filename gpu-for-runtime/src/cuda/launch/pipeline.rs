@@ -5,8 +5,9 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::chunks::Chunks;
+use super::operand::{self, Operand};
 use super::part::{self, Part, Workspace};
-use super::{Addresses, Job, operand};
+use super::{Addresses, Job};
 use crate::cuda::kernel::Results;
 use crate::cuda::staging::{Pieces, SLOTS_PER_SEAT, Slot};
 use crate::cuda::transfer::Direction;
@@ -34,14 +35,23 @@ pub fn run<'a>(
     session: &mut Session<'_>,
     results: &mut Results,
     chunks: &Chunks<'a>,
+    operands: &[Operand<'a>],
     workspaces: &[Option<Buffer>],
     addresses: &Addresses,
 ) -> Result<()> {
     let (seats, count) = (workspaces.len() / SLOTS_PER_SEAT, chunks.count());
     tracing::debug!(target: "gpu_for", kernel = job.launch.program.name, chunks = count, threads = seats, "overlapping");
     let replies = Mutex::new(Replies { results, next: 0, early: BTreeMap::new() });
-    let pipeline =
-        Pipeline { job, chunks, workspaces, addresses, replies, bytes_up: 0.into(), bytes_down: 0.into() };
+    let pipeline = Pipeline {
+        job,
+        chunks,
+        operands,
+        workspaces,
+        addresses,
+        replies,
+        bytes_up: 0.into(),
+        bytes_down: 0.into(),
+    };
     let outcome = session.staging.share(seats, count, &pipeline);
     Direction::Up.record(pipeline.bytes_up.into_inner());
     Direction::Down.record(pipeline.bytes_down.into_inner());
@@ -51,6 +61,8 @@ pub fn run<'a>(
 struct Pipeline<'p, 'a> {
     job: &'p Job<'a>,
     chunks: &'p Chunks<'a>,
+    /// All those of the batch.
+    operands: &'p [Operand<'a>],
     workspaces: &'p [Option<Buffer>],
     addresses: &'p Addresses,
     replies: Mutex<Replies<'p>>,
@@ -78,7 +90,15 @@ impl Pieces for Pipeline<'_, '_> {
         let room = (slot, Workspace::new(self.workspaces[slot_number].as_ref()));
         // SAFETY: the survey found that every chunk fits, and the slot and its workspace are this one's.
         let part = unsafe {
-            Part::begin(self.job, positions, spans.iter(), &mut self.addresses.clone(), room, None)
+            Part::begin(
+                self.job,
+                positions,
+                self.operands,
+                spans.iter(),
+                &mut self.addresses.clone(),
+                room,
+                None,
+            )
         }?;
         self.bytes_up.fetch_add(part.bytes_up, Ordering::Relaxed);
         Ok((chunk, part))

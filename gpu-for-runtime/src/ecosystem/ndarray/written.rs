@@ -69,7 +69,7 @@ impl<T: GpuType, D: Fixed> GridView<'_, T, D> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     #[track_caller]
     pub fn at_mut(&mut self, index: impl Point<D>) -> Place<T> {
-        self.at(index)
+        self.flat.at_mut(self.number(index))
     }
 
     pub fn any_element(&self) -> Place<T> {

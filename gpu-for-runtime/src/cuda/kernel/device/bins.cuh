@@ -29,6 +29,7 @@ template <class T, class Leaf, Op How, Indices Checks, unsigned Id> struct Bins 
 
     GPU_FN T& operator[](At<usize> index) const {
         if constexpr (Checks == Indices::checked) check_index(index, this->len);
+        GPU_AUDIT(audit_use(Id, index.value.raw, index.value.raw + 1, this->len.raw));
         unsigned own = (thread_rank() & (place.copies - 1)) - unsigned(place.first) * place.copies;
         return copies()[unsigned(index.value.raw) * place.copies + own];
     }

@@ -17,10 +17,12 @@ template <class T, unsigned Width> struct Lane : Slice<T> {
     T* items;
     bool* touched;
     unsigned first_index;
+    GPU_AUDIT(T* in_memory;)
 
     // The subtraction folds to a constant, because the index is `Width * i` plus a literal.
     GPU_FN T& operator[](At<usize> index) const {
         unsigned k = Width == 1 ? 0 : unsigned(index.value.raw) - first_index;
+        GPU_AUDIT(audit_lane(U64(this->data), this->len.raw, index.value.raw, U64(in_memory), k, Width));
         touched[k] = true;
         return items[k];
     }
@@ -57,7 +59,7 @@ template <class T, unsigned Width, Use How, unsigned Rounds, unsigned Run> struc
     }
 
     template <class I> GPU_FN Lane<T, Width> lane(unsigned round, unsigned k, I index) {
-        return {whole, &items[round][k * Width], &touched[round][k * Width], Width * unsigned(index.raw)};
+        return {whole, &items[round][k * Width], &touched[round][k * Width], Width * unsigned(index.raw) GPU_AUDIT(, memory + round * apart + k * Width)};
     }
 
     // A scan in place first only reads, and this then folds to false.
@@ -109,7 +111,8 @@ template <class T, unsigned Width, Use How> struct Lanes : Slice<T> {
     }
 
     template <class I> GPU_FN Lane<T, Width> in_memory(Position position, I index, bool* touched) const {
-        return {*this, this->data + first + U64(position) * Width, touched, Width * unsigned(index.raw)};
+        T* memory = this->data + first + U64(position) * Width;
+        return {*this, memory, touched, Width * unsigned(index.raw) GPU_AUDIT(, memory)};
     }
 
     template <unsigned Rounds, unsigned Run> GPU_FN Held<T, Width, How, Rounds, Run> held(Position position) const {

@@ -20,7 +20,11 @@ using Position = typename BitsOf<whole_launch ? 8 : 4>::Type;
 
 // An integer that the host has found to be in 0..2^31. The mask tells the compiler so, which makes
 // a product one instruction and a division a 32-bit one.
-template <class I> GPU_FN I narrowed(I value) { return I(unsigned(value.raw) & 0x7fffffffu); }
+// The claim does not cover a value that is only computed in case it is needed.
+template <class I> GPU_FN I narrowed(I value, bool is_claimed = true) {
+    GPU_AUDIT(audit_that(!is_claimed || value.bits() >> 31 == 0, "indices and the captures in them fit in 31 bits"));
+    return I(unsigned(value.raw) & 0x7fffffffu);
+}
 
 // Takes the checks out of a division, so that the kernel may have no way left to fail.
 template <class I> GPU_FN void assume_safe_divisor(I value) {
@@ -37,7 +41,7 @@ template <class I> struct Axis {
     GPU_FN I at(Position position, unsigned offset = 0) const {
         using Bits = typename I::Bits;
         I first(start.bits() + Bits(position) * step.bits());
-        if constexpr (narrow && sizeof(I) >= 8) first = schedule::narrowed(first);
+        if constexpr (narrow && sizeof(I) >= 8) first = schedule::narrowed(first, position < count);
         return I(first.bits() + Bits(offset) * step.bits());
     }
 };
@@ -80,12 +84,15 @@ template <class T, Indices How, Sharing Who, unsigned Id> struct View : Slice<T>
         // which the compiler may neither merge with another nor put off and repeat.
         if constexpr (Who == Sharing::owned_writes || Who == Sharing::unknown) asm volatile("" ::: "memory");
         if constexpr (How == Indices::checked) check_index(index, this->len);
+        GPU_AUDIT(audit_use(Id, index.value.raw, index.value.raw + 1, this->len.raw));
         return this->data[index.value.raw];
     }
 
     GPU_FN Slice<T> operator[](RangeAt range) const {
-        if constexpr (How == Indices::checked) return Slice<T>::operator[](range);
         Count end = range.to_the_end ? this->len.raw : range.asked.end + range.asked.inclusive;
+        GPU_AUDIT(if constexpr (How == Indices::checked) range.within(this->len));
+        GPU_AUDIT(range.to_the_end ? audit_tail(Id, range.asked.start, end) : audit_use(Id, range.asked.start, end, this->len.raw));
+        if constexpr (How == Indices::checked) return Slice<T>::operator[](range);
         return {this->data + range.asked.start, usize(end - range.asked.start)};
     }
 };

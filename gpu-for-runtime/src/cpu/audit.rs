@@ -1,0 +1,165 @@
+//! The CPU's part of an audit: checks the claims that a team relies on.
+//!
+//! An audited job keeps its bounds checks, and a failed one refutes a plan that proved it. Debug builds
+//! also follow each use of a written array, which would slow an optimised loop even with no audit.
+
+use std::cell::Cell;
+use std::fmt;
+use std::ops::Range;
+use std::ptr;
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::SeqCst;
+
+use super::schedule::written_captures;
+use super::view::Target;
+use crate::args::{Arg, Args};
+use crate::audit;
+use crate::plan::{ArrayPlan, Plan};
+use crate::program::Program;
+
+/// The mark of an element that several chunks have read.
+const SEVERAL: u32 = u32::MAX;
+
+/// The audit of one launch.
+pub(super) struct Audit {
+    loop_name: String,
+    /// Whether every single index is claimed to be in bounds.
+    proven: bool,
+    /// One for each view that writes, and `None` for an accumulator.
+    arrays: Vec<Option<Watched>>,
+}
+
+struct Watched {
+    name: &'static str,
+    len: usize,
+    size: usize,
+    plan: ArrayPlan,
+    /// Whether no chunk may read an element that another writes.
+    exclusive: bool,
+    /// For each element that has an owner: the chunk that wrote it and the one that read it, counted from 1.
+    users: Vec<[AtomicU32; 2]>,
+}
+
+/// The chunk that a thread is running.
+struct Running<'a> {
+    audit: &'a Audit,
+    targets: &'a [Target],
+    chunk: u32,
+}
+
+thread_local! {
+    static RUNNING: Cell<*const Running<'static>> = const { Cell::new(ptr::null()) };
+}
+
+impl Audit {
+    /// `None` unless launches are audited.
+    pub fn of(program: &Program, args: &Args<'_>, plan: &Plan, proven: bool) -> Option<Box<Self>> {
+        if !audit::is_on() {
+            return None;
+        }
+        let arrays = written_captures(program, args).map(|written| {
+            let Arg::Array(array) = written.arg else { return None };
+            let (plan, size) = (plan.arrays[written.capture].clone(), array.element.host_size);
+            let owned = if plan.owns_writes && audit::can_afford(plan.written.len(), size) {
+                plan.written.len()
+            } else {
+                0
+            };
+            let exclusive = plan.exclusive && audit::uses_whole_elements(program, written.capture);
+            let users = (0..owned).map(|_| Default::default()).collect();
+            Some(Watched { name: written.name(), len: array.len, size, plan, exclusive, users })
+        });
+        Some(Box::new(Self { loop_name: program.name.clone(), proven, arrays: arrays.collect() }))
+    }
+
+    /// Runs a chunk whose views write to `targets`.
+    pub fn follow(&self, chunk: usize, targets: &[Target], work: impl FnOnce()) {
+        struct Restore(*const Running<'static>);
+        impl Drop for Restore {
+            fn drop(&mut self) {
+                RUNNING.set(self.0);
+            }
+        }
+        let running = Running { audit: self, targets, chunk: chunk as u32 + 1 };
+        let _restore = Restore(RUNNING.replace(ptr::from_ref(&running).cast()));
+        work();
+    }
+
+    fn refute(&self, finding: fmt::Arguments<'_>) -> ! {
+        audit::refute(&self.loop_name, finding)
+    }
+}
+
+fn with_running(check: impl FnOnce(&Running<'_>)) {
+    // SAFETY: the pointer is set only while `follow` has the value on this thread's stack.
+    if let Some(running) = unsafe { RUNNING.get().as_ref() } {
+        check(running);
+    }
+}
+
+/// Hears of a single index into a capture that is about to fail its check.
+#[cold]
+#[inline(never)]
+pub(super) fn out_of_bounds(index: usize, len: usize) {
+    with_running(|Running { audit, .. }| {
+        if audit.proven {
+            audit.refute(format_args!(
+                "every index is in bounds, but {index}..{} is not within {len}",
+                index.wrapping_add(1)
+            ));
+        }
+    });
+}
+
+impl Target {
+    /// Hears of a use of `bytes` at `place`, in this target's array.
+    #[inline(always)]
+    pub(super) fn audit(&self, place: *const u8, bytes: usize, writes: bool) {
+        if cfg!(debug_assertions) && self.sharing.audited && bytes > 0 {
+            with_running(|running| running.check(self, place.addr() - self.base.addr(), bytes, writes));
+        }
+    }
+}
+
+impl Running<'_> {
+    fn check(&self, target: &Target, offset: usize, bytes: usize, writes: bool) {
+        let mut arrays = self.audit.arrays.iter().zip(self.targets);
+        // An empty array may start where another does.
+        let Some(array) = arrays
+            .find_map(|(array, own)| array.as_ref().filter(|array| own.base == target.base && array.len > 0))
+        else {
+            return;
+        };
+        let Watched { name, size, plan, .. } = array;
+        let used = offset / size..(offset + bytes) / size;
+        let holds = |range: &Range<usize>| range.start <= used.start && used.end <= range.end;
+        if !holds(&plan.span) {
+            self.audit
+                .refute(format_args!("`{name}` is used only in its span, but {used:?} is outside\n{plan:?}"));
+        } else if writes && !holds(&plan.written) {
+            self.audit
+                .refute(format_args!("only {:?} of `{name}` changes, but {used:?} is written", plan.written));
+        }
+        for index in used.start.max(plan.written.start)..used.end.min(plan.written.start + array.users.len())
+        {
+            if self.meets_another(&array.users[index - plan.written.start], writes, array.exclusive) {
+                self.audit.refute(format_args!(
+                    "iterations own what they write in `{name}`, but several use element {index}"
+                ));
+            }
+        }
+    }
+
+    /// Marks an element first and looks second, so that of two chunks that race one sees the other.
+    fn meets_another(&self, [writer, reader]: &[AtomicU32; 2], writes: bool, exclusive: bool) -> bool {
+        let is_another = |user: u32| user != 0 && user != self.chunk;
+        if writes {
+            return is_another(writer.swap(self.chunk, SeqCst))
+                || (exclusive && is_another(reader.load(SeqCst)));
+        }
+        if reader.compare_exchange(0, self.chunk, SeqCst, SeqCst).is_err_and(is_another) {
+            reader.store(SEVERAL, SeqCst);
+        }
+        exclusive && is_another(writer.load(SeqCst))
+    }
+}
