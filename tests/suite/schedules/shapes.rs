@@ -99,4 +99,6 @@ fn more_than_four_billion_iterations() {
     gpu_for!((0..70_000u32, 0..70_000u32), |y, x| count += u64::from(x <= y));
     assert_eq!(count, 70_000 * 70_001 / 2);
     assert_eq!(gpu_reduce!(0..n, (0, 0), |i| (1u64, i), |a, b| (a.0 + b.0, b.1)), (n, n - 1));
+    let last = gpu_reduce!((0..70_000u64, 0..70_000u64), (0, 0), |y, x| (y, x), |_, b| b);
+    assert_eq!(last, (69_999, 69_999));
 }

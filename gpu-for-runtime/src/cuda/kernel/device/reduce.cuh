@@ -20,19 +20,25 @@ GPU_FN void reduce_in_order(const M& monoid, Report* report, void* partials, con
     if (threadIdx.x == 0) *total = monoid.value(monoid.join(monoid.of(seed), sum));
 }
 
-template <class M, class V, class I, class F, class... L>
-GPU_FN void reduce(M monoid, Report* report, void* partials, const V& seed, V* total, Axis<I> axis, F value, L... lanes) {
+template <class M, class V, class A, class F, class... L>
+GPU_FN void reduce(M monoid, Report* report, void* partials, const V& seed, V* total, A axis, F value, L... lanes) {
     schedule::reduce_in_order(monoid, report, partials, seed, total, axis.count, [&](Position first) GPU_LAMBDA {
         auto sum = monoid.none();
-        auto visit = [&](unsigned, unsigned, I index, auto... lane) GPU_LAMBDA { sum = monoid.join(sum, monoid.of(value(index, lane...))); };
+        auto visit = [&](unsigned, unsigned, auto index, auto... lane) GPU_LAMBDA { sum = monoid.join(sum, monoid.of(value(index, lane...))); };
         schedule::visit_share(axis, first, true, visit, lanes...);
         return sum;
     });
 }
 
+// Several axes as one. It is no `Axis`, because its positions may pass 31 bits though every index is narrow.
+struct Positions {
+    Position count;
+    GPU_FN u64 at(Position position, unsigned offset = 0) const { return u64(position + offset); }
+};
+
 template <class M, class V, class F, class... A>
 GPU_FN void reduce(M monoid, Report* report, void* partials, const V& seed, V* total, Space<A...> space, F value) {
-    Axis<u64> positions{u64(0), space.count()};
+    Positions positions{space.count()};
     schedule::reduce(monoid, report, partials, seed, total, positions, [&](u64 position) GPU_LAMBDA { return space.at(position.raw, value); });
 }
 
