@@ -65,11 +65,18 @@ pub fn launch(
     if let Some(syn::Expr::Range(range)) = range.map(crate::invocation::unreversed) {
         summary.check_independence(literal_count(range))?;
     }
-    let mut writer = Writer::new(&unit, "loop", summary.shared_reductions());
-    roots.iter().for_each(|(name, closure, _, output)| writer.function(Some(name), closure, output));
-    let text = writer.finish();
+    let write = |unreachable: &[usize]| {
+        let mut writer = Writer::new(&unit, "loop", summary.shared_reductions());
+        writer.skip_reductions(unreachable);
+        roots.iter().for_each(|(name, closure, _, output)| writer.function(Some(name), closure, output));
+        writer
+    };
+    // Followers leave after the last shared reduction, and only writing shows which ones are never reached.
+    let first = write(&[]);
+    let text =
+        if first.reductions_ahead().is_empty() { first } else { write(first.reductions_ahead()) }.finish();
 
-    let host = Host { unit: &unit, rt };
+    let host = Host { unit: &unit, rt, scopes: &[] };
     let description =
         Description { host, text: &text, roots: &Vec::from_iter(roots.iter().map(|root| root.1)) };
     let (linker, identity, captures) = (Description::linker(), hidden("__identity"), hidden("__captures"));
@@ -91,6 +98,7 @@ pub fn launch(
     let given_identity =
         closures.fold.as_ref().map_or(quote!(()), |fold| quote::ToTokens::to_token_stream(&fold.identity));
     let tied_identity = fold.iter().map(|(.., ty)| slot_name(*ty));
+    let host = Host { scopes: &description.scopes(), ..host };
     let cpu = roots.iter().map(|&(_, closure, axes, _)| host.root(closure, (axes > 1).then_some(axes)));
     let prologue = host.prologue();
     Ok(quote! {

@@ -20,6 +20,8 @@ pub type ConstantId = usize;
 pub type CallId = usize;
 /// A position in [`Unit::probes`].
 pub type ProbeId = usize;
+/// A position in [`Unit::scopes`].
+pub type ScopeId = usize;
 /// Numbers a loop or labelled block.
 pub type TargetId = usize;
 
@@ -33,12 +35,27 @@ pub struct Unit {
     pub probes: Vec<Probe>,
     /// By slot: where to report a type that the device lacks.
     pub slot_spans: Vec<Span>,
-    /// Items declared in the body. They move out of it, to where constants are evaluated.
-    pub items: Vec<syn::Item>,
+    /// Outer ones come first.
+    pub scopes: Vec<Scope>,
     /// Statements that compile only if identifiers from different macros were told apart rightly.
     pub hygiene_checks: Vec<TokenStream>,
     pub loops: bool,
     pub prints: bool,
+}
+
+/// A block that declares or imports items.
+pub struct Scope {
+    pub outer: Option<ScopeId>,
+    pub items: Vec<syn::Item>,
+    /// Its imports from outside the body, which can be repeated elsewhere.
+    pub imports: TokenStream,
+    /// The variables that those imports are taken not to hide.
+    pub not_hidden: Vec<Ident>,
+    /// The type of the closure that describes it. The slots of its code follow this one.
+    pub slot: Slot,
+    pub last_slot: Slot,
+    /// The ids of its reports.
+    pub ids: std::ops::Range<usize>,
 }
 
 pub struct Local {
@@ -56,6 +73,8 @@ pub struct Capture {
     pub spelling: String,
     pub role: Role,
     pub indexed: bool,
+    /// Set if the place may start with a name that this scope imports.
+    pub scope: Option<ScopeId>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -351,6 +370,7 @@ pub struct Block {
 }
 
 pub enum Statement {
+    Items(ScopeId),
     Let(Box<Let>),
     Expr(Box<Expr>),
 }
@@ -465,6 +485,13 @@ pub enum BindingMode {
     Default,
     Value,
     Reference,
+}
+
+impl Unit {
+    /// The innermost scope around the code that has this slot.
+    pub fn scope_of(&self, slot: Slot) -> Option<ScopeId> {
+        self.scopes.iter().rposition(|scope| scope.slot < slot && slot <= scope.last_slot)
+    }
 }
 
 impl Accumulation {

@@ -69,8 +69,10 @@ fn function(rt: &TokenStream, closure: &ExprClosure) -> syn::Result<TokenStream>
     writer.function(None, &lowered, &Output::Type(lowered.result.expect("it was set above")));
     let text = writer.finish();
 
-    let host = Host { unit: &unit, rt };
-    let describe = Description { host, text: &text, roots: &[&lowered] }.statements(&quote!());
+    let host = Host { unit: &unit, rt, scopes: &[] };
+    let description = Description { host, text: &text, roots: &[&lowered] };
+    let (describe, host) =
+        (description.statements(&quote!()), Host { scopes: &description.scopes(), ..host });
     let (linker, request, captures) = (Description::linker(), hidden("__request"), hidden("__captures"));
     // A borrow can leave a closure only if it is of no temporary, which is what `serve` needs.
     let borrows = nested_pairs(
@@ -106,7 +108,7 @@ pub fn pointer(rt: &TokenStream, tokens: TokenStream) -> syn::Result<TokenStream
             ));
         }
     };
-    let twin = Host { unit: &Unit::default(), rt }.twin_path(&style, None, span);
+    let twin = Host { unit: &Unit::default(), rt, scopes: &[] }.twin_path(&style, None, span);
     let pointer = quote_spanned!(span=> (#rt::pointer::#make)(#argument, #twin));
     Ok(quote!({ #allow use #rt::library::twins::*; #allow #pointer }))
 }

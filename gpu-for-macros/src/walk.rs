@@ -149,6 +149,7 @@ pub fn is_comparison(op: &syn::BinOp) -> bool {
 impl Block {
     pub fn children(&self) -> impl Iterator<Item = &Expr> {
         let of_statements = self.statements.iter().flat_map(|statement| match statement {
+            Statement::Items(_) => [None, None],
             Statement::Let(it) => [it.value.as_ref(), it.otherwise.as_ref()],
             Statement::Expr(expr) => [Some(&**expr), None],
         });

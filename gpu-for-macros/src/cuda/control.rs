@@ -140,6 +140,7 @@ impl Writer<'_> {
 
     fn statement(&mut self, statement: &Statement) -> Flow<()> {
         match statement {
+            Statement::Items(_) => Ok(()),
             Statement::Expr(expr) => self.write_to(expr, &Destination::Discard),
             Statement::Let(it) => self.let_statement(it),
         }

@@ -72,10 +72,20 @@ impl Writer<'_> {
         Ok(reduced)
     }
 
+    /// The shared reductions that have not been written.
+    pub fn reductions_ahead(&self) -> &[usize] {
+        self.shared_ahead.as_deref().unwrap_or_default()
+    }
+
+    /// Stops waiting for these reductions.
+    pub fn skip_reductions(&mut self, reductions: &[usize]) {
+        self.shared_ahead.iter_mut().for_each(|ahead| ahead.retain(|id| !reductions.contains(id)));
+    }
+
     /// These reductions are behind the writer, and will not run again.
     pub(super) fn finish_sharing(&mut self, reductions: &[usize]) {
-        if let Some(ahead) = self.shared_ahead.as_mut().filter(|ahead| !ahead.is_empty()) {
-            ahead.retain(|id| !reductions.contains(id));
+        if !self.reductions_ahead().is_empty() {
+            self.skip_reductions(reductions);
             self.leave_followers();
         }
     }

@@ -6,19 +6,11 @@ use syn::ext::IdentExt;
 use syn::visit_mut::{self, VisitMut};
 use syn::{FnArg, Generics, Ident, ReturnType, Signature, Type, parse_quote};
 
+use super::bounds::{add_bounds, bound_projections};
 use crate::cuda::{Output, Writer};
 use crate::host::{self, Description, Host, slot_name};
 use crate::lower::{self, FreeNames};
-use crate::tree::{CallStyle, Closure, Expr, Kind, SelfUpdate, Unit};
-
-/// Bounds whose types C++ must deduce, because Rust cannot name them.
-const CALLABLE: &[&str] = &["Fn", "FnMut", "FnOnce", "GpuFn"];
-const ITERATING: &[(&str, &str)] = &[
-    ("DoubleEndedIterator", "DeviceIterator"),
-    ("ExactSizeIterator", "DeviceIterator"),
-    ("IntoIterator", "Iterable"),
-    ("Iterator", "DeviceIterator"),
-];
+use crate::tree::{CallSite, CallStyle, Closure, Expr, Kind, SelfUpdate, Unit};
 
 pub struct Function<'a> {
     rt: &'a TokenStream,
@@ -29,48 +21,23 @@ pub struct Function<'a> {
     pub deduced: Vec<Ident>,
 }
 
-/// Gives each type parameter the bound that device code needs, and returns those that C++ deduces.
-pub fn add_bounds(rt: &TokenStream, generics: &mut Generics) -> Vec<Ident> {
-    let clauses: Vec<_> = generics.where_clause.iter().flat_map(|clause| clause.predicates.clone()).collect();
-    let mut deduced = Vec::new();
-    for parameter in generics.type_params_mut() {
-        let more = clauses.iter().filter_map(|clause| match clause {
-            syn::WherePredicate::Type(clause)
-                if parameter.ident == clause.bounded_ty.to_token_stream().to_string() =>
-            {
-                Some(&clause.bounds)
-            }
-            _ => None,
-        });
-        let traits = parameter.bounds.iter().chain(more.flatten()).filter_map(|bound| match bound {
-            syn::TypeParamBound::Trait(bound) => Some(bound.path.segments.last()?.ident.to_string()),
-            _ => None,
-        });
-        let traits: Vec<String> = traits.collect();
-        let iterates = ITERATING.iter().find(|(name, _)| traits.iter().any(|it| it == name));
-        if let Some(marker) = iterates.map(|(_, marker)| format_ident!("{marker}")) {
-            parameter.bounds.push(parse_quote!(#rt::library::#marker));
-        }
-        if iterates.is_some() || traits.iter().any(|name| CALLABLE.contains(&name.as_str())) {
-            deduced.push(parameter.ident.clone());
-        } else if traits.iter().all(|name| name != "GpuType") {
-            parameter.bounds.push(parse_quote!(#rt::GpuType));
-        }
-    }
-    deduced
-}
-
 /// `::<T, N>`
 pub fn turbofish(generics: &Generics) -> TokenStream {
+    turbofish_and(generics, [])
+}
+
+/// `::<T, N, more>`
+pub fn turbofish_and(generics: &Generics, more: impl IntoIterator<Item = Type>) -> TokenStream {
+    let more = more.into_iter();
     let names = generics.params.iter().filter_map(|parameter| match parameter {
         syn::GenericParam::Type(parameter) => Some(&parameter.ident),
         syn::GenericParam::Const(parameter) => Some(&parameter.ident),
         syn::GenericParam::Lifetime(_) => None,
     });
-    quote!(::<#(#names),*>)
+    quote!(::<#(#names,)* #(#more,)*>)
 }
 
-fn mentions(tokens: TokenStream, names: &[Ident]) -> bool {
+pub fn mentions(tokens: TokenStream, names: &[Ident]) -> bool {
     tokens.into_iter().any(|token| match token {
         TokenTree::Ident(name) => names.contains(&name),
         TokenTree::Group(group) => mentions(group.stream(), names),
@@ -94,8 +61,36 @@ impl<'a> Function<'a> {
         let (mut signature, mut named) = (original.clone(), NameImpls(Vec::new()));
         signature.inputs.iter_mut().for_each(|input| named.visit_fn_arg_mut(input));
         signature.generics.params.extend(named.0);
+        bound_projections(rt, &mut signature);
         let deduced = add_bounds(rt, &mut signature.generics);
         Self { rt, original, signature, deduced }
+    }
+
+    /// The function with `impl Trait` in its parameters again, and those types, where a caller's turbofish
+    /// must be able to leave them out.
+    pub fn anonymous(&self) -> Option<(Self, Vec<Type>)> {
+        struct Restore(Vec<(Ident, Type)>);
+        impl VisitMut for Restore {
+            fn visit_type_mut(&mut self, ty: &mut Type) {
+                match self.0.iter().find(|(name, _)| matches!(ty, Type::Path(it) if it.path.is_ident(name))) {
+                    Some((_, anonymous)) => *ty = anonymous.clone(),
+                    None => visit_mut::visit_type_mut(self, ty),
+                }
+            }
+        }
+        let (declared, mut signature) = (&self.original.generics, self.signature.clone());
+        let named = signature.generics.type_params().skip(declared.type_params().count());
+        let (names, types): (Vec<Ident>, Vec<Type>) = named
+            .map(|syn::TypeParam { ident, bounds, .. }| (ident.clone(), parse_quote!((impl #bounds))))
+            .unzip();
+        let is_nested = mentions(quote!(#(#types)*), &names);
+        if names.is_empty() || is_nested || declared.params.len() == declared.lifetimes().count() {
+            return None;
+        }
+        signature.generics.params =
+            signature.generics.params.into_iter().take(declared.params.len()).collect();
+        Restore(names.into_iter().zip(types.clone()).collect()).visit_signature_mut(&mut signature);
+        Some((Self { signature, deduced: Vec::new(), ..*self }, types))
     }
 
     pub fn result(&self) -> TokenStream {
@@ -146,6 +141,12 @@ impl<'a> Function<'a> {
         self.signature.receiver().is_some() && !matches!(self.parameter_types()[0], Type::Reference(_))
     }
 
+    /// Whether it takes or gives a `Self`, which must then have a size.
+    pub fn moves_self(&self) -> bool {
+        let types = self.parameter_types().into_iter().map(ToTokens::into_token_stream);
+        types.chain([self.result()]).any(|ty| ty.to_string() == "Self")
+    }
+
     /// `ReadsSelf` or `WritesSelf`.
     pub fn receives(&self) -> TokenStream {
         let is_mutable =
@@ -157,6 +158,12 @@ impl<'a> Function<'a> {
 
     /// The parameters of the twin, and its call of the original, which `owner` is the way to.
     pub fn forwarding(&self, owner: &TokenStream) -> (TokenStream, TokenStream) {
+        let (name, generics) = (crate::race::callee(self.original), turbofish(&self.original.generics));
+        self.forwarding_to(&quote!(#owner #name #generics))
+    }
+
+    /// The parameters of a twin, and a call that passes them on.
+    pub fn forwarding_to(&self, callee: &TokenStream) -> (TokenStream, TokenStream) {
         let (mut parameters, mut arguments) = (Vec::new(), Vec::new());
         for (k, input) in self.signature.inputs.iter().enumerate() {
             let (parameter, argument) = match input {
@@ -172,8 +179,7 @@ impl<'a> Function<'a> {
             parameters.push(parameter);
             arguments.push(argument);
         }
-        let (name, generics) = (crate::race::callee(self.original), turbofish(&self.original.generics));
-        (quote!(#(#parameters),*), quote!(#owner #name #generics(#(#arguments),*)))
+        (quote!(#(#parameters),*), quote!(#callee(#(#arguments),*)))
     }
 
     /// Statements that describe the function to a `&mut Linker`. `calls_itself` recognises a direct recursion.
@@ -186,7 +192,7 @@ impl<'a> Function<'a> {
         let parameters: Vec<syn::Pat> = self.typed_parameters().into_iter().map(syn::Pat::Type).collect();
         let never_returns =
             matches!(&self.signature.output, ReturnType::Type(_, ty) if matches!(**ty, Type::Never(_)));
-        let (unit, function) = lower::unit(FreeNames::Constants, |lowerer| {
+        let (mut unit, function) = lower::unit(FreeNames::Constants, |lowerer| {
             let mut function = lowerer.function(parameters.iter(), |lowerer, _| lowerer.body(block));
             for parameter in &mut function.parameters {
                 parameter.deduced = mentions(parameter.ty.to_token_stream(), &self.deduced);
@@ -199,18 +205,20 @@ impl<'a> Function<'a> {
             function
         })?;
         self.check_recursion(&unit, &function, calls_itself)?;
+        drop_outer_impls(&mut unit);
 
         let mut writer = Writer::new(&unit, &self.original.ident.unraw().to_string(), &[]);
         writer.function(None, &function, &function.result.map_or(Output::Never, Output::Type));
         let text = writer.finish();
 
         let (host, linker, allow) =
-            (Host { unit: &unit, rt: self.rt }, Description::linker(), host::allow_lints());
+            (Host { unit: &unit, rt: self.rt, scopes: &[] }, Description::linker(), host::allow_lints());
         let receiver =
             self.signature.receiver().and_then(|_| function.parameters[0].slot).map(slot_name).into_iter();
         let by_parts = self.updates_by_parts(&unit, &function).then(|| quote!(#linker.updates_by_parts();));
-        let statements = Description { host, text: &text, roots: &[&function] }
-            .statements(&quote!(#(#linker.receiver(#receiver);)* #by_parts));
+        let description = Description { host, text: &text, roots: &[&function] };
+        let statements = description.statements(&quote!(#(#linker.receiver(#receiver);)* #by_parts));
+        let host = Host { scopes: &description.scopes(), ..host };
         let (prologue, probe) = (host.prologue(), host.probe(&function, &self.signature.output));
         // The original raises whatever warnings the body deserves.
         Ok(quote!(#allow #[allow(warnings, unused)] { #prologue #probe #statements }))
@@ -246,7 +254,10 @@ impl<'a> Function<'a> {
         function: &Closure,
         calls_itself: impl Fn(&CallStyle, bool) -> bool,
     ) -> syn::Result<()> {
-        for (id, site) in unit.calls.iter().enumerate().filter(|(_, site)| site.name == self.original.ident) {
+        // An item of the body may hide the function's name. If none does, the linker finds the recursion.
+        let is_namesake =
+            |site: &CallSite| site.name == self.original.ident && unit.scope_of(site.slot).is_none();
+        for (id, site) in unit.calls.iter().enumerate().filter(|(_, site)| is_namesake(site)) {
             let on_self = function.body.any(&|expr| match &expr.kind {
                 Kind::Call(call, arguments) if *call == id => arguments.first().is_some_and(
                     |it| matches!(it.kind, Kind::Local(local) if unit.locals[local].name == "self"),
@@ -260,6 +271,25 @@ impl<'a> Function<'a> {
         }
         Ok(())
     }
+}
+
+/// Keeps the copy of a body from repeating the impls that the original gives to the whole program.
+fn drop_outer_impls(unit: &mut Unit) {
+    let own = unit.scopes.iter().flat_map(|scope| &scope.items).filter_map(|item| match item {
+        syn::Item::Enum(syn::ItemEnum { ident, .. })
+        | syn::Item::Mod(syn::ItemMod { ident, .. })
+        | syn::Item::Struct(syn::ItemStruct { ident, .. })
+        | syn::Item::Trait(syn::ItemTrait { ident, .. })
+        | syn::Item::Type(syn::ItemType { ident, .. }) => Some(ident.clone()),
+        _ => None,
+    });
+    let own: Vec<Ident> = own.collect();
+    let is_outer = |item: &syn::Item| {
+        let syn::Item::Impl(syn::ItemImpl { self_ty, trait_, .. }) = item else { return false };
+        let implemented = trait_.as_ref().map(|(path, _)| path);
+        !mentions(quote!(#implemented #self_ty), &own)
+    };
+    unit.scopes.iter_mut().for_each(|scope| scope.items.retain(|item| !is_outer(item)));
 }
 
 /// Rejects what no twin could be written for.

@@ -2,6 +2,7 @@
 //! place (see the runtime's `link::Call`).
 
 mod body;
+mod bounds;
 mod operators;
 
 use proc_macro2::TokenStream;
@@ -10,7 +11,8 @@ use syn::visit_mut::{self, VisitMut};
 use syn::{Attribute, ImplItem, Item, ItemFn, ItemImpl, ItemTrait, Signature, TraitItem, parse_quote};
 
 pub use self::body::Function;
-use self::body::{add_bounds, check_signature, turbofish};
+use self::body::{check_signature, turbofish, turbofish_and};
+use self::bounds::{add_bounds, bound_associated_types};
 use crate::host::Description;
 use crate::std_names::{self, twin};
 use crate::tree::CallStyle;
@@ -167,6 +169,19 @@ fn free_function(rt: &TokenStream, item: &mut ItemFn, errors: &mut Errors) -> To
     let mut with_item = generics.clone();
     with_item.params.push(parse_quote!(__Item: ::core::ops::FnOnce(#(#types),*) #output));
     let ((with_item, _, _), declared) = (with_item.split_for_impl(), turbofish(&item.sig.generics));
+    let (mut named, mut anonymous) = (quote!(gpu_fn), None);
+    if let Some((outer, types)) = function.anonymous() {
+        named = quote!(gpu_fn_named);
+        let generics = &outer.signature.generics;
+        let inferred = turbofish_and(generics, types.iter().map(|_| parse_quote!(_)));
+        let (inputs, call) = outer.forwarding_to(&quote!(Self::#named #inferred));
+        let ((parameters, _, bounds), arguments) =
+            (generics.split_for_impl(), turbofish_and(generics, types));
+        anonymous = Some(quote! {
+            #[inline(always)]
+            #visibility fn gpu_fn #parameters(#inputs) -> #rt::link::Call<__Instance #arguments, #result> #bounds { #call }
+        });
+    }
     quote! {
         // In the type namespace, so that `use` brings it along with the function.
         #attributes
@@ -177,8 +192,9 @@ fn free_function(rt: &TokenStream, item: &mut ItemFn, errors: &mut Errors) -> To
             pub struct __Instance<#(#bare_parameters),*>(::core::marker::PhantomData<fn(#(#type_parameters),*)>);
 
             impl #name {
+                #anonymous
                 #[inline(always)]
-                #visibility fn gpu_fn #parameters(#inputs) -> #rt::link::Call<__Instance #arguments, #result> #bounds {
+                #visibility fn #named #parameters(#inputs) -> #rt::link::Call<__Instance #arguments, #result> #bounds {
                     #rt::link::Call::new(#call)
                 }
             }
@@ -215,18 +231,38 @@ fn describer(
     (name, signature)
 }
 
-fn method_twin(function: &Function<'_>, rt: &TokenStream, extra: Option<syn::WherePredicate>) -> TokenStream {
-    let (describer, _) = describer(function, rt, None);
-    let (name, mut generics) = (twin(&function.signature.ident), function.signature.generics.clone());
-    generics.make_where_clause().predicates.extend(extra);
-    let ((parameters, _, bounds), arguments) = (generics.split_for_impl(), turbofish(&generics));
-    let ((inputs, call), result, receives) =
-        (function.forwarding(&quote!(Self::)), function.result(), function.receives());
-    quote! {
-        fn #name #parameters(#inputs) -> #rt::link::Call<#rt::link::Method<impl #rt::link::Describe, #receives>, #result> #bounds {
-            #rt::link::Call::of_method(Self::#describer #arguments, #call)
-        }
+/// `prefix` is its attributes and its visibility.
+fn method_twin(
+    function: &Function<'_>,
+    rt: &TokenStream,
+    prefix: &TokenStream,
+    extra: Option<syn::WherePredicate>,
+) -> TokenStream {
+    let (result, receives) = (function.result(), function.receives());
+    let define = |name: &syn::Ident, generics: &syn::Generics, inputs: TokenStream, body: TokenStream| {
+        let mut generics = generics.clone();
+        generics.make_where_clause().predicates.extend(extra.clone());
+        let (parameters, _, bounds) = generics.split_for_impl();
+        let source = quote!(#rt::link::Method<impl #rt::link::Describe, #receives>);
+        quote!(#prefix fn #name #parameters(#inputs) -> #rt::link::Call<#source, #result> #bounds { #body })
+    };
+    let (mut name, mut anonymous) = (twin(&function.signature.ident), None);
+    if let Some((outer, types)) = function.anonymous() {
+        let named = format_ident!("{}__named", function.signature.ident);
+        let inferred = turbofish_and(&outer.signature.generics, types.iter().map(|_| parse_quote!(_)));
+        let (inputs, call) = outer.forwarding_to(&quote!(Self::#named #inferred));
+        anonymous =
+            Some(define(&std::mem::replace(&mut name, named), &outer.signature.generics, inputs, call));
     }
+    let ((describer, _), generics) = (describer(function, rt, None), &function.signature.generics);
+    let ((inputs, call), arguments) = (function.forwarding(&quote!(Self::)), turbofish(generics));
+    let named = define(
+        &name,
+        generics,
+        inputs,
+        quote!(#rt::link::Call::of_method(Self::#describer #arguments, #call)),
+    );
+    quote!(#anonymous #named)
 }
 
 fn impl_block(rt: &TokenStream, item: &mut ItemImpl, errors: &mut Errors) -> TokenStream {
@@ -267,8 +303,7 @@ fn impl_block(rt: &TokenStream, item: &mut ItemImpl, errors: &mut Errors) -> Tok
             (errors.keep(function.describe(&block, calls_itself)), describer(&function, rt, None));
         added.push(quote!(#attributes #describer #statements));
         if is_inherent {
-            let twin = method_twin(&function, rt, None);
-            added.push(quote!(#attributes #[inline(always)] #visibility #twin));
+            added.push(method_twin(&function, rt, &quote!(#attributes #[inline(always)] #visibility), None));
         }
     }
     let attributes = generated(&item.attrs);
@@ -291,6 +326,7 @@ fn impl_block(rt: &TokenStream, item: &mut ItemImpl, errors: &mut Errors) -> Tok
 
 fn trait_definition(rt: &TokenStream, item: &mut ItemTrait, errors: &mut Errors) -> TokenStream {
     let attributes = generated(&[]);
+    bound_associated_types(rt, item);
     // Without this, an unmarked impl could override a method and leave the device running the default.
     let mut added = vec![quote!(#attributes fn impl_needs_gpu_fn() where Self: ::core::marker::Sized;)];
     for method in item
@@ -299,15 +335,21 @@ fn trait_definition(rt: &TokenStream, item: &mut ItemTrait, errors: &mut Errors)
         .filter_map(|item| if let TraitItem::Fn(method) = item { Some(method) } else { None })
     {
         // A default body may read constants of type `Self`. Other methods suit slices and references too.
-        let bound = if method.default.is_some() { quote!(GpuType) } else { quote!(types::DeviceType) };
-        let on_device = || Some(parse_quote!(Self: #rt::#bound));
         let (attributes, function) = (generated(&method.attrs), Function::new(rt, &method.sig));
+        let bound = match method.default {
+            Some(_) => quote!(GpuType),
+            None if function.moves_self() => quote!(types::DeviceType + ::core::marker::Sized),
+            None => quote!(types::DeviceType),
+        };
+        let on_device = || Some(parse_quote!(Self: #rt::#bound));
         let statements = errors.keep(
             method.default.as_ref().map_or(Ok(quote!()), |block| function.describe(block, |_, _| false)),
         );
-        let ((_, describer), twin) =
-            (describer(&function, rt, on_device()), method_twin(&function, rt, on_device()));
-        added.push(quote!(#attributes #describer #statements #attributes #[inline(always)] #twin));
+        let ((_, describer), twin) = (
+            describer(&function, rt, on_device()),
+            method_twin(&function, rt, &quote!(#attributes #[inline(always)]), on_device()),
+        );
+        added.push(quote!(#attributes #describer #statements #twin));
         if method.default.is_some() {
             inline(&mut method.attrs);
         }

@@ -6,7 +6,8 @@ use syn::visit_mut::{self, VisitMut};
 use syn::{ImplItem, ItemImpl, parse_quote};
 
 use super::Errors;
-use super::body::{Function, add_bounds};
+use super::body::Function;
+use super::bounds::add_bounds;
 use crate::host::Description;
 
 pub const OPERATORS: &[&str] = &[

@@ -75,6 +75,7 @@ impl Host<'_> {
 
     fn block(&self, block: &Block) -> TokenStream {
         let statements = block.statements.iter().map(|statement| match statement {
+            Statement::Items(scope) => self.items(*scope),
             Statement::Let(it) => self.let_statement(it),
             Statement::Expr(expr) => {
                 let expr = self.atom(expr);

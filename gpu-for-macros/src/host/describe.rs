@@ -25,28 +25,14 @@ impl Description<'_> {
 
     /// `extra` runs once the constants are known, and before the text is added.
     pub fn statements(&self, extra: &TokenStream) -> TokenStream {
-        let (Host { unit, rt }, linker, text) = (self.host, Self::linker(), self.text);
+        let (Host { unit, rt, .. }, linker, text) = (self.host, Self::linker(), self.text);
         let types = text.types.iter().map(|&slot| {
             let span = unit.slot_spans[slot.0];
             let slot = located(slot_name(slot), span);
             let linker = located(linker.clone(), span);
             quote_spanned!(span=> (#linker).ty(#slot);)
         });
-        let constants = unit.constants.iter().zip(&text.constants).map(|(constant, name)| {
-            let Constant { tokens, slot, span, in_pattern, borrowed, .. } = constant;
-            let value = self.host.through(*slot, "tie_ref", &quote_spanned!(*span=> &(#tokens)), *span);
-            match in_pattern {
-                true => quote_spanned!(*span=> (#linker).pattern_constant(#name, #value);),
-                false => quote_spanned!(*span=> (#linker).named_constant(#name, #value, #borrowed);),
-            }
-        });
-        let calls = unit.calls.iter().zip(&text.calls).map(|(call, name)| {
-            let (slot, span) = (slot_name(call.slot), call.name.span());
-            match &call.style {
-                CallStyle::Free(path) => quote_spanned!(span=> (#linker).call_function(#name, #slot, #path);),
-                _ => quote!(#linker.call(#name, #slot);),
-            }
-        });
+        let scopes = unit.scopes.iter().map(|scope| slot_name(scope.slot));
         let probes = unit.probes.iter().map(|&Probe { operator, left, right, span, .. }| {
             let (operator, left, right) = (format_ident!("{operator}"), slot_name(left), slot_name(right));
             quote_spanned!(span=> (&&&&#rt::link::Probe::new(#rt::link::operators::#operator, #left, #right)).link_operator(#linker);)
@@ -56,19 +42,54 @@ impl Description<'_> {
             quote!(#linker.operation(#placeholder, #rt::summary::#which, #holds);)
         });
         let levels = (!unit.probes.is_empty()).then(|| quote!(use #rt::link::probe_levels::*;));
-        let (events, name, literal, loops, prints) =
-            (self.events(), &text.name, text.literal(), unit.loops, unit.prints);
+        let (named, name, literal, loops, prints) =
+            (self.named_in(None), &text.name, text.literal(), unit.loops, unit.prints);
         quote! {
             #levels
-            #events
+            // SAFETY: each is tied to a closure that captures only slots, and so has a value.
+            #(unsafe { #linker.scope(#scopes) };)*
+            #named
             #(#types)*
-            #(#constants)*
-            #(#calls)*
             #(#probes)*
             #(#operations)*
             #extra
             #linker.define(#name, #loops, #prints, #literal);
         }
+    }
+
+    /// By scope: the statements that must stand inside it.
+    pub fn scopes(&self) -> Vec<TokenStream> {
+        (0..self.host.unit.scopes.len()).map(|scope| self.named_in(Some(scope))).collect()
+    }
+
+    /// The messages, constants and calls of one scope, whose paths mean something only there.
+    fn named_in(&self, scope: Option<ScopeId>) -> TokenStream {
+        let (unit, linker, text) = (self.host.unit, Self::linker(), self.text);
+        let constants =
+            unit.constants.iter().zip(&text.constants).filter(|(it, _)| unit.scope_of(it.slot) == scope).map(
+                |(constant, name)| {
+                    let Constant { tokens, slot, span, in_pattern, borrowed, .. } = constant;
+                    let value =
+                        self.host.through(*slot, "tie_ref", &quote_spanned!(*span=> &(#tokens)), *span);
+                    match in_pattern {
+                        true => quote_spanned!(*span=> (#linker).pattern_constant(#name, #value);),
+                        false => quote_spanned!(*span=> (#linker).named_constant(#name, #value, #borrowed);),
+                    }
+                },
+            );
+        let calls = unit.calls.iter().zip(&text.calls).filter(|(it, _)| unit.scope_of(it.slot) == scope).map(
+            |(call, name)| {
+                let (slot, span) = (slot_name(call.slot), call.name.span());
+                match &call.style {
+                    CallStyle::Free(path) => {
+                        quote_spanned!(span=> (#linker).call_function(#name, #slot, #path);)
+                    }
+                    _ => quote!(#linker.call(#name, #slot);),
+                }
+            },
+        );
+        let events = self.events(scope);
+        quote!(#events #(#constants)* #(#calls)*)
     }
 
     /// Names an assumption to the linker, once the calls and probes have been linked.
@@ -112,11 +133,15 @@ impl Description<'_> {
         quote!(#(#terms)* #(#accumulated)* #(#claims)*)
     }
 
-    fn events(&self) -> TokenStream {
+    fn events(&self, scope: Option<ScopeId>) -> TokenStream {
         let (linker, event) = (Self::linker(), hidden("__event"));
         let mut failing: Vec<(Span, Vec<u32>)> = Vec::new();
         let mut arms = Vec::new();
         for (line, number) in self.text.lines.iter().zip(1u32..) {
+            let holds_report = |it: &Scope| line.report.is_some_and(|id| it.ids.contains(&id));
+            if self.host.unit.scopes.iter().rposition(holds_report) != scope {
+                continue;
+            }
             match (line.origin, line.report) {
                 (Some(span), Some(id)) => {
                     let replay = self.replay(id, span, &event);

@@ -214,9 +214,11 @@ impl Host<'_> {
                 )
             }
             CallStyle::Associated(_) | CallStyle::Free(_) => {
-                let callee = self.twin_path(&site.style, Some(arguments.len()), span);
                 // std's functions are generic, and so reborrow nothing.
                 let is_std = std_names::FUNCTIONS.iter().any(|known| site.name == known);
+                let direct = self.shadowing_twin(site, span).filter(|_| !is_std);
+                let callee =
+                    direct.unwrap_or_else(|| self.twin_path(&site.style, Some(arguments.len()), span));
                 let all = arguments.iter().map(|it| if is_std { self.expr(it) } else { self.argument(it) });
                 ("called", quote_spanned!(span=> #callee(#(#all),*)))
             }
@@ -272,7 +274,13 @@ impl Host<'_> {
                 } else {
                     quote!(link::unmarked::#unmarked)
                 };
-                quote_spanned!(span=> ({ use #path as callee; use #rt::#fallback::*; callee::gpu_fn #generics }))
+                // A lone name may be a variable, which cannot be imported. This hides it, and leaves the struct.
+                let stand_in = path.get_ident().is_some().then(|| {
+                    let name = &mut path.segments[0].ident;
+                    name.set_span(Span::mixed_site().located_at(name.span()));
+                    quote!(#[allow(dead_code, non_snake_case)] fn #name() {})
+                });
+                quote_spanned!(span=> ({ #stand_in use #path as callee; use #rt::#fallback::*; callee::gpu_fn #generics }))
             }
         }
     }

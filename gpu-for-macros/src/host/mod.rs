@@ -9,6 +9,7 @@ mod access;
 mod control;
 mod describe;
 mod expr;
+mod scopes;
 
 use std::collections::HashSet;
 
@@ -25,6 +26,8 @@ pub struct Host<'a> {
     pub unit: &'a Unit,
     /// The path of the runtime.
     pub rt: &'a TokenStream,
+    /// What [`Description::scopes`] gives. Only a body needs it.
+    pub scopes: &'a [TokenStream],
 }
 
 pub fn slot_name(slot: Slot) -> Ident {
@@ -55,9 +58,11 @@ pub fn allow_lints() -> TokenStream {
 }
 
 impl Host<'_> {
-    /// What must be in scope around the code: the twins, the body's items, and the slots.
+    /// What must be in scope around the code: the twins and the slots.
     pub fn prologue(&self) -> TokenStream {
-        let (rt, items, checks) = (self.rt, &self.unit.items, &self.unit.hygiene_checks);
+        let (rt, checks) = (self.rt, &self.unit.hygiene_checks);
+        let doubted = self.unit.scopes.iter().filter(|scope| !scope.not_hidden.is_empty());
+        let not_hidden = doubted.map(|scope| self.check_not_hidden(scope, &scope.not_hidden));
         let slots = (0..self.unit.slot_spans.len()).map(|slot| slot_name(Slot(slot)));
         let own_index = (!self.unit.probes.is_empty()).then(|| quote!(use #rt::cpu::OwnIndex as _;));
         let twins = (!self.unit.calls.is_empty())
@@ -65,7 +70,7 @@ impl Host<'_> {
         quote! {
             #twins
             #own_index
-            #(#items)*
+            #(#not_hidden)*
             #(#[allow(unused, non_snake_case)] #checks)*
             #(let #slots = #rt::link::Slot::NEW;)*
         }
@@ -75,6 +80,19 @@ impl Host<'_> {
     pub fn borrow(&self, capture: &Capture, place: &syn::Expr) -> TokenStream {
         let (rt, span) = (self.rt, crate::lower::first_span(&capture.place));
         match capture.role {
+            Role::Read if let Some(scope) = capture.scope => {
+                // Where something else stands for the place, its name has been taken for a variable's.
+                let check = (!std::ptr::eq(place, &capture.place))
+                    .then(|| {
+                        self.check_not_hidden(
+                            &self.unit.scopes[scope],
+                            &[crate::lower::root_name(&capture.place).clone()],
+                        )
+                    })
+                    .into_iter();
+                let reference = self.with_imports(Some(scope), quote_spanned!(span=> #(#check;)* &#place));
+                quote_spanned!(span=> (#rt::launch::read)(#reference))
+            }
             Role::Read => quote_spanned!(span=> (#rt::launch::read)(&#place)),
             Role::WrittenArray => {
                 quote_spanned!(span=> (#rt::launch::write)(&mut (#place)[#rt::capture::Whole]))
@@ -160,7 +178,9 @@ impl Host<'_> {
         let (rt, mut found) = (self.rt, HashSet::new());
         leaves(place.clone(), &mut found);
         let calls = self.unit.calls.iter().map(|call| slot_name(call.slot));
-        let fresh = calls.filter(|name| found.contains("|") && found.contains(&name.to_string()));
+        let scopes = self.unit.scopes.iter().map(|scope| slot_name(scope.slot));
+        let fresh =
+            calls.chain(scopes).filter(|name| found.contains("|") && found.contains(&name.to_string()));
         self.unreached(&quote!(#(let #fresh = #rt::link::Slot::NEW;)* #slot.tie_ref(&#place)))
     }
 

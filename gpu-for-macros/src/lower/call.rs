@@ -85,7 +85,6 @@ impl Lowerer {
                 return Expr::new(Kind::CallClosure(self.boxed(callee), self.values(&call.args)), span);
             }
         };
-        self.mention(&path.path.segments[0].ident);
         if path.path.segments.iter().rev().nth(1).is_some_and(|owner| allocates(&owner.ident)) {
             return self.error(call, NO_ALLOCATION);
         }

@@ -155,7 +155,8 @@ impl Lowerer {
     pub fn block(&mut self, block: &syn::Block, want: Want) -> Block {
         let in_block_value = std::mem::replace(&mut self.in_block_value, false);
         let (mut statements, mut tail) = (Vec::new(), None);
-        self.with_items(block, |this| {
+        self.with_items(block, |this, scope| {
+            statements.extend(scope.map(Statement::Items));
             for (k, statement) in block.stmts.iter().enumerate() {
                 let (expr, semicolon) = match statement {
                     syn::Stmt::Item(_) => continue,

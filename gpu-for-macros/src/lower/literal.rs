@@ -120,10 +120,7 @@ impl Lowerer {
     /// Leaves an expression to the host.
     pub(super) fn constant(&mut self, expr: &syn::Expr, borrowed: bool) -> Expr {
         let name = match bare(expr) {
-            syn::Expr::Path(path) => {
-                self.mention(&path.path.segments[0].ident);
-                last_name(&path.path).to_string()
-            }
+            syn::Expr::Path(path) => last_name(&path.path).to_string(),
             _ => "CONSTANT".into(),
         };
         let (slot, span) = (self.slot(), first_span(expr));

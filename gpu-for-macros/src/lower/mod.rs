@@ -20,7 +20,7 @@ use quote::ToTokens;
 
 pub use self::call::{Callee, callback};
 pub use self::macros::plain_combine;
-pub use self::place::PlaceKey;
+pub use self::place::{PlaceKey, root_name};
 use self::scope::Binding;
 use crate::tree::*;
 
@@ -48,10 +48,7 @@ pub struct Lowerer {
     free_names: FreeNames,
     errors: Vec<syn::Error>,
     bindings: Vec<Binding>,
-    /// Positions in [`Unit::items`].
-    visible_items: Vec<usize>,
-    /// The names that are used where no local and no item of the body has them.
-    outer_names: Vec<syn::Ident>,
+    open_scopes: Vec<items::OpenScope>,
     /// The enclosing loops and labelled blocks of the innermost closure, each with whether it is a loop.
     targets: Vec<(Target, bool)>,
     next_id: usize,
@@ -61,6 +58,8 @@ pub struct Lowerer {
     written: Vec<(PlaceKey, Role)>,
     /// What it found to be indexed along several axes.
     with_axes: Vec<PlaceKey>,
+    /// The captures that it found, once for each scope that may import their names.
+    first_keys: Vec<PlaceKey>,
     /// The operation of each scalar accumulator.
     accumulations: std::collections::HashMap<CaptureId, Accumulation>,
     /// The expressions that are being lowered, outermost first.
@@ -74,9 +73,12 @@ pub fn unit<T>(free_names: FreeNames, lower: impl Fn(&mut Lowerer) -> T) -> syn:
     // A use of a capture is lowered by its role, which a later use may decide. So there are two passes.
     let mut first = Lowerer::new(free_names, Vec::new());
     lower(&mut first);
-    let mut lowerer = Lowerer { with_axes: first.with_axes, ..Lowerer::new(free_names, first.written) };
+    let mut lowerer = Lowerer {
+        with_axes: first.with_axes,
+        first_keys: first.keys,
+        ..Lowerer::new(free_names, first.written)
+    };
     let lowered = lower(&mut lowerer);
-    lowerer.check_moved_items();
     let combined = lowerer.errors.into_iter().reduce(|mut all, next| {
         all.combine(next);
         all
@@ -120,13 +122,13 @@ impl Lowerer {
             free_names,
             errors: Vec::new(),
             bindings: Vec::new(),
-            visible_items: Vec::new(),
-            outer_names: Vec::new(),
+            open_scopes: Vec::new(),
             targets: Vec::new(),
             next_id: 0,
             keys: Vec::new(),
             written,
             with_axes: Vec::new(),
+            first_keys: Vec::new(),
             accumulations: Default::default(),
             enclosing: Vec::new(),
             in_block_value: false,

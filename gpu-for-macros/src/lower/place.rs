@@ -34,6 +34,15 @@ pub fn inner(expr: &syn::Expr) -> Option<&syn::Expr> {
     }
 }
 
+/// The name that a captured place starts with.
+pub fn root_name(place: &syn::Expr) -> &syn::Ident {
+    match (inner(place), bare(place)) {
+        (Some(base), _) => root_name(base),
+        (None, syn::Expr::Path(root)) => last_name(&root.path),
+        _ => unreachable!("a captured place starts with a name"),
+    }
+}
+
 fn is_deref(expr: &syn::Expr) -> bool {
     matches!(bare(expr), syn::Expr::Unary(syn::ExprUnary { op: UnOp::Deref(_), .. }))
 }
@@ -214,12 +223,32 @@ impl Lowerer {
             self.error(place, message);
         }
 
-        let id = self.keys.iter().position(|known| *known == key).unwrap_or_else(|| {
+        let scope = self.importing_scope(place, &key, role, is_array);
+        let is_same = |(known, capture): (&PlaceKey, &Capture)| *known == key && capture.scope == scope;
+        let id = self.keys.iter().zip(&self.unit.captures).position(is_same).unwrap_or_else(|| {
             self.keys.push(key);
-            self.unit.captures.push(Capture { place: place.clone(), spelling, role, indexed: false });
+            self.unit.captures.push(Capture { place: place.clone(), spelling, role, indexed: false, scope });
             self.keys.len() - 1
         });
         self.unit.captures[id].indexed |= indexed;
         id
+    }
+
+    /// The scope in which to borrow a capture whose name may be an imported one. What is written, and
+    /// an array that other scopes use too, must be one capture, and so must be a variable.
+    fn importing_scope(
+        &mut self,
+        place: &syn::Expr,
+        key: &PlaceKey,
+        role: Role,
+        is_array: bool,
+    ) -> Option<ScopeId> {
+        let name = root_name(place);
+        let is_shared = is_array && self.first_keys.iter().filter(|it| *it == key).count() > 1;
+        if role == Role::Read && (!is_shared || super::is_capitalised(name)) {
+            return self.doubting(name, None).pop();
+        }
+        self.confirm_not_hidden(name, None);
+        None
     }
 }

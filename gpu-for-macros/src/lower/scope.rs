@@ -43,8 +43,12 @@ impl Lowerer {
 
     /// The local of this name. Only [`Self::resolve`] has rustc confirm it.
     pub(super) fn lookup(&self, name: &Ident) -> Option<LocalId> {
-        let is_same = |it: &&Binding| it.name.unraw() == name.unraw() && hygiene(&it.name) == hygiene(name);
-        self.bindings.iter().rfind(is_same).map(|binding| binding.local)
+        self.binding_of(name).map(|position| self.bindings[position].local)
+    }
+
+    fn binding_of(&self, name: &Ident) -> Option<usize> {
+        let is_same = |it: &Binding| it.name.unraw() == name.unraw() && hygiene(&it.name) == hygiene(name);
+        self.bindings.iter().rposition(is_same).filter(|&position| !self.item_hides(name, Some(position)))
     }
 
     pub(super) fn resolve(&mut self, name: &Ident) -> Option<LocalId> {
@@ -63,11 +67,9 @@ impl Lowerer {
                 .hygiene_checks
                 .push(quote!({ #free #(#declarations)* let #why: [(); #expected] = #name; }));
         }
-        let local = found.map(|k| namesakes[k].local);
-        if local.is_none() {
-            self.mention(name);
-        }
-        local
+        let position = self.binding_of(name)?;
+        self.confirm_not_hidden(name, Some(position));
+        Some(self.bindings[position].local)
     }
 
     /// A name for a local that the lowering itself introduces.

@@ -168,6 +168,7 @@ impl<'a> Walker<'a> {
         let outer = self.context.guards.len();
         for statement in &block.statements {
             match statement {
+                Statement::Items(_) => {}
                 Statement::Let(it) => {
                     it.value.iter().for_each(|value| self.expr(value));
                     it.otherwise.iter().for_each(|otherwise| self.sometimes(|this| this.expr(otherwise)));

@@ -203,10 +203,10 @@ impl<'a> Terms<'a> {
             Kind::Literal(literal) => self.literal(literal),
             Kind::Local(local) => self.locals.get(local).copied().unwrap_or(UNKNOWN),
             Kind::Constant(id) => {
-                // Only a path has one value wherever it is written, unlike `line!()`.
-                let Constant { tokens, .. } = &self.unit.constants[*id];
+                // Only a path has one value wherever its scope has it, unlike `line!()`.
+                let Constant { tokens, slot, .. } = &self.unit.constants[*id];
                 let key = match syn::parse2::<syn::ExprPath>(tokens.clone()) {
-                    Ok(_) => format!("const {tokens}"),
+                    Ok(_) => format!("const {tokens} in {:?}", self.unit.scope_of(*slot)),
                     Err(_) => format!("const #{id}"),
                 };
                 self.share(key, Term::Constant(*id), TermType::OfLeaves)
@@ -230,7 +230,7 @@ impl<'a> Terms<'a> {
                 let target = if matches!(**ty, syn::Type::Infer(_)) {
                     to.0.to_string()
                 } else {
-                    ty.to_token_stream().to_string()
+                    format!("{} in {:?}", ty.to_token_stream(), self.unit.scope_of(*to))
                 };
                 self.share(format!("{operand} as {target}"), Term::Cast(operand), TermType::Slot(*to))
             }

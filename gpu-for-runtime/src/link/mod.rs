@@ -12,6 +12,7 @@ mod entry;
 mod event;
 pub mod operators;
 mod probe;
+mod scope;
 mod shown;
 mod slot;
 mod substitute;
@@ -30,6 +31,7 @@ pub use event::{Replay, panic_with};
 pub use linkme;
 pub use operators::{Marked, Registered};
 pub use probe::{Probe, levels as probe_levels};
+pub use scope::{Variable, not_hidden};
 pub use slot::{Never, Slot, any, identify, never};
 pub use user_type::{Part, Shape, UserType, Variant};
 

@@ -7,9 +7,8 @@ use super::{Call, Callee, FunctionSource, Linker, ReadsSelf, Source, never};
 /// What no type has.
 #[diagnostic::on_unimplemented(
     message = "this function needs #[gpu_fn] to be called in GPU code",
-    label = "not marked",
-    note = "write `#[gpu_fn]` above it; for a function that you cannot change, call it before the loop, or write its body as a `#[gpu_fn]`",
-    note = "a closure from outside the loop needs `gpu_closure!`, and is called as `f.call(x)`"
+    label = "not marked; if it is a closure, make it with `gpu_closure!` and call it as `f.call(x)`",
+    note = "write `#[gpu_fn]` above it; for a function that you cannot change, call it before the loop, or write its body as a `#[gpu_fn]`"
 )]
 pub trait HasGpuFn<R> {}
 

@@ -211,3 +211,25 @@ fn a_return_in_an_argument_skips_the_write() {
     }));
     assert_eq!(rows, [1, 1, 7, 7, 3, 3]);
 }
+
+#[test]
+#[allow(unreachable_code)]
+fn an_unreachable_reduction_repeats_no_effect() {
+    let (a, mut count, mut totals) = (vec![1; 40], 0, vec![0; 10]);
+    gpu_for!(0..10usize, |i| {
+        if i > 20 {
+            todo!();
+            gpu_reduce!(0..40usize, 0, |k| a[k], |p, q| p + q);
+        }
+        count += 1;
+    });
+    gpu_for!(0..10usize, |i| {
+        let total = gpu_reduce!(0..40usize, 0, |k| a[k], |p, q| p + q);
+        'skipped: {
+            let _ = (break 'skipped, gpu_reduce!(0..40usize, 0, |k| a[k], |p, q| p + q));
+        }
+        count += 1;
+        totals[i] += total;
+    });
+    assert_eq!((count, totals), (20, vec![40; 10]));
+}

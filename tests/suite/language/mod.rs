@@ -19,6 +19,7 @@ macro_rules! agree {
 mod captures;
 mod control_flow;
 mod functions;
+mod generics;
 mod hygiene;
 mod lazy;
 mod markers;
@@ -29,5 +30,6 @@ mod pitfalls;
 mod programs;
 mod ranges;
 mod references;
+mod scopes;
 mod types;
 mod wrapping;

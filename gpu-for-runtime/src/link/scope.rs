@@ -1,0 +1,32 @@
+//! Blocks of a body that declare or import items.
+
+use super::{Describe, Linker, Slot, conjure};
+
+impl Linker {
+    /// Runs the closure that describes what the code of one such block names.
+    ///
+    /// # Safety
+    /// The type `D` must have a value.
+    pub unsafe fn scope<D: Describe>(&mut self, _: Slot<D>) {
+        // SAFETY: the caller's promise.
+        unsafe { conjure::<D>()(self) }
+    }
+}
+
+/// Stands for a variable, in a check that no import hides it.
+#[derive(Debug)]
+pub struct Variable;
+
+/// [`Variable`].
+#[diagnostic::on_unimplemented(
+    message = "a `use` in this block hides the variable of this name, which GPU code cannot follow",
+    label = "this is the imported one",
+    note = "import it by its name and not with `*`, or rename the variable"
+)]
+pub trait NotHidden {}
+
+#[diagnostic::do_not_recommend]
+impl NotHidden for Variable {}
+
+/// Compiles only for a [`Variable`].
+pub fn not_hidden(_: &impl NotHidden) {}
