@@ -76,7 +76,7 @@ fn every_spelling_of_an_update_passes() {
     assert_shared!(250, u8, |a, k, i| a[..=k].iter_mut().for_each(|x| *x = (*x).wrapping_add(i as u8)));
     assert_shared!(250, u8, |a, k, i| a[..=k].iter_mut().for_each(|x| *x = (*x).saturating_add(i as u8)));
     assert_shared!(246, u8, |a, k, i| add(&mut a[k..], 0, u8::from(i < 9) * 3));
-    assert_shared!(1.0, f32, |a, k, i| if i % 2 == 0 { a[k] *= 4.0 } else { a[k] /= 2.0 });
+    assert_shared!(1.0, f32, |a, k, i| if i < 4 { a[k] *= 4.0 } else { a[k] /= 2.0 });
 }
 
 #[test]

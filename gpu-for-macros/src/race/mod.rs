@@ -135,7 +135,8 @@ impl VisitMut for Instrument<'_> {
         }
         let instrumented = match expr {
             Expr::Binary(it) => updates::compound_assignment(self.rt, it),
-            Expr::Macro(it) => self.print(&it.attrs, &it.mac),
+            // A bare `match` would end a statement that goes on, as in `dbg!(a) + b`.
+            Expr::Macro(it) => self.print(&it.attrs, &it.mac).map(|print| quote!((#print,).0)),
             Expr::Assign(it) => {
                 // A macro can give one span to several assignments.
                 let start = first_span(&it.left).start();

@@ -167,10 +167,8 @@ impl<T> Assignee for T {
             Destination::Overlay(part) => part.cast(),
         };
         // SAFETY: the caller's promise, and an overlay has the same parts as its element.
-        CompoundAssignment {
-            place,
-            copy: Some(Box::new(ManuallyDrop::new(unsafe { place.read_unaligned() }))),
-        }
+        let copy = unsafe { place.read_unaligned() };
+        CompoundAssignment { place, copy: Some(Box::new(ManuallyDrop::new(copy))) }
     }
 }
 
@@ -194,15 +192,21 @@ impl<T: ?Sized> Deref for CompoundAssignment<T> {
     type Target = T;
 
     fn deref(&self) -> &T {
-        // SAFETY: the promise of `new`, and a place that has no copy is aligned.
-        self.copy.as_ref().map_or_else(|| unsafe { &*self.place }, |copy| copy)
+        match &self.copy {
+            Some(copy) => copy,
+            // SAFETY: the promise of `new`, and a place that has no copy is aligned.
+            None => unsafe { &*self.place },
+        }
     }
 }
 
 impl<T: ?Sized> DerefMut for CompoundAssignment<T> {
     fn deref_mut(&mut self) -> &mut T {
-        // SAFETY: as in `deref`.
-        self.copy.as_mut().map_or_else(|| unsafe { &mut *self.place }, |copy| copy)
+        match &mut self.copy {
+            Some(copy) => copy,
+            // SAFETY: as in `deref`.
+            None => unsafe { &mut *self.place },
+        }
     }
 }
 
