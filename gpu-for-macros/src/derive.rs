@@ -52,10 +52,14 @@ pub fn expand(rt: &TokenStream, input: &DeriveInput) -> syn::Result<TokenStream>
     let discriminants =
         variants.iter().map(|Variant { path, discriminant, .. }| quote!(#path { .. } => #discriminant));
 
+    let twins = variants.iter().filter_map(|variant| variant.twin(rt, input));
+    let twins = twins.map(|twin| quote!(impl #parameters #name #arguments #bounds { #twin }));
+
     Ok(quote! {
         #[allow(private_bounds, unreachable_patterns, unused, clippy::all, clippy::nursery, clippy::pedantic, clippy::restriction)]
         const _: () = {
             #check
+            #(#twins)*
 
             #[automatically_derived]
             impl #parameters #rt::link::UserType for #name #arguments #bounds {
@@ -151,6 +155,31 @@ impl Variant<'_> {
         let (path, members) = (&self.path, self.members());
         let names: Vec<_> = (0..members.len()).map(|k| format_ident!("__{stem}{k}")).collect();
         (quote!(#path { #(#members: #names),* }), names)
+    }
+
+    /// A call of a constructor in lower case looks like that of a function, so it needs a function's twin.
+    fn twin(&self, rt: &TokenStream, input: &DeriveInput) -> Option<TokenStream> {
+        if crate::lower::is_capitalised(self.name) || !matches!(self.fields, Fields::Unnamed(_)) {
+            return None;
+        }
+        let is_enum = matches!(input.data, Data::Enum(_));
+        let name = if is_enum { crate::std_names::twin(self.name) } else { format_ident!("gpu_fn") };
+        let hidden = self
+            .fields
+            .iter()
+            .map(|it| &it.vis)
+            .find(|it| !is_enum && !matches!(it, syn::Visibility::Public(_)));
+        let (visibility, path, (_, names)) =
+            (hidden.unwrap_or(&input.vis), &self.path, self.pattern("field"));
+        let (types, arity) = (self.fields.iter().map(|field| &field.ty), self.fields.len());
+        Some(quote! {
+            #[doc(hidden)]
+            #[allow(non_snake_case)]
+            #[inline(always)]
+            #visibility fn #name(#(#names: #types),*) -> #rt::link::Call<#rt::link::items::Item<impl ::core::marker::Sized, Self, #arity>, Self> {
+                #rt::link::Call::of_item(#path, #path(#(#names),*))
+            }
+        })
     }
 
     fn shape(&self, rt: &TokenStream) -> TokenStream {

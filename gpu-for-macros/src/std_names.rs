@@ -173,6 +173,16 @@ pub fn primitive_owner(path: &syn::ExprPath) -> Option<syn::Ident> {
     syn::parse2(owner).ok().filter(|name: &syn::Ident| PRIMITIVES.iter().any(|primitive| name == primitive))
 }
 
+/// Whether the path of an associated item shows that it is a function of std's.
+pub fn is_std_function(path: &syn::ExprPath) -> bool {
+    const OF_TRAITS: &[&str] = &["clone", "cmp", "default", "from", "partial_cmp", "try_from"];
+    let owners = [PRIMITIVES, HALVES, TRAITS, &["Complex", "Option", "Ordering", "Result"]].concat();
+    let is_in = |back: usize, names: &[&str]| {
+        path.path.segments.iter().rev().nth(back).is_some_and(|it| names.iter().any(|name| it.ident == name))
+    };
+    path.qself.is_some() || is_in(0, OF_TRAITS) || is_in(1, &owners)
+}
+
 /// The trait with the twin of a number's inherent method, for the names that users' numeric traits repeat.
 pub fn inherent_twins(number: &syn::Ident, method: &syn::Ident) -> Option<syn::Ident> {
     const OF_FLOATS: &str = "abs acos acosh asin asinh atan atan2 atanh cbrt ceil clamp copysign cos cosh div_euclid exp \

@@ -33,6 +33,7 @@ pub struct Unit {
     pub constants: Vec<Constant>,
     pub calls: Vec<CallSite>,
     pub probes: Vec<Probe>,
+    pub variants: Vec<VariantPath>,
     /// By slot: where to report a type that the device lacks.
     pub slot_spans: Vec<Span>,
     /// Outer ones come first.
@@ -93,6 +94,23 @@ pub struct Constant {
     pub in_pattern: bool,
     /// Whether a reference to it may be taken, so that it needs an address.
     pub borrowed: bool,
+    /// Set if it is the path of an associated item that may be a method.
+    pub associated: Option<syn::ExprPath>,
+}
+
+/// The name of a struct or variant.
+pub enum Variant {
+    Spelt(String),
+    /// A position in [`Unit::variants`].
+    Linked(usize),
+}
+
+/// A path that may be an import's name for a variant.
+pub struct VariantPath {
+    pub name: String,
+    pub path: syn::Path,
+    /// Its type.
+    pub slot: Slot,
 }
 
 pub struct CallSite {
@@ -108,6 +126,8 @@ pub enum CallStyle {
     Associated(syn::ExprPath),
     /// `module::name(..)`
     Free(syn::Path),
+    /// `Name(..)`: a constructor, or a function with a capital. The call's slot is the type of the path.
+    Item { path: syn::ExprPath, arity: usize, result: Slot },
 }
 
 /// An operator whose operands may be the user's types, and so may need its impl linked.
@@ -335,11 +355,10 @@ pub struct Change {
     pub target_first: bool,
 }
 
-/// A struct, a variant with fields, or `None`.
+/// A struct or variant with braces, or `None`.
 pub struct Construct {
     pub path: TokenStream,
-    pub variant: String,
-    pub braced: bool,
+    pub variant: Variant,
     pub fields: Vec<(Member, Expr)>,
     pub base: Option<Expr>,
     pub slot: Slot,
@@ -448,6 +467,16 @@ pub struct Pattern {
     pub kind: PatternKind,
     /// What the CPU copy matches with.
     pub syntax: syn::Pat,
+    pub parts: Vec<TypedPart>,
+}
+
+/// A path in a pattern, whose type the linker needs.
+pub struct TypedPart {
+    /// A pattern for the whole subject, which binds `__part` in the path's place.
+    pub way: TokenStream,
+    /// A pattern for the part alone.
+    pub shape: TokenStream,
+    pub slot: Slot,
 }
 
 pub enum PatternKind {
@@ -467,10 +496,9 @@ pub enum PatternKind {
     Reference(Box<PatternKind>),
     /// A tuple has no variant name.
     Fields {
-        variant: Option<String>,
+        variant: Option<Variant>,
         fields: Vec<(Member, PatternKind)>,
     },
-    UnitVariant(String),
     Slice {
         before: Vec<PatternKind>,
         rest: Option<Box<PatternKind>>,

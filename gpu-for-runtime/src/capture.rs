@@ -20,8 +20,7 @@ const SMALL_ARRAY_BYTES: usize = 64;
     label = "neither a `GpuType` nor an array of one",
     note = "for a struct or enum of plain values, add `#[derive(Clone, Copy, GpuType)]`",
     note = "for a struct that owns arrays, name its fields in the loop (`grid.cells[i]`) or pass them to a `#[gpu_fn]`, and call its methods before the loop",
-    note = "for a closure, make it with `gpu_closure!` and call it as `f.call(x)`",
-    note = "to pass a function as an argument, write a closure that calls it: `|x| helper(x)`"
+    note = "for a closure, make it with `gpu_closure!` and call it as `f.call(x)`"
 )]
 pub trait Capture<How> {
     /// What the body sees on the CPU. It derefs to the place, in which every array is a slice.

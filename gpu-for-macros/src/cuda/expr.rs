@@ -4,7 +4,7 @@ use proc_macro2::Span;
 use quote::ToTokens;
 use syn::{BinOp, UnOp};
 
-use super::code::{Code, Precedence, list, quoted, same_line};
+use super::code::{Code, Precedence, list, same_line};
 use super::control::Destination;
 use super::sequence::{Keep, Operand};
 use super::{Flow, Writer, names};
@@ -225,12 +225,16 @@ impl Writer<'_> {
     }
 
     fn construct(&mut self, construct: &Construct) -> Flow<Code> {
-        let (ty, variant) = (self.ty(construct.slot), quoted(&construct.variant));
+        let (ty, variant) = (self.ty(construct.slot), self.variant(&construct.variant));
         let blank = Code::constant(format!("blank<{ty}, {variant}>()"));
         if construct.fields.is_empty() && construct.base.is_none() {
             return Ok(blank);
         }
-        let name = self.namer.variable(&format!("new_{}", construct.variant.to_lowercase()));
+        let spelt = match &construct.variant {
+            Variant::Spelt(name) => name,
+            Variant::Linked(id) => &self.unit.variants[*id].name,
+        };
+        let name = self.namer.variable(&format!("new_{}", spelt.to_lowercase()));
         let field = |member| format!("as<{variant}>({name}).{}", names::field(member));
         let Some(base) = &construct.base else {
             self.emit(format!("auto {name} = {blank};"));

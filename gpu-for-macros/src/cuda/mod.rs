@@ -46,6 +46,8 @@ pub struct Text {
     pub name: String,
     pub calls: Vec<String>,
     pub constants: Vec<String>,
+    /// Those of the variants that the linker names.
+    pub variants: Vec<String>,
     pub operations: Vec<Operation>,
 }
 
@@ -64,6 +66,7 @@ pub struct Writer<'a> {
     name: String,
     calls: Vec<String>,
     constants: Vec<String>,
+    variants: Vec<String>,
     operations: Vec<Operation>,
     captures: Vec<String>,
     locals: Vec<String>,
@@ -109,6 +112,7 @@ impl<'a> Writer<'a> {
             .iter()
             .map(|constant| namer.placeholder(constant.name.trim_start_matches("r#")))
             .collect();
+        let variants = unit.variants.iter().map(|variant| namer.placeholder(&variant.name)).collect();
         namer.close_scope(0);
         Self {
             unit,
@@ -118,6 +122,7 @@ impl<'a> Writer<'a> {
             name,
             calls,
             constants,
+            variants,
             operations: Vec::new(),
             captures,
             evaluated: HashMap::new(),
@@ -149,6 +154,7 @@ impl<'a> Writer<'a> {
             name: self.name,
             calls: self.calls,
             constants: self.constants,
+            variants: self.variants,
             operations: self.operations,
         }
     }
@@ -216,6 +222,14 @@ impl<'a> Writer<'a> {
         let placeholder = self.namer.placeholder(&format!("{which:?}"));
         self.operations.push(Operation { placeholder: placeholder.clone(), which, assumption });
         placeholder
+    }
+
+    /// The name of a variant, as a template argument.
+    fn variant(&self, variant: &Variant) -> String {
+        match variant {
+            Variant::Spelt(name) => quoted(name),
+            Variant::Linked(id) => self.variants[*id].clone(),
+        }
     }
 
     fn declare(&mut self, local: LocalId) -> String {

@@ -1,7 +1,7 @@
 //! Patterns, as one test and then the bindings. The prelude's helpers look through references, so the
 //! writer need not know where they are.
 
-use super::code::{Code, Precedence, quoted};
+use super::code::{Code, Precedence};
 use super::{Writer, names};
 use crate::tree::*;
 
@@ -22,15 +22,15 @@ impl Part {
     }
 
     /// The subpatterns of `pattern`, each with its place.
-    fn split<'a>(&self, pattern: &'a PatternKind) -> Vec<(&'a PatternKind, Self)> {
+    fn split<'a>(&self, writer: &Writer<'_>, pattern: &'a PatternKind) -> Vec<(&'a PatternKind, Self)> {
         let place = &self.place;
         match pattern {
             PatternKind::Bind { inner: Some(inner), .. } => vec![(inner, self.clone())],
             PatternKind::Reference(inner) => vec![(inner, Self::whole(&format!("(*{place})")))],
             PatternKind::Fields { variant, fields } => {
-                let owner = variant
-                    .as_ref()
-                    .map_or(format!("{place}->"), |variant| format!("as<{}>({place}).", quoted(variant)));
+                let owner = variant.as_ref().map_or(format!("{place}->"), |variant| {
+                    format!("as<{}>({place}).", writer.variant(variant))
+                });
                 fields
                     .iter()
                     .map(|(member, field)| (field, self.inside(format!("{owner}{}", names::field(member)))))
@@ -101,11 +101,8 @@ impl Writer<'_> {
                     })
                     .collect()
             }
-            PatternKind::UnitVariant(variant) => {
-                vec![Code::constant(format!("is_unit<{}>({subject})", quoted(variant)))]
-            }
             PatternKind::Fields { variant: Some(variant), .. } => {
-                vec![Code::constant(format!("is<{}>({subject})", quoted(variant)))]
+                vec![Code::constant(format!("is<{}>({subject})", self.variant(variant)))]
             }
             PatternKind::Slice { before, rest, after } => {
                 let op = if rest.is_some() { ">=" } else { "==" };
@@ -115,7 +112,7 @@ impl Writer<'_> {
         };
         tests.extend(
             Part::whole(subject)
-                .split(pattern)
+                .split(self, pattern)
                 .iter()
                 .filter_map(|(pattern, part)| self.test(pattern, &part.place)),
         );
@@ -151,7 +148,7 @@ impl Writer<'_> {
             PatternKind::Or(cases) => return self.alternative_bindings(cases, part),
             _ => Vec::new(),
         };
-        for (inner, part) in part.split(pattern) {
+        for (inner, part) in part.split(self, pattern) {
             bindings.extend(self.bindings(inner, &part));
         }
         bindings

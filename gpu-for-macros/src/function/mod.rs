@@ -144,6 +144,21 @@ fn generated(original: &[Attribute]) -> TokenStream {
     }
 }
 
+/// Lets a function be found by its type, where its name is used as a value or looks like a variant's.
+fn register(
+    rt: &TokenStream,
+    generics: &syn::Generics,
+    function: &TokenStream,
+    link: &TokenStream,
+) -> Option<TokenStream> {
+    (generics.params.len() == generics.lifetimes().count()).then(|| quote! {
+        #[#rt::link::linkme::distributed_slice(#rt::link::items::GPU_FOR_FUNCTIONS)]
+        #[linkme(crate = #rt::link::linkme)]
+        static __REGISTERED: #rt::link::items::MarkedFunction =
+            #rt::link::items::MarkedFunction { identity: || #rt::link::identify(&#function), link: #link };
+    })
+}
+
 fn free_function(rt: &TokenStream, item: &mut ItemFn, errors: &mut Errors) -> TokenStream {
     let attributes = generated(&item.attrs);
     inline(&mut item.attrs);
@@ -169,6 +184,7 @@ fn free_function(rt: &TokenStream, item: &mut ItemFn, errors: &mut Errors) -> To
     let mut with_item = generics.clone();
     with_item.params.push(parse_quote!(__Item: ::core::ops::FnOnce(#(#types),*) #output));
     let ((with_item, _, _), declared) = (with_item.split_for_impl(), turbofish(&item.sig.generics));
+    let registered = register(rt, generics, &quote!(#name), &quote!(<__Instance as #rt::link::Source>::link));
     let (mut named, mut anonymous) = (quote!(gpu_fn), None);
     if let Some((outer, types)) = function.anonymous() {
         named = quote!(gpu_fn_named);
@@ -190,6 +206,8 @@ fn free_function(rt: &TokenStream, item: &mut ItemFn, errors: &mut Errors) -> To
         #attributes
         const _: () = {
             pub struct __Instance<#(#bare_parameters),*>(::core::marker::PhantomData<fn(#(#type_parameters),*)>);
+
+            #registered
 
             impl #name {
                 #anonymous
@@ -276,7 +294,7 @@ fn impl_block(rt: &TokenStream, item: &mut ItemImpl, errors: &mut Errors) -> Tok
     let (operator, is_host_only) = (named(operators::OPERATORS), named(HOST_ONLY).is_some());
     let number: Option<syn::Ident> = syn::parse2(quote::ToTokens::to_token_stream(&item.self_ty)).ok();
     let number = number.filter(|name| std_names::PRIMITIVES.iter().any(|primitive| name == primitive));
-    let mut added = Vec::new();
+    let (mut added, mut registered) = (Vec::new(), Vec::new());
     for method in item
         .items
         .iter_mut()
@@ -293,7 +311,7 @@ fn impl_block(rt: &TokenStream, item: &mut ItemImpl, errors: &mut Errors) -> Tok
             CallStyle::Associated(path) => {
                 is_inherent && path.path.segments.len() == 2 && path.path.segments[0].ident == "Self"
             }
-            CallStyle::Free(_) => false,
+            CallStyle::Free(_) | CallStyle::Item { .. } => false,
         };
         let mut block = method.block.clone();
         if let Some(number) = &number {
@@ -302,6 +320,13 @@ fn impl_block(rt: &TokenStream, item: &mut ItemImpl, errors: &mut Errors) -> Tok
         let (statements, (_, describer)) =
             (errors.keep(function.describe(&block, calls_itself)), describer(&function, rt, None));
         added.push(quote!(#attributes #describer #statements));
+        if is_inherent && item.generics.params.is_empty() && crate::lower::is_capitalised(&method.sig.ident) {
+            let (ty, name, (code, _)) =
+                (&item.self_ty, &method.sig.ident, self::describer(&function, rt, None));
+            let link = quote!(|linker| linker.function(<#ty>::#code));
+            let entry = register(rt, &function.signature.generics, &quote!(<#ty>::#name), &link);
+            registered.push(quote!(#attributes const _: () = { #entry };));
+        }
         if is_inherent {
             added.push(method_twin(&function, rt, &quote!(#attributes #[inline(always)] #visibility), None));
         }
@@ -315,7 +340,7 @@ fn impl_block(rt: &TokenStream, item: &mut ItemImpl, errors: &mut Errors) -> Tok
         let (ty, mut generics) = (&item.self_ty, item.generics.clone());
         add_bounds(rt, &mut generics);
         let (parameters, _, bounds) = generics.split_for_impl();
-        return quote!(#attributes impl #parameters #ty #bounds { #(#added)* });
+        return quote!(#attributes impl #parameters #ty #bounds { #(#added)* } #(#registered)*);
     }
     if !is_host_only {
         let attributes = generated(&[]);

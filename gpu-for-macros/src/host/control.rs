@@ -1,6 +1,6 @@
 //! Blocks, branches, loops and jumps.
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
 
 use super::{Host, slot_name};
@@ -17,17 +17,21 @@ impl Host<'_> {
                 (quote!(#label #block), *slot)
             }
             Kind::If { condition, then, otherwise, slot } => {
+                let keyword = chaining("if", span);
                 let (condition, then) = (self.condition(condition), self.block(then));
                 let otherwise = otherwise.iter().map(|otherwise| self.expr(otherwise));
-                (quote_spanned!(span=> if #condition #then #(else { #otherwise })*), *slot)
+                (quote_spanned!(span=> #keyword #condition #then #(else { #otherwise })*), *slot)
             }
             Kind::Let(pattern, subject) => {
+                let ties = self.tie_parts(|| self.atom(subject), [&**pattern]).into_iter();
                 let (pattern, subject) = (&pattern.syntax, self.atom(subject));
-                (quote_spanned!(span=> let #pattern = #subject), None)
+                (quote_spanned!(span=> #(({ #ties true }) &&)* let #pattern = #subject), None)
             }
             Kind::Match { subject, arms, slot } => {
+                let ties = self.tie_parts(|| self.atom(subject), arms.iter().map(|arm| &arm.pattern));
                 let (subject, arms) = (self.atom(subject), arms.iter().map(|arm| self.arm(arm)));
-                (quote_spanned!(span=> match #subject { #(#arms)* }), *slot)
+                let matched = quote_spanned!(span=> match #subject { #(#arms)* });
+                (ties.map_or(matched.clone(), |ties| quote_spanned!(span=> { #ties #matched })), *slot)
             }
             Kind::For { target, pattern, iterator, body } => {
                 let (label, pattern, iterator, body) =
@@ -36,8 +40,10 @@ impl Host<'_> {
             }
             Kind::While { target, condition, body, slot } => {
                 let condition = condition.as_ref().map(|condition| self.condition(condition));
-                let head = condition
-                    .map_or(quote_spanned!(span=> loop), |condition| quote_spanned!(span=> while #condition));
+                let head = condition.map_or(quote_spanned!(span=> loop), |condition| {
+                    let keyword = chaining("while", span);
+                    quote!(#keyword #condition)
+                });
                 let (label, body) = (label(target), self.block(body));
                 (quote!(#label #head #body), *slot)
             }
@@ -94,6 +100,16 @@ impl Host<'_> {
             let (name, slot) = (self.local_name(local), slot_name(slot));
             self.unreached(&quote!(#slot.tie_ref(&#name)))
         });
-        quote_spanned!(it.span=> #(#attributes)* let #pattern #(: #ty)* #(= #value)* #(else { #otherwise })*; #(#ties)*)
+        let subject = |value: &Expr| {
+            it.slot.map(slot_name).map_or_else(|| self.atom(value), |slot| quote!(#slot.value()))
+        };
+        let parts = it.value.as_ref().and_then(|value| self.tie_parts(|| subject(value), [&it.pattern]));
+        let (before, after) = if it.slot.is_some() { (None, parts) } else { (parts, None) };
+        quote_spanned!(it.span=> #before #(#attributes)* let #pattern #(: #ty)* #(= #value)* #(else { #otherwise })*; #(#ties)* #after)
     }
+}
+
+/// An `if` or a `while` whose condition may be a chain of `let`s, whatever the user's edition.
+fn chaining(keyword: &str, span: Span) -> syn::Ident {
+    syn::Ident::new(keyword, Span::mixed_site().located_at(span))
 }

@@ -5,7 +5,7 @@ use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 
 use super::{Host, located, slot_name};
-use crate::cuda::{Operation, Text, same_line};
+use crate::cuda::{Operation, Text, quoted, same_line};
 use crate::lower::hidden;
 use crate::summary::{self, Summary, Term, TermType};
 use crate::tree::*;
@@ -68,13 +68,20 @@ impl Description<'_> {
         let constants =
             unit.constants.iter().zip(&text.constants).filter(|(it, _)| unit.scope_of(it.slot) == scope).map(
                 |(constant, name)| {
-                    let Constant { tokens, slot, span, in_pattern, borrowed, .. } = constant;
+                    let Constant { tokens, slot, span, in_pattern, borrowed, associated, .. } = constant;
                     let value =
                         self.host.through(*slot, "tie_ref", &quote_spanned!(*span=> &(#tokens)), *span);
-                    match in_pattern {
-                        true => quote_spanned!(*span=> (#linker).pattern_constant(#name, #value);),
-                        false => quote_spanned!(*span=> (#linker).named_constant(#name, #value, #borrowed);),
-                    }
+                    let slot = slot_name(*slot);
+            match associated {
+                Some(path) => {
+                    let twin = self.host.twin_if_any(path, *span);
+                    quote_spanned!(*span=> (#linker).associated_value(#name, #value, #twin, #borrowed);)
+                }
+                None if *in_pattern => {
+                    quote_spanned!(*span=> (#linker).pattern_constant(#name, #value, (#slot).unit_variant(&(#tokens)));)
+                }
+                None => quote_spanned!(*span=> (#linker).named_constant(#name, #value, #borrowed);),
+            }
                 },
             );
         let calls = unit.calls.iter().zip(&text.calls).filter(|(it, _)| unit.scope_of(it.slot) == scope).map(
@@ -84,12 +91,27 @@ impl Description<'_> {
                     CallStyle::Free(path) => {
                         quote_spanned!(span=> (#linker).call_function(#name, #slot, #path);)
                     }
+                    CallStyle::Item { arity, result, .. } => {
+                        let (result, linker) = (slot_name(*result), located(linker.clone(), span));
+                        quote_spanned!(span=> (#linker).call(#name, (#slot).item::<_, #arity>(#result));)
+                    }
                     _ => quote!(#linker.call(#name, #slot);),
                 }
             },
         );
         let events = self.events(scope);
-        quote!(#events #(#constants)* #(#calls)*)
+        let variants =
+            unit.variants.iter().zip(&text.variants).filter(|(it, _)| unit.scope_of(it.slot) == scope);
+        let variants = variants.map(|(VariantPath { name, path, slot }, placeholder)| {
+            let (slot, spelt, sample) = (slot_name(*slot), quoted(name), hidden("__sample"));
+            let tie = self.host.tie_shape(&quote!(#path { .. }), &slot);
+            let matches = quote!(|#sample| { #[allow(unreachable_patterns)] match #sample { #path { .. } => true, _ => false } });
+            quote!(#tie #linker.variant(#placeholder, #slot.variant_where(#spelt, #matches));)
+        });
+        let (rt, has_paths) =
+            (self.host.rt, !unit.variants.is_empty() || unit.constants.iter().any(|it| it.in_pattern));
+        let levels = has_paths.then(|| quote!(use #rt::link::variants::levels::*;));
+        quote!(#levels #events #(#constants)* #(#calls)* #(#variants)*)
     }
 
     /// Names an assumption to the linker, once the calls and probes have been linked.

@@ -95,6 +95,14 @@ impl Host<'_> {
                 }
             }
             Kind::Construct(construct) => self.construct(construct, expr),
+            Kind::Call(call, arguments)
+                if let CallSite { style: CallStyle::Item { path, result, .. }, slot, .. } =
+                    &self.unit.calls[*call] =>
+            {
+                let item = self.through(*slot, "tie", &path.to_token_stream(), span);
+                let arguments = arguments.iter().map(|argument| self.expr(argument));
+                self.array(*result, quote_spanned!(span=> #item(#(#arguments),*)), expr)
+            }
             Kind::Call(call, arguments) => self.call(&self.unit.calls[*call], arguments, span),
             Kind::CallClosure(callee, arguments) => {
                 let (callee, arguments) =
@@ -186,11 +194,7 @@ impl Host<'_> {
         let members = construct.fields.iter().map(|(member, _)| member);
         let values = construct.fields.iter().map(|(_, value)| self.expr(value));
         let base = construct.base.iter().map(|base| self.atom(base));
-        let tokens = match construct.braced {
-            true if construct.variant == "None" => quote!(#path),
-            true => quote_spanned!(span=> #path { #(#members: #values,)* #(..#base)* }),
-            false => quote_spanned!(span=> #path(#(#values),*)),
-        };
+        let tokens = quote_spanned!(span=> #path { #(#members: #values,)* #(..#base)* });
         self.array(construct.slot, tokens, expr)
     }
 
@@ -213,7 +217,7 @@ impl Host<'_> {
                     quote_spanned!(span=> #receiver.#name #turbofish(#(#rest),*)),
                 )
             }
-            CallStyle::Associated(_) | CallStyle::Free(_) => {
+            _ => {
                 // std's functions are generic, and so reborrow nothing.
                 let is_std = std_names::FUNCTIONS.iter().any(|known| site.name == known);
                 let direct = self.shadowing_twin(site, span).filter(|_| !is_std);
@@ -232,7 +236,7 @@ impl Host<'_> {
     pub fn twin_path(&self, style: &CallStyle, arity: Option<usize>, span: Span) -> TokenStream {
         let rt = self.rt;
         match style {
-            CallStyle::Method { .. } => unreachable!("a method has no path"),
+            CallStyle::Method { .. } | CallStyle::Item { .. } => unreachable!("no path leads to its twin"),
             CallStyle::Associated(path) => {
                 let mut path = path.clone();
                 let last = path.path.segments.pop().expect("a path has a segment");

@@ -9,6 +9,7 @@ mod access;
 mod control;
 mod describe;
 mod expr;
+mod paths;
 mod scopes;
 
 use std::collections::HashSet;
@@ -65,8 +66,9 @@ impl Host<'_> {
         let not_hidden = doubted.map(|scope| self.check_not_hidden(scope, &scope.not_hidden));
         let slots = (0..self.unit.slot_spans.len()).map(|slot| slot_name(Slot(slot)));
         let own_index = (!self.unit.probes.is_empty()).then(|| quote!(use #rt::cpu::OwnIndex as _;));
-        let twins = (!self.unit.calls.is_empty())
-            .then(|| quote!(use #rt::{cpu::Argument as _, function::calls::*, library::twins::*};));
+        let twins = (!self.unit.calls.is_empty()
+            || self.unit.constants.iter().any(|it| it.associated.is_some()))
+        .then(|| quote!(use #rt::{cpu::Argument as _, function::calls::*, library::twins::*};));
         quote! {
             #twins
             #own_index

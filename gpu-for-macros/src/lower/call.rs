@@ -1,8 +1,8 @@
 //! Calls. The tokens show only the style of a call, and rustc finds the callee.
 
-use quote::{ToTokens, format_ident};
+use quote::format_ident;
 use syn::ext::IdentExt;
-use syn::{Member, parse_quote_spanned};
+use syn::parse_quote_spanned;
 
 use super::{FreeNames, Lowerer, bare, first_span, is_all_capitals, is_capitalised, last_name};
 use crate::std_names::{self, BORROWING, MUTATING, MUTATING_ONLY_SLICES, OVERWRITING, PRIMITIVES};
@@ -16,6 +16,7 @@ pub fn allocates(type_name: &syn::Ident) -> bool {
 
 /// What a path in a call names, as far as its spelling shows.
 pub enum Callee {
+    /// Or a function with a capital, as the linker will see.
     Constructor,
     Associated(syn::ExprPath),
     Free(syn::Path),
@@ -97,12 +98,7 @@ impl Lowerer {
             Callee::Associated(path) => CallStyle::Associated(path),
             Callee::Free(path) => CallStyle::Free(path),
             Callee::Constructor => {
-                let fields =
-                    arguments.into_iter().enumerate().map(|(k, value)| (Member::from(k), value)).collect();
-                let (path, variant) = (path.to_token_stream(), name.unraw().to_string());
-                let construct =
-                    Construct { path, variant, braced: false, fields, base: None, slot: self.slot() };
-                return Expr::new(Kind::Construct(Box::new(construct)), span);
+                CallStyle::Item { path: path.clone(), arity: arguments.len(), result: self.slot() }
             }
         };
         Expr::new(self.call_site(name, style, arguments), span)

@@ -3,6 +3,7 @@
 use proc_macro2::Span;
 use syn::spanned::Spanned;
 
+use super::pattern::has_alternatives;
 use super::{Lowerer, Want, bare, first_span};
 use crate::tree::*;
 
@@ -122,6 +123,12 @@ impl Lowerer {
     }
 
     fn for_loop(&mut self, it: &syn::ExprForLoop) -> Kind {
+        if has_alternatives(&it.pat) {
+            let (mut named, body) = (it.clone(), &it.body);
+            let taken_apart = self.name_subject(&mut named.pat);
+            named.body = syn::parse_quote!({ #taken_apart #body });
+            return self.for_loop(&named);
+        }
         let mut iterator = self.value(&it.expr);
         let counts = matches!(iterator.kind, Kind::Range { .. });
         if !counts {
@@ -249,6 +256,12 @@ impl Lowerer {
 
     /// A closure whose first `indices` parameters are loop variables.
     pub fn closure_over(&mut self, closure: &syn::ExprClosure, indices: usize, want: Want) -> Closure {
+        if let Some(position) = closure.inputs.iter().position(has_alternatives) {
+            let (mut named, body) = (closure.clone(), &closure.body);
+            let taken_apart = self.name_subject(&mut named.inputs[position]);
+            named.body = syn::parse_quote!({ #taken_apart #body });
+            return self.closure_over(&named, indices, want);
+        }
         if let Some(keyword) = closure.asyncness {
             self.error(keyword, "GPU code has no `async`; await before or after the loop");
         }
@@ -282,7 +295,7 @@ impl Lowerer {
 
     fn parameter(&mut self, parameter: &syn::Pat) -> Parameter {
         let (pattern, ty) = self.annotated(parameter);
-        let pattern = self.pattern(pattern, false);
+        let pattern = self.received_pattern(pattern);
         let spelled = ty.as_ref().map(|ty| quote::ToTokens::to_token_stream(ty).to_string());
         if let (Some(local), Some(spelled)) = (pattern.name(), spelled) {
             self.unit.locals[local].primitive = crate::std_names::PRIMITIVES.contains(&spelled.as_str());

@@ -1,7 +1,6 @@
 //! Expressions that compute a value.
 
 use quote::ToTokens;
-use syn::ext::IdentExt;
 use syn::{BinOp, UnOp};
 
 use super::literal::signed_literal;
@@ -144,17 +143,17 @@ impl Lowerer {
     fn struct_literal(&mut self, literal: &syn::ExprStruct) -> Kind {
         let path =
             syn::ExprPath { attrs: Vec::new(), qself: literal.qself.clone(), path: literal.path.clone() };
+        let slot = self.slot();
         Kind::Construct(Box::new(Construct {
             path: path.into_token_stream(),
-            variant: last_name(&literal.path).unraw().to_string(),
-            braced: true,
+            variant: self.variant(&literal.path, |_| Some(slot)),
             fields: literal
                 .fields
                 .iter()
                 .map(|field| (field.member.clone(), self.value(&field.expr)))
                 .collect(),
             base: literal.rest.as_ref().map(|base| self.value(base)),
-            slot: self.slot(),
+            slot,
         }))
     }
 

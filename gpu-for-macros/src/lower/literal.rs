@@ -131,6 +131,7 @@ impl Lowerer {
             span,
             in_pattern: false,
             borrowed,
+            associated: None,
         });
         Expr::new(Kind::Constant(self.unit.constants.len() - 1), span)
     }

@@ -12,6 +12,7 @@ mod pattern;
 mod place;
 mod scope;
 mod self_update;
+mod variants;
 
 use std::fmt::Display;
 

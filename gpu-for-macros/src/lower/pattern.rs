@@ -1,18 +1,22 @@
-//! Patterns. Their case decides between a binding, a variant and a constant, as convention does.
+//! Patterns. Case decides whether a lone name binds, and rustc objects if that is wrong.
 
-use quote::ToTokens;
-use syn::ext::IdentExt;
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote};
 use syn::punctuated::Punctuated;
 use syn::visit_mut::{self, VisitMut};
 use syn::{Member, Pat, Token, parse_quote};
 
 use super::literal::signed_literal;
-use super::{Lowerer, is_all_capitals, is_capitalised, last_name};
+use super::variants::{has_owner, way_to};
+use super::{Lowerer, is_capitalised, last_name};
 use crate::tree::*;
 
 /// The state of lowering one whole pattern.
-struct Context {
+struct Context<'a> {
+    whole: &'a Pat,
     refutable: bool,
+    /// The paths whose types the linker needs. Without a choice between variants there are none.
+    parts: Option<Vec<TypedPart>>,
     /// Its first local. The alternatives of an or-pattern share theirs.
     first_local: LocalId,
 }
@@ -38,24 +42,59 @@ impl VisitMut for MarkBindings {
 impl Lowerer {
     /// Declares the pattern's bindings in the current scope.
     pub(super) fn pattern(&mut self, pattern: &Pat, refutable: bool) -> Pattern {
-        let kind = self.subpattern(pattern, &Context { refutable, first_local: self.unit.locals.len() });
+        self.pattern_with(pattern, refutable, refutable || has_alternatives(pattern))
+    }
+
+    /// Replaces the pattern of a parameter or a `for` by a name, and gives the `let` that takes that apart.
+    pub(super) fn name_subject(&mut self, pattern: &mut Pat) -> TokenStream {
+        let untyped = if let Pat::Type(typed) = pattern { &mut *typed.pat } else { pattern };
+        let name = self.temporary("subject");
+        let original = std::mem::replace(untyped, parse_quote!(#name));
+        quote!(let (#original) = #name;)
+    }
+
+    fn pattern_with(&mut self, pattern: &Pat, refutable: bool, has_parts: bool) -> Pattern {
+        let parts = has_parts.then(Vec::new);
+        let mut context = Context { whole: pattern, refutable, parts, first_local: self.unit.locals.len() };
+        let kind = self.subpattern(pattern, &mut context);
         let mut syntax = pattern.clone();
         if refutable {
             MarkBindings.visit_pat_mut(&mut syntax);
         }
-        Pattern { kind, syntax }
+        Pattern { kind, syntax, parts: context.parts.unwrap_or_default() }
     }
 
-    fn subpattern(&mut self, pattern: &Pat, context: &Context) -> PatternKind {
+    /// The pattern of a parameter, which has no subject to tie its paths to.
+    pub(super) fn received_pattern(&mut self, pattern: &Pat) -> Pattern {
+        self.pattern_with(pattern, false, false)
+    }
+
+    /// Has the type of a part of the subject tied to a slot. `shape` is a pattern for that part.
+    fn tie_part(context: &mut Context<'_>, part: &Pat, shape: TokenStream, slot: Slot) {
+        let way = way_to(context.whole, part);
+        context.parts.iter_mut().for_each(|parts| {
+            parts.extend(way.clone().map(|way| TypedPart { way, shape: shape.clone(), slot }))
+        });
+    }
+
+    fn variant_in(&mut self, part: &Pat, path: &syn::Path, context: &mut Context<'_>) -> Option<Variant> {
+        Some(self.variant(path, |this| {
+            let slot = context.parts.is_some().then(|| this.slot())?;
+            Self::tie_part(context, part, quote!(#path { .. }), slot);
+            Some(slot)
+        }))
+    }
+
+    fn subpattern(&mut self, pattern: &Pat, context: &mut Context<'_>) -> PatternKind {
         match pattern {
             Pat::Wild(_) | Pat::Rest(_) => PatternKind::Wild,
             Pat::Paren(inner) => self.subpattern(&inner.pat, context),
-            Pat::Ident(name) => self.name_pattern(name, context),
+            Pat::Ident(name) => self.name_pattern(pattern, name, context),
             Pat::Lit(literal) if matches!(literal.lit, syn::Lit::Str(_) | syn::Lit::ByteStr(_)) => {
                 self.unsupported(pattern, "GPU code cannot match on text; match on a number or an enum")
             }
             Pat::Lit(literal) => PatternKind::Equals(self.bound(&syn::Expr::Lit(literal.clone()))),
-            Pat::Path(path) => self.path_pattern(path),
+            Pat::Path(path) => self.path_pattern(pattern, path, context),
             Pat::Range(range) => PatternKind::Range {
                 start: range.start.as_ref().map(|start| self.bound(start)),
                 end: range.end.as_ref().map(|end| self.bound(end)),
@@ -63,14 +102,17 @@ impl Lowerer {
             },
             Pat::Reference(inner) => PatternKind::Reference(Box::new(self.subpattern(&inner.pat, context))),
             Pat::Tuple(tuple) => self.positional(None, &tuple.elems, context),
-            Pat::TupleStruct(it) => self.positional(Some(&it.path), &it.elems, context),
+            Pat::TupleStruct(it) => {
+                let variant = self.variant_in(pattern, &it.path, context);
+                self.positional(variant, &it.elems, context)
+            }
             Pat::Struct(it) => {
                 let mut field = |field: &syn::FieldPat| match (&*field.pat, field.colon_token) {
                     (Pat::Ident(shorthand), None) => self.binding(shorthand, context),
                     (pattern, _) => self.subpattern(pattern, context),
                 };
                 let fields = it.fields.iter().map(|it| (it.member.clone(), field(it))).collect();
-                PatternKind::Fields { variant: Some(last_name(&it.path).unraw().to_string()), fields }
+                PatternKind::Fields { variant: self.variant_in(pattern, &it.path, context), fields }
             }
             Pat::Slice(slice) => {
                 let mut before: Vec<_> =
@@ -92,16 +134,18 @@ impl Lowerer {
         PatternKind::Wild
     }
 
-    fn name_pattern(&mut self, name: &syn::PatIdent, context: &Context) -> PatternKind {
+    fn name_pattern(&mut self, part: &Pat, name: &syn::PatIdent, context: &mut Context<'_>) -> PatternKind {
         let is_plain = name.by_ref.is_none() && name.mutability.is_none() && name.subpat.is_none();
-        if context.refutable && is_plain && is_capitalised(&name.ident) {
+        // Where a local has the name, no constant has it.
+        let is_path = is_plain && is_capitalised(&name.ident) && self.lookup(&name.ident).is_none();
+        if context.refutable && is_path {
             let path = name.ident.clone().into();
-            return self.path_pattern(&syn::ExprPath { attrs: Vec::new(), qself: None, path });
+            return self.path_pattern(part, &syn::ExprPath { attrs: Vec::new(), qself: None, path }, context);
         }
         self.binding(name, context)
     }
 
-    fn binding(&mut self, name: &syn::PatIdent, context: &Context) -> PatternKind {
+    fn binding(&mut self, name: &syn::PatIdent, context: &mut Context<'_>) -> PatternKind {
         let mode = match (name.by_ref, name.mutability) {
             (Some(_), _) => BindingMode::Reference,
             (None, Some(_)) => BindingMode::Value,
@@ -118,12 +162,27 @@ impl Lowerer {
         PatternKind::Bind { local, mode, inner }
     }
 
-    fn path_pattern(&mut self, path: &syn::ExprPath) -> PatternKind {
-        let name = last_name(&path.path);
-        if is_capitalised(name) && !is_all_capitals(name) {
-            return PatternKind::UnitVariant(name.unraw().to_string());
+    fn path_pattern(&mut self, part: &Pat, path: &syn::ExprPath, context: &mut Context<'_>) -> PatternKind {
+        // An `Option` of references can be no constant.
+        let is_of_option = path.path.segments.iter().any(|segment| segment.ident == "Option");
+        if last_name(&path.path) == "None" && (is_of_option || !has_owner(&path.path)) {
+            return PatternKind::Fields {
+                variant: self.variant_in(part, &path.path, context),
+                fields: Vec::new(),
+            };
         }
-        PatternKind::Equals(self.bound(&syn::Expr::Path(path.clone())))
+        let constant = self.bound(&syn::Expr::Path(path.clone()));
+        let Constant { tokens, slot, span, .. } =
+            self.unit.constants.last_mut().expect("a constant was just added");
+        if path.path.get_ident().is_some() {
+            // If it is really a new binding, a variable of its name must not stand in for it.
+            *tokens = quote::quote_spanned!(*span=> const { #path });
+        }
+        // Only a variant can have generics that its path leaves out, and no reference is one.
+        if !super::is_all_capitals(last_name(&path.path)) {
+            Self::tie_part(context, part, path.to_token_stream(), *slot);
+        }
+        PatternKind::Equals(constant)
     }
 
     /// A literal or a constant in a pattern.
@@ -138,20 +197,32 @@ impl Lowerer {
 
     fn positional(
         &mut self,
-        path: Option<&syn::Path>,
+        variant: Option<Variant>,
         items: &Punctuated<Pat, Token![,]>,
-        context: &Context,
+        context: &mut Context<'_>,
     ) -> PatternKind {
         if let Some(late) = items.iter().skip_while(|item| !is_rest(item)).nth(1) {
             self.error(late, "in GPU code a tuple pattern can have `..` only at its end; write `_` for each field that it skips");
         }
         let named = items.iter().enumerate().filter(|(_, item)| !is_rest(item));
         let fields = named.map(|(k, item)| (Member::from(k), self.subpattern(item, context))).collect();
-        PatternKind::Fields { variant: path.map(|path| last_name(path).unraw().to_string()), fields }
+        PatternKind::Fields { variant, fields }
     }
 }
 
-fn is_rest(pattern: &Pat) -> bool {
+pub fn has_alternatives(pattern: &Pat) -> bool {
+    struct Finder(bool);
+    impl syn::visit::Visit<'_> for Finder {
+        fn visit_pat_or(&mut self, _: &syn::PatOr) {
+            self.0 = true;
+        }
+    }
+    let mut finder = Finder(false);
+    syn::visit::Visit::visit_pat(&mut finder, pattern);
+    finder.0
+}
+
+pub fn is_rest(pattern: &Pat) -> bool {
     match pattern {
         Pat::Rest(_) => true,
         Pat::Ident(name) => name.subpat.as_ref().is_some_and(|(_, inner)| is_rest(inner)),

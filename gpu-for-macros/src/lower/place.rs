@@ -125,19 +125,18 @@ impl Lowerer {
         {
             return Expr::new(Kind::Local(local), span);
         }
-        if is_generic_unit(name) {
-            let (path, slot) = (path.to_token_stream(), self.slot());
-            let none = Construct {
-                path,
-                variant: name.to_string(),
-                braced: true,
-                fields: Vec::new(),
-                base: None,
-                slot,
-            };
-            return Expr::new(Kind::Construct(Box::new(none)), span);
+        let is_of_option = path.path.segments.iter().any(|segment| segment.ident == "Option");
+        if is_generic_unit(name) && (is_of_option || !super::variants::has_owner(&path.path)) {
+            let slot = self.slot();
+            let variant = self.variant(&path.path, |_| Some(slot));
+            let unit =
+                Construct { path: path.to_token_stream(), variant, fields: Vec::new(), base: None, slot };
+            return Expr::new(Kind::Construct(Box::new(unit)), span);
         }
         let constant = self.constant(expr, effect != Effect::Read);
+        if let super::Callee::Associated(path) = super::Callee::of(path) {
+            self.unit.constants.last_mut().expect("a constant was just added").associated = Some(path);
+        }
         if !effect.writes() {
             return constant;
         }

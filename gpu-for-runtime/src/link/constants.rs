@@ -12,10 +12,9 @@ use crate::types::{Comparison, DeviceType, GpuType, Primitive, encode};
 /// A value that can be written as C++. `How` only keeps the impls apart, and rustc infers it.
 #[diagnostic::on_unimplemented(
     message = "GPU code cannot use a constant of type `{Self}`",
-    note = "it must be a `GpuType`, or a reference to one or to a slice of them",
-    note = "to pass a function as an argument, write a closure that calls it: `|x| helper(x)`"
+    note = "it must be a `GpuType`, or a reference to one or to a slice of them"
 )]
-pub trait Constant<How>: DeviceType {
+pub trait Constant<How> {
     /// A C++ expression for it, which is an lvalue that lives as long as the kernel if `borrowed`.
     fn spell(&self, linker: &mut Linker, borrowed: bool) -> String;
 
@@ -126,8 +125,19 @@ impl Linker {
         self.frame().placeholders.insert(placeholder.into(), replacement);
     }
 
-    /// The same, for a constant that a pattern compares with.
-    pub fn pattern_constant<How, C: Constant<How>>(&mut self, placeholder: &str, value: &C) {
+    /// The same, for a constant that a pattern compares with. A variant without fields needs no `PartialEq`.
+    pub fn pattern_constant<How, C: Constant<How> + DeviceType>(
+        &mut self,
+        placeholder: &str,
+        value: &C,
+        unit_variant: Option<&str>,
+    ) {
+        if let Some(name) = unit_variant {
+            self.frame()
+                .placeholders
+                .insert(placeholder.into(), Replacement::Text(format!("UnitVariant<{name}>{{}}")));
+            return;
+        }
         C::link_comparison(self, Comparison::PartialEq);
         self.named_constant(placeholder, value, false);
     }

@@ -10,6 +10,7 @@ mod comparison;
 mod constants;
 mod entry;
 mod event;
+pub mod items;
 pub mod operators;
 mod probe;
 mod scope;
@@ -18,6 +19,7 @@ mod slot;
 mod substitute;
 pub mod unmarked;
 mod user_type;
+pub mod variants;
 
 use std::any::{TypeId, type_name};
 use std::collections::{HashMap, HashSet};
@@ -27,6 +29,7 @@ pub(crate) use callee::conjure;
 pub use callee::{Call, Callee, Describe, FunctionSource, Method, ReadsSelf, Receiver, Source, WritesSelf};
 pub use claims::{Assumption, Claim};
 pub use comparison::{Compared, HostComparisons, user_order};
+use constants::Constant;
 pub use event::{Replay, panic_with};
 pub use linkme;
 pub use operators::{Marked, Registered};
@@ -53,6 +56,8 @@ pub struct Linker {
     /// What has been defined for each type and function.
     types: HashMap<TypeId, String>,
     functions: HashMap<TypeId, Callee>,
+    /// The derived types, by their C++ names.
+    shapes: HashMap<String, Shape>,
     /// The operators and comparisons that have a definition, by their C++ declaration, with any function behind them.
     overloads: HashMap<String, String>,
     /// The functions that are being described, outermost first. The first is the loop.

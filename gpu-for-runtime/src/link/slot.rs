@@ -25,6 +25,11 @@ impl<T: ?Sized> Slot<T> {
     pub fn tie_ref(self, place: &T) -> &T {
         place
     }
+
+    /// A reference to a value of the type, for code that never runs.
+    pub fn reference<'a>(self) -> &'a T {
+        never()
+    }
 }
 
 impl<T> Slot<T> {

@@ -18,7 +18,7 @@ pub trait UserType: GpuType {
 }
 
 /// A struct or an enum.
-#[derive(Debug)]
+#[derive(Clone, Copy, Debug)]
 pub struct Shape {
     /// As the user spelled it.
     pub name: &'static str,
@@ -73,6 +73,7 @@ impl Linker {
         let fields: Vec<Vec<String>> =
             shape.variants.iter().map(|it| it.fields.iter().map(&mut declare).collect()).collect();
         let name = self.unique_name(shape.name);
+        self.shapes.insert(name.clone(), *shape);
         let mut members = if shape.is_enum { enum_members(shape.variants, &fields) } else { fields.concat() };
         members.push(format!("GPU_FOR_USER_TYPE({name})"));
         let members = members.join("\n    ");
@@ -92,9 +93,7 @@ fn enum_members(variants: &[Variant], fields: &[Vec<String>]) -> Vec<String> {
     ];
     let carrying: Vec<usize> = (0..fields.len()).filter(|&k| !fields[k].is_empty()).collect();
     members.extend(carrying.iter().map(|&k| format!("struct V{k} {{ {} }};", fields[k].join(" "))));
-    if carrying.is_empty() {
-        members.push("static constexpr bool fieldless = true;".into());
-    } else {
+    if !carrying.is_empty() {
         members.push(format!(
             "union {{ {}}};",
             carrying.iter().map(|k| format!("V{k} v{k}; ")).collect::<String>()

@@ -53,7 +53,7 @@ template <class T> concept Enum = requires { T::tag_of("Some"); };
 template <Name Variant, class P> GPU_FN bool is(P&& place) {
     using T = Plain<decltype(peel(place))>;
     if constexpr (Enum<T>) {
-        static_assert(same_type<T, Ordering> || T::tag_of(Variant) >= 0, "gpu-for: write a variant by its own name, not through `use .. as`");
+        static_assert(same_type<T, Ordering> || T::tag_of(Variant) >= 0, "gpu-for: write this variant as `Enum::Variant`");
         return peel(place).tag == T::tag_of(Variant);
     } else return true;
 }

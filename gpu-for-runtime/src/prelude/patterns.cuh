@@ -11,17 +11,10 @@ template <class P, class... N> GPU_FN auto literal_like(P&& subject, N... number
     return Plain<decltype(peel(subject))>(number...);
 }
 
-template <Name Variant, class P> GPU_FN bool is_unit(P&& place) {
-    using T = Plain<decltype(peel(place))>;
-    static_assert(Enum<T> || __is_empty(T), "gpu-for: write the name of a constant in a pattern in capitals");
-    return is<Variant>(place);
-}
-
-// A name in capitals may be a variant, as in `Axis::X`, and then no `PartialEq` is involved.
-template <class P, class C> GPU_FN bool matches_constant(P&& subject, const C& constant) {
-    if constexpr (requires { C::fieldless; }) return peel(subject).tag == constant.tag;
-    else return peel(subject) == peel(constant);
-}
+// A path in a pattern is a constant, or a variant without fields.
+template <Name> struct UnitVariant {};
+template <class P, class C> GPU_FN bool matches_constant(P&& subject, C constant) { return peel(subject) == peel(constant); }
+template <class P, Name Variant> GPU_FN bool matches_constant(P&& subject, UnitVariant<Variant>) { return is<Variant>(subject); }
 
 template <class T> GPU_FN bool is_residual(const Option<T>& tried) { return !tried.tag; }
 template <class T, class E> GPU_FN bool is_residual(const Result<T, E>& tried) { return tried.tag; }

@@ -24,6 +24,7 @@ mod hygiene;
 mod lazy;
 mod markers;
 mod messages;
+mod naming;
 mod panics;
 mod patterns;
 mod pitfalls;

@@ -1,0 +1,247 @@
+//! Functions and constructors that the tokens cannot tell from each other, or from other values.
+//! They are found by their types.
+
+use std::any::{TypeId, type_name};
+use std::marker::PhantomData;
+
+use super::substitute::Replacement;
+use super::{Call, Callee, Constant, FunctionSource, Linker, ReadsSelf, Slot, Source};
+use crate::args::{Arg, Args};
+use crate::capture::{Capture, Linked};
+use crate::types::DeviceType;
+
+/// A `#[gpu_fn]` with no type parameters.
+#[derive(Debug)]
+pub struct MarkedFunction {
+    /// The `typeid` of the function.
+    pub identity: fn() -> TypeId,
+    /// Links it.
+    pub link: fn(&mut Linker) -> Callee,
+}
+
+/// Every such function in the program that is free, or named like a variant.
+#[linkme::distributed_slice]
+pub static GPU_FOR_FUNCTIONS: [MarkedFunction];
+
+/// The source of the function or constructor `F`, which makes an `R` of `N` arguments.
+#[derive(Debug)]
+pub struct Item<F, R, const N: usize>(PhantomData<(F, R)>);
+
+impl<F, R, const N: usize> Call<Item<F, R, N>, R> {
+    /// Wraps the host's result.
+    #[inline(always)]
+    pub fn of_item(_item: F, result: R) -> Self {
+        Self::new(result)
+    }
+}
+
+impl<F, R: DeviceType, const N: usize> Source for Item<F, R, N> {
+    type Receives = ReadsSelf;
+
+    fn link(linker: &mut Linker) -> Callee {
+        let result = R::cuda_type(linker);
+        linker.item(typeid::of::<F>(), [type_name::<F>(), type_name::<R>()], &result, N)
+    }
+}
+
+impl<F, R: DeviceType, const N: usize, Named> FunctionSource<Named> for Item<F, R, N> {
+    fn function() -> TypeId {
+        typeid::of::<F>()
+    }
+}
+
+impl<F> Slot<F> {
+    /// The source of a call of `F`.
+    pub fn item<R, const N: usize>(self, _result: Slot<R>) -> Slot<Item<F, R, N>> {
+        Slot::NEW
+    }
+}
+
+/// `a::Pair<b::T>::Left` as `a::Pair::Left`.
+fn without_generics(path: &str) -> String {
+    let mut depth = 0;
+    let is_outside = |&c: &char| {
+        depth += i32::from(c == '<') - i32::from(c == '>');
+        depth == 0 && c != '>'
+    };
+    path.replace("->", "").chars().filter(is_outside).collect()
+}
+
+impl Linker {
+    /// `names` are those of the item and of its result in Rust, and `result` is the latter's in C++.
+    fn item(&mut self, identity: TypeId, names: [&str; 2], result: &str, arity: usize) -> Callee {
+        if let Some(marked) = GPU_FOR_FUNCTIONS.iter().find(|it| (it.identity)() == identity) {
+            return (marked.link)(self);
+        }
+        let [path, made] = names.map(without_generics);
+        // Only some versions of rustc mark a constructor, so the result's shape decides.
+        let path = path.trim_end_matches("::{{constructor}}");
+        let (owner, last) = path.rsplit_once("::").unwrap_or_default();
+        let is_variant = |variant: &super::Variant| {
+            variant.quoted_name == super::variants::quoted(last) && variant.fields.len() == arity
+        };
+        let constructs = match self.shapes.get(result) {
+            Some(shape) if shape.is_enum => owner == made && shape.variants.iter().any(is_variant),
+            Some(shape) => path == made && shape.variants[0].fields.iter().all(|it| it.name.starts_with('_')),
+            None => {
+                path == made && path.starts_with("core::")
+                    || owner == made && ["Some", "Ok", "Err"].contains(&last)
+            }
+        };
+        if constructs {
+            return self.constructor(result, last, arity);
+        }
+        self.refuse(match last {
+            "{{closure}}" => {
+                "a closure from outside the loop needs `gpu_closure!`, and is called as `f.call(x)`".into()
+            }
+            _ => format!(
+                "`{}` needs #[gpu_fn], and no type parameters, to be used like this; \
+                 give it a lower-case name and call it, as in `|x| helper(x)`",
+                names[0]
+            ),
+        });
+        Callee::plain("fn_refused".into())
+    }
+
+    fn constructor(&mut self, ty: &str, variant: &str, arity: usize) -> Callee {
+        let key = format!("{ty}::{variant}");
+        if !self.overloads.contains_key(&key) {
+            let (name, variant) =
+                (self.unique_name(&format!("fn_{variant}")), super::variants::quoted(variant));
+            let parameters = Vec::from_iter((0..arity).map(|k| format!("auto a{k}"))).join(", ");
+            let fields: String =
+                (0..arity).map(|k| format!("    as<{variant}>(made)._{k} = a{k};\n")).collect();
+            self.add(format_args!(
+                "GPU_FN {ty} {name}({parameters}) {{\n    auto made = blank<{ty}, {variant}>();\n{fields}    return made;\n}}"
+            ));
+            self.overloads.insert(key.clone(), name);
+        }
+        Callee::plain(self.overloads[&key].clone())
+    }
+
+    /// Says what a path stands for that may name a method, in which case `twin` is that method's.
+    pub fn associated_value<How, V, T: TwinOf<V, How>>(
+        &mut self,
+        placeholder: &str,
+        value: &V,
+        _twin: T,
+        borrowed: bool,
+    ) {
+        T::link(value, placeholder, borrowed, self);
+    }
+
+    /// A C++ function object for a source.
+    fn function_object<S: Source>(&mut self, call: &'static str) -> String {
+        let callee = S::link(self);
+        self.loops |= callee.loops;
+        // The text gives the receiver and the line of a panic their usual treatment.
+        self.open.push(super::Frame::default());
+        self.frame().placeholders.insert("callee".into(), Replacement::Call(callee));
+        self.define("by_name", false, false, call);
+        let name = self.open.pop().expect("it was pushed above").name;
+        format!("[](auto... arguments) {{ return {name}(arguments...); }}")
+    }
+}
+
+/// The twin of what is no marked method.
+#[derive(Debug)]
+pub struct NoTwin;
+
+/// The twin of the associated item `V`. `How` only keeps the impls apart.
+pub trait TwinOf<V, How> {
+    /// Says what the item's placeholder stands for.
+    fn link(value: &V, placeholder: &str, borrowed: bool, linker: &mut Linker);
+}
+
+impl<How, V: Constant<How>> TwinOf<V, How> for NoTwin {
+    fn link(value: &V, placeholder: &str, borrowed: bool, linker: &mut Linker) {
+        linker.named_constant(placeholder, value, borrowed);
+    }
+}
+
+/// The `How` of a function with these arguments.
+#[derive(Debug)]
+pub struct ByName<Arguments, R>(PhantomData<(Arguments, R)>);
+
+macro_rules! arities {
+    ($($arity:literal ($($first:ident $(, $ty:ident)*)?))*) => {$(
+        arities!(@impls $arity ($($first $(, $ty)*)?) concat!(
+            "\nGPU_FN auto by_name(", $("auto ", stringify!($first), $(", auto ", stringify!($ty),)*)? ") { return callee(",
+            $(stringify!($first), $(", ", stringify!($ty),)*)? "); }\n"
+        ));
+    )*};
+    (@impls $arity:literal ($($ty:ident),*) $call:expr) => {
+        impl<$($ty,)* R, S: Source, V, T> TwinOf<V, ByName<($($ty,)*), Call<S, R>>> for T
+        where
+            V: FnOnce($($ty),*) -> R,
+            T: FnOnce($($ty),*) -> Call<S, R>,
+        {
+            fn link(_: &V, placeholder: &str, _: bool, linker: &mut Linker) {
+                let object = linker.function_object::<S>($call);
+                linker.frame().placeholders.insert(placeholder.into(), Replacement::Text(object));
+            }
+        }
+
+        #[diagnostic::do_not_recommend]
+        impl<$($ty,)* R: DeviceType, V: Fn($($ty),*) -> R + Copy + Sync> Named<($($ty,)*), R> for V {
+            fn object(linker: &mut Linker) -> String {
+                linker.function_object::<Item<V, R, $arity>>($call)
+            }
+        }
+    };
+}
+
+arities! {
+    0 () 1 (A) 2 (A, B) 3 (A, B, C) 4 (A, B, C, D) 5 (A, B, C, D, E) 6 (A, B, C, D, E, F)
+    7 (A, B, C, D, E, F, G) 8 (A, B, C, D, E, F, G, H)
+}
+
+/// A function or constructor, as a value.
+pub trait Named<Arguments, R>: Copy + Sync {
+    /// A C++ function object for it.
+    fn object(linker: &mut Linker) -> String;
+}
+
+#[diagnostic::do_not_recommend]
+impl<Arguments, R, V: Named<Arguments, R>> Constant<ByName<Arguments, R>> for V {
+    fn spell(&self, linker: &mut Linker, _: bool) -> String {
+        V::object(linker)
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<Arguments, R, V: Named<Arguments, R>> Capture<ByName<Arguments, R>> for V {
+    type View<'a>
+        = &'a V
+    where
+        Self: 'a;
+    type Target<'a>
+        = V
+    where
+        Self: 'a;
+
+    #[inline(always)]
+    fn target(&self) -> &V {
+        self
+    }
+
+    #[inline(always)]
+    fn view(&self) -> &V {
+        self
+    }
+
+    fn push<'a>(&'a self, args: &mut Args<'a>) {
+        args.push(Arg::Function);
+    }
+
+    fn link(&self, linker: &mut Linker) -> Linked {
+        const {
+            assert!(
+                size_of::<V>() == 0,
+                "a loop cannot capture a plain closure or function pointer: make it with `gpu_closure!` or `gpu_fn_ptr!`, and call it as `f.call(x)`"
+            );
+        }
+        Linked { cuda_type: "Unit".into(), place: V::object(linker) }
+    }
+}

@@ -1,0 +1,119 @@
+//! Which variant a path names. An import can give a variant any name, so the host tries samples.
+//!
+//! An expansion calls these methods on a [`Slot`]. rustc takes an inherent one if there is one, then
+//! that of [`Derived`], and for any other type that of [`Other`].
+
+use std::cmp::Ordering;
+use std::mem::discriminant;
+
+use super::substitute::Replacement;
+use super::{Linker, Slot, UserType};
+use crate::types::decode;
+
+/// The name of a variant, as a C++ string literal.
+pub type Name = &'static str;
+
+/// The levels, for a glob import.
+pub mod levels {
+    pub use super::{Derived as _, Other as _};
+}
+
+impl Linker {
+    /// Says what the placeholder of a variant stands for.
+    pub fn variant(&mut self, placeholder: &str, name: Name) {
+        self.frame().placeholders.insert(placeholder.into(), Replacement::Text(name.into()));
+    }
+}
+
+impl<T> Slot<Option<T>> {
+    /// As [`Derived::variant_where`].
+    pub fn variant_where(self, _: Name, matches: fn(&Option<T>) -> bool) -> Name {
+        if matches(&None) { "\"None\"" } else { "\"Some\"" }
+    }
+
+    /// As [`Derived::unit_variant`].
+    pub fn unit_variant(self, value: &Option<T>) -> Option<Name> {
+        value.is_none().then_some("\"None\"")
+    }
+}
+
+impl<T, E> Slot<Result<T, E>> {
+    /// As [`Derived::variant_where`]. The path suits every `Result`, and this one has samples.
+    pub fn variant_where(self, _: Name, matches: fn(&Result<(), ()>) -> bool) -> Name {
+        if matches(&Ok(())) { "\"Ok\"" } else { "\"Err\"" }
+    }
+}
+
+impl Slot<Ordering> {
+    /// As [`Derived::variant_where`].
+    pub fn variant_where(self, spelt: Name, matches: fn(&Ordering) -> bool) -> Name {
+        let found = [Ordering::Less, Ordering::Equal, Ordering::Greater].into_iter().find(matches);
+        found.and_then(|value| self.unit_variant(&value)).unwrap_or(spelt)
+    }
+
+    /// As [`Derived::unit_variant`].
+    pub fn unit_variant(self, value: &Ordering) -> Option<Name> {
+        Some(match value {
+            Ordering::Less => "\"Less\"",
+            Ordering::Equal => "\"Equal\"",
+            Ordering::Greater => "\"Greater\"",
+        })
+    }
+}
+
+/// The slot is that of a derived type.
+pub trait Derived<T> {
+    /// The variant whose values match. `spelt` is the name that the path ends in.
+    fn variant_where(self, spelt: Name, matches: fn(&T) -> bool) -> Name;
+    /// The variant of this value, if it has no fields.
+    fn unit_variant(self, value: &T) -> Option<Name>;
+}
+
+impl<T: UserType> Derived<T> for Slot<T> {
+    fn variant_where(self, spelt: Name, matches: fn(&T) -> bool) -> Name {
+        let variants = T::SHAPE.variants;
+        // A field may have no value to sample, so as few variants as possible are made.
+        let mut tags = Vec::from_iter(0..variants.len());
+        tags.sort_by_key(|&tag| (variants[tag].quoted_name != spelt, variants[tag].fields.len()));
+        let Some(last) = tags.pop() else { return spelt };
+        variants[tags.into_iter().find(|&tag| matches(&sample(tag))).unwrap_or(last)].quoted_name
+    }
+
+    fn unit_variant(self, value: &T) -> Option<Name> {
+        let mut units = T::SHAPE.variants.iter().enumerate().filter(|(_, it)| it.fields.is_empty());
+        let found = units.find(|&(tag, _)| discriminant(&sample::<T>(tag)) == discriminant(value));
+        found.map(|(_, variant)| variant.quoted_name)
+    }
+}
+
+/// A value of the variant with this tag, which leads an enum's bytes on the device.
+fn sample<T: UserType>(tag: usize) -> T {
+    let mut bytes = (tag as u32).to_le_bytes().to_vec();
+    bytes.resize(T::LAYOUT.size, 0);
+    decode(&bytes)
+}
+
+/// The slot is that of a type without variants.
+pub trait Other<T> {
+    /// As [`Derived::variant_where`].
+    fn variant_where(self, spelt: Name, _: fn(&T) -> bool) -> Name;
+    /// As [`Derived::unit_variant`].
+    fn unit_variant(self, _: &T) -> Option<Name>;
+}
+
+impl<T> Other<T> for &Slot<T> {
+    fn variant_where(self, spelt: Name, _: fn(&T) -> bool) -> Name {
+        spelt
+    }
+
+    fn unit_variant(self, _: &T) -> Option<Name> {
+        None
+    }
+}
+
+/// A variant's name as the macros quote it.
+pub(super) fn quoted(name: &str) -> String {
+    let spell =
+        |byte: u8| if byte.is_ascii() { char::from(byte).to_string() } else { format!("\\{byte:03o}") };
+    format!("\"{}\"", name.bytes().map(spell).collect::<String>())
+}
