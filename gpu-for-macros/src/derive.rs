@@ -30,6 +30,12 @@ pub fn expand(rt: &TokenStream, input: &DeriveInput) -> syn::Result<TokenStream>
     };
     // Only the fields must be `GpuType`s, so a parameter that is a mere tag can be any type.
     let (checked, mut generics) = (bounded(parse_quote!(#rt::GpuType)), bounded(parse_quote!('static)));
+    let fields = || variants.iter().flat_map(|variant| variant.fields);
+    for parameter in generics.type_params_mut() {
+        if fields().any(|field| stores(&field.ty, &parameter.ident)) {
+            parameter.bounds.push(parse_quote!(#rt::GpuType));
+        }
+    }
     if input.generics.type_params().next().is_some() {
         generics.make_where_clause().predicates.push(parse_quote!(Self: ::core::marker::Copy));
     }
@@ -63,10 +69,14 @@ pub fn expand(rt: &TokenStream, input: &DeriveInput) -> syn::Result<TokenStream>
 
             #[automatically_derived]
             impl #parameters #rt::link::UserType for #name #arguments #bounds {
-                const SHAPE: #rt::link::Shape = #rt::link::Shape { name: #spelled, is_enum: #is_enum, variants: &[#(#shapes),*] };
+                const SHAPE: #rt::link::Shape = #rt::link::Shape { name: #spelled, module: ::core::module_path!(), is_enum: #is_enum, variants: &[#(#shapes),*] };
 
                 fn host_comparisons() -> #rt::link::HostComparisons<Self> {
                     #rt::host_comparisons!(Self)
+                }
+                fn link_deref(__linker: &mut #rt::link::Linker) {
+                    use #rt::link::deref_levels::*;
+                    (&&&#rt::link::Slot::<Self>::NEW).link_deref(__linker);
                 }
                 fn order_by_fields(&self, __other: &Self, __how: #rt::types::Comparison) -> ::core::option::Option<::core::cmp::Ordering> {
                     let __discriminant = |__value: &Self| -> i128 { match *__value { #(#discriminants,)* } };
@@ -83,7 +93,16 @@ pub fn expand(rt: &TokenStream, input: &DeriveInput) -> syn::Result<TokenStream>
                     __linker.user_type::<Self>()
                 }
                 fn link_comparison(__linker: &mut #rt::link::Linker, __how: #rt::types::Comparison) {
-                    __linker.user_comparison::<Self>(__how);
+                    __linker.user_comparison::<Self>(__how, ::core::option::Option::None);
+                }
+                fn link_comparison_as(__linker: &mut #rt::link::Linker, __how: #rt::types::Comparison, __host: #rt::types::Compare<'_, Self>) {
+                    __linker.user_comparison::<Self>(__how, ::core::option::Option::Some(__host));
+                }
+                fn link_selection(__linker: &mut #rt::link::Linker, __host: #rt::link::Selection<Self>) {
+                    __linker.user_selection::<Self>(__host);
+                }
+                fn sample() -> ::core::option::Option<::std::boxed::Box<Self>> {
+                    #rt::link::sample()
                 }
             }
 
@@ -98,6 +117,27 @@ pub fn expand(rt: &TokenStream, input: &DeriveInput) -> syn::Result<TokenStream>
             }
         };
     })
+}
+
+/// Whether the tokens show that the type holds a value of this parameter.
+fn stores(ty: &syn::Type, parameter: &Ident) -> bool {
+    match ty {
+        syn::Type::Path(it) => it.path.is_ident(parameter),
+        syn::Type::Array(it) => stores(&it.elem, parameter),
+        syn::Type::Tuple(it) => it.elems.iter().any(|ty| stores(ty, parameter)),
+        _ => false,
+    }
+}
+
+/// The runtime's `Visibility`.
+fn visibility(visibility: &syn::Visibility) -> TokenStream {
+    let path = match visibility {
+        syn::Visibility::Public(_) => return quote!(Public),
+        syn::Visibility::Restricted(it) => &it.path.segments,
+        syn::Visibility::Inherited => return quote!(Above(0)),
+    };
+    let (depth, steps_up) = (path.len(), path.iter().filter(|it| it.ident == "super").count());
+    if path[0].ident == "crate" { quote!(AtDepth(#depth)) } else { quote!(Above(#steps_up)) }
 }
 
 fn variants(input: &DeriveInput) -> syn::Result<Vec<Variant<'_>>> {
@@ -184,9 +224,9 @@ impl Variant<'_> {
 
     fn shape(&self, rt: &TokenStream) -> TokenStream {
         let (name, discriminant) = (quoted(&self.name.unraw().to_string()), &self.discriminant);
-        let fields = self.fields.iter().zip(self.members()).map(|(syn::Field { ty, .. }, member)| {
-            let name = names::field(&member);
-            quote_spanned!(ty.span()=> #rt::link::Part::of::<#ty>(#name))
+        let fields = self.fields.iter().zip(self.members()).map(|(syn::Field { ty, vis, .. }, member)| {
+            let (name, visibility) = (names::field(&member), visibility(vis));
+            quote_spanned!(ty.span()=> #rt::link::Part::of::<#ty>(#name).visible(#rt::link::Visibility::#visibility))
         });
         quote!(#rt::link::Variant { quoted_name: #name, discriminant: #discriminant, fields: &[#(#fields),*] })
     }

@@ -211,6 +211,10 @@ pub fn item_parameter(method: &str) -> Option<(usize, usize)> {
     }
 }
 
+/// Methods that make or adapt an iterator, which no derived type is or gives.
+pub const ITERATING: &[&str] =
+    &["cloned", "copied", "enumerate", "into_iter", "iter", "iter_mut", "rev", "step_by", "zip"];
+
 /// Adaptors that yield only items of their receiver.
 pub const SELECTING: &[&str] = &["filter", "rev", "skip", "skip_while", "step_by", "take", "take_while"];
 

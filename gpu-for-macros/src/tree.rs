@@ -76,6 +76,8 @@ pub struct Capture {
     pub indexed: bool,
     /// Set if the place may start with a name that this scope imports.
     pub scope: Option<ScopeId>,
+    /// The type that the body indexes, once it does.
+    pub slot: Option<Slot>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -254,7 +256,8 @@ pub enum Kind {
     Break(Target, Option<Box<Expr>>),
     Continue(Target),
     Return(Option<Box<Expr>>),
-    Try(Box<Expr>),
+    /// The slot is the type of the operand.
+    Try(Box<Expr>, Slot),
     Report(Box<Report>),
     NestedReduce(Box<NestedReduce>),
 }
@@ -288,13 +291,17 @@ pub enum LiteralType {
 pub struct Access {
     pub capture: CaptureId,
     pub index: Option<Box<Expr>>,
+    /// Finds any impl of the user's behind the index.
+    pub probe: Option<Probe>,
     pub steps: Vec<Step>,
     pub effect: Effect,
 }
 
 pub enum Step {
-    Field(Member),
+    /// Has a probe where the summary must know whether the field is reached through a `Deref`.
+    Field(Member, Option<Probe>),
     Index(Expr, Option<Probe>),
+    Deref,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

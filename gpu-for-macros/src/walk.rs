@@ -12,7 +12,7 @@ impl Expr {
                 vec![operand]
             }
             Kind::Deref(inner)
-            | Kind::Try(inner)
+            | Kind::Try(inner, _)
             | Kind::Let(_, inner)
             | Kind::Repeat { value: inner, .. } => vec![inner],
             Kind::Binary { left, right, .. } | Kind::Swap { a: left, b: right, .. } => vec![left, right],
@@ -73,7 +73,7 @@ impl Expr {
 
     /// Whether it may leave its closure or function early.
     pub fn returns(&self) -> bool {
-        self.any_outside_closures(&|expr| matches!(expr.kind, Kind::Return(_) | Kind::Try(_)))
+        self.any_outside_closures(&|expr| matches!(expr.kind, Kind::Return(_) | Kind::Try(..)))
     }
 
     pub fn breaks_to(&self, target: &Target) -> bool {
@@ -173,6 +173,7 @@ impl Access {
     /// Whether the CPU reaches the place through a reference, and not by a load or a store.
     pub fn is_by_reference(&self) -> bool {
         matches!(self.effect, Effect::Borrow | Effect::BorrowMut | Effect::Overwrite)
+            || self.steps.iter().any(|step| matches!(step, Step::Deref))
             || self.indices().any(|index| matches!(index.kind, Kind::Range { .. }))
     }
 
@@ -191,8 +192,15 @@ impl Access {
 impl Step {
     pub fn index(&self) -> Option<&Expr> {
         match self {
-            Self::Field(_) => None,
+            Self::Field(..) | Self::Deref => None,
             Self::Index(index, _) => Some(index),
+        }
+    }
+
+    pub fn probe(&self) -> Option<Probe> {
+        match *self {
+            Self::Field(_, probe) | Self::Index(_, probe) => probe,
+            Self::Deref => None,
         }
     }
 }
@@ -211,5 +219,32 @@ impl Report {
             FormatValue::Sent(value, slot) => Some((value, *slot)),
             FormatValue::Text(_) => None,
         })
+    }
+}
+
+impl Pattern {
+    /// Whether it has a `ref mut`, and so borrows its subject mutably.
+    pub fn borrows_mutably(&self) -> bool {
+        struct Finder(bool);
+        impl syn::visit::Visit<'_> for Finder {
+            fn visit_pat_ident(&mut self, pattern: &syn::PatIdent) {
+                self.0 |= pattern.by_ref.is_some() && pattern.mutability.is_some();
+                syn::visit::visit_pat_ident(self, pattern);
+            }
+        }
+        let mut finder = Finder(false);
+        syn::visit::Visit::visit_pat(&mut finder, &self.syntax);
+        finder.0
+    }
+}
+
+/// Whether the type is spelt `&mut ..`.
+pub fn is_mutable_reference(ty: &syn::Type) -> bool {
+    match ty {
+        syn::Type::Reference(reference) => reference.mutability.is_some(),
+        syn::Type::Group(syn::TypeGroup { elem, .. }) | syn::Type::Paren(syn::TypeParen { elem, .. }) => {
+            is_mutable_reference(elem)
+        }
+        _ => false,
     }
 }

@@ -3,7 +3,7 @@
 
 use std::ptr;
 
-use crate::cpu::{ArrayView, Views};
+use crate::cpu::{ArrayView, Length, Views};
 use crate::types::GpuType;
 
 /// The most axes that an array can have.
@@ -139,11 +139,12 @@ impl<T> Drop for Gathered<T> {
 /// How a written array is indexed.
 pub trait Indexing {
     /// What the body sees on the CPU.
-    type View<'a, T: GpuType>: Views;
+    type View<'a, T: GpuType, L: Length>: Views;
 
     /// # Safety
     /// For `'a`, the elements are borrowed exclusively: those of `grid` if there is one, and otherwise all.
-    unsafe fn view<'a, T: GpuType>(elements: *mut [T], grid: Option<Grid>) -> Self::View<'a, T>;
+    unsafe fn view<'a, T: GpuType, L: Length>(elements: *mut [T], grid: Option<Grid>)
+    -> Self::View<'a, T, L>;
 }
 
 /// As a slice is.
@@ -151,10 +152,10 @@ pub trait Indexing {
 pub struct Flat;
 
 impl Indexing for Flat {
-    type View<'a, T: GpuType> = ArrayView<'a, T>;
+    type View<'a, T: GpuType, L: Length> = ArrayView<'a, T, L>;
 
     #[inline(always)]
-    unsafe fn view<'a, T: GpuType>(elements: *mut [T], _: Option<Grid>) -> ArrayView<'a, T> {
+    unsafe fn view<'a, T: GpuType, L: Length>(elements: *mut [T], _: Option<Grid>) -> ArrayView<'a, T, L> {
         // SAFETY: the caller's promise.
         unsafe { ArrayView::new(elements) }
     }

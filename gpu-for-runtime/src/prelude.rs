@@ -19,6 +19,7 @@ static LIBRARY: LazyLock<Library> = LazyLock::new(|| {
         &TUPLES,
         include_str!("prelude/arrays.cuh"),
         include_str!("prelude/patterns.cuh"),
+        include_str!("prelude/indirection.cuh"),
         include_str!("prelude/iteration.cuh"),
         include_str!("prelude/ranges.cuh"),
         include_str!("prelude/bits.cuh"),

@@ -83,7 +83,8 @@ impl Writer<'_> {
             }
             Kind::If { .. } => self.branches(&if_branches(expr), false, destination),
             Kind::Match { subject, arms, .. } => {
-                let subject = self.subject(subject)?;
+                let subject =
+                    self.written(arms.iter().any(|arm| arm.pattern.borrows_mutably())).subject(subject)?;
                 let branches: Vec<_> = arms.iter().map(|arm| arm_branch(arm, &subject)).collect();
                 self.branches(&branches, true, destination)
             }
@@ -119,6 +120,8 @@ impl Writer<'_> {
             Destination::Return if self.frame.result.as_deref() != Some("void") => {
                 // A function can end in a call that never returns, and so in no value.
                 let text = if is_unit && self.frame.result.is_some() { "{}" } else { &value.text };
+                let coerced = self.frame.result.as_ref().filter(|_| self.frame.returns_mutably && !is_unit);
+                let text = coerced.map_or(text.into(), |ty| format!("reborrow<{ty}>({text})"));
                 self.emit_at(format!("return {text};"), value.panics);
                 return Err(Diverged);
             }
@@ -166,6 +169,8 @@ impl Writer<'_> {
             let code =
                 if matches!(value.kind, Kind::Borrow { .. }) { self.name_temporaries(code) } else { code };
             let ty = annotation.map_or("auto".into(), |slot| self.ty(slot));
+            let is_reborrow = it.ty.as_ref().is_some_and(crate::walk::is_mutable_reference);
+            let code = if is_reborrow { Code::call(format_args!("reborrow<{ty}>"), &[code]) } else { code };
             let name = if let Some(local) = it.pattern.name() {
                 self.declare(local)
             } else {
@@ -174,7 +179,7 @@ impl Writer<'_> {
             self.emit_at(format!("{ty} {name} = {code};"), code.panics);
             name
         } else {
-            self.subject(value)?
+            self.written(it.pattern.borrows_mutably()).subject(value)?
         };
         if let Some(otherwise) = &it.otherwise
             && let Some(test) = self.test(&it.pattern.kind, &subject)
@@ -255,7 +260,7 @@ impl Writer<'_> {
         let Some((link, rest)) = links.split_first() else { return Ok(body(self)) };
         let (test, binding) = match link {
             Link::Test(Expr { kind: Kind::Let(pattern, subject), .. }) => {
-                let subject = self.subject(subject)?;
+                let subject = self.written(pattern.borrows_mutably()).subject(subject)?;
                 (self.test(&pattern.kind, &subject), Some((&pattern.kind, subject)))
             }
             Link::Test(condition) => (Some(self.value(condition)?), None),

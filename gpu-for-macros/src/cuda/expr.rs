@@ -1,12 +1,13 @@
 //! Expressions that compute a value.
 
 use proc_macro2::Span;
-use quote::ToTokens;
+use quote::{ToTokens, quote};
 use syn::{BinOp, UnOp};
 
 use super::code::{Code, Precedence, list, same_line};
 use super::control::Destination;
 use super::sequence::{Keep, Operand};
+use super::steps::Usage;
 use super::{Flow, Writer, names};
 use crate::tree::*;
 use crate::walk::is_comparison;
@@ -17,7 +18,7 @@ pub fn unit_value() -> Code {
 
 impl Writer<'_> {
     pub(super) fn value(&mut self, expr: &Expr) -> Flow<Code> {
-        let span = expr.span;
+        let (span, usage) = (expr.span, std::mem::take(&mut self.usage));
         if let Some(variable) = self.evaluated.get(&std::ptr::from_ref(expr)) {
             return Ok(variable.clone());
         }
@@ -25,15 +26,13 @@ impl Writer<'_> {
             Kind::Literal(literal) => self.literal(literal, ""),
             Kind::Local(local) => Code::variable(&self.locals[*local], self.unit.locals[*local].mutable),
             Kind::Constant(constant) => Code::constant(self.constants[*constant].clone()),
-            Kind::Access(access) => self.access(access, span)?,
+            Kind::Access(access) => self.access(access, usage, span)?,
             Kind::Unary { op, operand, .. } => self.unary(op, operand, span)?,
             Kind::Deref(pointer) => {
-                let pointer = self.value(pointer)?;
-                Code::of(format!("*{}", pointer.within(Precedence::Prefix)), [&pointer])
-                    .binding(Precedence::Prefix)
-                    .indirect()
+                let pointer = self.used(usage).operand(pointer, Keep::Place);
+                self.project(pointer, &Step::Deref, usage, span)?
             }
-            Kind::Borrow { operand, storage, .. } => self.borrow(operand, *storage)?,
+            Kind::Borrow { operand, storage, mutable } => self.written(*mutable).borrow(operand, *storage)?,
             Kind::Binary { op: op @ (BinOp::And(_) | BinOp::Or(_)), left, right, .. } => {
                 self.short_circuit(op, left, right)?
             }
@@ -51,8 +50,8 @@ impl Writer<'_> {
                 Code::call(format_args!("cast<{}>", self.ty(*to)), &[operand])
             }
             Kind::Project { base, step } => {
-                let base = self.operand(base, Keep::Place);
-                self.project(base, step, span)?
+                let base = self.used(usage).operand(base, Keep::Place);
+                self.project(base, step, usage, span)?
             }
             Kind::Tuple(items, _) if items.is_empty() => unit_value(),
             Kind::Tuple(items, None) => {
@@ -85,7 +84,8 @@ impl Writer<'_> {
                     .indirect()
             }
             Kind::Closure(closure) => self.lambda(closure),
-            Kind::Try(operand) => {
+            Kind::Try(operand, slot) => {
+                self.residuals.extend(self.frame.result_slot.map(|result| [*slot, result]));
                 let operand = self.value(operand)?;
                 let tried = self.save(operand, Keep::Value, "tried");
                 let result = self.frame.result.clone().unwrap_or_default();
@@ -98,16 +98,26 @@ impl Writer<'_> {
         })
     }
 
-    pub(super) fn access(&mut self, access: &Access, span: Span) -> Flow<Code> {
+    /// Says how the expression that is written next will be used.
+    pub(super) fn used(&mut self, usage: Usage) -> &mut Self {
+        self.usage = usage;
+        self
+    }
+
+    pub(super) fn written(&mut self, writes: bool) -> &mut Self {
+        self.used(if writes { Usage::Write } else { Usage::Read })
+    }
+
+    pub(super) fn access(&mut self, access: &Access, usage: Usage, span: Span) -> Flow<Code> {
         let is_written = self.unit.captures[access.capture].role != Role::Read;
         let name = &self.captures[access.capture];
         let array = if is_written { Code::variable(name, true) } else { Code::constant(name.clone()) };
         let mut place = self.operand_from(Keep::Place, "element", |_| Ok(array));
         if let Some(index) = &access.index {
-            place = self.operand_from(Keep::Place, "element", |this| this.index(place, index, span));
+            place = self.operand_from(Keep::Place, "element", |this| this.index(place, index, usage, span));
         }
         for step in &access.steps {
-            place = self.operand_from(Keep::Place, "element", |this| this.project(place, step, span));
+            place = self.operand_from(Keep::Place, "element", |this| this.project(place, step, usage, span));
         }
         let place = self.only(place)?;
         if access.effect.writes() {
@@ -116,26 +126,27 @@ impl Writer<'_> {
         Ok(place)
     }
 
-    fn project(&mut self, base: Operand, step: &Step, span: Span) -> Flow<Code> {
+    fn project(&mut self, base: Operand, step: &Step, usage: Usage, span: Span) -> Flow<Code> {
         match step {
-            Step::Index(index, _) => self.index(base, index, span),
-            Step::Field(member) => {
-                let base = self.only(base)?;
-                Ok(Code::of(
-                    format!("{}->{}", base.within(Precedence::Postfix), names::field(member)),
-                    [&base],
-                )
-                .indirect())
+            Step::Index(index, _) => self.index(base, index, usage, span),
+            Step::Field(member, _) => {
+                let (base, name) = (self.only(base)?, names::field(member));
+                let owner = self.step(quote!(Field(#name)), usage, &base.within(Precedence::Postfix), "");
+                Ok(Code::of(format!("{owner}->{name}"), [&base]).indirect())
+            }
+            Step::Deref => {
+                let pointer = self.only(base)?;
+                let text = self.step(quote!(Deref), usage, &pointer.within(Precedence::Prefix), "");
+                Ok(Code::of(format!("*{text}"), [&pointer]).binding(Precedence::Prefix).indirect())
             }
         }
     }
 
-    fn index(&mut self, base: Operand, index: &Expr, span: Span) -> Flow<Code> {
+    fn index(&mut self, base: Operand, index: &Expr, usage: Usage, span: Span) -> Flow<Code> {
         let index = self.operand(index, Keep::Value);
         let [base, index] = self.pair([base, index], Some(span), Code::must_precede)?;
-        Ok(Code::of(format!("{}[{index}]", base.within(Precedence::Postfix)), [&base, &index])
-            .panicking(span)
-            .indirect())
+        let text = self.step(quote!(Index), usage, &base.within(Precedence::Postfix), &format!("[{index}]"));
+        Ok(Code::of(text, [&base, &index]).panicking(span).indirect())
     }
 
     fn unary(&mut self, op: &UnOp, operand: &Expr, span: Span) -> Flow<Code> {
@@ -261,9 +272,11 @@ impl Writer<'_> {
 
     fn call(&mut self, call: CallId, arguments: &[Expr], span: Span) -> Flow<Code> {
         let is_method = matches!(self.unit.calls[call].style, CallStyle::Method { .. });
-        let keep = |position| if is_method && position == 0 { Keep::Receiver(call) } else { Keep::Value };
-        let operands =
-            arguments.iter().enumerate().map(|(k, argument)| self.operand(argument, keep(k))).collect();
+        let operand = |(k, argument)| match is_method && k == 0 {
+            true => self.used(Usage::Receiver(call)).operand(argument, Keep::Receiver(call)),
+            false => self.operand(argument, Keep::Value),
+        };
+        let operands = arguments.iter().enumerate().map(operand).collect();
         let codes = self.sequence(operands, Some(span), Code::must_precede)?;
         let code = Code::call(&self.calls[call], &codes).panicking(span);
         // With only numbers for arguments it has nothing to write through, unless it takes `&mut self`.

@@ -11,6 +11,7 @@ mod literal;
 pub mod names;
 mod pattern;
 mod sequence;
+mod steps;
 mod update;
 
 use std::collections::HashMap;
@@ -22,7 +23,9 @@ use self::code::{Code, TEMPORARY};
 pub use self::code::{quoted, same_line};
 use self::control::Destination;
 use self::names::Namer;
+use self::steps::{Step, Usage};
 use crate::tree::*;
+use crate::walk::is_mutable_reference;
 
 /// The code that follows never runs.
 struct Diverged;
@@ -49,6 +52,11 @@ pub struct Text {
     /// Those of the variants that the linker names.
     pub variants: Vec<String>,
     pub operations: Vec<Operation>,
+    /// For each `?`: the types of its operand and of its function's result.
+    pub residuals: Vec<[Slot; 2]>,
+    pub steps: Vec<Step>,
+    /// The lines, as a literal that `cargo expand` shows as it is. Its first line is empty.
+    pub literal: proc_macro2::Literal,
 }
 
 /// The placeholder of an accumulation that is known by its spelling alone.
@@ -68,6 +76,10 @@ pub struct Writer<'a> {
     constants: Vec<String>,
     variants: Vec<String>,
     operations: Vec<Operation>,
+    residuals: Vec<[Slot; 2]>,
+    steps: Vec<Step>,
+    /// How the place that is written next will be used.
+    usage: Usage,
     captures: Vec<String>,
     locals: Vec<String>,
     /// The variables that stand for expressions which have been evaluated already.
@@ -81,6 +93,9 @@ pub struct Writer<'a> {
 #[derive(Default)]
 struct Frame {
     result: Option<String>,
+    result_slot: Option<Slot>,
+    /// Whether the result is a `&mut`.
+    returns_mutably: bool,
     /// Declarations for its top, of temporaries that outlive their block.
     hoisted: Vec<String>,
     exits: HashMap<TargetId, control::Exit>,
@@ -124,6 +139,9 @@ impl<'a> Writer<'a> {
             constants,
             variants,
             operations: Vec::new(),
+            residuals: Vec::new(),
+            steps: Vec::new(),
+            usage: Usage::Read,
             captures,
             evaluated: HashMap::new(),
             locals: vec![String::new(); unit.locals.len()],
@@ -148,7 +166,12 @@ impl<'a> Writer<'a> {
     }
 
     pub fn finish(self) -> Text {
+        let lines = self.lines.iter().map(|line| format!("{}{}\n", "    ".repeat(line.depth), line.text));
+        let (text, steps) = steps::locate(&format!("\n{}", lines.collect::<String>()), &self.steps);
         Text {
+            literal: format!("r#\"{text}\"#").parse().expect("the text has no `#` after a quote"),
+            steps,
+            residuals: self.residuals,
             lines: self.lines,
             types: self.types,
             name: self.name,
@@ -161,6 +184,9 @@ impl<'a> Writer<'a> {
 
     /// The parameters and the body of a function or lambda.
     fn callable(&mut self, closure: &Closure, frame: Frame) -> (Vec<String>, Vec<Line>) {
+        let returns_mutably =
+            matches!(&closure.output, syn::ReturnType::Type(_, ty) if is_mutable_reference(ty));
+        let frame = Frame { result_slot: closure.result, returns_mutably, ..frame };
         let outer = std::mem::replace(&mut self.frame, frame);
         let mut parameters = Vec::new();
         let (body, _) = self.scope(|this| {
@@ -269,14 +295,5 @@ impl<'a> Writer<'a> {
         let written = self.aside(write);
         self.namer.close_scope(scope);
         written
-    }
-}
-
-impl Text {
-    /// The lines, as a literal that `cargo expand` shows as it is. Its first line is empty.
-    pub fn literal(&self) -> proc_macro2::Literal {
-        let text: String =
-            self.lines.iter().map(|line| format!("{}{}\n", "    ".repeat(line.depth), line.text)).collect();
-        format!("r#\"\n{text}\"#").parse().expect("the text has no `#` after a quote")
     }
 }

@@ -11,12 +11,13 @@ use super::code::Code;
 use super::control::Destination;
 use super::expr::unit_value;
 use super::sequence::{Keep, Operand};
+use super::steps::Usage;
 use super::{Flow, Frame, Writer};
 use crate::tree::*;
 
 impl Writer<'_> {
     pub(super) fn assign(&mut self, op: Option<BinOp>, place: &Expr, value: &Expr, span: Span) -> Flow<Code> {
-        let operands = [self.operand(value, Keep::Value), self.operand(place, Keep::Place)];
+        let operands = [self.operand(value, Keep::Value), self.written(true).operand(place, Keep::Place)];
         // C++ evaluates the right side first, as Rust does, but may read a variable there later.
         let ordered = |value: &Code, place: &Code| place.calls && value.must_precede(place);
         let at = op.map(|_| span);
@@ -35,7 +36,7 @@ impl Writer<'_> {
         let Effect::Accumulate(which) = target.effect else { unreachable!("a change accumulates") };
         let [value, place] =
             self.update_operands(&change.value, change.target_first, apply.span, |this| {
-                this.operand_from(Keep::Place, "element", |this| this.access(target, span))
+                this.operand_from(Keep::Place, "element", |this| this.access(target, Usage::Write, span))
             })?;
         let operation = self.update_lambda(apply.span, |this| {
             let parameters = change.parameters.map(|local| this.declare(local));
@@ -60,7 +61,7 @@ impl Writer<'_> {
         let array = place.capture().map_or("anywhere".into(), |capture| self.captures[capture].clone());
         let call = if update.which == Accumulation::Custom {
             let source = self.evaluate_in_steps(&spine)?;
-            let (updated, target) = (self.value(value)?, self.value(place)?);
+            let (updated, target) = (self.value(value)?, self.written(true).value(place)?);
             let target = self.save(target, Keep::Place, "element");
             spine.iter().for_each(|&node| drop(self.evaluated.remove(&ptr::from_ref(node))));
             let operation = self.repeated(&spine, None);
@@ -68,7 +69,7 @@ impl Writer<'_> {
         } else {
             let operand = value.children()[1 - update.path[0]];
             let [given, target] = self.update_operands(operand, update.path[0] == 0, value.span, |this| {
-                this.operand(place, Keep::Place)
+                this.written(true).operand(place, Keep::Place)
             })?;
             let (operation, how) =
                 (self.repeated(&spine, Some(operand)), self.operation(update.which, value.assumption()));

@@ -11,6 +11,7 @@ use crate::cuda::{Output, Writer};
 use crate::host::{self, Description, Host, slot_name};
 use crate::lower::{self, FreeNames};
 use crate::tree::{CallSite, CallStyle, Closure, Expr, Kind, SelfUpdate, Unit};
+use crate::walk::is_mutable_reference;
 
 pub struct Function<'a> {
     rt: &'a TokenStream,
@@ -156,6 +157,19 @@ impl<'a> Function<'a> {
         if writes { quote!(#rt::link::WritesSelf) } else { quote!(#rt::link::ReadsSelf) }
     }
 
+    /// The runtime's `Signed::Signature`, if it is a method with no generics of its own.
+    pub fn sampled_signature(&self) -> Option<TokenStream> {
+        self.signature.receiver().filter(|_| self.signature.generics.params.is_empty())?;
+        let (rt, types, result) = (self.rt, self.parameter_types(), self.result());
+        let arguments = host::nested_pairs(types[1..].iter().map(|ty| match ty {
+            Type::Reference(syn::TypeReference { mutability: None, elem, .. }) => {
+                quote!(#rt::link::hiding::ByReference<#elem>)
+            }
+            _ => quote!(#rt::link::hiding::ByValue<#ty>),
+        }));
+        Some(quote!(fn(&Self, #arguments, #result)))
+    }
+
     /// The parameters of the twin, and its call of the original, which `owner` is the way to.
     pub fn forwarding(&self, owner: &TokenStream) -> (TokenStream, TokenStream) {
         let (name, generics) = (crate::race::callee(self.original), turbofish(&self.original.generics));
@@ -202,7 +216,7 @@ impl<'a> Function<'a> {
             }
             function.result = (!never_returns)
                 .then(|| lowerer.slot_at(syn::spanned::Spanned::span(&self.signature.output)));
-            function
+            Closure { output: self.signature.output.clone(), ..function }
         })?;
         self.check_recursion(&unit, &function, calls_itself)?;
         drop_outer_impls(&mut unit);
@@ -215,9 +229,14 @@ impl<'a> Function<'a> {
             (Host { unit: &unit, rt: self.rt, scopes: &[] }, Description::linker(), host::allow_lints());
         let receiver =
             self.signature.receiver().and_then(|_| function.parameters[0].slot).map(slot_name).into_iter();
+        let lent = function.parameters.iter().enumerate().filter_map(|(position, it)| {
+            let slot = it.slot.filter(|_| !it.deduced && it.ty.as_ref().is_some_and(is_mutable_reference));
+            slot.map(slot_name).map(|slot| quote!(#linker.mutable_parameter(#position, #slot);))
+        });
         let by_parts = self.updates_by_parts(&unit, &function).then(|| quote!(#linker.updates_by_parts();));
         let description = Description { host, text: &text, roots: &[&function] };
-        let statements = description.statements(&quote!(#(#linker.receiver(#receiver);)* #by_parts));
+        let statements =
+            description.statements(&quote!(#(#linker.receiver(#receiver);)* #(#lent)* #by_parts));
         let host = Host { scopes: &description.scopes(), ..host };
         let (prologue, probe) = (host.prologue(), host.probe(&function, &self.signature.output));
         // The original raises whatever warnings the body deserves.

@@ -3,6 +3,7 @@
 
 mod body;
 mod bounds;
+mod lookup;
 mod operators;
 
 use proc_macro2::TokenStream;
@@ -17,8 +18,8 @@ use crate::host::Description;
 use crate::std_names::{self, twin};
 use crate::tree::CallStyle;
 
-/// Traits whose impls need no device code: the host evaluates `Default`, and `IndexMut` goes through `Index`.
-const HOST_ONLY: &[&str] = &["Clone", "Copy", "Default", "Eq", "IndexMut"];
+/// Traits whose impls need no device code. The host evaluates `Default`.
+const HOST_ONLY: &[&str] = &["Clone", "Copy", "Default", "Eq"];
 
 /// Mistakes in bodies. Their twins are still written, so that callers raise no errors of their own.
 #[derive(Default)]
@@ -257,11 +258,13 @@ fn method_twin(
     extra: Option<syn::WherePredicate>,
 ) -> TokenStream {
     let (result, receives) = (function.result(), function.receives());
+    // Only a trait's twin has a bound of its own, and only a trait's method can be hidden.
+    let signature = extra.as_ref().and_then(|_| function.sampled_signature()).unwrap_or(quote!(()));
     let define = |name: &syn::Ident, generics: &syn::Generics, inputs: TokenStream, body: TokenStream| {
         let mut generics = generics.clone();
         generics.make_where_clause().predicates.extend(extra.clone());
         let (parameters, _, bounds) = generics.split_for_impl();
-        let source = quote!(#rt::link::Method<impl #rt::link::Describe, #receives>);
+        let source = quote!(#rt::link::Method<impl #rt::link::Describe, #receives, #signature>);
         quote!(#prefix fn #name #parameters(#inputs) -> #rt::link::Call<#source, #result> #bounds { #body })
     };
     let (mut name, mut anonymous) = (twin(&function.signature.ident), None);
@@ -334,6 +337,7 @@ fn impl_block(rt: &TokenStream, item: &mut ItemImpl, errors: &mut Errors) -> Tok
     let attributes = generated(&item.attrs);
     if let Some(path) = operator {
         let marked = operators::expand(rt, item, &path, errors);
+        lookup::add_answers(rt, item, &path);
         return quote!(#attributes const _: () = { #marked };);
     }
     if is_inherent {

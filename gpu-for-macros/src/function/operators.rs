@@ -19,9 +19,12 @@ pub const OPERATORS: &[&str] = &[
     "BitOrAssign",
     "BitXor",
     "BitXorAssign",
+    "Deref",
+    "DerefMut",
     "Div",
     "DivAssign",
     "Index",
+    "IndexMut",
     "Mul",
     "MulAssign",
     "Neg",
@@ -40,9 +43,10 @@ pub const OPERATORS: &[&str] = &[
     "From",
     "Product",
     "Sum",
+    "TryFrom",
 ];
 
-/// Spells out `Self::Output`, which means nothing in the impl of another trait.
+/// Spells out `Self::Output` and its kin, which mean nothing in the impl of another trait.
 struct Qualify<'a>(&'a syn::Path);
 
 impl VisitMut for Qualify<'_> {
@@ -50,10 +54,15 @@ impl VisitMut for Qualify<'_> {
         visit_mut::visit_type_path_mut(self, ty);
         if let [first, last] = Vec::from_iter(&ty.path.segments)[..]
             && first.ident == "Self"
-            && last.ident == "Output"
+            && ["Output", "Target", "Error"].iter().any(|name| last.ident == name)
         {
-            let owner = self.0;
-            *ty = parse_quote!(<Self as #owner>::#last);
+            let (owner, trait_name) = (self.0, self.0.segments.last().expect("a path has a segment"));
+            let arguments = &trait_name.arguments;
+            *ty = match trait_name.ident.to_string().as_str() {
+                "IndexMut" => parse_quote!(<Self as ::core::ops::Index #arguments>::#last),
+                "DerefMut" => parse_quote!(<Self as ::core::ops::Deref>::#last),
+                _ => parse_quote!(<Self as #owner>::#last),
+            };
         }
     }
 }
@@ -66,15 +75,20 @@ impl VisitMut for MakeStatic {
     }
 }
 
-pub fn expand(rt: &TokenStream, item: &ItemImpl, path: &syn::Path, errors: &mut Errors) -> TokenStream {
+/// The name of an operator's trait, and the type of its right operand.
+pub fn parts(path: &syn::Path) -> (&syn::Ident, syn::Type) {
     let last = path.segments.last().expect("a path has a segment");
-    let (operator, left) = (&last.ident, &item.self_ty);
-    let right: syn::Type = match &last.arguments {
+    let right = match &last.arguments {
         syn::PathArguments::AngleBracketed(syn::AngleBracketedGenericArguments { args, .. }) => {
             parse_quote!(#args)
         }
         _ => parse_quote!(Self),
     };
+    (&last.ident, right)
+}
+
+pub fn expand(rt: &TokenStream, item: &ItemImpl, path: &syn::Path, errors: &mut Errors) -> TokenStream {
+    let ((operator, right), left) = (parts(path), &item.self_ty);
     let linker = Description::linker();
     let (mut methods, mut links) = (Vec::new(), Vec::new());
     for method in
@@ -113,10 +127,24 @@ pub fn expand(rt: &TokenStream, item: &ItemImpl, path: &syn::Path, errors: &mut 
             static __REGISTERED: #rt::link::Registered = #rt::link::Registered::of::<#rt::link::operators::#operator, #left, #right>();
         }
     });
+    // Only here can the mutable form be looked for whatever the impl's bounds are.
+    let link =
+        [("Index", quote!(Output)), ("Deref", quote!(Target))].into_iter().find(|(name, _)| operator == name);
+    let link = link.map(|(_, target)| {
+        let marker = quote!(#rt::link::operators::#operator);
+        quote! {
+            fn link(#linker: &mut #rt::link::Linker) {
+                use #rt::link::mutable_levels::*;
+                let __mutable = (&&&&#rt::link::MutableForm::<#marker, Self, #right>::NEW).find();
+                #linker.indirection::<#marker, Self, #right, <Self as #path>::#target>(__mutable);
+            }
+        }
+    });
     quote! {
         #[automatically_derived]
         impl #parameters #rt::link::Marked<#rt::link::operators::#operator, #right> for #left #bounds {
-            fn link(#linker: &mut #rt::link::Linker) {
+            #link
+            fn link_methods(#linker: &mut #rt::link::Linker) {
                 #(#links)*
             }
             fn describe(__method: &str, #linker: &mut #rt::link::Linker) {

@@ -11,7 +11,7 @@ impl Host<'_> {
     /// The access as a Rust place. A plain load from a written array is a copy, which cannot be changed.
     pub(super) fn access(&self, access: &Access, span: Span) -> TokenStream {
         let view = view_name(access.capture);
-        let (rt, index) = (self.rt, access.index.as_deref().map(|index| self.expr(index)));
+        let (rt, index) = (self.rt, self.first_index(access));
         let (base, steps) = match (self.unit.captures[access.capture].role, index) {
             (Role::Read, None) => return quote_spanned!(span=> (*(#view).get())),
             (Role::Read, Some(index))
@@ -20,7 +20,6 @@ impl Host<'_> {
                 (quote_spanned!(span=> (*(#view).get())[(#view).vouch(#index)]), &access.steps[..])
             }
             (Role::Read, Some(index)) => (quote_spanned!(span=> (*(#view).get())[#index]), &access.steps[..]),
-            (_, None) if access.effect == Effect::Length => return quote_spanned!(span=> (*(#view).shape())),
             (_, None) if access.effect == Effect::Read => return quote_spanned!(span=> (#view).whole()),
             (_, None) if access.effect.writes() => return quote_spanned!(span=> (*(#view).whole_mut())),
             (_, None) => return quote_spanned!(span=> (*(#view).whole())),
@@ -41,6 +40,29 @@ impl Host<'_> {
         steps.iter().fold(base, |base, step| self.step(&base, step, span))
     }
 
+    fn first_index(&self, access: &Access) -> Option<TokenStream> {
+        let index = access.index.as_deref()?;
+        let tokens = self.expr(index);
+        Some(
+            access
+                .probe
+                .map_or(tokens.clone(), |probe| self.through(probe.right, "tie", &tokens, index.span)),
+        )
+    }
+
+    /// `len` or one of its kin on a written array. `call` writes the call, given its receiver.
+    pub(super) fn measure(
+        &self,
+        receiver: &Expr,
+        call: impl Fn(TokenStream) -> TokenStream,
+    ) -> Option<TokenStream> {
+        let Kind::Access(Access { capture, effect: Effect::Length, .. }) = receiver.kind else { return None };
+        let (view, array, span) = (view_name(capture), hidden("__array"), receiver.span);
+        let call = call(quote_spanned!(span=> (*#array)));
+        let is_written = self.unit.captures[capture].role != Role::Read;
+        is_written.then(|| quote_spanned!(span=> (#view).measure(|#array| #call, |#array| #call)))
+    }
+
     /// An argument of a function, which may be a captured `&mut` that Rust would reborrow.
     pub(super) fn argument(&self, expr: &Expr) -> TokenStream {
         match &expr.kind {
@@ -56,7 +78,8 @@ impl Host<'_> {
 
     pub(super) fn step(&self, base: &TokenStream, step: &Step, span: Span) -> TokenStream {
         match step {
-            Step::Field(member) => quote_spanned!(span=> #base.#member),
+            Step::Field(member, _) => quote_spanned!(span=> #base.#member),
+            Step::Deref => quote_spanned!(span=> (*#base)),
             Step::Index(index, None) => {
                 let index = self.expr(index);
                 quote_spanned!(span=> #base[#index])
@@ -64,7 +87,7 @@ impl Host<'_> {
             Step::Index(index, Some(probe)) => {
                 let (left, index) =
                     (slot_name(probe.left), self.through(probe.right, "tie", &self.expr(index), index.span));
-                let tie = self.tie_copy(&left, base);
+                let tie = self.tie_copy(&left, base, true);
                 quote_spanned!(span=> #base[{ #tie #index }])
             }
         }
@@ -72,8 +95,7 @@ impl Host<'_> {
 
     /// The runtime's `Place` for an access that takes no reference.
     fn handle(&self, access: &Access, span: Span) -> TokenStream {
-        let (view, index) =
-            (view_name(access.capture), access.index.as_deref().map(|index| self.expr(index)));
+        let (view, index) = (view_name(access.capture), self.first_index(access));
         // The index may read the array, so it is evaluated before the view is borrowed for writing.
         let element = match access.effect.writes() {
             true => {
@@ -98,10 +120,16 @@ impl Host<'_> {
         index_of: &dyn Fn(&Expr, Slot) -> TokenStream,
     ) -> TokenStream {
         access.steps.iter().fold(element, |place, step| match step {
-            Step::Field(member) => {
-                let project = quote!(|__whole| unsafe { &raw mut (*__whole).#member });
-                quote_spanned!(span=> #place.project(#project))
+            Step::Field(member, probe) => {
+                let left = slot_name(probe.expect("a field that is not borrowed has a probe").left);
+                // Only a write may need a `DerefMut`.
+                let field = match access.effect.writes() {
+                    true => quote!(|__whole| unsafe { &raw mut (*__whole).#member }),
+                    false => quote!(|__whole| unsafe { &raw const (*__whole).#member }.cast_mut()),
+                };
+                quote_spanned!(span=> #place.tied(#left).project(#field))
             }
+            Step::Deref => unreachable!("what is dereferenced is borrowed"),
             Step::Index(index, probe) => {
                 let probe = probe.expect("only a range has no probe, and a range is borrowed");
                 let (left, index) = (slot_name(probe.left), index_of(index, probe.right));
@@ -116,7 +144,9 @@ impl Host<'_> {
         let (place, stored, value) = (self.handle(access, span), value_name(value), self.expr(value));
         // Rust evaluates the value first. Assigning it to a variable of the element's type gives Rust's own errors.
         let view = view_name(access.capture);
-        let element = Self::part(quote_spanned!(span=> (#view).any_element()), access, span, &|_, slot| {
+        let index = access.probe.map(|probe| slot_name(probe.right));
+        let index = index.map_or(quote!(0usize), |slot| quote!(#slot.value()));
+        let element = Self::part(quote_spanned!(span=> (#view).at(#index)), access, span, &|_, slot| {
             let slot = slot_name(slot);
             quote!(#slot.value())
         });

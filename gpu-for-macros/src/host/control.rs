@@ -56,8 +56,8 @@ impl Host<'_> {
                 let result = value(result);
                 (quote_spanned!(span=> return #result), None)
             }
-            Kind::Try(operand) => {
-                let operand = self.atom(operand);
+            Kind::Try(operand, slot) => {
+                let operand = self.through(*slot, "tie", &self.atom(operand), span);
                 (quote_spanned!(span=> #operand?), None)
             }
             _ => unreachable!("`expr` writes the other kinds"),

@@ -35,24 +35,36 @@ impl Description<'_> {
         let scopes = unit.scopes.iter().map(|scope| slot_name(scope.slot));
         let probes = unit.probes.iter().map(|&Probe { operator, left, right, span, .. }| {
             let (operator, left, right) = (format_ident!("{operator}"), slot_name(left), slot_name(right));
-            quote_spanned!(span=> (&&&&#rt::link::Probe::new(#rt::link::operators::#operator, #left, #right)).link_operator(#linker);)
+            quote_spanned!(span=> (&&&&&&#rt::link::Probe::new(#rt::link::operators::#operator, #left, #right)).link_operator(#linker);)
         });
         let operations = text.operations.iter().map(|Operation { placeholder, which, assumption }| {
             let (which, holds) = (summary::accumulation(*which), self.confirmation(*assumption));
             quote!(#linker.operation(#placeholder, #rt::summary::#which, #holds);)
         });
+        let residuals = text.residuals.iter().map(|slots| {
+            let [operand, result] = slots.map(slot_name);
+            quote!(#linker.residual(#operand, #result);)
+        });
+        let steps = text.steps.iter().map(|step| step.to_tokens(rt));
+        // A scope's own description is typed before its calls are, which would be too soon for these.
+        let checks = [None].into_iter().chain((0..unit.scopes.len()).map(Some));
+        let checks =
+            checks.filter_map(|scope| Some(self.host.with_imports(scope, self.hiding_checks(scope)?)));
         let levels = (!unit.probes.is_empty()).then(|| quote!(use #rt::link::probe_levels::*;));
         let (named, name, literal, loops, prints) =
-            (self.named_in(None), &text.name, text.literal(), unit.loops, unit.prints);
+            (self.named_in(None), &text.name, &text.literal, unit.loops, unit.prints);
         quote! {
             #levels
             // SAFETY: each is tied to a closure that captures only slots, and so has a value.
             #(unsafe { #linker.scope(#scopes) };)*
             #named
+            #(#checks;)*
             #(#types)*
             #(#probes)*
             #(#operations)*
+            #(#residuals)*
             #extra
+            #linker.steps(::core::module_path!(), &[#(#steps),*]);
             #linker.define(#name, #loops, #prints, #literal);
         }
     }

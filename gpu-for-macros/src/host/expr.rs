@@ -184,7 +184,8 @@ impl Host<'_> {
         }
         let (target, value) = (self.atom(place), self.operand(value, probe.map(|probe| probe.right), false));
         let Some(op) = op else { return quote_spanned!(span=> #target = #value) };
-        let tie = probe.map(|probe| self.tie_copy(&slot_name(probe.left), &target));
+        let is_field = matches!(&place.kind, Kind::Project { step, .. } if matches!(**step, Step::Field(..)));
+        let tie = probe.map(|probe| self.tie_copy(&slot_name(probe.left), &target, !is_field));
         let assignment = quote_spanned!(span=> (#target) #op #value);
         quote!({ #tie #assignment })
     }
@@ -211,11 +212,11 @@ impl Host<'_> {
             |arguments: &[Expr]| -> Vec<_> { arguments.iter().map(|argument| self.expr(argument)).collect() };
         let (how, call) = match &site.style {
             CallStyle::Method { turbofish, on_capture } => {
-                let (receiver, rest) = (self.atom(&arguments[0]), list(&arguments[1..]));
-                (
-                    if *on_capture { "called_on_capture" } else { "called" },
-                    quote_spanned!(span=> #receiver.#name #turbofish(#(#rest),*)),
-                )
+                let rest = list(&arguments[1..]);
+                let call = |receiver| quote_spanned!(span=> #receiver.#name #turbofish(#(#rest),*));
+                let call =
+                    self.measure(&arguments[0], call).unwrap_or_else(|| call(self.atom(&arguments[0])));
+                (if *on_capture { "called_on_capture" } else { "called" }, call)
             }
             _ => {
                 // std's functions are generic, and so reborrow nothing.

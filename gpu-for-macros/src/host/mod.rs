@@ -9,6 +9,7 @@ mod access;
 mod control;
 mod describe;
 mod expr;
+mod hiding;
 mod paths;
 mod scopes;
 
@@ -53,7 +54,7 @@ pub fn nested_pairs(items: impl DoubleEndedIterator<Item = TokenStream>) -> Toke
 /// The lints that an expansion would raise although the user's code would not.
 pub fn allow_lints() -> TokenStream {
     quote!(#[allow(
-        unreachable_code, unused_braces, unused_imports, unused_parens, unused_qualifications, unused_results,
+        dangerous_implicit_autorefs, unreachable_code, unused_braces, unused_imports, unused_parens, unused_qualifications, unused_results,
         unused_unsafe, clippy::all, clippy::nursery, clippy::pedantic, clippy::restriction
     )])
 }
@@ -97,7 +98,12 @@ impl Host<'_> {
             }
             Role::Read => quote_spanned!(span=> (#rt::launch::read)(&#place)),
             Role::WrittenArray => {
-                quote_spanned!(span=> (#rt::launch::write)(&mut (#place)[#rt::capture::Whole]))
+                // The first argument's borrow ends before the second's starts.
+                let length = quote!({
+                    use #rt::cpu::length_levels::*;
+                    (&&&&#rt::cpu::Container(&#place)).length()
+                });
+                quote_spanned!(span=> (#rt::launch::write)(#length, &mut (#place)[#rt::capture::Whole]))
             }
             Role::Accumulator => quote_spanned!(span=> (#rt::launch::accumulator)(&mut #place)),
         }
@@ -118,8 +124,14 @@ impl Host<'_> {
         // Shared, so that a `move` closure in the body copies such a view and does not take it.
         let captures = self.unit.captures.iter().enumerate();
         let read = captures.filter(|(_, it)| it.role == Role::Read).map(|(capture, _)| view_name(capture));
+        let ties = self.unit.captures.iter().enumerate().filter_map(|(capture, it)| {
+            let (slot, view) = (slot_name(it.slot?), view_name(capture));
+            let whole = if it.role == Role::Read { quote!(get) } else { quote!(whole) };
+            Some(self.unreached(&quote!(#slot.tie_ref(#view.#whole()))))
+        });
         let body = crate::race::body(self.rt, body);
-        quote!(#[inline(always)] move |#tuple #(#single,)* #views| #output { #(let #read = &*#read;)* #body })
+        let body = quote!({ #(let #read = &*#read;)* #(#ties)* #body });
+        quote!(#[inline(always)] move |#tuple #(#single,)* #views| #output #body)
     }
 
     /// A function's body, in code that is typed and never run.
@@ -168,7 +180,7 @@ impl Host<'_> {
 
     /// Ties a slot to a second copy of a place. A closure in that copy has a type of its own, which
     /// the sources of its calls may name, so those get slots of their own.
-    fn tie_copy(&self, slot: &Ident, place: &TokenStream) -> TokenStream {
+    fn tie_copy(&self, slot: &Ident, place: &TokenStream, borrowed: bool) -> TokenStream {
         fn leaves(tokens: TokenStream, found: &mut HashSet<String>) {
             for token in tokens {
                 match token {
@@ -183,7 +195,9 @@ impl Host<'_> {
         let scopes = self.unit.scopes.iter().map(|scope| slot_name(scope.slot));
         let fresh =
             calls.chain(scopes).filter(|name| found.contains("|") && found.contains(&name.to_string()));
-        self.unreached(&quote!(#(let #fresh = #rt::link::Slot::NEW;)* #slot.tie_ref(&#place)))
+        // A field of a packed struct cannot be borrowed.
+        let tie = if borrowed { quote!(#slot.tie_ref(&#place)) } else { quote!(#slot.tie(#place)) };
+        self.unreached(&quote!(#(let #fresh = #rt::link::Slot::NEW;)* #tie))
     }
 
     /// A slot of the same type, whose lifetimes are its own.

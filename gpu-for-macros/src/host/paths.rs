@@ -30,7 +30,7 @@ impl Host<'_> {
         };
         let ties = Vec::from_iter(patterns.into_iter().flat_map(|pattern| &pattern.parts).map(tie));
         (!ties.is_empty()).then(|| {
-            let copy = self.tie_copy(&whole, &subject());
+            let copy = self.tie_copy(&whole, &subject(), true);
             self.unreached(&quote!(#[allow(unreachable_patterns)] { let #whole = #rt::link::Slot::NEW; #copy #(#ties)* }))
         })
     }

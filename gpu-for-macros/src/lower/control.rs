@@ -67,7 +67,7 @@ impl Lowerer {
                 }
             },
             syn::Expr::Return(it) => Kind::Return(it.expr.as_ref().map(|value| self.boxed(value))),
-            syn::Expr::Try(it) => Kind::Try(self.boxed(&it.expr)),
+            syn::Expr::Try(it) => Kind::Try(self.boxed(&it.expr), self.slot()),
             syn::Expr::Unsafe(it) => {
                 return self.error(
                     it.unsafe_token,

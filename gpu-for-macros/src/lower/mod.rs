@@ -172,7 +172,11 @@ impl Lowerer {
 
     fn certain_probe(&mut self, operator: &'static str, span: Span) -> Probe {
         let left = self.slot();
-        let right = if matches!(operator, "Neg" | "Not") { left } else { self.slot() };
+        let right = if matches!(operator, "Neg" | "Not" | "Deref") { left } else { self.slot() };
+        self.probe_of(operator, [left, right], span)
+    }
+
+    fn probe_of(&mut self, operator: &'static str, [left, right]: [Slot; 2], span: Span) -> Probe {
         let probe = Probe { id: self.unit.probes.len(), operator, left, right, span };
         self.unit.probes.push(probe);
         probe

@@ -147,13 +147,12 @@ impl Lowerer {
 
     fn step(&mut self, step: &syn::Expr, may_be_overloaded: bool) -> Step {
         match step {
-            syn::Expr::Field(field) => Step::Field(field.member.clone()),
+            syn::Expr::Field(field) => Step::Field(field.member.clone(), None),
             syn::Expr::Index(it) => {
-                let index = self.value(&it.index);
-                let probed = may_be_overloaded && !matches!(index.kind, Kind::Range { .. });
-                Step::Index(index, probed.then(|| self.certain_probe("Index", it.bracket_token.span.join())))
+                let (index, span) = (self.value(&it.index), it.bracket_token.span.join());
+                Step::Index(index, may_be_overloaded.then(|| self.certain_probe("Index", span)))
             }
-            _ => Step::Index(self.error(step, "an element of a captured array cannot be dereferenced"), None),
+            _ => Step::Deref,
         }
     }
 
@@ -177,11 +176,32 @@ impl Lowerer {
 
     pub(super) fn access(&mut self, outside: &Outside<'_>, effect: Effect) -> Access {
         let capture = self.capture(outside, effect);
-        let mut steps = outside.steps.iter().enumerate().map(|(k, step)| self.step(step, k > 0));
-        let index = steps
-            .next()
-            .and_then(|first| if let Step::Index(index, _) = first { Some(Box::new(index)) } else { None });
-        Access { capture, index, steps: steps.collect(), effect }
+        let mut access = Access { capture, index: None, probe: None, steps: Vec::new(), effect };
+        let [syn::Expr::Index(first), rest @ ..] = &outside.steps[..] else { return access };
+        let index = self.value(&first.index);
+        let is_written = self.unit.captures[capture].role != Role::Read;
+        let mut is_slice = is_written && matches!(index.kind, Kind::Range { .. });
+        // What a loop writes is std's array, which only a type of the user's can index in another way.
+        if !(is_slice || is_written && index.is_primitive(&self.unit)) {
+            let left = self.unit.captures[capture].slot.unwrap_or_else(|| self.slot());
+            self.unit.captures[capture].slot = Some(left);
+            let slots = [left, self.slot()];
+            access.probe = Some(self.probe_of("Index", slots, first.bracket_token.span.join()));
+        }
+        access.index = Some(Box::new(index));
+        for step in rest {
+            is_slice &=
+                matches!(step, syn::Expr::Index(it) if matches!(bare(&it.index), syn::Expr::Range(_)));
+            access.steps.push(self.step(step, !is_slice));
+        }
+        if is_written && !access.is_by_reference() {
+            for step in &mut access.steps {
+                if let Step::Field(member, probe) = step {
+                    *probe = Some(self.certain_probe("Deref", syn::spanned::Spanned::span(member)));
+                }
+            }
+        }
+        access
     }
 
     /// Whether the loop indexes this place with `[y, x]` or `(y, x)`, which no slice allows.
@@ -226,7 +246,14 @@ impl Lowerer {
         let is_same = |(known, capture): (&PlaceKey, &Capture)| *known == key && capture.scope == scope;
         let id = self.keys.iter().zip(&self.unit.captures).position(is_same).unwrap_or_else(|| {
             self.keys.push(key);
-            self.unit.captures.push(Capture { place: place.clone(), spelling, role, indexed: false, scope });
+            self.unit.captures.push(Capture {
+                place: place.clone(),
+                spelling,
+                role,
+                indexed: false,
+                scope,
+                slot: None,
+            });
             self.keys.len() - 1
         });
         self.unit.captures[id].indexed |= indexed;

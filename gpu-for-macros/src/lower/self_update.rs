@@ -87,20 +87,26 @@ impl Lowerer {
             if self.calls_local(node) {
                 return None;
             }
+            let is_method = matches!(bare(node), syn::Expr::MethodCall(_));
             let (which, [left, right]) = operation(node)?;
+            // A method follows the reference in `*x = x.max(e)`.
+            let is_left = same_place(left, place)
+                || is_method
+                    && matches!(bare(left), syn::Expr::Path(_))
+                    && same_place(&syn::parse_quote!(*#left), place);
             let update = update.get_or_insert(SelfUpdate { which, path: Vec::new() });
             // The order of the iterations would show in `x * a + b`, so that is no accumulation.
             if update.which.family() != which.family() {
                 return None;
             }
             let commutes = which.family() == which && which != Accumulation::Custom;
-            let is_right = commutes && same_place(right, place) && !same_place(left, place);
+            let is_right = commutes && same_place(right, place) && !is_left;
             // An operand that comes before the place cannot change what is read from it.
             if !is_right && self.interferes(right, place) {
                 return None;
             }
             update.path.push(is_right.into());
-            if is_right || same_place(left, place) {
+            if is_right || is_left {
                 let is_simple = update.path.len() == 1 && is_repeatable(place);
                 let which = if is_simple { which } else { Accumulation::Custom };
                 return Some(SelfUpdate { which, path: std::mem::take(&mut update.path) });

@@ -43,6 +43,10 @@ pub fn reassignment(rt: &TokenStream, value: &mut Expr, path: &[usize]) -> Optio
     let (operation, _) = operands(value)?;
     let own = path.iter().try_fold(&mut *value, |node, &at| operands(node)?.1.into_iter().nth(at))?;
     let own = unwrap(own);
+    if matches!(own, Expr::Path(_)) {
+        // It is the reference in `*x = x.max(e)`.
+        *own = syn::parse_quote!(*#own);
+    }
     let [update, pointer, current] = ["__update", "__place", "__current"].map(hidden);
     // SAFETY: the pointer is to the place that is read, and `end` encloses this.
     let begin = match &*own {

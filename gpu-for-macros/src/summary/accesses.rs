@@ -25,8 +25,6 @@ pub struct Use {
     pub effect: Effect,
     pub accumulated: Option<Slot>,
     pub context: Context,
-    /// What the effect and the elements rest on.
-    pub assumptions: Vec<Assumption>,
 }
 
 /// What holds at one point of the body.
@@ -58,6 +56,8 @@ pub struct Walker<'a> {
     unit: &'a Unit,
     pub terms: Terms<'a>,
     pub uses: Vec<(Use, Span)>,
+    /// A use, a variant of the runtime's `Claim` about it, and what that rests on.
+    pub claims: Vec<(usize, &'static str, Assumption)>,
     pub divisors: Vec<CaptureId>,
     pub events: Vec<Event>,
     context: Context,
@@ -72,6 +72,7 @@ impl<'a> Walker<'a> {
             unit,
             terms,
             uses: Vec::new(),
+            claims: Vec::new(),
             divisors: Vec::new(),
             events: Vec::new(),
             context,
@@ -102,7 +103,7 @@ impl<'a> Walker<'a> {
                 self.children(expr);
                 for index in [a, b] {
                     let elements = Elements::One(self.terms.of(index));
-                    self.record(self.plain_use(*capture, elements, Effect::Update), expr.span);
+                    self.record(self.plain_use(*capture, elements, Effect::Update), Vec::new(), expr.span);
                 }
             }
             Kind::Binary { op: op @ (BinOp::And(_) | BinOp::Or(_)), left, right, .. } => {
@@ -132,7 +133,7 @@ impl<'a> Walker<'a> {
             Kind::For { pattern, iterator, body, .. } => {
                 self.expr(iterator);
                 let leaves = |it: &Expr| {
-                    matches!(it.kind, Kind::Break(..) | Kind::Continue(_) | Kind::Return(_) | Kind::Try(_))
+                    matches!(it.kind, Kind::Break(..) | Kind::Continue(_) | Kind::Return(_) | Kind::Try(..))
                 };
                 let completes = !body.children().any(|it| it.any_outside_closures(&leaves));
                 self.looping(|this| {
@@ -315,17 +316,7 @@ impl<'a> Walker<'a> {
         // Where no index is followed, the context proves nothing.
         let is_indexed = matches!(elements, Elements::One(_) | Elements::Range(..));
         let context = if is_indexed { self.context.clone() } else { Context::default() };
-        let (fields, assumptions) = Default::default();
-        Use {
-            capture,
-            elements,
-            fields,
-            whole_element: true,
-            effect,
-            accumulated: None,
-            context,
-            assumptions,
-        }
+        Use { capture, elements, fields: Vec::new(), whole_element: true, effect, accumulated: None, context }
     }
 
     fn access(&mut self, access: &Access, target_type: Option<Slot>, named: Option<Assumption>, span: Span) {
@@ -342,18 +333,24 @@ impl<'a> Walker<'a> {
             effect => effect,
         };
         let fields = steps.iter().map_while(|step| match step {
-            Step::Field(syn::Member::Named(name)) => Some(name.unraw().to_string()),
-            Step::Field(syn::Member::Unnamed(position)) => Some(position.index.to_string()),
-            Step::Index(..) => None,
+            Step::Field(syn::Member::Named(name), _) => Some(name.unraw().to_string()),
+            Step::Field(syn::Member::Unnamed(position), _) => Some(position.index.to_string()),
+            Step::Index(..) | Step::Deref => None,
         });
         let accumulates = matches!(effect, Effect::Accumulate(_));
         let plain = self.plain_use(access.capture, elements, effect);
         let used = Use { fields: fields.collect(), whole_element: steps.is_empty(), ..plain };
         if accumulates && access.is_by_reference() {
-            self.record(Use { effect: Effect::BorrowMut, ..used.clone() }, span);
+            self.record(Use { effect: Effect::BorrowMut, ..used.clone() }, Vec::new(), span);
         }
-        let assumptions = named.into_iter().collect();
-        self.record(Use { accumulated: target_type.filter(|_| accumulates), assumptions, ..used }, span);
+        let built_in = |claim| move |probe: Probe| (claim, Assumption::BuiltIn(probe.id));
+        let is_written = self.unit.captures[access.capture].role != Role::Read;
+        let inside = access.steps.iter().filter_map(Step::probe).filter(|_| is_written);
+        let claims = (named.map(|assumption| ("Effect", assumption)).into_iter())
+            .chain(inside.map(built_in("Parts")))
+            .chain(access.probe.map(built_in("Elements")));
+        let accumulated = target_type.filter(|_| accumulates);
+        self.record(Use { accumulated, ..used }, claims.collect(), span);
     }
 
     /// The elements that an access names, and its steps inside them.
@@ -380,11 +377,12 @@ impl<'a> Walker<'a> {
         (elements, &access.steps)
     }
 
-    fn record(&mut self, used: Use, span: Span) {
+    fn record(&mut self, used: Use, claims: Vec<(&'static str, Assumption)>, span: Span) {
         let at = self.uses.iter().position(|(known, _)| *known == used).unwrap_or_else(|| {
             self.uses.push((used, span));
             self.uses.len() - 1
         });
+        self.claims.extend(claims.into_iter().map(|(claim, assumption)| (at, claim, assumption)));
         self.events.push(Event::Use { at, in_closure: self.closures > 0 });
     }
 }

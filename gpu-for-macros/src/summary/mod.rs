@@ -84,9 +84,10 @@ impl<'a> Summary<'a> {
             let number = self.needed.binary_search(&term).ok()?;
             Some((quote!(Term(#number)), Assumption::Std(call)))
         });
-        let uses = self.walker.uses.iter().enumerate();
-        let effects =
-            uses.flat_map(|(k, (used, _))| used.assumptions.iter().map(move |it| (quote!(Effect(#k)), *it)));
+        let effects = self.walker.claims.iter().map(|&(access, claim, assumption)| {
+            let claim = format_ident!("{claim}");
+            (quote!(#claim(#access)), assumption)
+        });
         terms.chain(effects).chain(self.combine.map(|assumption| (quote!(Combine), assumption)))
     }
 

@@ -1,46 +1,10 @@
 //! Small pieces of the CPU's copy of a loop body.
 
-use std::ops::{Index, IndexMut, RangeFrom};
-use std::ptr;
+use std::ops::{Index, IndexMut};
 
-use super::{Place, Select};
+use super::{AnyLength, Place, Select};
 use crate::link::Slot;
 use crate::types::GpuType;
-
-/// `[start..][..len]` as one index.
-#[derive(Debug)]
-pub struct Window(pub usize, pub usize);
-
-impl<T> Select<T> for Window {
-    type Output = [T];
-
-    #[inline(always)]
-    unsafe fn select(self, base: *mut T, len: usize) -> *mut [T] {
-        // SAFETY: both steps are checked, and the rest is the caller's promise.
-        unsafe {
-            let tail = RangeFrom { start: self.0 }.select(base, len);
-            (..self.1).select(tail.cast(), tail.len())
-        }
-    }
-}
-
-impl<T: GpuType, const N: usize> Place<[T; N]> {
-    /// An element of an inner array.
-    #[inline(always)]
-    #[track_caller]
-    pub fn at(self, index: usize) -> Place<T> {
-        // Checked here, because a closure would hide the caller's line.
-        let () = [(); N][index];
-        self.project(|array| array.cast::<T>().wrapping_add(index))
-    }
-
-    /// The same, to write.
-    #[inline(always)]
-    #[track_caller]
-    pub fn at_mut(self, index: usize) -> Place<T> {
-        self.at(index)
-    }
-}
 
 impl<T> Place<T> {
     /// Says that `T` is the type of the place.
@@ -50,35 +14,64 @@ impl<T> Place<T> {
     }
 }
 
-/// `at` for a type with an `Index` of its own.
+/// An index inside an element.
 pub trait OwnIndex<T: Index<I, Output: GpuType>, I>: Sized {
     /// The part that the index names.
     #[track_caller]
     fn at(self, index: I) -> Place<T::Output>;
 
     /// The same, to write.
-    #[inline(always)]
     #[track_caller]
+    fn at_mut(self, index: I) -> Place<T::Output>
+    where
+        T: IndexMut<I>;
+}
+
+impl<T: GpuType + Index<I, Output: GpuType>, I> OwnIndex<T, I> for Place<T> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn at(self, index: I) -> Place<T::Output> {
+        // SAFETY: `indexed` gives a pointer that can be borrowed.
+        self.indexed(
+            index,
+            #[inline(always)]
+            |whole, index| unsafe { &raw const (&*whole)[index] }.cast_mut(),
+        )
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn at_mut(self, index: I) -> Place<T::Output>
     where
         T: IndexMut<I>,
     {
-        self.at(index)
+        // SAFETY: as above.
+        self.indexed(
+            index,
+            #[inline(always)]
+            |whole, index| unsafe { &raw mut (&mut *whole)[index] },
+        )
     }
 }
 
-impl<T: GpuType + Index<I, Output: GpuType>, I> OwnIndex<T, I> for Place<T> {
-    /// Other threads may share the place, so a copy is indexed to learn where the part lies.
-    #[inline(always)]
+impl<T: GpuType> Place<T> {
+    /// std's index into an array borrows nothing, since other threads may share it. Any other goes `through_impl`.
+    #[cfg_attr(not(debug_assertions), inline(always))]
     #[track_caller]
-    fn at(self, index: I) -> Place<T::Output> {
-        let copy = self.unwatched().load();
-        let offset = ptr::from_ref(&copy[index]).addr().wrapping_sub(ptr::from_ref(&copy).addr());
+    fn indexed<I, U: GpuType>(self, index: I, through_impl: impl FnOnce(*mut T, I) -> *mut U) -> Place<U> {
+        if let Some((_, len)) = const { T::ELEMENTS }
+            && typeid::of::<I>() == typeid::of::<usize>()
+        {
+            // SAFETY: `I` is `usize`, so `U` is the array's element, and the index is checked.
+            let element = unsafe {
+                let index: usize = std::mem::transmute_copy(&index);
+                Select::<U, AnyLength>::select(index, self.pointer().cast(), len, false)
+            };
+            return self.project(|_| element);
+        }
         assert!(
-            size_of::<T>().checked_sub(size_of::<T::Output>()).is_some_and(|last| offset <= last),
-            "gpu-for: on an element of an array that the loop writes, `Index` must return a part of that element"
+            self.can_be_borrowed(),
+            "gpu-for: a loop cannot call an `Index` on a field of a packed struct"
         );
-        self.project(|whole| whole.wrapping_byte_add(offset).cast())
+        self.project(|whole| through_impl(whole, index))
     }
 }
 

@@ -15,6 +15,7 @@ mod bins;
 mod expansion;
 mod fold;
 mod ledger;
+mod length;
 mod place;
 mod queue;
 #[cfg(feature = "race-check")]
@@ -22,17 +23,20 @@ pub mod race;
 mod read;
 mod rows;
 mod schedule;
+mod select;
 mod team;
 mod view;
 
 pub use argument::Argument;
-pub use array::{ArrayView, Select};
-pub use expansion::{OwnIndex, Window, apply, nested_reduce};
+pub use array::ArrayView;
+pub use expansion::{OwnIndex, apply, nested_reduce};
 pub(crate) use fold::{reduce, scan};
+pub use length::{AnyLength, Container, FixedLength, Length, length_levels};
 pub use place::Place;
 pub use read::{Extent, ReadView};
 use rows::Job;
 pub(crate) use schedule::{Schedule, is_brief};
+pub use select::{Select, SelectOne, Window};
 pub use view::{AccumulatorView, Target, Targets, Views};
 
 use crate::space::{LoopIndex, Space};

@@ -31,19 +31,23 @@ impl<T: GpuType> Place<T> {
         Self { pointer, sharing }
     }
 
-    /// A field or inner element. `part` must return a pointer into the value that it is given.
+    /// A field or inner element. `part` must return a pointer into the value that it is given, or what a `Deref`
+    /// or `Index` of that value gives.
     #[inline(always)]
     pub fn project<U: GpuType>(self, part: impl FnOnce(*mut T) -> *mut U) -> Place<U> {
         Place { pointer: part(self.pointer), sharing: self.sharing }
     }
 
-    /// The same place, for an access that the race checker is not to count.
     #[inline(always)]
-    pub(super) fn unwatched(self) -> Self {
-        #[cfg(feature = "race-check")]
-        return Self { sharing: Sharing { shadow: std::ptr::null(), ..self.sharing }, ..self };
-        #[cfg(not(feature = "race-check"))]
-        self
+    pub(super) fn pointer(self) -> *mut T {
+        self.pointer
+    }
+
+    /// Whether code of the user's may be given a reference to it.
+    #[inline(always)]
+    pub(super) fn can_be_borrowed(self) -> bool {
+        assert!(!self.sharing.contended, "gpu-for bug: a loop's summary omits a borrow");
+        self.pointer.is_aligned()
     }
 
     /// Reads the value.

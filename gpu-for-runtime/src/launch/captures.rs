@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use crate::args::{Arg, Args};
 use crate::capture::{ByBuffer, Capture, CaptureMut, Linked};
-use crate::cpu::{AccumulatorView, ReadView, Views};
+use crate::cpu::{AccumulatorView, Length, ReadView, Views};
 use crate::grid::Indexing;
 use crate::link::Linker;
 use crate::range_capture::{Bounded, ByRanges};
@@ -21,8 +21,11 @@ pub fn read<How: Found, C: Capture<How> + ?Sized>(place: &C) -> How::Then<Read<'
 
 /// Borrows an array that the loop writes.
 #[inline(always)]
-pub fn write<How: Found, C: Writable<How> + ?Sized>(array: &mut C) -> How::Then<Write<'_, C>> {
-    How::then(Write(array))
+pub fn write<How: Found, C: Writable<How> + ?Sized, L>(
+    length: L,
+    array: &mut C,
+) -> How::Then<Write<'_, C, L>> {
+    How::then(Write(array, length))
 }
 
 /// Passes a type on once `Self` has been inferred. For a place that cannot be captured it never is,
@@ -74,7 +77,7 @@ pub fn accumulator<T: GpuType>(scalar: &mut T) -> Accumulator<'_, T> {
 pub struct Read<'a, How, C: ?Sized>(&'a C, PhantomData<fn() -> How>);
 
 /// See [`write()`].
-pub struct Write<'a, C: ?Sized>(&'a mut C);
+pub struct Write<'a, C: ?Sized, L>(&'a mut C, L);
 
 /// See [`accumulator`].
 pub struct Accumulator<'a, T>(&'a mut T);
@@ -152,8 +155,8 @@ impl<How, C: Capture<How> + ?Sized> Nested for Read<'_, How, C> {
     }
 }
 
-impl<'a, C: CaptureMut + ?Sized> Captures for Write<'a, C> {
-    type Views = <C::Indexing as Indexing>::View<'a, C::Item>;
+impl<'a, C: CaptureMut + ?Sized, L: Length> Captures for Write<'a, C, L> {
+    type Views = <C::Indexing as Indexing>::View<'a, C::Item, L>;
 
     #[inline]
     fn into_views(self) -> Self::Views {
@@ -162,15 +165,18 @@ impl<'a, C: CaptureMut + ?Sized> Captures for Write<'a, C> {
     }
 
     fn link(&self, linker: &mut Linker) {
-        let linked = match self.0.grid() {
-            Some(grid) => linker.grid::<C::Item>(grid.rank),
-            None => Linked::slice::<C::Item>(linker),
+        let linked = match (self.0.grid(), L::FIXED) {
+            (Some(grid), _) => linker.grid::<C::Item>(grid.rank),
+            (None, Some(len)) => {
+                Linked { place: format!("as_array<{len}>($)"), ..Linked::slice::<C::Item>(linker) }
+            }
+            (None, None) => Linked::slice::<C::Item>(linker),
         };
         linker.capture(linked);
     }
 }
 
-impl<C: CaptureMut + ?Sized> Arguments for Write<'_, C> {
+impl<C: CaptureMut + ?Sized, L> Arguments for Write<'_, C, L> {
     #[inline]
     fn push<'s>(&'s mut self, args: &mut Args<'s>, _: &mut Nesting<'s>) {
         match self.0.grid() {

@@ -1,14 +1,14 @@
 //! `From`, `Into`, `TryFrom` and `TryInto`.
 
-use std::any::type_name;
 use std::array::TryFromSliceError;
 use std::char::{CharTryFromError, TryFromCharError};
 use std::convert::Infallible;
 use std::marker::PhantomData;
 use std::num::TryFromIntError;
 
-use super::needs::Needs;
-use crate::link::{Callee, Linker, Receiver};
+use super::needs::{Hideable, Needs};
+use crate::link::lookup::Invoke;
+use crate::link::{Callee, Linker, Receiver, Slot, operators};
 use crate::types::DeviceType;
 
 family! {
@@ -25,7 +25,7 @@ family! {
     trait[U] as Twins<U>: [Into<U>];
     impl[U, T: Into<U>] for T;
     rows {
-        fn into(self) -> U where [Self: DeviceType, U: DeviceType] => {Converts<Self, U>} is("convert");
+        fn into(self) -> U where [Self: DeviceType, U: DeviceType] => {(Converts<Self, U>, Hideable<fn(&Self, (), U)>)} is("convert");
     }
 }
 
@@ -51,19 +51,42 @@ family! {
 #[derive(Debug)]
 pub struct Converts<T, U>(PhantomData<(T, U)>);
 
-impl<T: DeviceType, U: DeviceType> Needs for Converts<T, U> {
+impl<T: DeviceType + Into<U>, U: DeviceType> Needs for Converts<T, U> {
     fn link(linker: &mut Linker, callee: &mut Callee) {
         let (from, to) = (T::cuda_type(linker), U::cuda_type(linker));
-        if let Some(function) = linker
-            .user_conversion::<crate::link::operators::From, T, U>()
-            .or_else(|| crate::ecosystem::conversion(&from, &to))
-        {
-            callee.function = function;
-        } else {
-            assert!(std_converts(&from, &to), "{}", unknown::<T, U>("From"));
-            callee.function += &format!("<{to}>");
-        }
+        callee.function = match crate::ecosystem::conversion(&from, &to) {
+            Some(function) => function,
+            None if std_converts(&from, &to) => format!("convert<{to}>"),
+            None => linker
+                .user_conversion::<operators::From, T, U>("from", <operators::From as Invoke<U, T>>::invoke),
+        };
         callee.receiver = Receiver::Typed(from);
+    }
+}
+
+/// What `?` applies to, in a function whose result is `R`.
+pub trait Residual<R> {
+    /// Readies the device to convert its error.
+    fn link(_: &mut Linker) {}
+}
+
+impl<T, U> Residual<Option<U>> for Option<T> {}
+
+impl<T, U, E: DeviceType + Into<F>, F: DeviceType> Residual<Result<U, F>> for Result<T, E> {
+    fn link(linker: &mut Linker) {
+        let (from, to, mut conversion) = (E::cuda_type(linker), F::cuda_type(linker), Callee::default());
+        if from != to {
+            Converts::<E, F>::link(linker, &mut conversion);
+            let declaration = format!("{to} converted_error(Exactly<{to}>, {from} error)");
+            linker.overload(declaration, &format!("return {}(error);", conversion.function), "");
+        }
+    }
+}
+
+impl Linker {
+    /// Gives the types of the operand of a `?`, and of its function's result.
+    pub fn residual<T: Residual<R>, R>(&mut self, _: Slot<T>, _: Slot<R>) {
+        T::link(self);
     }
 }
 
@@ -79,8 +102,10 @@ impl<T: DeviceType, U: DeviceType, E: DeviceType> Needs for Tries<T, U, E> {
             "TryFromSliceError" => to.trim_start_matches("Ref<").starts_with("Array<"),
             _ => is_primitive(&from) && is_primitive(&to),
         };
-        assert!(known, "{}", unknown::<T, U>("TryFrom"));
-        callee.function += &format!("<{to}, {error}>");
+        callee.function = match known {
+            true => format!("try_convert<{to}, {error}>"),
+            false => linker.user_conversion::<operators::TryFrom, T, U>("try_from", || None),
+        };
         callee.receiver = Receiver::Typed(from);
     }
 }
@@ -101,13 +126,6 @@ fn std_converts(from: &str, to: &str) -> bool {
 fn is_primitive(cuda_type: &str) -> bool {
     let bits = cuda_type.strip_prefix(['i', 'u', 'f']);
     matches!(cuda_type, "bool" | "Char") || matches!(bits, Some("8" | "16" | "32" | "64" | "128" | "size"))
-}
-
-fn unknown<T, U>(conversion: &str) -> String {
-    let (from, to) = (type_name::<T>(), type_name::<U>());
-    format!(
-        "gpu-for: a loop cannot call `impl {conversion}<{from}> for {to}`: convert with a #[gpu_fn] function instead"
-    )
 }
 
 macro_rules! errors {

@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use std::iter::{Once, Repeat, RepeatN, Successors, Zip};
 use std::marker::PhantomData;
 
-use super::needs::{Compares, Defaults, Measures, Names, Orders};
+use super::needs::{Defaults, Measures, Names, Orders, Selects};
 use super::table::{Row, Std};
 use super::{Entry, Family, Iterable};
 use crate::link::{Call, Callee, FunctionSource, Linker, ReadsSelf, Source};
@@ -57,8 +57,8 @@ macro_rules! functions {
 
 functions! {
     fn array::from_fn[T: DeviceType, const N: usize, F: FnMut(usize) -> T](f: F) -> [T; N] => {Names<[T; N]>} is("array_from_fn");
-    fn cmp::min[T: Ord + DeviceType](a: T, b: T) -> T => {Compares<T>};
-    fn cmp::max[T: Ord + DeviceType](a: T, b: T) -> T => {Compares<T>};
+    fn cmp::min[T: Ord + DeviceType](a: T, b: T) -> T => {Selects<T>};
+    fn cmp::max[T: Ord + DeviceType](a: T, b: T) -> T => {Selects<T>};
     fn cmp::min_by[T, F: FnOnce(&T, &T) -> Ordering](a: T, b: T, compare: F) -> T;
     fn cmp::max_by[T, F: FnOnce(&T, &T) -> Ordering](a: T, b: T, compare: F) -> T;
     fn cmp::min_by_key[T, F: FnMut(&T) -> K, K: Ord + DeviceType](a: T, b: T, f: F) -> T => {Orders<K>};

@@ -6,7 +6,7 @@ use std::iter::{
     Product, Rev, Scan, Skip, SkipWhile, StepBy, Sum, Take, TakeWhile, Zip,
 };
 
-use super::needs::{Compares, Equates, Orders, Totals};
+use super::needs::{Compares, Orders, Relates, Totals};
 use super::{DeviceIterator, Iterable};
 use crate::link::operators;
 use crate::types::{DeviceType, GpuType};
@@ -70,8 +70,8 @@ family! {
         fn find_map[B: DeviceType, F: FnMut(Self::Item) -> Option<B>](&mut self, f: F) -> Option<B> => loops;
         fn position[P: FnMut(Self::Item) -> bool](&mut self, predicate: P) -> Option<usize> => loops;
         fn rposition[P: FnMut(Self::Item) -> bool](&mut self, predicate: P) -> Option<usize> where [Self: ExactSizeIterator + DoubleEndedIterator] => loops;
-        fn eq[U: Iterable](self, other: U) -> bool where [Self::Item: PartialEq<U::Item> + DeviceType] => {Equates<Self::Item>} loops;
-        fn ne[U: Iterable](self, other: U) -> bool where [Self::Item: PartialEq<U::Item> + DeviceType] => {Equates<Self::Item>} loops;
+        fn eq[U: Iterable](self, other: U) -> bool where [Self::Item: PartialEq<U::Item> + DeviceType] => {Relates<operators::PartialEq, Self::Item, U::Item>} loops;
+        fn ne[U: Iterable](self, other: U) -> bool where [Self::Item: PartialEq<U::Item> + DeviceType] => {Relates<operators::PartialEq, Self::Item, U::Item>} loops;
         fn cmp[U: Iterable<Item = Self::Item>](self, other: U) -> Ordering where [Self::Item: Ord + DeviceType] => {Orders<Self::Item>} loops;
         fn is_sorted(self) -> bool where [Self::Item: PartialOrd + DeviceType] => {Compares<Self::Item>} loops;
     }

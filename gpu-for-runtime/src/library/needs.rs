@@ -1,11 +1,13 @@
 //! What a call needs from the linker, beyond the name of a function.
 
-use std::any::type_name;
 use std::marker::PhantomData;
 
-use crate::link::operators::Operator;
-use crate::link::{Callee, Linker};
-use crate::types::{Comparison, DeviceType, GpuType};
+use super::table::Std;
+use crate::link::hiding::Signed;
+use crate::link::lookup::{self, Invoke};
+use crate::link::operators::{self, Operator};
+use crate::link::{Callee, Linker, Selection};
+use crate::types::{DeviceType, GpuType};
 
 /// One such need. A pair has both.
 pub trait Needs {
@@ -40,11 +42,27 @@ macro_rules! needs {
 
 needs! {
     /// It uses `T`'s `PartialEq`.
-    Equates<T: [DeviceType + ?Sized]> |linker, _| T::link_comparison(linker, Comparison::PartialEq);
+    Equates<T: [PartialEq + DeviceType + ?Sized]> |linker, _| linker.comparison::<operators::PartialEq, T>();
     /// It uses `T`'s `PartialOrd`.
-    Compares<T: [DeviceType + ?Sized]> |linker, _| T::link_comparison(linker, Comparison::PartialOrd);
+    Compares<T: [PartialOrd + DeviceType + ?Sized]> |linker, _| linker.comparison::<operators::PartialOrd, T>();
     /// It uses `T`'s `Ord`.
-    Orders<T: [DeviceType + ?Sized]> |linker, _| T::link_comparison(linker, Comparison::Ord);
+    Orders<T: [Ord + DeviceType + ?Sized]> |linker, _| linker.comparison::<operators::Ord, T>();
+    /// It uses the comparison `Op` of a `T` with an `R`.
+    Relates<Op: [Operator + lookup::Compares<T, R>], T: [DeviceType + ?Sized], R: [DeviceType + ?Sized]> |linker, _| {
+        let compare = || T::sample().zip(R::sample()).map(|(a, b)| _ = Op::compare(&a, &b));
+        if !linker.link_marked::<Op, T, R>(compare) {
+            T::link_comparison(linker, Op::COMPARISON.expect("it is a comparison"));
+        }
+    };
+    /// It is `T`'s `min`, `max` or `clamp`.
+    Selects<T: [Ord + DeviceType]> |linker, _| {
+        linker.comparison::<operators::PartialOrd, T>();
+        T::link_selection(linker, Selection::HOST);
+    };
+    /// Its receiver is a `T`, which may be a type of the user's.
+    OwnedBy<T: [DeviceType + ?Sized]> |linker, callee| callee.owner = Some(T::cuda_type(linker));
+    /// A method of the user's may hide it. `F` is its [`Signed::Signature`].
+    Hideable<F: [Sized]> |_, _| ();
     /// It takes `T` as a template argument.
     Names<T: [DeviceType]> |linker, callee| callee.function += &format!("<{}>", T::cuda_type(linker));
     /// It is made from `T::default()`, which the host evaluates.
@@ -52,25 +70,16 @@ needs! {
     /// It is made from the size of `T` on the host.
     Measures<T: [Sized]> |linker, callee| callee.function += &format!("({})", linker.constant(&size_of::<T>()));
     /// It adds up or multiplies `Item`s into a `T`.
-    Totals<Op: [Operator], T: [GpuType], Item: [DeviceType]> |linker, callee| {
-        if let Some(marked) = linker.user_conversion::<Op, Item, T>() {
-            (callee.function, callee.takes_line) = (marked, false);
-            return;
-        }
-        let (total, item) = (T::cuda_type(linker), Item::cuda_type(linker));
+    Totals<Op: [Operator + Invoke<T, Item>], T: [GpuType], Item: [DeviceType]> |linker, callee| {
+        let (total, item, method) = (T::cuda_type(linker), Item::cuda_type(linker), Op::NAME.to_lowercase());
         let function = match T::LAYOUT.primitive {
             Some(_) => Some(format!("{}<{total}>", callee.function)),
-            None => crate::ecosystem::total(&Op::NAME.to_lowercase(), &total),
+            None => crate::ecosystem::total(&method, &total),
         };
-        let Some(function) = function.filter(|_| item == total || item == format!("Ref<{total}>")) else {
-            panic!(
-                "gpu-for: `impl {}<{}> for {}` needs #[gpu_fn], and no type parameters, to be used in a loop; or use `fold`",
-                Op::NAME,
-                type_name::<Item>(),
-                type_name::<T>()
-            )
-        };
-        callee.function = function;
+        match function.filter(|_| item == total || item == format!("Ref<{total}>")) {
+            Some(function) => callee.function = function,
+            None => (callee.function, callee.takes_line) = (linker.user_conversion::<Op, Item, T>(&method, Op::invoke), false),
+        }
     };
 }
 
@@ -82,4 +91,8 @@ impl<const N: usize> Needs for Length<N> {
     fn link(_: &mut Linker, callee: &mut Callee) {
         callee.function += &format!("<{N}>");
     }
+}
+
+impl<R, N, F> Signed for Std<R, (N, Hideable<F>)> {
+    type Signature = F;
 }

@@ -170,7 +170,7 @@ impl Entry {
             takes_line: self.panics,
             loops: self.loops,
             is_std: true,
-            by_parts: false,
+            ..Callee::default()
         }
     }
 }
@@ -178,7 +178,7 @@ impl Entry {
 /// A type that stands for one row.
 pub trait Row {
     /// As [`Source::Receives`].
-    type Receives;
+    type Receives: crate::link::Receives;
     /// What the row says.
     const ENTRY: Entry;
 }

@@ -2,7 +2,9 @@
 
 use std::cmp::Ordering;
 
-use super::needs::{Compares, Defaults, Equates, Orders};
+use super::needs::{Defaults, Hideable, Orders, OwnedBy, Relates, Selects};
+use crate::link::hiding::{ByReference, ByValue};
+use crate::link::operators;
 use crate::types::{DeviceType, GpuType};
 
 family! {
@@ -32,13 +34,18 @@ family! {
     }
 }
 
+/// The needs `N` of a method of `T` with the arguments `A` and the result `R`.
+type Method<N, T, A, R> = ((N, OwnedBy<T>), Hideable<fn(&T, A, R)>);
+type Comparison<Op, T, Rhs, R> = Method<Relates<Op, T, Rhs>, T, (ByReference<Rhs>, ()), R>;
+type Selection<T, Rest = ()> = Method<Selects<T>, T, (ByValue<T>, Rest), T>;
+
 family! {
     mod partial_eq = "`PartialEq`", "";
     trait[Rhs: ?Sized = Self] as Twins<Rhs>: [PartialEq<Rhs> + DeviceType];
     impl[Rhs: ?Sized, T: PartialEq<Rhs> + DeviceType + ?Sized] for T;
     rows {
-        fn eq(&self, other: &Rhs) -> bool => {Equates<Self>};
-        fn ne(&self, other: &Rhs) -> bool => {Equates<Self>};
+        fn eq(&self, other: &Rhs) -> bool => {Comparison<operators::PartialEq, Self, Rhs, bool>};
+        fn ne(&self, other: &Rhs) -> bool => {Comparison<operators::PartialEq, Self, Rhs, bool>};
     }
 }
 
@@ -47,11 +54,11 @@ family! {
     trait[Rhs: ?Sized = Self] as Twins<Rhs>: [PartialOrd<Rhs> + DeviceType];
     impl[Rhs: ?Sized, T: PartialOrd<Rhs> + DeviceType + ?Sized] for T;
     rows {
-        fn partial_cmp(&self, other: &Rhs) -> Option<Ordering> => {Compares<Self>};
-        fn lt(&self, other: &Rhs) -> bool => {Compares<Self>};
-        fn le(&self, other: &Rhs) -> bool => {Compares<Self>};
-        fn gt(&self, other: &Rhs) -> bool => {Compares<Self>};
-        fn ge(&self, other: &Rhs) -> bool => {Compares<Self>};
+        fn partial_cmp(&self, other: &Rhs) -> Option<Ordering> => {Comparison<operators::PartialOrd, Self, Rhs, Option<Ordering>>};
+        fn lt(&self, other: &Rhs) -> bool => {Comparison<operators::PartialOrd, Self, Rhs, bool>};
+        fn le(&self, other: &Rhs) -> bool => {Comparison<operators::PartialOrd, Self, Rhs, bool>};
+        fn gt(&self, other: &Rhs) -> bool => {Comparison<operators::PartialOrd, Self, Rhs, bool>};
+        fn ge(&self, other: &Rhs) -> bool => {Comparison<operators::PartialOrd, Self, Rhs, bool>};
     }
 }
 
@@ -61,10 +68,10 @@ family! {
     impl[T: Ord + DeviceType + ?Sized] for T;
     .as_written();
     rows {
-        fn cmp(&self, other: &Self) -> Ordering => {Orders<Self>};
-        fn min(self, other: Self) -> Self where [Self: Sized] => {Compares<Self>};
-        fn max(self, other: Self) -> Self where [Self: Sized] => {Compares<Self>};
-        fn clamp(self, min: Self, max: Self) -> Self where [Self: Sized] => {Compares<Self>} panics;
+        fn cmp(&self, other: &Self) -> Ordering => {Method<Orders<Self>, Self, (ByReference<Self>, ()), Ordering>};
+        fn min(self, other: Self) -> Self where [Self: Sized] => {Selection<Self>};
+        fn max(self, other: Self) -> Self where [Self: Sized] => {Selection<Self>};
+        fn clamp(self, min: Self, max: Self) -> Self where [Self: Sized] => {Selection<Self, (ByValue<Self>, ())>} panics;
     }
 }
 
@@ -73,7 +80,7 @@ family! {
     trait: [Sized];
     impl[T: Clone] for T;
     rows {
-        fn clone(&self) -> Self => as_written;
+        fn clone(&self) -> Self => {((), Hideable<fn(&Self, (), Self)>)} as_written;
     }
 }
 

@@ -8,6 +8,7 @@
 use std::marker::PhantomData;
 
 use super::Linker;
+use super::hiding::Signed;
 
 /// The result `R` of a call whose device code is `S`.
 #[derive(Debug)]
@@ -32,7 +33,7 @@ impl<S, R> Call<S, R> {
 /// One instantiation of one function. It is a marker type, of which no value is ever made.
 pub trait Source {
     /// [`ReadsSelf`] or [`WritesSelf`].
-    type Receives;
+    type Receives: Receives;
 
     /// Gives the linker whatever the call needs, and says how to write it.
     fn link(linker: &mut Linker) -> Callee;
@@ -53,8 +54,22 @@ pub struct ReadsSelf;
 #[derive(Debug)]
 pub struct WritesSelf;
 
+/// [`ReadsSelf`] or [`WritesSelf`].
+pub trait Receives {
+    /// Which.
+    const WRITES: bool;
+}
+
+impl Receives for ReadsSelf {
+    const WRITES: bool = false;
+}
+
+impl Receives for WritesSelf {
+    const WRITES: bool = true;
+}
+
 /// How to write a call in C++: `function(receiver, arguments..., line)`.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Callee {
     /// The name inside `namespace rs`, with any template arguments.
     pub function: String,
@@ -68,12 +83,21 @@ pub struct Callee {
     pub is_std: bool,
     /// Whether it uses its receiver only to update parts of it.
     pub by_parts: bool,
+    /// Whether it is the user's, and it or a callee has a loop or prints.
+    pub open_ended: bool,
+    /// Whether it takes `&mut self`.
+    pub writes_receiver: bool,
+    /// The C++ type of `Self`, if that may be a type of the user's although the receiver is not [`Receiver::Typed`].
+    pub owner: Option<String>,
+    /// The position and the C++ type of each `&mut` parameter.
+    pub mutable_parameters: Vec<(usize, String)>,
 }
 
 /// What Rust does to a receiver before the call.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub enum Receiver {
     /// Nothing: there is no receiver, or `Self` may be a reference, as in `Ord::max`.
+    #[default]
     AsWritten,
     /// `self`: every reference is followed, and the function gets the value.
     Value,
@@ -87,14 +111,7 @@ pub enum Receiver {
 impl Callee {
     /// A function that takes its arguments as they are.
     pub(crate) fn plain(function: String) -> Self {
-        Self {
-            function,
-            receiver: Receiver::AsWritten,
-            takes_line: false,
-            loops: false,
-            is_std: false,
-            by_parts: false,
-        }
+        Self { function, ..Self::default() }
     }
 }
 
@@ -113,11 +130,15 @@ pub trait Describe: Fn(&mut Linker) + Copy {}
 
 impl<F: Fn(&mut Linker) + Copy> Describe for F {}
 
-/// The source of a method that `D` describes.
+/// The source of a method that `D` describes. A trait's has a [`Signed::Signature`].
 #[derive(Debug)]
-pub struct Method<D, Receives>(PhantomData<(D, Receives)>);
+pub struct Method<D, Receives, Signature = ()>(PhantomData<(D, Receives, Signature)>);
 
-impl<D: Describe, Receives, R> Call<Method<D, Receives>, R> {
+impl<D, Receives, Signature> Signed for Method<D, Receives, Signature> {
+    type Signature = Signature;
+}
+
+impl<D: Describe, Receives, Signature, R> Call<Method<D, Receives, Signature>, R> {
     /// Wraps the host's result.
     #[inline(always)]
     pub fn of_method(_describe: D, result: R) -> Self {
@@ -125,8 +146,8 @@ impl<D: Describe, Receives, R> Call<Method<D, Receives>, R> {
     }
 }
 
-impl<D: Describe, Receives> Source for Method<D, Receives> {
-    type Receives = Receives;
+impl<D: Describe, How: Receives, Signature> Source for Method<D, How, Signature> {
+    type Receives = How;
 
     fn link(linker: &mut Linker) -> Callee {
         // SAFETY: a `Method` is named only by a twin, which passes a `D` to `Call::of_method`.

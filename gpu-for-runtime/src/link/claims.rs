@@ -24,6 +24,10 @@ pub enum Claim {
     Term(usize),
     /// The access only measures, overwrites or accumulates, as it says.
     Effect(usize),
+    /// The fields and indices inside the element call no code of the user's.
+    Parts(usize),
+    /// Nor does the index of the capture, so it names the elements that it seems to.
+    Elements(usize),
     /// The combine is the plain operation that it looks like.
     Combine,
 }
@@ -81,6 +85,11 @@ pub(super) fn without(summary: &'static Summary, claims: &[Claim]) -> &'static S
         match (claim, &mut form) {
             (Claim::Term(term), _) => terms[term] = Term::Unknown,
             (Claim::Effect(access), _) => withdraw_effect(&mut accesses[access]),
+            (Claim::Parts(access), _) => lend(&mut accesses[access]),
+            (Claim::Elements(access), _) => {
+                lend(&mut accesses[access]);
+                accesses[access].elements = Elements::Whole;
+            }
             (Claim::Combine, Form::Reduce(combine) | Form::Scan(combine)) => *combine = Combine::Custom,
             (Claim::Combine, Form::For) => {}
         }
@@ -102,4 +111,10 @@ fn withdraw_effect(access: &mut Access) {
         (_, Effect::Write) => access.effect = Effect::BorrowMut,
         _ => {}
     }
+}
+
+/// Code of the user's gets a reference, with which it may touch any part.
+fn lend(access: &mut Access) {
+    access.effect = if access.effect.writes() { Effect::BorrowMut } else { Effect::Borrow };
+    access.fields = &[];
 }

@@ -5,10 +5,15 @@
 
 use std::any::{TypeId, type_name};
 use std::cmp::Ordering;
+use std::collections::BTreeMap;
 use std::marker::PhantomData;
+use std::sync::{Mutex, PoisonError};
 
+use super::lookup::{self, Answer, Compares};
+use super::operators::{self, Operator};
+use super::samples::{any_pair, attempt, bits, expect_panics, small_values};
 use super::{Linker, Registered, Shape, UserType, Variant};
-use crate::types::{Comparison, decode};
+use crate::types::{Comparison, DeviceType};
 
 type Compare<T> = fn(&T, &T) -> Option<Ordering>;
 
@@ -44,84 +49,172 @@ macro_rules! host_comparisons {
 pub struct Compared<T>(PhantomData<T>);
 
 impl<T: PartialEq> Compared<T> {
-    /// `==`, where any answer but "equal" means "not equal".
-    pub const EQUAL: Option<Compare<T>> = Some(|a, b| (a == b).then_some(Ordering::Equal));
+    /// `==`
+    pub const EQUAL: Option<Compare<T>> = Some(operators::PartialEq::compare);
 }
 
 impl<T: PartialOrd> Compared<T> {
     /// `partial_cmp`
-    pub const PARTIAL: Option<Compare<T>> = Some(T::partial_cmp);
+    pub const PARTIAL: Option<Compare<T>> = Some(operators::PartialOrd::compare);
 }
 
 impl<T: Ord> Compared<T> {
     /// `cmp`
-    pub const TOTAL: Option<Compare<T>> = Some(|a, b| Some(a.cmp(b)));
+    pub const TOTAL: Option<Compare<T>> = Some(operators::Ord::compare);
 }
 
-fn marked<T: 'static>(how: Comparison) -> Option<&'static Registered> {
-    Registered::find(&format!("{how:?}"), TypeId::of::<T>(), TypeId::of::<T>())
+/// A type's `Ord`, as `min`, `max` and `clamp` use it.
+#[derive(Debug)]
+pub struct Selection<T> {
+    total: Compare<T>,
+    less: fn(&T, &T) -> bool,
+    min: fn(T, T) -> T,
+    max: fn(T, T) -> T,
+    clamp: fn(T, T, T) -> T,
+}
+
+impl<T: Ord> Selection<T> {
+    pub(crate) const HOST: Self =
+        Self { total: operators::Ord::compare, less: T::lt, min: T::min, max: T::max, clamp: T::clamp };
+}
+
+/// What the host's impl of one comparison has turned out to be.
+#[derive(Clone, Copy)]
+enum Finding {
+    Marked(Answer),
+    Derived,
+    Unmarked,
+}
+
+/// Sampling takes milliseconds, so it is done once for all loops.
+static FINDINGS: Mutex<BTreeMap<(TypeId, usize), Finding>> = Mutex::new(BTreeMap::new());
+
+fn finding<T: 'static>(how: Comparison) -> Option<Finding> {
+    let findings = FINDINGS.lock().unwrap_or_else(PoisonError::into_inner);
+    findings.get(&(TypeId::of::<T>(), how as usize)).copied()
+}
+
+fn marked<T: UserType>(how: Comparison, host: Option<crate::types::Compare<'_, T>>) -> Option<Answer> {
+    let registered = Registered::find(&format!("{how:?}"), TypeId::of::<T>(), TypeId::of::<T>());
+    registered.map(|link| Answer(Some(link))).or_else(|| {
+        let (host, value) = (host?, T::sample()?);
+        lookup::ask(|| _ = host(&value, &value))
+    })
 }
 
 /// What the device answers when it compares two values of a derived type.
 pub fn user_order<T: UserType>(a: &T, b: &T, how: Comparison) -> Option<Ordering> {
-    match T::host_comparisons().0[how as usize].filter(|_| marked::<T>(how).is_some()) {
-        Some(compare) => compare(a, b),
-        None => a.order_by_fields(b, how),
+    match T::host_comparisons().0[how as usize] {
+        Some(compare) if matches!(finding::<T>(how), Some(Finding::Marked(_))) => compare(a, b),
+        _ => a.order_by_fields(b, how),
     }
+}
+
+fn has_nan<T: UserType>(value: &T) -> bool {
+    value.order_by_fields(value, Comparison::PartialEq) != Some(Ordering::Equal)
+}
+
+/// Whether `host` agrees with the derived comparison wherever it gives an answer.
+fn is_derived<T: UserType>(how: Comparison, host: crate::types::Compare<'_, T>) -> bool {
+    // An order of floats may assume that there is no NaN, and so may the equality that goes with it.
+    let takes_nan =
+        how == Comparison::PartialEq && T::host_comparisons().0[Comparison::Ord as usize].is_none();
+    !any_pair(|a: &T, b: &T| {
+        let differs = || {
+            let derived = a.order_by_fields(b, how).filter(|it| how != Comparison::PartialEq || it.is_eq());
+            (takes_nan || !has_nan(a) && !has_nan(b)) && host(a, b) != derived
+        };
+        attempt(differs) == Some(true)
+    })
 }
 
 impl Linker {
-    /// Readies the device to compare values of a derived type.
-    pub fn user_comparison<T: UserType>(&mut self, how: Comparison) {
-        if let Some(marked) = marked::<T>(how) {
-            return marked.link(self);
-        }
-        let parts = T::SHAPE.variants.iter().flat_map(|variant| variant.fields);
-        parts.for_each(|part| (part.link_comparison)(self, how));
-        check_derived(how, T::host_comparisons().0[how as usize]);
-
-        let (name, is_equality) = (self.user_type::<T>(), how == Comparison::PartialEq);
-        let function = if is_equality { "bool equal" } else { "Order order" };
-        self.overload(
-            format!("{function}(const {name}& a, const {name}& b)"),
-            &by_fields(&T::SHAPE, is_equality),
-            "",
-        );
+    /// Readies the device for the comparison `Op` of two `T`s.
+    pub(crate) fn comparison<Op: Operator + Compares<T, T>, T: DeviceType + ?Sized>(&mut self) {
+        T::link_comparison_as(self, Op::COMPARISON.expect("it is a comparison"), &Op::compare);
     }
-}
 
-/// Panics unless `host` agrees with the derived comparison on pairs that differ a little and a lot.
-pub(super) fn check_derived<T: UserType>(how: Comparison, host: Option<Compare<T>>) {
-    let Some(host) = host else { return };
-    let (size, mut state) = (T::LAYOUT.size, 1u64);
-    let mut random = move || {
-        state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
-        (state >> 33) as usize
-    };
-    for round in 0..512 {
-        // Small bytes make small integers and valid tags; the larger two make ordinary floats.
-        let alphabet: &[u8] = [
-            &[0, 0, 0, 1, 2][..],
-            &[0, 1, 2, 3, 4, 5, 6, 7],
-            &[0, 0x3f, 0x40, 0xbf],
-            &[0, 1, 0x41, 0xc1, 0xf0],
-        ][round % 4];
-        let first: Vec<u8> = (0..size).map(|_| alphabet[random() % alphabet.len()]).collect();
-        let mut second = first.clone();
-        for _ in 0..[0, 1, 1, 2, size][round % 5] {
-            second[random() % size] = alphabet[random() % alphabet.len()];
+    /// Readies the device to compare values of a derived type.
+    pub fn user_comparison<T: UserType>(
+        &mut self,
+        how: Comparison,
+        host: Option<crate::types::Compare<'_, T>>,
+    ) {
+        let seen_by_derive = T::host_comparisons().0[how as usize];
+        let host = host.or(seen_by_derive.as_ref().map(|it| it as _));
+        let link_parts = |linker: &mut Self| {
+            let parts = T::SHAPE.variants.iter().flat_map(|variant| variant.fields);
+            parts.for_each(|part| (part.link_comparison)(linker, how));
+        };
+        let found = finding::<T>(how).or_else(|| marked(how, host).map(Finding::Marked)).or_else(|| {
+            link_parts(self);
+            Some(if is_derived(how, host?) { Finding::Derived } else { Finding::Unmarked })
+        });
+        let mut findings = FINDINGS.lock().unwrap_or_else(PoisonError::into_inner);
+        findings.extend(found.map(|found| ((TypeId::of::<T>(), how as usize), found)));
+        drop(findings);
+
+        match found {
+            Some(Finding::Marked(answer)) => self.link_answer::<T, T>(&format!("{how:?}"), answer),
+            Some(Finding::Unmarked) => self.refuse(format!(
+                "the `{how:?}` of `{}` is not the derived one, so its impl needs #[gpu_fn]",
+                type_name::<T>()
+            )),
+            Some(Finding::Derived) | None => {
+                link_parts(self);
+                let (name, is_equality) = (self.user_type::<T>(), how == Comparison::PartialEq);
+                let function = if is_equality { "bool equal" } else { "Order order" };
+                let declaration = format!("{function}(const {name}& a, const {name}& b)");
+                self.overload(declaration, &by_fields(&T::SHAPE, is_equality), "");
+            }
         }
-        let (a, b): (T, T) = (decode(&first), decode(&second));
-        let (host, derived) = (host(&a, &b), a.order_by_fields(&b, how));
-        assert!(
-            if how == Comparison::PartialEq {
-                host == derived.filter(|it| it.is_eq())
-            } else {
-                host == derived
-            },
-            "gpu-for: the `{how:?}` of `{}` is not the derived one, so its impl needs #[gpu_fn] to be used in a loop",
-            type_name::<T>()
-        );
+        if how != Comparison::PartialEq && self.orders.insert((TypeId::of::<T>(), how)) {
+            self.check_one_order::<T>();
+        }
+    }
+
+    /// The device has one order for each type, so a loop can use both of its traits only if they agree.
+    fn check_one_order<T: UserType>(&mut self) {
+        let both = [Comparison::PartialOrd, Comparison::Ord];
+        let are_used = both.iter().all(|&how| self.orders.contains(&(TypeId::of::<T>(), how)));
+        let is_marked = both.iter().any(|&how| matches!(finding::<T>(how), Some(Finding::Marked(_))));
+        let differs =
+            |a: &T, b: &T| attempt(|| user_order(a, b, both[0]) != user_order(a, b, both[1])) == Some(true);
+        if are_used && is_marked && expect_panics() {
+            let values = Vec::from_iter(small_values::<T>(32).into_iter().filter(|it| !has_nan(it)));
+            if values.iter().any(|a| values.iter().any(|b| differs(a, b))) {
+                let name = type_name::<T>();
+                self.refuse(format!(
+                    "the `PartialOrd` and the `Ord` of `{name}` disagree; return `Some(self.cmp(other))`"
+                ));
+            }
+        }
+    }
+
+    /// Readies the device for the `min`, `max` and `clamp` of a derived type.
+    pub fn user_selection<T: UserType>(&mut self, host: Selection<T>) {
+        if let Some(answer) = marked(Comparison::Ord, Some(&host.total)) {
+            return self.link_answer::<T, T>("Ord", answer);
+        }
+        let overrides = |&a: &T, &b: &T| {
+            let (low, high) = if (host.less)(&b, &a) { (b, a) } else { (a, b) };
+            let found = [
+                (host.min)(a, b),
+                (host.max)(a, b),
+                (host.clamp)(low, high, high),
+                (host.clamp)(high, low, low),
+            ];
+            let ties = !(host.less)(&low, &high);
+            let expected = [low, high, if ties { low } else { high }, if ties { high } else { low }];
+            found.each_ref().map(bits) != expected.each_ref().map(bits)
+        };
+        let values = Vec::from_iter(small_values::<T>(24).into_iter().filter(|it| !has_nan(it)));
+        if values.iter().any(|a| values.iter().any(|b| attempt(|| overrides(a, b)) == Some(true))) {
+            let name = type_name::<T>();
+            self.refuse(format!(
+                "the `Ord` of `{name}` overrides `min`, `max` or `clamp`, so its impl needs #[gpu_fn]"
+            ));
+        }
     }
 }
 

@@ -85,7 +85,7 @@ macro_rules! lazy_slices {
         }
 
         impl<T: GpuType> Marked<operators::Index, usize> for $owner {
-            fn link(_: &mut Linker) {}
+            fn link_methods(_: &mut Linker) {}
             fn describe(_: &str, _: &mut Linker) {}
         }
     )*};

@@ -41,7 +41,10 @@ impl Linker {
         let mut linker = Self { entry, open: vec![Frame::default()], ..Self::default() };
         linker.reserve_arguments(summary.captures.len());
         link(&mut linker);
+        linker.define_indirections();
         let functions_known = linker.define_dispatchers();
+        linker.define_indirections();
+        let text = linker.text();
         let Entry { accumulated, checks_overflow, withdrawn, .. } = &mut linker.entry;
         withdrawn.extend(claims::custom_accumulations(summary, accumulated, *checks_overflow));
         let summary = claims::without(summary, withdrawn);
@@ -79,7 +82,7 @@ impl Linker {
             index_types,
             parameters,
             value_type,
-            text: linker.text,
+            text,
             captures,
             heavy: linker.loops,
             prints: linker.prints,

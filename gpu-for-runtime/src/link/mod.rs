@@ -10,9 +10,13 @@ mod comparison;
 mod constants;
 mod entry;
 mod event;
+pub mod hiding;
+mod indirection;
 pub mod items;
+pub mod lookup;
 pub mod operators;
 mod probe;
+mod samples;
 mod scope;
 mod shown;
 mod slot;
@@ -23,26 +27,30 @@ pub mod variants;
 
 use std::any::{TypeId, type_name};
 use std::collections::{HashMap, HashSet};
-use std::fmt::Write;
 
 pub(crate) use callee::conjure;
-pub use callee::{Call, Callee, Describe, FunctionSource, Method, ReadsSelf, Receiver, Source, WritesSelf};
+pub use callee::{
+    Call, Callee, Describe, FunctionSource, Method, ReadsSelf, Receiver, Receives, Source, WritesSelf,
+};
 pub use claims::{Assumption, Claim};
-pub use comparison::{Compared, HostComparisons, user_order};
+pub use comparison::{Compared, HostComparisons, Selection, user_order};
 use constants::Constant;
 pub use event::{Replay, panic_with};
+pub use indirection::{MutableForm, Through, Usage, deref_levels, mutable_levels};
 pub use linkme;
 pub use operators::{Marked, Registered};
 pub use probe::{Probe, levels as probe_levels};
+pub use samples::sample;
 pub use scope::{Variable, not_hidden};
 pub use slot::{Never, Slot, any, identify, never};
-pub use user_type::{Part, Shape, UserType, Variant};
+pub use user_type::{Part, Shape, UserType, Variant, Visibility};
 
+use self::indirection::{Indirections, Step};
 use self::substitute::Replacement;
 use crate::capture::Linked;
 use crate::pointer::Dispatchers;
 use crate::program::{Event, Parameter};
-use crate::types::DeviceType;
+use crate::types::{Comparison, DeviceType};
 
 /// Function number `k` starts at this line times `k + 1`, so that a line tells which one failed.
 const LINES_PER_FUNCTION: u32 = 100_000;
@@ -50,8 +58,8 @@ const LINES_PER_FUNCTION: u32 = 100_000;
 /// Collects the definitions that one loop needs.
 #[derive(Default)]
 pub struct Linker {
-    text: String,
-    /// The identifiers that `text` defines.
+    definitions: Vec<Definition>,
+    /// The identifiers that those define.
     names: HashSet<String>,
     /// What has been defined for each type and function.
     types: HashMap<TypeId, String>,
@@ -70,6 +78,9 @@ pub struct Linker {
     /// The arguments that are arrays with axes, each with the number of those.
     grids: Vec<(usize, usize)>,
     entry: entry::Entry,
+    indirections: Indirections,
+    /// The derived types that are ordered, each with the trait that orders it.
+    orders: HashSet<(TypeId, Comparison)>,
     pub(crate) dispatchers: Dispatchers,
     loops: bool,
     prints: bool,
@@ -77,6 +88,20 @@ pub struct Linker {
     /// Set when a `describe` function is run again, to perform an event.
     event: Option<Event>,
 }
+
+enum Definition {
+    Finished(String),
+    /// It is filled in last, because a type that is met later can change how it reaches its places.
+    Function {
+        first_line: u32,
+        text: &'static str,
+        steps: Steps,
+        placeholders: HashMap<String, Replacement>,
+    },
+}
+
+/// The module of a function, and the steps in its text.
+type Steps = (&'static str, &'static [Step]);
 
 /// One function that is being described.
 #[derive(Default)]
@@ -89,6 +114,10 @@ struct Frame {
     /// By probe: whether it found no impl of the user's.
     built_in: Vec<bool>,
     by_parts: bool,
+    /// Whether it or a callee has a loop or prints.
+    open_ended: bool,
+    mutable_parameters: Vec<(usize, String)>,
+    steps: Steps,
     /// The C++ name, once it is defined.
     name: String,
     /// The position of its first capture among the launch's arguments.
@@ -109,9 +138,10 @@ impl Linker {
     #[track_caller]
     pub fn call<S: Source>(&mut self, placeholder: &str, _: Slot<S>) {
         self.calls.push(placeholder.into());
-        let callee = S::link(self);
+        let callee = Callee { writes_receiver: S::Receives::WRITES, ..S::link(self) };
         self.calls.pop();
         self.loops |= callee.loops;
+        self.frame().open_ended |= callee.loops || callee.open_ended;
         self.frame().placeholders.insert(placeholder.into(), Replacement::Call(callee));
     }
 
@@ -127,42 +157,73 @@ impl Linker {
         self.frame().receiver = Some(T::cuda_type(self));
     }
 
+    /// Gives the type of a `&mut` parameter.
+    pub fn mutable_parameter<T: DeviceType>(&mut self, position: usize, _: Slot<T>) {
+        let ty = T::cuda_type(self);
+        self.frame().mutable_parameters.push((position, ty));
+    }
+
+    /// Gives the module of the function, and the steps in its text.
+    pub fn steps(&mut self, module: &'static str, steps: &'static [Step]) {
+        self.frame().steps = (module, steps);
+    }
+
     /// Says that the function uses `self` only to update parts of it.
     pub fn updates_by_parts(&mut self) {
         self.frame().by_parts = true;
     }
 
     /// Adds the text of the function that is being described. `name` is its placeholder for itself.
-    pub fn define(&mut self, name: &str, loops: bool, prints: bool, text: &str) {
+    pub fn define(&mut self, name: &str, loops: bool, prints: bool, text: &'static str) {
         (self.loops, self.prints) = (self.loops | loops, self.prints | prints);
         let unique = self.unique_name(&format!("fn_{name}"));
         let frame = self.frame();
         frame.placeholders.insert(name.into(), Replacement::Call(Callee::plain(unique.clone())));
         frame.name = unique;
-        let (text, describe) = (substitute::fill(text.trim_start(), &frame.placeholders), frame.describe);
+        frame.open_ended |= loops || prints;
+        let (steps, placeholders, describe) =
+            (frame.steps, std::mem::take(&mut frame.placeholders), frame.describe);
         self.describers.push(describe);
         let first_line = self.describers.len() as u32 * LINES_PER_FUNCTION + 1;
-        self.add(format_args!("#line {first_line}\n{text}"));
+        self.definitions.push(Definition::Function { first_line, text, steps, placeholders });
+    }
+
+    /// Every definition, in order.
+    fn text(&self) -> String {
+        let spell = |definition: &Definition| match definition {
+            Definition::Finished(text) => format!("\n{}\n", text.trim_end()),
+            Definition::Function { first_line, text, steps, placeholders } => {
+                let text = self.indirections.rewrite(text, *steps, placeholders);
+                let filler = substitute::Filler { placeholders, follows_derefs: self.indirections.found };
+                format!("\n#line {first_line}\n{}\n", filler.fill(text.trim()))
+            }
+        };
+        self.indirections.declarations() + &self.definitions.iter().map(spell).collect::<String>()
     }
 
     /// Links a `#[gpu_fn]` or a function value, once for each instantiation of `describe`.
     pub fn function<D: Describe>(&mut self, describe: D) -> Callee {
         let id = identify(&describe);
-        if let Some(known) = self.functions.get(&id) {
-            return known.clone();
+        if let Some(known) = self.functions.get(&id).cloned() {
+            self.frame().open_ended |= known.open_ended;
+            return known;
         }
-        assert!(
-            self.open.iter().all(|frame| frame.id != Some(id)),
-            "gpu-for: GPU code has no recursion, but this loop calls `{}`; write a loop instead",
-            self.calls.join("`, which calls `")
-        );
+        if self.open.iter().any(|frame| frame.id == Some(id)) {
+            let calls = self.calls.join("`, which calls `");
+            self.refuse(format!("GPU code has no recursion, but it calls `{calls}`; write a loop instead"));
+            self.frame().open_ended = true;
+            return Callee { open_ended: true, ..Callee::default() };
+        }
         let frame = self.describing(Frame { id: Some(id), ..Frame::default() }, describe, |_| {});
         let callee = Callee {
             receiver: frame.receiver.map_or(Receiver::AsWritten, Receiver::Typed),
             by_parts: frame.by_parts,
+            open_ended: frame.open_ended,
+            mutable_parameters: frame.mutable_parameters,
             ..Callee::plain(frame.name)
         };
         self.functions.insert(id, callee.clone());
+        self.frame().open_ended |= callee.open_ended;
         callee
     }
 
@@ -237,7 +298,7 @@ impl Linker {
 
     /// Adds a definition.
     pub(crate) fn add(&mut self, definition: std::fmt::Arguments<'_>) {
-        writeln!(self.text, "\n{}", definition.to_string().trim_end()).expect("a String takes any text");
+        self.definitions.push(Definition::Finished(definition.to_string()));
     }
 
     /// The C++ name of `T`, which `define` makes the first time.
@@ -259,4 +320,13 @@ pub(crate) fn check_identity<S: FunctionSource<F>, F>(named: &F) {
         "gpu-for: `{}` needs #[gpu_fn] to be called in a loop; it hides another function of the same name",
         type_name::<F>()
     );
+}
+
+/// A C++ string literal. Octal escapes keep the user's text from being read as anything else.
+fn quoted(text: &str) -> String {
+    let spell = |byte: u8| match byte {
+        b'"' | b'\\' | b'?' | b'{' | b'}' | b';' | ..b' ' => format!("\\{byte:03o}").into_bytes(),
+        _ => vec![byte],
+    };
+    format!("\"{}\"", String::from_utf8_lossy(&text.bytes().flat_map(spell).collect::<Vec<_>>()))
 }

@@ -1,8 +1,9 @@
 //! The user's own operators. Each becomes a C++ overload, so the text keeps its `a + b`.
 
-use std::any::TypeId;
+use std::any::{TypeId, type_name};
 use std::ops;
 
+use super::lookup::{self, Answer};
 use super::{Callee, Describe, Linker};
 use crate::types::{Comparison, DeviceType};
 
@@ -25,8 +26,12 @@ pub trait Marked<Op, R: ?Sized> {
     /// Set for Rust's own operators, which need no mark.
     const BUILT_IN: bool = false;
 
+    /// Readies the device to use it.
+    fn link(linker: &mut Linker) {
+        Self::link_methods(linker);
+    }
     /// Passes each of its methods to [`Linker::operator`].
-    fn link(linker: &mut Linker);
+    fn link_methods(linker: &mut Linker);
     /// Describes one of them.
     fn describe(method: &str, linker: &mut Linker);
 }
@@ -49,12 +54,11 @@ impl Registered {
         Self { operator: Op::NAME, operands: [TypeId::of::<L>(), TypeId::of::<R>()], link: L::link }
     }
 
-    pub(crate) fn find(operator: &str, left: TypeId, right: TypeId) -> Option<&'static Self> {
-        GPU_FOR_OPERATORS.iter().find(|it| it.operator == operator && it.operands == [left, right])
-    }
-
-    pub(crate) fn link(&self, linker: &mut Linker) {
-        (self.link)(linker);
+    /// The [`Marked::link`] of the impl for these operands.
+    pub(crate) fn find(operator: &str, left: TypeId, right: TypeId) -> Option<fn(&mut Linker)> {
+        let found =
+            GPU_FOR_OPERATORS.iter().find(|it| it.operator == operator && it.operands == [left, right]);
+        found.map(|it| it.link)
     }
 }
 
@@ -96,7 +100,7 @@ arithmetic! {
     Shl ShlAssign "shl" "<<",
     Shr ShrAssign "shr" ">>",
 }
-markers!(Neg, Not, Index, From, Sum, Product);
+markers!(Neg, Not, Index, IndexMut, Deref, DerefMut, From, TryFrom, Sum, Product);
 markers!(PartialEq = Comparison::PartialEq, PartialOrd = Comparison::PartialOrd, Ord = Comparison::Ord);
 
 impl OnPrimitives for Index {}
@@ -135,16 +139,17 @@ impl Linker {
             }
             "neg" => (format!("auto operator-({left} a)"), format!("return {function}(a);")),
             "not" => (format!("auto operator!({left} a)"), format!("return {function}(a);")),
-            "index" => (
-                format!("auto user_index(const {left}& a, {right} b)"),
-                format!("return {function}(borrow(a), b);"),
+            // These are preferred to the prelude's templates.
+            "min" | "max" => {
+                (format!("auto {method}({left} a, {left} b)"), format!("return {function}(a, b);"))
+            }
+            "clamp" => (
+                format!("auto clamp({left} a, {left} b, {left} c, int)"),
+                format!("return {function}(a, b, c);"),
             ),
-            "from" | "sum" | "product" => {
+            _ if symbol.is_empty() => {
                 return drop(self.overloads.insert(format!("{left} {method} {right}"), function));
             }
-            _ if symbol.is_empty() => panic!(
-                "gpu-for: GPU code cannot follow an impl that overrides `{method}`; leave that method to std"
-            ),
             _ if method.ends_with("_assign") => (
                 format!("void operator{symbol}=({left}& a, {right} b)"),
                 format!("{function}(borrow(a), b);"),
@@ -166,10 +171,53 @@ impl Linker {
         }
     }
 
-    /// The function of a marked `From<T>`, `Sum<T>` or `Product<T>` for `U`.
-    pub(crate) fn user_conversion<Op: Operator, T: DeviceType, U: DeviceType>(&mut self) -> Option<String> {
-        Registered::find(Op::NAME, typeid::of::<U>(), typeid::of::<T>())?.link(self);
-        let key = format!("{} {} {}", U::cuda_type(self), Op::NAME.to_lowercase(), T::cuda_type(self));
-        self.overloads.get(&key).cloned()
+    /// The function of a method that has no overload, once its impl has been linked.
+    pub(super) fn linked_method(&self, left: &str, method: &str, right: &str) -> Option<String> {
+        self.overloads.get(&format!("{left} {method} {right}")).cloned()
     }
+
+    /// Links the marked impl of `Op<R>` for `L`, and says whether there is one. Only `invoke` can find
+    /// one that has type parameters.
+    pub(crate) fn link_marked<Op: Operator, L: ?Sized, R: ?Sized>(
+        &mut self,
+        invoke: fn() -> Option<()>,
+    ) -> bool {
+        let registered = Registered::find(Op::NAME, typeid::of::<L>(), typeid::of::<R>());
+        let answer = registered.map(|link| Answer(Some(link))).or_else(|| lookup::ask(|| _ = invoke()));
+        answer.map(|answer| self.link_answer::<L, R>(Op::NAME, answer)).is_some()
+    }
+
+    pub(super) fn link_answer<L: ?Sized, R: ?Sized>(&mut self, operator: &str, Answer(link): Answer) {
+        match link {
+            Some(link) => link(self),
+            None => self.refuse(format!(
+                "{} is reached through a bound, so each type parameter of that impl needs the bound `GpuType`",
+                spelling::<L, R>(operator)
+            )),
+        }
+    }
+
+    pub(crate) fn refuse_unmarked<Op: Operator, L: ?Sized, R: ?Sized>(&mut self) {
+        self.refuse(format!("{} needs #[gpu_fn]", spelling::<L, R>(Op::NAME)));
+    }
+
+    /// The function of the marked impl of `Op<T>` for `U`, whose method is `method`. With none, the loop is refused.
+    pub(crate) fn user_conversion<Op: Operator, T: DeviceType, U: DeviceType>(
+        &mut self,
+        method: &str,
+        invoke: fn() -> Option<()>,
+    ) -> String {
+        if !self.link_marked::<Op, U, T>(invoke) {
+            self.refuse_unmarked::<Op, U, T>();
+        }
+        let (left, right) = (U::cuda_type(self), T::cuda_type(self));
+        self.linked_method(&left, method, &right).unwrap_or_default()
+    }
+}
+
+/// An impl, as a message names it.
+pub(super) fn spelling<L: ?Sized, R: ?Sized>(operator: &str) -> String {
+    let is_unary = ["Deref", "DerefMut", "Neg", "Not", "Ord"].contains(&operator);
+    let right = if is_unary { String::new() } else { format!("<{}>", type_name::<R>()) };
+    format!("`impl {operator}{right} for {}`", type_name::<L>())
 }

@@ -1,18 +1,17 @@
 //! Finds the device code of one use of an operator, from the types of its operands.
 //!
-//! An expansion calls `link_operator` on a `Probe` behind several references. Each level below is
-//! implemented behind one fewer, so rustc takes the first whose bounds it can prove.
+//! This is autoref specialisation. An expansion calls `link_operator` on a `Probe` behind several references.
+//! Each level below is implemented behind one fewer, so rustc takes the first whose bounds it can prove.
 
-use std::any::type_name;
 use std::marker::PhantomData;
 use std::ops::Deref;
 
-use super::comparison::check_derived;
-use super::operators::{self, Marked, NeedsMark, OnPrimitives, Operator, Registered};
-use super::{Compared, Linker, Slot, UserType};
-use crate::types::{Comparison, DeviceType, Primitive};
+use super::lookup::{Compares, Invoke};
+use super::operators::{self, Index, Marked, NeedsMark, OnPrimitives, Operator, Registered};
+use super::{Linker, Slot, UserType};
+use crate::types::{DeviceType, Primitive};
 
-/// The operator `Op` on operands of types `L` and `R`.
+/// The operator `Op` on operands of types `L` and `R`. For a field of an `L`, the operator is `Deref`.
 pub struct Probe<Op, L: ?Sized, R: ?Sized>(PhantomData<(Op, Slot<L>, Slot<R>)>);
 
 impl<Op, L: ?Sized, R: ?Sized> Probe<Op, L, R> {
@@ -36,7 +35,7 @@ impl<T: Builtin> Builtin for &T {}
 impl<Op: OnPrimitives, L: Builtin, R: Builtin> Marked<Op, R> for L {
     const BUILT_IN: bool = true;
 
-    fn link(_: &mut Linker) {}
+    fn link_methods(_: &mut Linker) {}
     fn describe(_: &str, _: &mut Linker) {}
 }
 
@@ -48,36 +47,61 @@ impl<Op: OnPrimitives, L: Builtin, R: Builtin> Marked<Op, R> for L {
 )]
 pub trait HasGpuFn<R: ?Sized> {}
 
-/// The levels, for a glob import.
-pub mod levels {
-    pub use super::{
-        ByTypes as _, Derived as _, IsMarked as _, IsMarkedBehind as _, LeftUnmarked as _, RightUnmarked as _,
+macro_rules! levels {
+    ($(
+        $(#[$doc:meta])*
+        $level:ident[$($generics:tt)*] for $probe:ty $(where [$($bounds:tt)*])? { |$linker:pat_param| $is_built_in:expr }
+    )*) => {
+        /// The levels, for a glob import.
+        pub mod levels {
+            pub use super::{LeftUnmarked as _, RightUnmarked as _, $($level as _),*};
+        }
+        $(
+            $(#[$doc])*
+            pub trait $level {
+                /// Links any impl of the user's, and records whether there is one.
+                fn link_operator(&self, linker: &mut Linker);
+            }
+
+            impl<$($generics)*> $level for $probe $(where $($bounds)*)? {
+                fn link_operator(&self, linker: &mut Linker) {
+                    let link: fn(&mut Linker) -> bool = |$linker| $is_built_in;
+                    let is_built_in = link(linker);
+                    linker.frame().built_in.push(is_built_in);
+                }
+            }
+        )*
     };
 }
 
-/// The impl has `#[gpu_fn]`.
-pub trait IsMarked {
-    /// Links it.
-    fn link_operator(&self, linker: &mut Linker);
-}
-
-impl<Op, L: Marked<Op, R> + ?Sized, R: ?Sized> IsMarked for &&&Probe<Op, L, R> {
-    fn link_operator(&self, linker: &mut Linker) {
-        L::link(linker);
-        linker.probed(L::BUILT_IN);
+levels! {
+    /// The impl has `#[gpu_fn]`.
+    IsMarked[Op, L: Marked<Op, R> + ?Sized, R: ?Sized] for &&&&&Probe<Op, L, R> {
+        |linker| marked::<Op, L, R>(linker)
     }
-}
-
-/// Indexing follows a reference, and the impl for what is behind it has `#[gpu_fn]`.
-pub trait IsMarkedBehind {
-    /// Links it.
-    fn link_operator(&self, linker: &mut Linker);
-}
-
-impl<L: Deref<Target: Marked<operators::Index, R>>, R> IsMarkedBehind for &&Probe<operators::Index, L, R> {
-    fn link_operator(&self, linker: &mut Linker) {
-        L::Target::link(linker);
-        linker.probed(false);
+    /// Indexing follows a reference, and the impl for what is behind it has `#[gpu_fn]`.
+    IsMarkedBehind[L: Deref<Target: Marked<Index, R>>, R] for &&&Probe<Index, L, R> {
+        |linker| marked::<Index, L::Target, R>(linker)
+    }
+    /// An array is indexed by the marked impl for its slice.
+    IsMarkedAsSlice[T, const N: usize, R] for &&&Probe<Index, [T; N], R> where [[T]: Marked<Index, R>] {
+        |linker| marked::<Index, [T], R>(linker)
+    }
+    /// A field may belong to the target.
+    Dereferences[L: Deref + ?Sized] for &&&Probe<operators::Deref, L, L> { |_| false }
+    /// A field is the type's own.
+    HasField[L: ?Sized] for &&Probe<operators::Deref, L, L> { |_| true }
+    /// A comparison that the host can be asked about.
+    Compared[Op: Operator + Compares<T, T>, T: DeviceType + ?Sized] for &&&Probe<Op, T, T> {
+        |linker| { linker.comparison::<Op, T>(); false }
+    }
+    /// The code is generic, or the operands are std's types.
+    Invocable[Op: Operator + Invoke<L, R>, L: DeviceType + ?Sized, R: DeviceType + ?Sized] for &Probe<Op, L, R> {
+        |linker| by_types::<Op, L, R>(linker, Op::invoke)
+    }
+    /// The same, where the operator is not the operands' own.
+    ByTypes[Op: Operator, L: DeviceType + ?Sized, R: DeviceType + ?Sized] for Probe<Op, L, R> {
+        |linker| by_types::<Op, L, R>(linker, || None)
     }
 }
 
@@ -98,67 +122,51 @@ macro_rules! unmarked {
 }
 
 unmarked! {
-    LeftUnmarked for &&Probe<Op, L, R> where L;
-    RightUnmarked for &Probe<Op, L, R> where R;
+    LeftUnmarked for &&&&Probe<Op, L, R> where L;
+    RightUnmarked for &&Probe<Op, L, R> where R;
 }
 
-/// A comparison of a derived type. Only here can the host's be seen if the type is generic.
-pub trait Derived {
-    /// Checks and links it.
-    fn link_operator(&self, linker: &mut Linker);
+fn marked<Op, L: Marked<Op, R> + ?Sized, R: ?Sized>(linker: &mut Linker) -> bool {
+    L::link(linker);
+    L::BUILT_IN
 }
 
-impl<T: UserType + PartialEq> Derived for &&Probe<operators::PartialEq, T, T> {
-    fn link_operator(&self, linker: &mut Linker) {
-        T::link_comparison(linker, Comparison::PartialEq);
-        check_derived(Comparison::PartialEq, Compared::<T>::EQUAL);
-        linker.probed(false);
-    }
-}
-
-impl<T: UserType + PartialOrd> Derived for &&Probe<operators::PartialOrd, T, T> {
-    fn link_operator(&self, linker: &mut Linker) {
-        T::link_comparison(linker, Comparison::PartialOrd);
-        check_derived(Comparison::PartialOrd, Compared::<T>::PARTIAL);
-        linker.probed(false);
-    }
-}
-
-/// The code is generic, or the operands are std's types.
-pub trait ByTypes {
-    /// Looks for a marked impl among those that are registered.
-    fn link_operator(&self, linker: &mut Linker);
-}
-
-impl<Op: Operator, L: DeviceType + ?Sized, R: DeviceType + ?Sized> ByTypes for Probe<Op, L, R> {
-    fn link_operator(&self, linker: &mut Linker) {
-        let referent = if Op::NAME == "Index" { L::referent() } else { typeid::of::<L>() };
-        if let Some(marked) = Registered::find(Op::NAME, referent, typeid::of::<R>()) {
-            marked.link(linker);
-            return linker.probed(false);
+fn by_types<Op: Operator, L: DeviceType + ?Sized, R: DeviceType + ?Sized>(
+    linker: &mut Linker,
+    invoke: fn() -> Option<()>,
+) -> bool {
+    let [left, right] = [L::cuda_type(linker), R::cuda_type(linker)];
+    let [mut left, right] =
+        [&left, &right].map(|name| name.trim_start_matches("Ref<").trim_end_matches('>').to_owned());
+    if let Some(how) = Op::COMPARISON {
+        if !linker.link_marked::<Op, L, R>(invoke) {
+            L::link_comparison(linker, how);
         }
-        linker.probed(true);
-        if let Some(how) = Op::COMPARISON {
-            return L::link_comparison(linker, how);
+        return false;
+    }
+    if crate::ecosystem::has_operators(&left, &right)
+        || Primitive::named(&left).and(Primitive::named(&right)).is_some()
+    {
+        return true;
+    }
+    let mut indexed = (Op::NAME == Index::NAME).then(L::referent);
+    while let Some(id) = indexed {
+        if let Some(link) = Registered::find(Index::NAME, id, typeid::of::<R>()) {
+            link(linker);
+            return false;
         }
-        let [left, right] = [L::cuda_type(linker), R::cuda_type(linker)];
-        let [left, right] = [&left, &right].map(|name| name.trim_start_matches("Ref<").trim_end_matches('>'));
-        let is_sequence = ["Slice<", "Array<", "Grid<"].iter().any(|name| left.starts_with(name));
-        assert!(
-            is_sequence
-                || crate::ecosystem::has_operators(left, right)
-                || Primitive::named(left).and(Primitive::named(right)).is_some(),
-            "gpu-for: `impl {}<{}> for {}` needs #[gpu_fn] to be used in a loop; generic code can reach it only if the impl has no type parameters",
-            Op::NAME,
-            type_name::<R>(),
-            type_name::<L>()
-        );
+        let is_sequence = ["Slice<", "Array<"].iter().any(|name| left.starts_with(name));
+        if left.starts_with("Grid<") || is_sequence && (right == "usize" || right.starts_with("Range")) {
+            return id == L::referent();
+        }
+        if id == typeid::of::<L>() && linker.link_marked::<Op, L, R>(invoke) {
+            return false;
+        }
+        let Some((target, name)) = linker.deref_target(id) else { break };
+        (indexed, left) = (Some(target), name);
     }
-}
-
-impl Linker {
-    /// Records what the next probe of the function has found.
-    fn probed(&mut self, built_in: bool) {
-        self.frame().built_in.push(built_in);
+    if !linker.link_marked::<Op, L, R>(invoke) {
+        linker.refuse_unmarked::<Op, L, R>();
     }
+    false
 }

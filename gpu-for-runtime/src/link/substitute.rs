@@ -12,51 +12,67 @@ pub(super) enum Replacement {
     Call(Callee),
 }
 
-pub(super) fn fill(text: &str, placeholders: &HashMap<String, Replacement>) -> String {
-    let (mut filled, mut rest) = (String::new(), text);
-    while let Some(token) = first_token(rest) {
-        rest = &rest[token.len()..];
-        let is_member = [".", "->", "::"].iter().any(|it| filled.ends_with(it));
-        match placeholders.get(token).filter(|_| !is_member) {
-            Some(Replacement::Text(text) | Replacement::Integer { text, .. }) => filled += text,
-            Some(Replacement::Call(callee)) if rest.starts_with('(') => {
-                let arguments =
-                    take_arguments(&mut rest).into_iter().map(|argument| fill(argument, placeholders));
-                filled += &call(callee, arguments.collect());
+/// Fills in the text of one function.
+pub(super) struct Filler<'a> {
+    pub placeholders: &'a HashMap<String, Replacement>,
+    /// Whether the kernel has a type with a `Deref`, which a call may have to follow.
+    pub follows_derefs: bool,
+}
+
+impl Filler<'_> {
+    pub fn fill(&self, text: &str) -> String {
+        let (mut filled, mut rest) = (String::new(), text);
+        while let Some(token) = first_token(rest) {
+            rest = &rest[token.len()..];
+            let is_member = [".", "->", "::"].iter().any(|it| filled.ends_with(it));
+            match self.placeholders.get(token).filter(|_| !is_member) {
+                Some(Replacement::Text(text) | Replacement::Integer { text, .. }) => filled += text,
+                Some(Replacement::Call(callee)) if rest.starts_with('(') => {
+                    let arguments = take_arguments(&mut rest).into_iter().map(|argument| self.fill(argument));
+                    filled += &self.call(callee, arguments.collect());
+                }
+                None if token == "receiver_of" && !is_member => {
+                    let arguments = take_arguments(&mut rest);
+                    let Some(Replacement::Call(callee)) = self.placeholders.get(arguments[0]) else {
+                        unreachable!("the macro names a call here")
+                    };
+                    let receiver = self.receiver(callee, self.fill(arguments[1]));
+                    let is_place = callee.receiver == Receiver::Place;
+                    filled += &if is_place { format!("borrow({receiver})") } else { receiver };
+                }
+                _ => filled += token,
             }
-            None if token == "receiver_of" && !is_member => {
-                let arguments = take_arguments(&mut rest);
-                let Some(Replacement::Call(callee)) = placeholders.get(arguments[0]) else {
-                    unreachable!("the macro names a call here")
-                };
-                let receiver = adjust(&callee.receiver, &fill(arguments[1], placeholders));
-                filled += &if callee.receiver == Receiver::Place {
-                    format!("borrow({receiver})")
-                } else {
-                    receiver
-                };
-            }
-            _ => filled += token,
         }
+        filled
     }
-    filled
-}
 
-fn call(callee: &Callee, mut arguments: Vec<String>) -> String {
-    if let Some(first) = arguments.first_mut() {
-        *first = adjust(&callee.receiver, first);
+    fn call(&self, callee: &Callee, mut arguments: Vec<String>) -> String {
+        if let Some(first) = arguments.first_mut() {
+            *first = self.receiver(callee, std::mem::take(first));
+        }
+        for (position, ty) in callee.mutable_parameters.iter().filter(|_| self.follows_derefs) {
+            arguments[*position] = format!("rs::reborrow<{ty}>({})", arguments[*position]);
+        }
+        arguments.extend(callee.takes_line.then(|| "__LINE__".into()));
+        // The user's functions have names of their own, and a definition cannot be qualified.
+        let namespace = if callee.function.starts_with("fn_") { "" } else { "rs::" };
+        format!("{namespace}{}({})", callee.function, arguments.join(", "))
     }
-    arguments.extend(callee.takes_line.then(|| "__LINE__".into()));
-    // The user's functions have names of their own, and a definition cannot be qualified.
-    let namespace = if callee.function.starts_with("fn_") { "" } else { "rs::" };
-    format!("{namespace}{}({})", callee.function, arguments.join(", "))
-}
 
-fn adjust(receiver: &Receiver, argument: &str) -> String {
-    match receiver {
-        Receiver::AsWritten => argument.into(),
-        Receiver::Value | Receiver::Place => format!("peel({argument})"),
-        Receiver::Typed(ty) => format!("rs::receive<{ty}>({argument})"),
+    fn receiver(&self, callee: &Callee, mut argument: String) -> String {
+        let owner = match &callee.receiver {
+            Receiver::AsWritten => callee.owner.as_deref(),
+            Receiver::Value | Receiver::Place => Some(callee.owner.as_deref().unwrap_or("Unit")),
+            Receiver::Typed(ty) => Some(ty.as_str()),
+        };
+        if let Some(owner) = owner.filter(|_| self.follows_derefs) {
+            argument = format!("rs::followed<{}, {owner}>({argument})", callee.writes_receiver);
+        }
+        match &callee.receiver {
+            Receiver::AsWritten => argument,
+            Receiver::Value | Receiver::Place => format!("peel({argument})"),
+            Receiver::Typed(ty) => format!("rs::receive<{ty}>({argument})"),
+        }
     }
 }
 
@@ -112,10 +128,8 @@ mod tests {
             ("pow".into(), Replacement::Call(pow)),
         ]);
         assert_eq!(
-            fill(
-                r#"pow(blank<T0, "pow(T0, ">()->pow >> T0{a, b} < c, pow(x, y)) + p.T0 + powder;"#,
-                &placeholders
-            ),
+            Filler { placeholders: &placeholders, follows_derefs: false }
+                .fill(r#"pow(blank<T0, "pow(T0, ">()->pow >> T0{a, b} < c, pow(x, y)) + p.T0 + powder;"#),
             r#"rs::int_pow(peel(blank<u8, "pow(T0, ">()->pow >> u8{a, b} < c), rs::int_pow(peel(x), y, __LINE__), __LINE__) + p.T0 + powder;"#
         );
     }

@@ -13,6 +13,9 @@ pub trait UserType: GpuType {
     /// The comparisons that it has on the host, as far as the derive can see them.
     fn host_comparisons() -> HostComparisons<Self>;
 
+    /// Declares its `Deref`, if the derive can see one.
+    fn link_deref(linker: &mut Linker);
+
     /// What a derived comparison answers.
     fn order_by_fields(&self, other: &Self, how: Comparison) -> Option<Ordering>;
 }
@@ -22,6 +25,8 @@ pub trait UserType: GpuType {
 pub struct Shape {
     /// As the user spelled it.
     pub name: &'static str,
+    /// The path of the module that declares it.
+    pub module: &'static str,
     /// If not, there is one variant.
     pub is_enum: bool,
     /// In the order of their declaration.
@@ -45,20 +50,59 @@ pub struct Part {
     pub(super) name: &'static str,
     cuda_type: fn(&mut Linker) -> String,
     is_phantom: bool,
+    visibility: Visibility,
     pub(super) link_comparison: fn(&mut Linker, Comparison),
+}
+
+/// The module within which a field can be named.
+#[derive(Clone, Copy, Debug)]
+pub enum Visibility {
+    /// Any.
+    Public,
+    /// The one that is this many levels above its type's own.
+    Above(usize),
+    /// The one above its type's own whose path has this many segments.
+    AtDepth(usize),
 }
 
 impl Part {
     /// A field of type `T`, with this name in C++.
     pub const fn of<T: GpuType>(name: &'static str) -> Self {
-        Self { name, cuda_type: T::cuda_type, is_phantom: T::IS_PHANTOM, link_comparison: T::link_comparison }
+        let (cuda_type, link_comparison) = (T::cuda_type, T::link_comparison);
+        Self { name, cuda_type, is_phantom: T::IS_PHANTOM, visibility: Visibility::Public, link_comparison }
+    }
+
+    /// The same, with this visibility.
+    pub const fn visible(self, visibility: Visibility) -> Self {
+        Self { visibility, ..self }
+    }
+}
+
+impl Shape {
+    /// Whether code in `module` reaches a field of this name. If not, Rust looks behind the type's `Deref`.
+    pub(super) fn shows(&self, field: &str, module: &str) -> bool {
+        let own = self.module.split("::");
+        let depth = |part: &Part| match part.visibility {
+            Visibility::Public => 0,
+            Visibility::Above(levels) => own.clone().count() - levels,
+            Visibility::AtDepth(depth) => depth,
+        };
+        let mut fields = self.variants.iter().flat_map(|it| it.fields).filter(|_| !self.is_enum);
+        fields
+            .any(|it| it.name == field && own.clone().take(depth(it)).eq(module.split("::").take(depth(it))))
     }
 }
 
 impl Linker {
     /// The C++ name of a derived type, which is defined the first time.
     pub fn user_type<T: UserType>(&mut self) -> String {
-        self.named_type::<T>(|linker| linker.define_shape(&T::SHAPE, T::LAYOUT.size, T::LAYOUT.align))
+        let is_new = !self.types.contains_key(&std::any::TypeId::of::<T>());
+        let name =
+            self.named_type::<T>(|linker| linker.define_shape(&T::SHAPE, T::LAYOUT.size, T::LAYOUT.align));
+        if is_new {
+            self.find_deref::<T>();
+        }
+        name
     }
 
     fn define_shape(&mut self, shape: &Shape, size: usize, align: usize) -> String {

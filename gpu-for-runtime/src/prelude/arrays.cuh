@@ -17,7 +17,10 @@ template <Count N, class T> GPU_FN Array<T, N>& as_array(Slice<T> slice) {
 }
 
 // The slice behind any number of references to a slice or array.
-template <class P> GPU_FN auto elements_of(P&& place) { return as_slice(peel(place)); }
+template <class P> GPU_FN auto elements_of(P&& place) {
+    if constexpr (Dereferences<Plain<decltype(peel(place))>>) return elements_of(target_of(borrow(peel(place))));
+    else return as_slice(peel(place));
+}
 
 template <class P> GPU_FN usize len_of(P&& place) { return elements_of(place).len; }
 

@@ -45,8 +45,8 @@ template <class I> GPU_FN auto iter_last(I given) {
 }
 
 // Among equals, the minimum is the first and the maximum is the last.
-GPU_FN auto iter_min(auto given) { return iter_reduce(given, [](auto a, auto b) { return min(a, b); }); }
-GPU_FN auto iter_max(auto given) { return iter_reduce(given, [](auto a, auto b) { return max(a, b); }); }
+GPU_FN auto iter_min(auto given) { return iter_reduce(given, [](auto a, auto b) { return b < a ? b : a; }); }
+GPU_FN auto iter_max(auto given) { return iter_reduce(given, [](auto a, auto b) { return b < a ? a : b; }); }
 GPU_FN auto iter_min_by(auto given, auto compare) { return iter_reduce(given, [&](auto a, auto b) { return min_by(a, b, compare); }); }
 GPU_FN auto iter_max_by(auto given, auto compare) { return iter_reduce(given, [&](auto a, auto b) { return max_by(a, b, compare); }); }
 

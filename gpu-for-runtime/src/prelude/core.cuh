@@ -279,8 +279,10 @@ template <class T, unsigned long long N> GPU_FN Slice<T> as_slice(const Array<T,
 // The views that a kernel gives its body derive from `Slice`.
 template <class T> constexpr bool is_slice = requires(T place) { place.data, place.len, as_slice(place); };
 
-// An index that only a user's `impl Index` takes.
-template <class I> concept UserIndex = !requires(I index) { At<usize>(index); } && !requires(I index) { RangeAt(index); };
+// Picks one overload of `user_deref` and its kin, which the linker defines, with no conversion.
+template <class T> struct Exactly {};
+template <class T> concept Dereferences = requires(Ref<T> pointer) { user_deref(Exactly<T>(), pointer); };
+template <class T> GPU_FN auto target_of(Ref<T> pointer) -> decltype(user_deref(Exactly<T>(), pointer)) { return user_deref(Exactly<T>(), pointer); }
 
 template <class T> struct Ref {
     T* pointer;
@@ -288,14 +290,14 @@ template <class T> struct Ref {
     GPU_FN explicit Ref(T* pointer) : pointer(pointer) {}
     // Deref coercion.
     template <class U> requires(!same_type<Ref<U>, T>) GPU_FN Ref(Ref<Ref<U>> outer) : Ref(*outer) {}
+    template <class U> requires(!same_type<U, T> && Dereferences<U> && requires(Ref<U> outer) { Ref(target_of(outer)); })
+    GPU_FN Ref(Ref<U> outer) : Ref(target_of(outer)) {}
     GPU_FN T& operator*() const { return *pointer; }
     GPU_FN T& operator->() const { return *pointer; }
     GPU_FN decltype(auto) operator[](At<usize> index) const { return (*pointer)[index]; }
     GPU_FN auto operator[](RangeAt range) const { return (*pointer)[range]; }
     // An array with axes.
     template <class U = T> GPU_FN auto& operator[](typename U::Index index) const { return (*pointer)[index]; }
-    template <UserIndex I> requires(!requires { typename T::Index; })
-    GPU_FN decltype(auto) operator[](I index) const { return (*pointer)[index]; }
     // A borrowed closure.
     template <class... A> GPU_FN auto operator()(A... arguments) const { return (*pointer)(arguments...); }
 };
@@ -307,6 +309,7 @@ template <class T> struct Ref<Slice<T>> {
     // Unsizing, and deref coercion.
     template <unsigned long long N> GPU_FN Ref(Ref<Array<T, N>> array) : slice(as_slice(*array)) {}
     template <class U> GPU_FN Ref(Ref<Ref<U>> outer) : Ref(*outer) {}
+    template <Dereferences U> GPU_FN Ref(Ref<U> outer) : Ref(target_of(outer)) {}
     GPU_FN Slice<T> operator*() const { return slice; }
     GPU_FN T& operator[](At<usize> index) const { return slice[index]; }
     GPU_FN Slice<T> operator[](RangeAt range) const { return slice[range]; }
@@ -378,11 +381,7 @@ GPU_FN bool operator!(Ref<bool> a) { return !*a; }
     GPU_FN void operator op##=(bool& a, Ref<bool> b) { a = a op *b; }
 GPU_FOR_LOGIC(&) GPU_FOR_LOGIC(|) GPU_FOR_LOGIC(^)
 
-// ---- The members of a derived type. `user_index` is a marked `impl Index`.
+// ---- The members of a derived type.
 
-template <class I> GPU_FN I as_index(I index) { return index; }
-GPU_FN usize as_index(At<usize> index) { return index.value; }
-
-#define GPU_FOR_USER_TYPE(Self)                                                  \
-    GPU_FN Self* operator->() const { return const_cast<Self*>(this); }          \
-    template <class I> GPU_FN decltype(auto) operator[](I index) const { return *user_index(*this, as_index(index)); }
+#define GPU_FOR_USER_TYPE(Self) \
+    GPU_FN Self* operator->() const { return const_cast<Self*>(this); }

@@ -23,7 +23,11 @@ template <class T> GPU_FN T try_output(const Option<T>& tried) { return tried._0
 template <class T, class E> GPU_FN T try_output(const Result<T, E>& tried) { return tried.ok._0; }
 
 template <class R, class T> GPU_FN R propagate(const Option<T>&) { return {}; }
-template <class R, class T, class E> GPU_FN R propagate(const Result<T, E>& tried) { return {true, {}, {tried.err._0}}; }
+template <class R, class T, class E> GPU_FN R propagate(const Result<T, E>& tried) {
+    using Error = decltype(R().err._0);
+    if constexpr (same_type<Error, E>) return {true, {}, {tried.err._0}};
+    else return {true, {}, {converted_error(Exactly<Error>(), tried.err._0)}};
+}
 
 // The place of a compound assignment. Where iterations may share it, the kernel has an overload that is atomic.
 template <class P> GPU_FN P&& shareable(P&& place) { return static_cast<P&&>(place); }

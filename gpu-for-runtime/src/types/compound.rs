@@ -4,7 +4,9 @@ use std::cmp::Ordering;
 use std::mem::offset_of;
 use std::ops;
 
-use super::{Comparison, Decoder, DeviceType, Element, Encoder, Field, GpuType, Layout, copy_scalar_relaxed};
+use super::{
+    Compare, Comparison, Decoder, DeviceType, Element, Encoder, Field, GpuType, Layout, copy_scalar_relaxed,
+};
 use crate::link::Linker;
 
 /// Keeps a captured value by copy.
@@ -61,6 +63,15 @@ macro_rules! references {
             }
             fn link_comparison(linker: &mut Linker, how: Comparison) {
                 T::link_comparison(linker, how);
+            }
+            fn link_comparison_as(linker: &mut Linker, how: Comparison, host: Compare<'_, Self>) {
+                // SAFETY: the references outlive the call, and a comparison of references only reads what is behind them.
+                T::link_comparison_as(linker, how, &|a, b| unsafe {
+                    host(&*std::ptr::from_ref(&a).cast::<Self>(), &*std::ptr::from_ref(&b).cast::<Self>())
+                });
+            }
+            fn sample() -> Option<Box<Self>> {
+                Some(Box::new(Box::leak(T::sample()?)))
             }
             fn referent() -> std::any::TypeId {
                 T::referent()
@@ -193,6 +204,9 @@ macro_rules! tuples {
             }
             fn link_comparison(linker: &mut Linker, how: Comparison) {
                 $($part::link_comparison(linker, how);)*
+            }
+            fn sample() -> Option<Box<Self>> {
+                Some(Box::new(($(*$part::sample()?,)*)))
             }
         }
 

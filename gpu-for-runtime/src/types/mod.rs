@@ -15,7 +15,7 @@ pub use element::Element;
 pub use layout::{Field, Layout};
 pub use primitive::{Primitive, copy_scalar_relaxed};
 
-use crate::link::Linker;
+use crate::link::{Linker, Selection};
 
 /// A value that can live on the device: in an array, as a capture, or as a local of a loop.
 ///
@@ -106,6 +106,23 @@ pub trait DeviceType {
     /// host's is the derived one.
     fn link_comparison(_linker: &mut Linker, _how: Comparison) {}
 
+    /// The same, where the host's comparison is at hand. A derive cannot see one that depends on bounds.
+    fn link_comparison_as(linker: &mut Linker, how: Comparison, _host: Compare<'_, Self>) {
+        Self::link_comparison(linker, how);
+    }
+
+    /// Readies the device for `min`, `max` and `clamp`, which an impl of `Ord` may override.
+    fn link_selection(_linker: &mut Linker, _host: Selection<Self>)
+    where
+        Self: Sized,
+    {
+    }
+
+    /// Any value, if the type can make one.
+    fn sample() -> Option<Box<Self>> {
+        None
+    }
+
     /// The `typeid` of what lies behind any references.
     fn referent() -> std::any::TypeId {
         typeid::of::<Self>()
@@ -120,3 +137,6 @@ pub enum Comparison {
     PartialOrd,
     Ord,
 }
+
+/// A comparison on the host. For `PartialEq`, any answer but "equal" means "not equal".
+pub type Compare<'a, T> = &'a dyn Fn(&T, &T) -> Option<Ordering>;

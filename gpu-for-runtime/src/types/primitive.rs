@@ -45,6 +45,9 @@ macro_rules! primitives {
                 fn cuda_type(_: &mut Linker) -> String {
                     $cuda.into()
                 }
+                fn sample() -> Option<Box<Self>> {
+                    crate::link::sample()
+                }
             }
 
             // SAFETY: the prelude's type is one scalar of this size, and device code makes no invalid one.

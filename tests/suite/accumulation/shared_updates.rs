@@ -44,6 +44,30 @@ fn raise(peak: &mut i16, to: i16) {
     *peak = (*peak).max(to);
 }
 
+#[gpu_fn]
+fn record(lowest: &mut f32, count: &mut u8, hash: &mut u16, x: u16) {
+    *lowest = lowest.min(x.into());
+    *count = count.saturating_add(u8::from(x % 64 == 0));
+    *hash = hash.wrapping_add(x);
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, GpuType)]
+#[repr(C, packed)]
+struct Packed(u8, u32);
+
+#[gpu_fn]
+fn count_packed(packed: &mut Packed) {
+    packed.1 += 2;
+}
+
+#[test]
+fn through_a_method_that_follows_the_reference() {
+    assert_as_serial!(lowest = vec![1e9; 5], counts = vec![0; 5], hashes = vec![0; 5], packed = vec![Packed(1, 1); 5]; |i, k| {
+        record(&mut lowest[k], &mut counts[k], &mut hashes[k], (i * 7919) as u16);
+        count_packed(&mut packed[k]);
+    });
+}
+
 #[test]
 fn through_helpers_references_and_iterators() {
     assert_as_serial!(bins = vec![0.0; 5], bytes = [0u8; 5], wide = vec![1u128 << 63; 5], peaks = vec![0; 5]; |i, k| {

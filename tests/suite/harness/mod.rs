@@ -16,7 +16,7 @@ use std::sync::LazyLock;
 
 pub(crate) use nvrtc::call_c;
 pub use nvrtc::{Compiled, Nvrtc};
-pub use panics::{Panic, attempt, catch_panic};
+pub use panics::{Panic, assert_refused, attempt, catch_panic};
 pub use process::{Outcome, Program, program, simulated, simulator_script};
 pub use real_nvrtc::{RealNvrtc, files_in};
 

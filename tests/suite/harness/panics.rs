@@ -38,6 +38,17 @@ pub fn catch_panic<R>(body: impl FnOnce() -> R) -> Panic {
     nearest.map_or(Panic { message, file: String::new(), line: 0 }, |k| seen.remove(k).1)
 }
 
+/// Asserts that no GPU runs the loops in `body`: one that was demanded panics with `cause`, and else the CPU runs them.
+#[track_caller]
+pub fn assert_refused(cause: &str, body: impl FnOnce()) {
+    match attempt(|| gpu_for::profile(body).1) {
+        Ok(used) => assert!(used.gpu_loops == 0 && used.cpu_loops > 0, "{used:?}"),
+        Err(panic) => {
+            assert!(gpu_for::Device::current().is_gpu() && panic.message.contains(cause), "{panic:?}")
+        }
+    }
+}
+
 thread_local! {
     /// Set while `attempt` runs, and filled by the hook.
     static ATTEMPT: RefCell<Option<Option<Panic>>> = const { RefCell::new(None) };

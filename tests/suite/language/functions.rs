@@ -4,7 +4,7 @@ use std::ops::{Add, AddAssign, Index, IndexMut, Mul, Neg};
 
 use gpu_for::prelude::*;
 
-use crate::harness::catch_panic;
+use crate::harness::{assert_refused, catch_panic};
 
 #[derive(Clone, Copy, Debug, PartialEq, GpuType)]
 struct Vector<T, const N: usize>([T; N]);
@@ -292,11 +292,10 @@ fn is_odd(n: u32) -> bool {
 #[test]
 fn what_only_linking_shows_is_named_at_the_first_launch() {
     let mut out = [0u32];
-    let recursive = catch_panic(|| gpu_for!(0..1, |i| out[i] = is_even(4) as u32));
-    assert!(
-        recursive.message.contains("is_even") && recursive.message.contains("no recursion"),
-        "{recursive:?}"
-    );
+    assert_refused("no recursion, but it calls `is_even`", || {
+        gpu_for!(0..1, |i| out[i] = is_even(4) as u32);
+        assert_eq!(out, [1]);
+    });
 
     fn twice(x: u32) -> u32 {
         x
@@ -315,8 +314,7 @@ fn what_only_linking_shows_is_named_at_the_first_launch() {
     fn negate<T: GpuType + Neg<Output = T>>(items: &mut [T]) {
         gpu_for!(0..1, |i| items[i] = -items[i]);
     }
-    let generic = catch_panic(|| negate(&mut [Unmarked(1)]));
-    assert!(generic.message.contains("Unmarked` needs #[gpu_fn]"), "{generic:?}");
+    assert_refused("Unmarked` needs #[gpu_fn]", || negate(&mut [Unmarked(1)]));
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, GpuType)]

@@ -16,11 +16,28 @@ macro_rules! agree {
     }};
 }
 
+/// Runs the body in a serial loop and in `gpu_for!`, each on its own copies of the variables.
+macro_rules! change_alike {
+    ($n:expr, $($name:ident = $start:expr),+; |$i:ident| $body:expr) => {{
+        let want = {
+            $(#[allow(unused_mut)] let mut $name = $start;)+
+            (0..$n).for_each(|$i: usize| $body);
+            ($($name,)+)
+        };
+        $(let mut $name = $start;)+
+        gpu_for::gpu_for!(0..$n, |$i| $body);
+        assert_eq!(($($name,)+), want);
+    }};
+}
+
 mod captures;
+mod comparisons;
 mod control_flow;
 mod functions;
+mod generic_operators;
 mod generics;
 mod hygiene;
+mod indirection;
 mod lazy;
 mod markers;
 mod messages;
@@ -32,5 +49,6 @@ mod programs;
 mod ranges;
 mod references;
 mod scopes;
+mod trusted_names;
 mod types;
 mod wrapping;

@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use gpu_for::prelude::*;
 
-use crate::harness::catch_panic;
+use crate::harness::assert_refused;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd, GpuType)]
 struct Reordered {
@@ -176,10 +176,12 @@ fn an_unmarked_hand_written_comparison_is_named() {
     }
 
     let (tagged, backwards, mut out) = ([Tagged(1, 2u8)], [Backwards(1.0)], [false]);
-    let generic = catch_panic(|| gpu_for!(0..1, |i| out[i] = tagged[i] == tagged[0]));
-    assert!(generic.message.contains("Tagged<u8>` is not the derived one"), "{generic:?}");
-    let nested = catch_panic(|| gpu_for!(0..1, |i| out[i] = Some(backwards[i]) < None));
-    assert!(nested.message.contains("Backwards` is not the derived one"), "{nested:?}");
+    assert_refused("Tagged<u8>` is not the derived one", || {
+        gpu_for!(0..1, |i| out[i] = tagged[i] == tagged[0])
+    });
+    assert_refused("Backwards` is not the derived one", || {
+        gpu_for!(0..1, |i| out[i] = Some(backwards[i]) < None)
+    });
     // Such a type is fine where it is not compared.
     gpu_for!(0..1, |i| out[i] = backwards[i] == backwards[0] && tagged[i].1 == 2);
     assert!(out[0]);

@@ -87,6 +87,11 @@ impl Nvrtc {
         if code == COMPILATION_FAILED {
             let log = program.output("nvrtcGetProgramLog", self.log)?;
             let log = String::from_utf8_lossy(&log);
+            // The prelude and the linker refuse in this way what only C++ can find.
+            let assertion = log.lines().find(|line| line.contains("static assertion failed"));
+            if let Some((_, cause)) = assertion.and_then(|line| line.split_once("gpu-for: ")) {
+                return Err(DeviceError::new(Cause::Rejected, cause.trim_end_matches('"')));
+            }
             let message = format!(
                 "NVRTC {} rejected the kernel {name}, which is a bug in gpu-for: please report it with the source \
                  that GPU_FOR_DUMP saves\n{}",

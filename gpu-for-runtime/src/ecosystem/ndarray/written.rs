@@ -5,13 +5,13 @@ use std::ops::{Index, IndexMut};
 use std::slice;
 
 use super::{Fixed, Point, offset};
-use crate::cpu::{ArrayView, Place, Target, Targets, Views};
+use crate::cpu::{AnyLength, ArrayView, Length, Place, Target, Targets, Views};
 use crate::grid::{Grid, Indexing};
 use crate::types::GpuType;
 
 /// What [`ArrayView`] is to a slice. It reaches only elements, never the gaps between them.
 pub struct GridView<'a, T, D> {
-    flat: ArrayView<'a, T>,
+    flat: ArrayView<'a, T, AnyLength>,
     lengths: Lengths<D>,
 }
 
@@ -30,10 +30,10 @@ impl<D: Fixed> Lengths<D> {
 }
 
 impl<D: Fixed> Indexing for D {
-    type View<'a, T: GpuType> = GridView<'a, T, D>;
+    type View<'a, T: GpuType, L: Length> = GridView<'a, T, D>;
 
     #[inline]
-    unsafe fn view<'a, T: GpuType>(elements: *mut [T], grid: Option<Grid>) -> GridView<'a, T, D> {
+    unsafe fn view<'a, T: GpuType, L: Length>(elements: *mut [T], grid: Option<Grid>) -> GridView<'a, T, D> {
         let lengths = Lengths(grid.expect("an array with axes has a grid"), PhantomData);
         // SAFETY: the caller's promise covers every element that `number` can name.
         GridView { flat: unsafe { ArrayView::new(elements) }, lengths }
@@ -51,8 +51,8 @@ impl<T: GpuType, D: Fixed> GridView<'_, T, D> {
     }
 
     #[inline(always)]
-    pub fn shape(&self) -> &Lengths<D> {
-        &self.lengths
+    pub fn measure<R>(&self, on_array: impl FnOnce(&Lengths<D>) -> R, _: impl FnOnce(&Lengths<D>) -> R) -> R {
+        on_array(&self.lengths)
     }
 
     #[inline(always)]
@@ -70,10 +70,6 @@ impl<T: GpuType, D: Fixed> GridView<'_, T, D> {
     #[track_caller]
     pub fn at_mut(&mut self, index: impl Point<D>) -> Place<T> {
         self.flat.at_mut(self.number(index))
-    }
-
-    pub fn any_element(&self) -> Place<T> {
-        self.flat.any_element()
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]

@@ -67,8 +67,8 @@ template <Accumulation How, class T, class V, class F> GPU_FN void accumulate(Sl
 // `place = updated`, which `update` makes from `source`, as in `x = x + a + b`.
 template <class A, class T, class S, class V, class F>
 GPU_FN void assign_updated(const A& array, T& place, S& source, const V& updated, F update, int line) {
-    if constexpr (same_type<T, Plain<S>> && !schedule::is_never_shared<A>)
-        if (schedule::may_be_shared(array, place) && &place == &source)
+    if constexpr (same_type<T, Plain<decltype(peel(source))>> && !schedule::is_never_shared<A>)
+        if (schedule::may_be_shared(array, place) && &place == &peel(source))
             return accumulate<Accumulation::Custom>(array, place, Unit{}, update, line);
     place = updated;
 }

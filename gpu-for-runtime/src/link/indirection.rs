@@ -1,0 +1,279 @@
+//! The user's `Deref` and `Index`, and their mutable forms. Rust calls them where no token shows it, so in a
+//! kernel that has any, each step of a place goes through a template of `prelude/indirection.cuh`.
+
+use std::any::TypeId;
+use std::collections::HashMap;
+use std::marker::PhantomData;
+use std::{ops, ptr};
+
+use super::operators::{Deref, DerefMut, Index, IndexMut, Marked, Operator, Registered, spelling};
+use super::samples::{attempt, bits, expect_panics, small_values};
+use super::substitute::Replacement;
+use super::{Linker, Shape, Slot, UserType};
+use crate::types::{DeviceType, GpuType};
+
+/// A step in a function's text, with the offsets at which its base starts and ends, and at which it ends.
+pub type Step = (Through, Usage, [usize; 3]);
+
+/// What a step does.
+#[derive(Clone, Copy, Debug)]
+pub enum Through {
+    /// `base->field`, with this name in C++.
+    Field(&'static str),
+    /// `base[index]`
+    Index,
+    /// `*base`
+    Deref,
+}
+
+/// What is done with the place that a step is a part of.
+#[derive(Clone, Copy, Debug)]
+#[allow(missing_docs)]
+pub enum Usage {
+    Read,
+    Write,
+    /// It is the receiver of the call with this placeholder.
+    Receiver(&'static str),
+}
+
+/// What the linker has met so far.
+#[derive(Default)]
+pub(super) struct Indirections {
+    /// Whether there is any.
+    pub found: bool,
+    derefs: Vec<Pointer>,
+    /// Definitions whose declarations have been added. They wait because they may call a function that is being described.
+    pending: Vec<Box<dyn FnOnce(&mut Linker)>>,
+}
+
+/// A derived type that has a `Deref`.
+struct Pointer {
+    id: TypeId,
+    name: String,
+    shape: Option<&'static Shape>,
+    target: (TypeId, String),
+}
+
+/// The mutable form of a `Deref` or an `Index`.
+#[derive(Clone, Copy, Debug)]
+pub enum Mutable {
+    /// With its [`Marked::link_methods`].
+    Marked(fn(&mut Linker)),
+    /// There is none, or it only gives the place that the shared form gives.
+    Plain,
+    /// It may do anything else.
+    Unmarked,
+}
+
+impl Linker {
+    /// Declares a marked `Deref` or `Index` whose target is `T`.
+    pub fn indirection<Op: Operator, L, R, T>(&mut self, mutable: Mutable)
+    where
+        L: Marked<Op, R> + DeviceType + ?Sized,
+        R: DeviceType + ?Sized,
+        T: DeviceType + ?Sized,
+    {
+        self.declare::<L, R, T>(Op::NAME, Some(L::link_methods));
+        let operator = format!("{}Mut", Op::NAME);
+        match mutable {
+            Mutable::Marked(link) => self.declare::<L, R, T>(&operator, Some(link)),
+            Mutable::Unmarked => self.declare::<L, R, T>(&operator, None),
+            Mutable::Plain => {}
+        }
+    }
+
+    /// Without `link` the impl is unmarked, and a kernel that calls it does not compile.
+    fn declare<L: DeviceType + ?Sized, R: DeviceType + ?Sized, T: DeviceType + ?Sized>(
+        &mut self,
+        operator: &str,
+        link: Option<fn(&mut Linker)>,
+    ) {
+        let (left, right, target) = (L::cuda_type(self), R::cuda_type(self), T::cuda_type(self));
+        let method = operator.replace("Mut", "_mut").to_lowercase();
+        let (parameters, arguments) = match operator.starts_with(Index::NAME) {
+            true => (format!("Exactly<{left}>, Ref<{left}> a, {right} b"), "a, b"),
+            false => (format!("Exactly<{left}>, Ref<{left}> a"), "a"),
+        };
+        let declaration = format!("GPU_FN Ref<{target}> user_{method}({parameters})");
+        if self.overloads.insert(declaration.clone(), String::new()).is_some() {
+            return;
+        }
+        self.indirections.found = true;
+        if operator == Deref::NAME {
+            let target = (T::referent(), target);
+            self.indirections.derefs.push(Pointer {
+                id: typeid::of::<L>(),
+                name: left.clone(),
+                shape: None,
+                target,
+            });
+        }
+        let Some(link) = link else {
+            let message = super::quoted(&format!("gpu-for: {} needs #[gpu_fn]", spelling::<L, R>(operator)));
+            let refusal = format!("static_assert(!same_type<T, void>, {message});\n    return {{}};");
+            return self.add(format_args!("template <class T = void> {declaration} {{\n    {refusal}\n}}"));
+        };
+        self.add(format_args!("{declaration};"));
+        self.indirections.pending.push(Box::new(move |linker| {
+            link(linker);
+            let function =
+                linker.linked_method(&left, &method, &right).expect("the trait requires the method");
+            linker.add(format_args!("{declaration} {{\n    return {function}({arguments});\n}}"));
+        }));
+    }
+
+    /// Declares the `Deref` of a derived type that has just been defined, if it has one.
+    pub(super) fn find_deref<T: UserType>(&mut self) {
+        let id = TypeId::of::<T>();
+        Registered::find(Deref::NAME, id, id).unwrap_or(T::link_deref)(self);
+        if let Some(pointer) = self.indirections.derefs.iter_mut().find(|it| it.id == id) {
+            pointer.shape = Some(const { &T::SHAPE });
+        }
+    }
+
+    /// The identity and the C++ name of a type's `Deref::Target`.
+    pub(super) fn deref_target(&self, id: TypeId) -> Option<(TypeId, String)> {
+        self.indirections.derefs.iter().find(|it| it.id == id).map(|it| it.target.clone())
+    }
+
+    pub(super) fn define_indirections(&mut self) {
+        while let Some(define) = self.indirections.pending.pop() {
+            define(self);
+        }
+    }
+}
+
+impl Indirections {
+    /// What must come before any text that [`Self::rewrite`] gives.
+    pub fn declarations(&self) -> String {
+        self.derefs.iter().map(|pointer| format!("struct {};\n", pointer.name)).collect()
+    }
+
+    /// The text of a function in `module`, with each step made through the prelude.
+    pub fn rewrite(
+        &self,
+        text: &str,
+        (module, steps): (&str, &[Step]),
+        placeholders: &HashMap<String, Replacement>,
+    ) -> String {
+        // Each is an offset, a rank among the edits there, how many bytes go, and what comes.
+        let mut edits = Vec::new();
+        for &(through, usage, [start, middle, end]) in steps.iter().filter(|_| self.found) {
+            let writes = match usage {
+                Usage::Receiver(call) => {
+                    matches!(&placeholders[call], Replacement::Call(it) if it.writes_receiver)
+                }
+                _ => matches!(usage, Usage::Write),
+            };
+            let function = match through {
+                Through::Field(field) => {
+                    let lacks = |it: &&Pointer| it.shape.is_none_or(|shape| !shape.shows(field, module));
+                    let passed: String =
+                        self.derefs.iter().filter(lacks).map(|it| format!(", {}", it.name)).collect();
+                    format!("owner_of<{writes}{passed}>")
+                }
+                Through::Index => format!("indexed<{writes}>"),
+                Through::Deref => format!("pointer_of<{writes}>"),
+            };
+            edits.push((start, usize::MAX - end, 0, format!("rs::{function}(")));
+            match through {
+                Through::Index => {
+                    edits.extend([(middle, 1, 1, ", ".into()), (end - 1, 1, 1, ", __LINE__)".into())])
+                }
+                _ => edits.push((middle, 0, 0, ")".into())),
+            }
+        }
+        // A field's step ends before its name, so the later of two equal steps is the outer one.
+        edits.reverse();
+        edits.sort_by_key(|&(offset, rank, ..)| (offset, rank));
+        let (mut rewritten, mut done) = (String::new(), 0);
+        for (offset, _, removed, inserted) in edits {
+            rewritten.extend([&text[done..offset], &inserted]);
+            done = offset + removed;
+        }
+        rewritten + &text[done..]
+    }
+}
+
+/// The levels of a derive's search for its type's `Deref`, by autoref specialisation.
+#[allow(missing_docs)]
+pub mod deref_levels {
+    use super::*;
+
+    pub trait MarkedDeref {
+        fn link_deref(&self, linker: &mut Linker);
+    }
+
+    impl<T: Marked<Deref, T>> MarkedDeref for &&Slot<T> {
+        fn link_deref(&self, linker: &mut Linker) {
+            T::link(linker);
+        }
+    }
+
+    pub trait UnmarkedDeref {
+        fn link_deref(&self, linker: &mut Linker);
+    }
+
+    impl<T: DeviceType + ops::Deref<Target: DeviceType>> UnmarkedDeref for &Slot<T> {
+        fn link_deref(&self, linker: &mut Linker) {
+            linker.declare::<T, T, T::Target>(Deref::NAME, None);
+        }
+    }
+
+    pub trait NoDeref {
+        fn link_deref(&self, _: &mut Linker) {}
+    }
+
+    impl<T> NoDeref for Slot<T> {}
+}
+
+/// Looks for the mutable form of the impl of `Op<R>` for `L`.
+#[derive(Debug)]
+pub struct MutableForm<Op, L: ?Sized, R: ?Sized>(PhantomData<(Op, *const L, *const R)>);
+
+impl<Op, L: ?Sized, R: ?Sized> MutableForm<Op, L, R> {
+    /// The probe.
+    pub const NEW: Self = Self(PhantomData);
+}
+
+macro_rules! mutable_levels {
+    ($($level:ident[$($generics:tt)*] for $probe:ty => $found:expr;)*) => {
+        /// The levels of a [`MutableForm`].
+        #[allow(missing_docs)]
+        pub mod mutable_levels {
+            use super::*;
+            $(
+                pub trait $level {
+                    fn find(&self) -> Mutable;
+                }
+
+                impl<$($generics)*> $level for $probe {
+                    fn find(&self) -> Mutable {
+                        $found
+                    }
+                }
+            )*
+        }
+    };
+}
+
+mutable_levels! {
+    MarkedDerefMut[L: Marked<DerefMut, L>] for &&&MutableForm<Deref, L, L> => Mutable::Marked(L::link_methods);
+    MarkedIndexMut[L: Marked<IndexMut, R> + ?Sized, R] for &&&MutableForm<Index, L, R> => Mutable::Marked(L::link_methods);
+    SampledIndexMut[L: ops::IndexMut<R> + GpuType, R: GpuType] for &&MutableForm<Index, L, R> => sample_index_mut::<L, R>();
+    UnmarkedDerefMut[L: ops::DerefMut] for &MutableForm<Deref, L, L> => Mutable::Unmarked;
+    UnmarkedIndexMut[L: ops::IndexMut<R> + ?Sized, R] for &MutableForm<Index, L, R> => Mutable::Unmarked;
+    NoMutableForm[Op, L: ?Sized, R: ?Sized] for MutableForm<Op, L, R> => Mutable::Plain;
+}
+
+fn sample_index_mut<L: ops::IndexMut<R> + GpuType, R: GpuType>() -> Mutable {
+    let does_more = |mut value: L, index: R| {
+        let (before, shared) = (bits(&value), attempt(|| ptr::from_ref(&value[index])));
+        let mutable = attempt(|| ptr::from_mut(&mut value[index]).cast_const());
+        shared.zip(mutable).is_some_and(|(a, b)| !ptr::eq(a, b) || bits(&value) != before)
+    };
+    let indices = small_values::<R>(24);
+    let differs = expect_panics()
+        && small_values::<L>(8).iter().any(|&value| indices.iter().any(|&it| does_more(value, it)));
+    if differs { Mutable::Unmarked } else { Mutable::Plain }
+}
