@@ -3,7 +3,7 @@
 use proc_macro2::{Delimiter, Span, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 
-use super::{Host, slot_name};
+use super::{Host, located, slot_name};
 use crate::std_names::{self, twin};
 use crate::tree::*;
 use crate::walk::is_comparison;
@@ -26,7 +26,7 @@ impl Host<'_> {
         match &expr.kind {
             Kind::Literal(literal) => self.literal(literal, span),
             Kind::Local(local) => {
-                let name = self.local_name(*local);
+                let name = located(self.local_name(*local), span);
                 if self.unit.locals[*local].behind_reference {
                     quote_spanned!(span=> (*#name))
                 } else {

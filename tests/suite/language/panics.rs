@@ -136,3 +136,13 @@ fn a_callee_prints_once_before_a_nested_reduction() {
 fn a_borrowed_negation_overflows_only_if_it_is_reached() {
     agree!(3, |i| if i > 5 { [1, 2].contains(&-i32::MIN) } else { i == 1 });
 }
+
+#[test]
+#[rustfmt::skip]
+fn an_overflow_names_its_own_line_and_not_its_variables() {
+    let data = vec![1, 2, 3];
+    same_panics!(0..2usize, |case| {
+        let at = case;
+        data[at - 2]
+    });
+}
