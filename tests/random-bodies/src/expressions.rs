@@ -157,6 +157,13 @@ impl Writer {
         match self.random.u32(0..20) {
             0..=4 => {
                 let (left, (operator, right)) = (self.expression(ty), self.integer_operation(ty));
+                // Borrowed arithmetic on two literals must not overflow, which rustc too rejects by default.
+                let is_literal = |text: &str| {
+                    text.trim_start_matches(['(', '-']).starts_with(|c: char| c.is_ascii_digit())
+                };
+                if is_literal(&left) && is_literal(&right) {
+                    return format!("(({{ {left} }}) {operator} {right})");
+                }
                 format!("({left} {operator} {right})")
             }
             // Without parentheses, where C++ has other precedences.

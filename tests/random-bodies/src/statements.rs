@@ -16,14 +16,13 @@ impl Writer {
             let mutable = self.random.bool();
             text += &format!("let {} = {source} as {ty};\n", self.bind(&ty, mutable));
         }
-        for _ in 0..self.random.u32(3..6) {
+        let inputs = self.scope.variables.clone();
+        for _ in 0..self.random.u32(2..5) {
             text += &self.statement();
         }
-        let all = self
-            .scope
-            .variables
-            .iter()
-            .fold("trace".to_owned(), |all, it| format!("mix({all}, {}.digest())", it.name));
+        // Calls take most of the time to compile, so the inputs that cannot have changed are left out.
+        let results = self.scope.variables.iter().filter(|it| it.mutable || !inputs.contains(it));
+        let all = results.fold("trace".to_owned(), |all, it| format!("mix({all}, {}.digest())", it.name));
         text + &self.finish(&all) + "\n"
     }
 

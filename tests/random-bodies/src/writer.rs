@@ -37,7 +37,7 @@ pub enum Returns {
     Value(Type),
 }
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub struct Variable {
     pub name: String,
     pub ty: Type,
