@@ -20,6 +20,8 @@ pub struct Function<'a> {
     pub signature: Signature,
     /// C++ deduces the type of any parameter that mentions one of these.
     pub deduced: Vec<Ident>,
+    /// How the twin spells its receiver, if not as the original does.
+    pub twin_receiver: Option<TokenStream>,
 }
 
 /// `::<T, N>`
@@ -64,7 +66,7 @@ impl<'a> Function<'a> {
         signature.generics.params.extend(named.0);
         bound_projections(rt, &mut signature);
         let deduced = add_bounds(rt, &mut signature.generics);
-        Self { rt, original, signature, deduced }
+        Self { rt, original, signature, deduced, twin_receiver: None }
     }
 
     /// The function with `impl Trait` in its parameters again, and those types, where a caller's turbofish
@@ -91,7 +93,7 @@ impl<'a> Function<'a> {
         signature.generics.params =
             signature.generics.params.into_iter().take(declared.params.len()).collect();
         Restore(names.into_iter().zip(types.clone()).collect()).visit_signature_mut(&mut signature);
-        Some((Self { signature, deduced: Vec::new(), ..*self }, types))
+        Some((Self { signature, deduced: Vec::new(), twin_receiver: None, ..*self }, types))
     }
 
     pub fn result(&self) -> TokenStream {
@@ -183,7 +185,10 @@ impl<'a> Function<'a> {
             let (parameter, argument) = match input {
                 FnArg::Receiver(receiver) => {
                     let receiver = syn::Receiver { mutability: None, ..receiver.clone() };
-                    (receiver.to_token_stream(), receiver.self_token.to_token_stream())
+                    (
+                        self.twin_receiver.clone().unwrap_or_else(|| receiver.to_token_stream()),
+                        receiver.self_token.to_token_stream(),
+                    )
                 }
                 FnArg::Typed(syn::PatType { ty, .. }) => {
                     let name = lower::hidden(&format!("argument{k}"));

@@ -21,7 +21,7 @@ const ARITHMETIC: &[&str] =
 /// Other bounds that show a type to be no reference.
 const OF_VALUES: &[&str] = &["AddAssign", "Default", "From", "Product", "Sum"];
 
-fn trait_name(bound: &TypeParamBound) -> Option<String> {
+pub fn trait_name(bound: &TypeParamBound) -> Option<String> {
     let TypeParamBound::Trait(bound) = bound else { return None };
     Some(bound.path.segments.last()?.ident.to_string())
 }

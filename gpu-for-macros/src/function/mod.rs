@@ -4,6 +4,7 @@
 mod body;
 mod bounds;
 mod lookup;
+mod objects;
 mod operators;
 
 use proc_macro2::TokenStream;
@@ -297,6 +298,7 @@ fn impl_block(rt: &TokenStream, item: &mut ItemImpl, errors: &mut Errors) -> Tok
     let (operator, is_host_only) = (named(operators::OPERATORS), named(HOST_ONLY).is_some());
     let number: Option<syn::Ident> = syn::parse2(quote::ToTokens::to_token_stream(&item.self_ty)).ok();
     let number = number.filter(|name| std_names::PRIMITIVES.iter().any(|primitive| name == primitive));
+    let is_slice = matches!(ungrouped(&item.self_ty), syn::Type::Slice(_));
     let (mut added, mut registered) = (Vec::new(), Vec::new());
     for method in item
         .items
@@ -323,6 +325,9 @@ fn impl_block(rt: &TokenStream, item: &mut ItemImpl, errors: &mut Errors) -> Tok
         let (statements, (_, describer)) =
             (errors.keep(function.describe(&block, calls_itself)), describer(&function, rt, None));
         added.push(quote!(#attributes #describer #statements));
+        if let Some((_, describer)) = objects::slice_describer(rt, &method.sig).filter(|_| is_slice) {
+            added.push(quote!(#attributes #describer #statements));
+        }
         if is_inherent && item.generics.params.is_empty() && crate::lower::is_capitalised(&method.sig.ident) {
             let (ty, name, (code, _)) =
                 (&item.self_ty, &method.sig.ident, self::describer(&function, rt, None));
@@ -353,9 +358,16 @@ fn impl_block(rt: &TokenStream, item: &mut ItemImpl, errors: &mut Errors) -> Tok
     quote!()
 }
 
+/// Looks through the invisible brackets around a macro's argument.
+fn ungrouped(ty: &syn::Type) -> &syn::Type {
+    if let syn::Type::Group(group) = ty { ungrouped(&group.elem) } else { ty }
+}
+
 fn trait_definition(rt: &TokenStream, item: &mut ItemTrait, errors: &mut Errors) -> TokenStream {
     let attributes = generated(&[]);
     bound_associated_types(rt, item);
+    let may_be_dyn = objects::may_be_dyn(item);
+    let beside = may_be_dyn.then(|| objects::slice_twins(rt, item));
     // Without this, an unmarked impl could override a method and leave the device running the default.
     let mut added = vec![quote!(#attributes fn impl_needs_gpu_fn() where Self: ::core::marker::Sized;)];
     for method in item
@@ -364,10 +376,17 @@ fn trait_definition(rt: &TokenStream, item: &mut ItemTrait, errors: &mut Errors)
         .filter_map(|item| if let TraitItem::Fn(method) = item { Some(method) } else { None })
     {
         // A default body may read constants of type `Self`. Other methods suit slices and references too.
-        let (attributes, function) = (generated(&method.attrs), Function::new(rt, &method.sig));
+        let (attributes, mut function) = (generated(&method.attrs), Function::new(rt, &method.sig));
+        if may_be_dyn {
+            objects::hide_from_slices(rt, &mut function);
+        }
+        if let Some((_, describer)) = objects::slice_describer(rt, &method.sig) {
+            let linker = Description::linker();
+            added.push(quote!(#attributes #describer { #linker.hidden_slice::<Self>() }));
+        }
         let bound = match method.default {
             Some(_) => quote!(GpuType),
-            None if function.moves_self() => quote!(types::DeviceType + ::core::marker::Sized),
+            None if may_be_dyn || function.moves_self() => quote!(types::DeviceType + ::core::marker::Sized),
             None => quote!(types::DeviceType),
         };
         let on_device = || Some(parse_quote!(Self: #rt::#bound));
@@ -384,5 +403,5 @@ fn trait_definition(rt: &TokenStream, item: &mut ItemTrait, errors: &mut Errors)
         }
     }
     item.items.push(TraitItem::Verbatim(quote!(#(#added)*)));
-    quote!()
+    quote!(#beside)
 }

@@ -107,3 +107,66 @@ fn associated_types_need_no_bound() {
     agree!(4, |i| square_exceeds(i as i32, -2));
     agree!(4, |i| is_rising(values[i..].iter()));
 }
+
+#[gpu_fn]
+trait Extent {
+    type Unit;
+
+    fn extent(&self) -> Self::Unit;
+}
+
+#[gpu_fn]
+trait Shape<By: GpuType>: Extent<Unit = u32> {
+    fn grow(&mut self, by: By) -> &u32;
+
+    fn area(&self) -> u32 {
+        self.extent() * self.extent()
+    }
+}
+
+#[gpu_fn]
+impl Extent for Hit {
+    type Unit = u32;
+
+    fn extent(&self) -> u32 {
+        self.0
+    }
+}
+
+#[gpu_fn]
+impl<T: Extent<Unit = u32> + GpuType> Extent for [T] {
+    type Unit = u32;
+
+    fn extent(&self) -> u32 {
+        self.iter().map(|item| item.extent()).sum()
+    }
+}
+
+#[gpu_fn]
+impl Extent for &Hit {
+    type Unit = bool;
+
+    fn extent(&self) -> bool {
+        self.0 > 1
+    }
+}
+
+#[gpu_fn]
+impl Shape<u8> for Hit {
+    fn grow(&mut self, by: u8) -> &u32 {
+        self.0 += by as u32;
+        &self.0
+    }
+}
+
+#[test]
+fn a_marked_trait_can_be_dyn() {
+    let hits = vec![Hit(1), Hit(2), Hit(3)];
+    let mut shape: Box<dyn Shape<u8>> = Box::new(hits[0]);
+    assert_eq!((*shape.grow(2), shape.area()), (3, 9));
+    agree!(3, |i| {
+        let mut hit = hits[i];
+        (*hit.grow(4), hit.area(), Extent::extent(&hit), (&&hits[i]).extent())
+    });
+    agree!(3, |i| (hits[i..].extent(), hits.extent(), [hits[i]; 2].extent()));
+}

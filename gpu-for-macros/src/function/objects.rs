@@ -1,0 +1,105 @@
+//! Keeps a marked trait usable as `dyn` on the host.
+//!
+//! A twin's result names its `Self`, which `dyn` allows only with `Self: Sized`. So the twins for slices
+//! are in a second trait, and reach their device code through a method of an empty slice.
+
+use proc_macro2::TokenStream;
+use quote::{ToTokens, format_ident, quote};
+use syn::{FnArg, ItemTrait, Signature, TraitItem, parse_quote};
+
+use super::body::Function;
+use super::bounds::trait_name;
+use super::generated;
+use crate::host::Description;
+use crate::std_names::twin;
+
+/// Supertraits that rule out both `dyn` and slices.
+const SIZED: &[&str] = &["Clone", "Copy", "Default", "GpuType", "Sized"];
+
+/// Whether `dyn` could call it.
+fn is_dispatchable(signature: &Signature) -> bool {
+    let types =
+        signature.inputs.iter().filter_map(|it| if let FnArg::Typed(it) = it { Some(&it.ty) } else { None });
+    let output = &signature.output;
+    let spelt = quote!(#(#types)* #output).to_string().replace("Self ::", "").replace("Self as", "");
+    let has_own_types = signature.generics.params.len() > signature.generics.lifetimes().count();
+    let mut words = spelt.split(|c: char| c != '_' && !c.is_alphanumeric());
+    borrows_self(signature) && !has_own_types && !words.any(|word| word == "Self" || word == "impl")
+}
+
+fn borrows_self(signature: &Signature) -> bool {
+    signature.receiver().is_some_and(|it| matches!(it.kind, syn::ReceiverKind::Reference(..)))
+}
+
+/// Whether `dyn` leaves it out.
+fn needs_size(signature: &Signature) -> bool {
+    let mut clauses = signature.generics.where_clause.iter().flat_map(|clause| &clause.predicates);
+    let is_sized = |bound| trait_name(bound).is_some_and(|name| SIZED.contains(&name.as_str()));
+    signature.receiver().is_some_and(|it| matches!(it.kind, syn::ReceiverKind::Value))
+        || clauses.any(|clause| {
+            matches!(clause, syn::WherePredicate::Type(it)
+                if it.bounded_ty.to_token_stream().to_string() == "Self" && it.bounds.iter().any(is_sized))
+        })
+}
+
+/// Whether the tokens leave it possible that the trait is used as `dyn`.
+pub fn may_be_dyn(definition: &ItemTrait) -> bool {
+    let allows = |item: &TraitItem| match item {
+        TraitItem::Fn(method) => needs_size(&method.sig) || is_dispatchable(&method.sig),
+        TraitItem::Const(_) => false,
+        _ => true,
+    };
+    let mut supertraits = definition.supertraits.iter().filter_map(trait_name);
+    definition.items.iter().all(allows) && !supertraits.any(|name| SIZED.contains(&name.as_str()))
+}
+
+/// The name and the signature of the method that holds a slice's device code, if it can have one.
+pub fn slice_describer(rt: &TokenStream, signature: &Signature) -> Option<(syn::Ident, TokenStream)> {
+    let (name, linker) = (format_ident!("{}__slice_code", signature.ident), Description::linker());
+    let lifetimes = signature.generics.lifetimes();
+    (borrows_self(signature) && signature.generics.params.len() == lifetimes.count())
+        .then(|| (name.clone(), quote!(fn #name(&self, #linker: &mut #rt::link::Linker))))
+}
+
+/// Has rustc pass over this method's twin for a slice, where a bound alone would be an error.
+pub fn hide_from_slices(rt: &TokenStream, function: &mut Function<'_>) {
+    if let Some(receiver) = function.signature.receiver()
+        && let syn::ReceiverKind::Reference(_, lifetime, mutable) = &receiver.kind
+    {
+        let name = receiver.self_token;
+        function.twin_receiver =
+            Some(quote!(#name: &#lifetime #mutable <() as #rt::link::IfSized<Self>>::Same));
+    }
+}
+
+/// The trait with the twins for slices.
+pub fn slice_twins(rt: &TokenStream, definition: &ItemTrait) -> TokenStream {
+    let ItemTrait { vis, ident, generics, .. } = definition;
+    let (name, attributes) = (format_ident!("{ident}OnSlices"), generated(&definition.attrs));
+    let (parameters, arguments, bounds) = generics.split_for_impl();
+    let twins = definition.items.iter().filter_map(|item| {
+        let TraitItem::Fn(method) = item else { return None };
+        let (describer, _) = slice_describer(rt, &method.sig).filter(|_| method.default.is_none() && !needs_size(&method.sig))?;
+        let (function, attributes, linker) = (Function::new(rt, &method.sig), generated(&method.attrs), Description::linker());
+        let ((inputs, call), result, receives) = (function.forwarding(&quote!(Self::)), function.result(), function.receives());
+        let (name, (parameters, _, bounds)) = (twin(&method.sig.ident), function.signature.generics.split_for_impl());
+        Some(quote! {
+            #attributes
+            #[inline(always)]
+            fn #name #parameters(#inputs) -> #rt::link::Call<#rt::link::Method<impl #rt::link::Describe, #receives>, #result> #bounds {
+                let describe = |#linker: &mut #rt::link::Linker| Self::#describer(#rt::link::Empty::empty(), #linker);
+                #rt::link::Call::of_method(describe, #call)
+            }
+        })
+    });
+    let mut for_slices = generics.clone();
+    for_slices.params.push(parse_quote!(__Element));
+    for_slices.make_where_clause().predicates.push(parse_quote!([__Element]: #ident #arguments));
+    let (slice_parameters, _, slice_bounds) = for_slices.split_for_impl();
+    quote! {
+        #attributes
+        #vis trait #name #parameters: #ident #arguments + #rt::link::Empty #bounds { #(#twins)* }
+        #attributes
+        impl #slice_parameters #name #arguments for [__Element] #slice_bounds {}
+    }
+}
