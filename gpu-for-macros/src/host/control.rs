@@ -17,7 +17,7 @@ impl Host<'_> {
                 (quote!(#label #block), *slot)
             }
             Kind::If { condition, then, otherwise, slot } => {
-                let keyword = chaining("if", span);
+                let keyword = quote_spanned!(chaining(span)=> if);
                 let (condition, then) = (self.condition(condition), self.block(then));
                 let otherwise = otherwise.iter().map(|otherwise| self.expr(otherwise));
                 (quote_spanned!(span=> #keyword #condition #then #(else { #otherwise })*), *slot)
@@ -25,7 +25,7 @@ impl Host<'_> {
             Kind::Let(pattern, subject) => {
                 let ties = self.tie_parts(|| self.atom(subject), [&**pattern]).into_iter();
                 let (pattern, subject) = (&pattern.syntax, self.atom(subject));
-                (quote_spanned!(span=> #(({ #ties true }) &&)* let #pattern = #subject), None)
+                (quote_spanned!(chaining(span)=> #(({ #ties true }) &&)* let #pattern = (#subject)), None)
             }
             Kind::Match { subject, arms, slot } => {
                 let ties = self.tie_parts(|| self.atom(subject), arms.iter().map(|arm| &arm.pattern));
@@ -40,10 +40,10 @@ impl Host<'_> {
             }
             Kind::While { target, condition, body, slot } => {
                 let condition = condition.as_ref().map(|condition| self.condition(condition));
-                let head = condition.map_or(quote_spanned!(span=> loop), |condition| {
-                    let keyword = chaining("while", span);
-                    quote!(#keyword #condition)
-                });
+                let head = condition.map_or(
+                    quote_spanned!(span=> loop),
+                    |condition| quote_spanned!(chaining(span)=> while #condition),
+                );
                 let (label, body) = (label(target), self.block(body));
                 (quote!(#label #head #body), *slot)
             }
@@ -109,7 +109,7 @@ impl Host<'_> {
     }
 }
 
-/// An `if` or a `while` whose condition may be a chain of `let`s, whatever the user's edition.
-fn chaining(keyword: &str, span: Span) -> syn::Ident {
-    syn::Ident::new(keyword, Span::mixed_site().located_at(span))
+/// The span for a chain of `let`s and for its keyword, which has them accepted in any edition.
+fn chaining(span: Span) -> Span {
+    Span::mixed_site().located_at(span)
 }
