@@ -5,6 +5,8 @@
 mod accesses;
 mod sharing;
 mod terms;
+#[cfg(test)]
+mod tests;
 
 use std::collections::BTreeSet;
 
