@@ -7,6 +7,7 @@ use std::slice;
 use super::{Fixed, Point, offset};
 use crate::cpu::{AnyLength, ArrayView, Length, Place, Target, Targets, Views};
 use crate::grid::{Grid, Indexing};
+use crate::link::{Linker, Marked, operators};
 use crate::types::GpuType;
 
 /// What [`ArrayView`] is to a slice. It reaches only elements, never the gaps between them.
@@ -27,6 +28,14 @@ impl<D: Fixed> Lengths<D> {
         (0..D::RANK).for_each(|axis| lens[axis] = self.0.lens[axis]);
         lens
     }
+}
+
+// A view takes only ndarray's own indices.
+impl<D, I> Marked<operators::Index, I> for Lengths<D> {
+    const BUILT_IN: bool = true;
+
+    fn link_methods(_: &mut Linker) {}
+    fn describe(_: &str, _: &mut Linker) {}
 }
 
 impl<D: Fixed> Indexing for D {
