@@ -65,8 +65,8 @@ functions! {
     fn cmp::max_by_key[T, F: FnMut(&T) -> K, K: Ord + DeviceType](a: T, b: T, f: F) -> T => {Orders<K>};
     fn convert::identity[T](x: T) -> T;
     fn iter::once[T: DeviceType](value: T) -> Once<T> => is("iter_once");
-    fn iter::repeat[T: Clone + DeviceType](value: T) -> Repeat<T> => is("iter_repeat");
-    fn iter::repeat_n[T: Clone + DeviceType](value: T, count: usize) -> RepeatN<T> => is("iter_repeat_n");
+    fn iter::repeat[T: Clone + DeviceType](value: T) -> Repeat<T> => is("iter_repeat"), clones;
+    fn iter::repeat_n[T: Clone + DeviceType](value: T, count: usize) -> RepeatN<T> => is("iter_repeat_n"), clones;
     fn iter::successors[T: DeviceType, F: FnMut(&T) -> Option<T>](first: Option<T>, f: F) -> Successors<T, F> => is("iter_successors");
     fn iter::zip[A: Iterable, B: Iterable](a: A, b: B) -> Zip<A::IntoIter, B::IntoIter> => is("iter_zip");
     fn mem::drop[T](x: T) -> ();

@@ -36,7 +36,7 @@ family! {
         fn take(self, n: usize) -> Take<Self>;
         fn skip(self, n: usize) -> Skip<Self>;
         fn copied['a, T: Copy + 'a](self) -> Copied<Self> where [Self: Iterator<Item = &'a T>];
-        fn cloned['a, T: Clone + 'a](self) -> Cloned<Self> where [Self: Iterator<Item = &'a T>] => is("iter_copied");
+        fn cloned['a, T: Clone + 'a](self) -> Cloned<Self> where [Self: Iterator<Item = &'a T>] => is("iter_copied"), clones;
         fn filter[P: FnMut(&Self::Item) -> bool](self, predicate: P) -> Filter<Self, P>;
         fn filter_map[B: DeviceType, F: FnMut(Self::Item) -> Option<B>](self, f: F) -> FilterMap<Self, F>;
         fn take_while[P: FnMut(&Self::Item) -> bool](self, predicate: P) -> TakeWhile<Self, P>;
@@ -46,7 +46,7 @@ family! {
         fn flat_map[U: Iterable, F: FnMut(Self::Item) -> U](self, f: F) -> FlatMap<Self, U, F>;
         fn flatten(self) -> Flatten<Self> where [Self::Item: Iterable];
         fn inspect[F: FnMut(&Self::Item)](self, f: F) -> Inspect<Self, F>;
-        fn cycle(self) -> Cycle<Self> where [Self: Clone];
+        fn cycle(self) -> Cycle<Self> where [Self: Clone] => clones;
         fn by_ref(&mut self) -> &mut Self => is("borrow");
 
         fn next(&mut self) -> Option<Self::Item>;

@@ -51,7 +51,7 @@ family! {
     impl[T: DeviceType] for Option<&T>, Option<&mut T>;
     rows {
         fn copied(self) -> Option<T> where [T: Copy];
-        fn cloned(self) -> Option<T> where [T: Clone] => is("option_copied");
+        fn cloned(self) -> Option<T> where [T: Clone] => is("option_copied"), clones;
     }
 }
 

@@ -47,10 +47,10 @@ family! {
         fn reverse(&mut self) -> () => loops;
         fn rotate_left(&mut self, mid: usize) -> () => panics, loops;
         fn rotate_right(&mut self, k: usize) -> () => panics, loops;
-        fn fill(&mut self, value: T) -> () where [T: Clone] => loops;
+        fn fill(&mut self, value: T) -> () where [T: Clone] => loops, clones;
         fn fill_with[F: FnMut() -> T](&mut self, f: F) -> () => loops;
         fn copy_from_slice(&mut self, src: &[T]) -> () where [T: Copy] => panics, loops;
-        fn clone_from_slice(&mut self, src: &[T]) -> () where [T: Copy] => is("slice_copy_from_slice"), panics, loops;
+        fn clone_from_slice(&mut self, src: &[T]) -> () where [T: Copy] => is("slice_copy_from_slice"), panics, loops, clones;
         fn copy_within[R: RangeBounds<usize> + SliceIndex<[T]> + DeviceType](&mut self, src: R, dest: usize) -> () where [T: Copy] => panics, loops;
         fn swap_with_slice(&mut self, other: &mut [T]) -> () => panics, loops;
 

@@ -113,6 +113,7 @@ pub struct Entry {
     by_place: bool,
     panics: bool,
     loops: bool,
+    clones: bool,
 }
 
 impl Entry {
@@ -124,6 +125,7 @@ impl Entry {
             by_place: false,
             panics: false,
             loops: false,
+            clones: false,
         }
     }
 
@@ -155,6 +157,11 @@ impl Entry {
 
     pub(super) const fn loops(self) -> Self {
         Self { loops: true, ..self }
+    }
+
+    /// It calls `Clone::clone`, where the prelude copies.
+    pub(super) const fn clones(self) -> Self {
+        Self { clones: true, ..self }
     }
 
     fn callee(self) -> Callee {
@@ -192,6 +199,7 @@ impl<R: Row, N: Needs> Source for Std<R, N> {
 
     fn link(linker: &mut Linker) -> Callee {
         let mut callee = R::ENTRY.callee();
+        linker.cloning.is_used |= R::ENTRY.clones;
         N::link(linker, &mut callee);
         callee
     }

@@ -80,7 +80,7 @@ family! {
     trait: [Sized];
     impl[T: Clone] for T;
     rows {
-        fn clone(&self) -> Self => {((), Hideable<fn(&Self, (), Self)>)} as_written;
+        fn clone(&self) -> Self => {((), Hideable<fn(&Self, (), Self)>)} as_written, clones;
     }
 }
 

@@ -87,7 +87,7 @@ impl Linker {
             heavy: linker.loops,
             prints: linker.prints,
             checks_overflow,
-            refusal: linker.refusal,
+            refusal: linker.refusal.or_else(|| linker.cloning.refusal()),
             describers: linker.describers,
             functions_known,
             variants: Default::default(),

@@ -6,6 +6,7 @@
 
 mod callee;
 mod claims;
+mod cloning;
 mod comparison;
 mod constants;
 mod entry;
@@ -81,6 +82,7 @@ pub struct Linker {
     grids: Vec<(usize, usize)>,
     entry: entry::Entry,
     indirections: Indirections,
+    pub(crate) cloning: cloning::Cloning,
     /// The derived types that are ordered, each with the trait that orders it.
     orders: HashSet<(TypeId, Comparison)>,
     pub(crate) dispatchers: Dispatchers,

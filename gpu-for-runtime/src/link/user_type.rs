@@ -101,6 +101,7 @@ impl Linker {
             self.named_type::<T>(|linker| linker.define_shape(&T::SHAPE, T::LAYOUT.size, T::LAYOUT.align));
         if is_new {
             self.find_deref::<T>();
+            self.cloning.watch::<T>();
         }
         name
     }

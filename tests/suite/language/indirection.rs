@@ -325,3 +325,21 @@ fn a_question_mark_converts_its_error() {
     agree!(3, |i| (axis(i).ok(), axis(i).err()));
     agree!(2, |i| (|| -> Result<usize, i64> { Ok(positive(i)? + 1) })().map_or_else(|e| e, |x| x as i64));
 }
+
+#[test]
+#[allow(clippy::non_canonical_clone_impl, clippy::clone_on_copy)]
+fn a_clone_that_does_more_than_copy_is_named_only_where_it_runs() {
+    #[derive(Copy, Debug, PartialEq, GpuType)]
+    struct Generation(u32);
+    impl Clone for Generation {
+        fn clone(&self) -> Self {
+            Self(self.0.wrapping_add(1))
+        }
+    }
+    let all = [Generation(1), Generation(5)];
+    agree!(2, |i| all[i].0);
+    assert_refused("Generation` does more than copy", || agree!(2, |i| all[i].clone().0));
+    assert_refused("Generation` does more than copy", || {
+        agree!(2, |i| all.iter().cloned().nth(i).unwrap().0)
+    });
+}
