@@ -74,6 +74,8 @@ pub struct Capture {
     pub spelling: String,
     pub role: Role,
     pub indexed: bool,
+    /// Whether it is used as `f.call(x)`.
+    pub called: bool,
     /// Set if the place may start with a name that this scope imports.
     pub scope: Option<ScopeId>,
     /// The type that the body indexes, once it does.

@@ -96,6 +96,9 @@ impl Host<'_> {
                 let reference = self.with_imports(Some(scope), quote_spanned!(span=> #(#check;)* &#place));
                 quote_spanned!(span=> (#rt::launch::read)(#reference))
             }
+            Role::Read if capture.called => {
+                quote_spanned!(span=> (#rt::launch::read)((#rt::link::items::called)(&#place)))
+            }
             Role::Read => quote_spanned!(span=> (#rt::launch::read)(&#place)),
             Role::WrittenArray => {
                 // The first argument's borrow ends before the second's starts.

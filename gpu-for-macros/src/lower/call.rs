@@ -131,6 +131,9 @@ impl Lowerer {
             _ => Effect::Read,
         };
         let receiver = self.receiver(&call.receiver, effect);
+        if let Some(capture) = receiver.capture().filter(|_| is_whole && name == "call") {
+            self.unit.captures[capture].called = true;
+        }
         if let Kind::Constant(constant) = receiver.kind {
             // A method of the user's may return a reference into it.
             self.unit.constants[constant].borrowed = true;

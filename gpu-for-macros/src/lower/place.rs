@@ -251,6 +251,7 @@ impl Lowerer {
                 spelling,
                 role,
                 indexed: false,
+                called: false,
                 scope,
                 slot: None,
             });

@@ -245,3 +245,24 @@ impl<Arguments, R, V: Named<Arguments, R>> Capture<ByName<Arguments, R>> for V {
         Linked { cuda_type: "Unit".into(), place: V::object(linker) }
     }
 }
+
+/// The `How` of a capture that is no plain function.
+#[diagnostic::on_unimplemented(
+    message = "only a function value has `call`",
+    label = "a plain closure or function",
+    note = "make a closure with `gpu_closure!`; call a `#[gpu_fn]` as `f(x)`"
+)]
+pub trait NotByName {}
+
+#[diagnostic::do_not_recommend]
+impl NotByName for crate::capture::ByValue {}
+#[diagnostic::do_not_recommend]
+impl NotByName for crate::capture::ByBuffer {}
+#[diagnostic::do_not_recommend]
+impl<How> NotByName for crate::capture::Through<How> {}
+
+/// Passes on a capture that a loop calls as `f.call(x)`.
+#[inline(always)]
+pub fn called<How: NotByName, C: Capture<How> + ?Sized>(place: &C) -> &C {
+    place
+}
