@@ -14,6 +14,7 @@ use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 
 use self::accesses::{Elements, Use, Walker};
+use self::sharing::Sharing;
 use self::terms::{Guard, TermId, UNKNOWN};
 pub use self::terms::{Term, TermType};
 use crate::tree::{Accumulation, Assumption, Closure, Effect, Slot, Unit};
@@ -26,7 +27,7 @@ pub struct Summary<'a> {
     walker: Walker<'a>,
     /// The terms that anything refers to. Their positions here are their numbers at run time.
     needed: Vec<TermId>,
-    shared: Option<(Vec<usize>, TermId)>,
+    shared: Option<Sharing>,
     /// What makes the combine the operation that it looks like.
     combine: Option<Assumption>,
     /// The least distance from an element that is written to one that is read, and their capture.
@@ -40,7 +41,7 @@ impl<'a> Summary<'a> {
         closures.iter().for_each(|&(closure, axes)| walker.root(closure, axes));
         let shared = sharing::shared_reductions(&walker).filter(|_| may_share);
 
-        let mut open: Vec<TermId> = shared.iter().map(|(_, len)| *len).chain([UNKNOWN]).collect();
+        let mut open: Vec<TermId> = shared.iter().map(|it| it.len).chain([UNKNOWN]).collect();
         for (Use { elements, context, .. }, _) in &walker.uses {
             open.extend(
                 context
@@ -67,7 +68,7 @@ impl<'a> Summary<'a> {
 
     /// The nested reductions that a group of threads shares.
     pub fn shared_reductions(&self) -> &[usize] {
-        self.shared.as_ref().map_or(&[], |(reductions, _)| reductions)
+        self.shared.as_ref().map_or(&[], |it| &it.reductions)
     }
 
     /// The terms, by their numbers at run time.
@@ -90,7 +91,11 @@ impl<'a> Summary<'a> {
             let claim = format_ident!("{claim}");
             (quote!(#claim(#access)), assumption)
         });
-        terms.chain(effects).chain(self.combine.map(|assumption| (quote!(Combine), assumption)))
+        let sharing = self.shared.iter().flat_map(|it| &it.assumptions).map(|&it| (quote!(Sharing), it));
+        terms
+            .chain(effects)
+            .chain(sharing)
+            .chain(self.combine.map(|assumption| (quote!(Combine), assumption)))
     }
 
     /// Rejects a unit-step loop that always reads an element that a neighbouring iteration always writes.
@@ -134,7 +139,7 @@ impl<'a> Summary<'a> {
         let terms = self.terms().map(|(_, (term, _))| term.to_tokens(|operand| self.number(operand)));
         let accesses = self.walker.uses.iter().map(|(used, _)| self.access(used));
         let divisors = self.walker.divisors.iter().map(|&capture| capture as u16).collect::<BTreeSet<_>>();
-        let nested = self.shared.as_ref().map(|(_, len)| self.number(*len));
+        let nested = self.shared.as_ref().map(|it| self.number(it.len));
         let nested = nested
             .map_or(quote!(::core::option::Option::None), |len| quote!(::core::option::Option::Some(#len)));
         let dependence = self.dependence.map_or(quote!(::core::option::Option::None), |(distance, capture)| {

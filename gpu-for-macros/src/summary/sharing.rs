@@ -5,10 +5,17 @@
 
 use super::accesses::{Event, Use, Walker};
 use super::terms::TermId;
-use crate::tree::Effect;
+use crate::tree::{Assumption, Effect};
 
-/// The reductions to share, and the length of the first.
-pub fn shared_reductions(walker: &Walker<'_>) -> Option<(Vec<usize>, TermId)> {
+pub struct Sharing {
+    pub reductions: Vec<usize>,
+    /// The length of the first.
+    pub len: TermId,
+    /// What makes the repeated writes plain stores, and no calls of the user's code.
+    pub assumptions: Vec<Assumption>,
+}
+
+pub fn shared_reductions(walker: &Walker<'_>) -> Option<Sharing> {
     let last =
         walker.events.iter().rposition(|event| matches!(event, Event::Reduced { .. } | Event::LoopEnded))?;
     let repeated = &walker.events[..=last];
@@ -38,8 +45,18 @@ pub fn shared_reductions(walker: &Walker<'_>) -> Option<(Vec<usize>, TermId)> {
         Event::Print => false,
         Event::Reduced { .. } | Event::LoopEnded => true,
     };
-    repeated
-        .iter()
-        .all(is_repeatable)
-        .then(|| (reductions.iter().map(|&(id, ..)| id).collect(), reductions[0].1))
+    let is_repeated_write = |used: usize| {
+        walker.uses[used].0.effect.writes()
+            && repeated.iter().any(|event| matches!(*event, Event::Use { at, .. } if at == used))
+    };
+    repeated.iter().all(is_repeatable).then(|| Sharing {
+        reductions: reductions.iter().map(|&(id, ..)| id).collect(),
+        len: reductions[0].1,
+        assumptions: walker
+            .claims
+            .iter()
+            .filter(|claim| is_repeated_write(claim.0))
+            .map(|claim| claim.2)
+            .collect(),
+    })
 }

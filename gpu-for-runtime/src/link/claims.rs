@@ -30,6 +30,8 @@ pub enum Claim {
     Elements(usize),
     /// The combine is the plain operation that it looks like.
     Combine,
+    /// A write that comes before a nested reduction is a plain store, which a group of threads may repeat.
+    Sharing,
 }
 
 impl Linker {
@@ -91,7 +93,7 @@ pub(super) fn without(summary: &'static Summary, claims: &[Claim]) -> &'static S
                 accesses[access].elements = Elements::Whole;
             }
             (Claim::Combine, Form::Reduce(combine) | Form::Scan(combine)) => *combine = Combine::Custom,
-            (Claim::Combine, Form::For) => {}
+            (Claim::Combine, Form::For) | (Claim::Sharing, _) => {}
         }
     }
     for access in &mut accesses {
@@ -101,7 +103,14 @@ pub(super) fn without(summary: &'static Summary, claims: &[Claim]) -> &'static S
                 (access.loops.iter().copied().filter(is_known).collect::<Vec<_>>().leak(), false);
         }
     }
-    Box::leak(Box::new(Summary { form, terms: terms.leak(), accesses: accesses.leak(), ..*summary }))
+    let nested_reduction = summary.nested_reduction.filter(|_| !claims.contains(&Claim::Sharing));
+    Box::leak(Box::new(Summary {
+        form,
+        terms: terms.leak(),
+        accesses: accesses.leak(),
+        nested_reduction,
+        ..*summary
+    }))
 }
 
 fn withdraw_effect(access: &mut Access) {

@@ -197,6 +197,18 @@ fn a_marked_index_runs_on_captures_elements_and_locals() {
     });
 }
 
+#[test]
+fn a_marked_index_runs_once_before_a_nested_reduction() {
+    let mut all = [Matrix { cells: [[0; 2]; 2], dirty: false }; 4];
+    let (mut sums, len) = ([0; 4], 100usize);
+    gpu_for!(0..4, |i| {
+        all[i][(0, 1)] = 5;
+        sums[i] = gpu_reduce!(0..len, 0, |k| k, |a, b| a + b);
+    });
+    // A second assignment would find the 5 of the first, and set `dirty`.
+    assert_eq!((all, sums), ([Matrix { cells: [[0, 5], [0, 0]], dirty: false }; 4], [4950; 4]));
+}
+
 #[derive(Clone, Copy, GpuType)]
 enum Axis {
     X,

@@ -160,6 +160,14 @@ fn threads_share_an_iteration_only_if_its_start_can_be_repeated() {
             always Write z[i]
             always Write y[i]
             shares a reduction of saturating_sub(w, 0)
+        p[i][0] = 0; y[i] = gpu_reduce!(0..w, 0, |t| t, |a, b| a + b);
+            always Write p[i][_] [Parts: Index]
+            always Write y[i]
+            trusts Index: the sharing
+            shares a reduction of saturating_sub(w, 0)
+        p[i][0] = gpu_reduce!(0..w, 0, |t| t, |a, b| a + b);
+            always Write p[i][_] [Parts: Index]
+            shares a reduction of saturating_sub(w, 0)
         z[i] += 1; y[i] = gpu_reduce!(0..w, 0, |t| t, |a, b| a + b);
             always Accumulate:Add z[i] [Effect: AddAssign]
             always Write y[i]

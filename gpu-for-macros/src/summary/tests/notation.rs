@@ -185,7 +185,7 @@ impl Expansion {
             format!(" if {left} {} {right}", symbol(&guard.field("relation").name).unwrap())
         }));
         for (claim, assumption) in &self.claims {
-            if !["Term", "Combine"].contains(&&*claim.name) && claim.at(0).number() == position {
+            if ["Effect", "Parts", "Elements"].contains(&&*claim.name) && claim.at(0).number() == position {
                 line += &format!(" [{}: {}]", claim.name, self.assumption(assumption));
             }
         }
@@ -206,6 +206,7 @@ impl Expansion {
             let what = match claim.name.as_str() {
                 "Term" => self.term(claim.at(0)),
                 "Combine" => "the combine".to_owned(),
+                "Sharing" => "the sharing".to_owned(),
                 _ => return None,
             };
             Some(format!("trusts {}: {what}", self.assumption(assumption)))
