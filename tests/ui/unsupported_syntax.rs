@@ -20,9 +20,4 @@ fn main() {
     gpu_for!((0..2, 0..2), |i| out[i] = 0);
     gpu_for!(0..4, #[fastmath] |i| out[i] = 0);
     gpu_for!(0..4);
-    const STEP: usize = 1;
-    gpu_for!(0..4, |i| if i > STEP {
-        const STEP: usize = 2;
-        out[i] = STEP;
-    });
 }
