@@ -94,16 +94,14 @@ pub use gpu_for_macros::gpu_fn;
 /// assert!(used.bytes_to_device <= 4000 && used.bytes_to_host <= 4000);
 /// ```
 pub use gpu_for_macros::gpu_managed;
-pub use gpu_for_runtime::library::FloatExt;
-pub use gpu_for_runtime::profile::profile;
 pub use gpu_for_runtime::{
-    Device, DeviceError, GpuFn, GpuFnPtr, GpuType, GpuVec, Kernel, Profile, diagnostics,
+    Device, DeviceError, FloatExt, GpuFn, GpuFnPtr, GpuType, GpuVec, Kernel, Profile, diagnostics, profile,
 };
 
 /// What a program that uses gpu-for usually needs.
 pub mod prelude {
     #[doc(hidden)]
-    pub use gpu_for_runtime::function::calls::*;
+    pub use gpu_for_runtime::exports::function::calls::*;
 
     pub use crate::{Device, FloatExt, GpuFn, GpuFnPtr, GpuType, GpuVec, Kernel};
     pub use crate::{gpu_closure, gpu_fn, gpu_fn_ptr, gpu_for, gpu_managed, gpu_reduce, gpu_scan};
@@ -113,5 +111,8 @@ pub mod prelude {
 #[doc(hidden)]
 pub mod __private {
     pub use gpu_for_macros::{expand_closure, expand_fn_ptr, expand_for, expand_reduce, expand_scan};
-    pub use gpu_for_runtime::*;
+    pub use gpu_for_runtime::exports::{
+        capture, cpu, function, kernel, launch, library, link, pointer, resident, site, space, summary, types,
+    };
+    pub use gpu_for_runtime::{__held_by_copy, GpuType, host_comparisons};
 }

@@ -67,8 +67,9 @@ pub fn expand(rt: &TokenStream, input: &DeriveInput) -> syn::Result<TokenStream>
             #check
             #(#twins)*
 
+            // SAFETY of all three: the layout, the codec and the shape list the same fields in the same order.
             #[automatically_derived]
-            impl #parameters #rt::link::UserType for #name #arguments #bounds {
+            unsafe impl #parameters #rt::link::UserType for #name #arguments #bounds {
                 const SHAPE: #rt::link::Shape = #rt::link::Shape { name: #spelled, module: ::core::module_path!(), is_enum: #is_enum, variants: &[#(#shapes),*] };
 
                 fn host_comparisons() -> #rt::link::HostComparisons<Self> {
@@ -88,7 +89,7 @@ pub fn expand(rt: &TokenStream, input: &DeriveInput) -> syn::Result<TokenStream>
             }
 
             #[automatically_derived]
-            impl #parameters #rt::types::DeviceType for #name #arguments #bounds {
+            unsafe impl #parameters #rt::types::DeviceType for #name #arguments #bounds {
                 fn cuda_type(__linker: &mut #rt::link::Linker) -> ::std::string::String {
                     __linker.user_type::<Self>()
                 }
@@ -106,7 +107,6 @@ pub fn expand(rt: &TokenStream, input: &DeriveInput) -> syn::Result<TokenStream>
                 }
             }
 
-            // SAFETY: the layout, the codec and the shape all list the same fields in the same order.
             #[automatically_derived]
             unsafe impl #parameters #rt::GpuType for #name #arguments #bounds {
                 #rt::__held_by_copy!();

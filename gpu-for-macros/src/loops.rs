@@ -83,9 +83,12 @@ pub fn launch(
     let value_type = fold.as_ref().map(|(.., ty)| slot_name(*ty)).into_iter();
     let summary_types = description.summary_types(&summary);
     let describe = description.statements(&quote! {
-        #summary_types
-        #(#linker.value_type(#value_type);)*
-        #linker.entry(::core::any::type_name_of_val(&|| ()), ::core::line!(), ::core::cfg!(debug_assertions));
+        // SAFETY: the summary and the slots come from the same tree.
+        unsafe {
+            #summary_types
+            #(#linker.value_type(#value_type);)*
+            #linker.entry(::core::any::type_name_of_val(&|| ()), ::core::line!(), ::core::cfg!(debug_assertions));
+        }
     });
 
     let (function, form) = form_tokens(closures);
@@ -105,10 +108,14 @@ pub fn launch(
         match (#given_identity, #borrows) {
             (#identity, #captures) => {
                 #prologue
-                // SAFETY: the summary was read from the same tree as the closures below.
-                static __GPU_FOR_SITE: #rt::site::Site = unsafe { #rt::site::Site::new({ use #rt::summary::*; #summary }) };
                 #rt::launch::#function(
-                    &__GPU_FOR_SITE, #domain, #captures, #(#tied_identity.tie(#identity),)* #(#cpu,)*
+                    {
+                        // SAFETY: the summary was read from the same tree as the closures below, and no code
+                        // outside this block can name the site.
+                        static __GPU_FOR_SITE: #rt::site::Site = unsafe { #rt::site::Site::new({ use #rt::summary::*; #summary }) };
+                        &__GPU_FOR_SITE
+                    },
+                    #domain, #captures, #(#tied_identity.tie(#identity),)* #(#cpu,)*
                     move |#linker: &mut #rt::link::Linker| { #describe },
                 )
             }

@@ -81,8 +81,10 @@ fn function(rt: &TokenStream, closure: &ExprClosure) -> syn::Result<TokenStream>
     let types = lowered.parameters.iter().map(|parameter| &parameter.ty);
     let (by_move, count, prologue) = (closure.capture, unit.captures.len(), host.prologue());
     let body = host.root(&lowered, Some(lowered.parameters.len()));
+    // SAFETY: the closure below does nothing else, and both forms of its code come from one tree.
+    let promise = quote!(unsafe { #rt::function::Generated::promise() });
     Ok(quote! {
-        #rt::function::Closure::<_, (#(#types,)*), _>::new(#[inline(always)] #by_move |#request| match #borrows {
+        #rt::function::Closure::<_, (#(#types,)*), _>::new(#promise, #[inline(always)] #by_move |#request| match #borrows {
             #captures => {
                 #prologue
                 #request.serve(#captures, #count, #body, move |#linker: &mut #rt::link::Linker| { #describe })

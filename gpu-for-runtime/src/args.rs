@@ -50,11 +50,11 @@ pub struct Value {
 #[derive(Clone, Copy)]
 pub struct Array<'a> {
     /// The type of its elements.
-    pub element: &'static Element,
+    pub(crate) element: &'static Element,
     /// The number of elements.
-    pub len: usize,
+    pub(crate) len: usize,
     /// Where they are.
-    pub home: Home<'a>,
+    pub(crate) home: Home<'a>,
 }
 
 /// Where the elements of an array are.
@@ -127,7 +127,7 @@ impl<'a> Args<'a> {
 
     /// Adds a capture.
     #[inline]
-    pub fn push(&mut self, arg: Arg<'a>) {
+    pub(crate) fn push(&mut self, arg: Arg<'a>) {
         // SAFETY: `list` hands it out only as an `Arg<'a>`.
         self.list.push(unsafe { std::mem::transmute::<Arg<'a>, Arg<'static>>(arg) });
     }

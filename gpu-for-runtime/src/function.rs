@@ -58,7 +58,8 @@ pub trait Twin<S> {
 #[derive(Debug)]
 pub struct Indirect;
 
-impl Source for Indirect {
+// SAFETY: the function value links its own code.
+unsafe impl Source for Indirect {
     type Receives = ReadsSelf;
 
     fn link(_: &mut Linker) -> Callee {
@@ -141,8 +142,24 @@ pub struct Closure<F, A, R>(F, PhantomData<fn(A) -> R>);
 
 impl<A, R, F: Fn(Request<'_, A>) -> Option<R>> Closure<F, A, R> {
     /// Wraps the closure.
-    pub fn new(serve: F) -> Self {
+    pub fn new(_: Generated, serve: F) -> Self {
         Self(serve, PhantomData)
+    }
+}
+
+/// The promise that [`Closure::new`] needs. It is an argument so that the user's code stays outside `unsafe`.
+#[derive(Debug)]
+pub struct Generated(());
+
+impl Generated {
+    /// Makes the promise.
+    ///
+    /// # Safety
+    /// The closure must pass every request to [`Request::serve`], with the same captures, and with a body and
+    /// a description of the same code.
+    #[inline(always)]
+    pub unsafe fn promise() -> Self {
+        Self(())
     }
 }
 
@@ -169,7 +186,8 @@ impl<A> Request<'_, A> {
         describe: impl Describe,
     ) -> Option<R> {
         match self {
-            Self::Call(arguments) => return Some(body(arguments, &mut captures.into_views())),
+            // SAFETY: only an expansion gets a request, and it keeps no `Place`.
+            Self::Call(arguments) => return Some(body(arguments, &mut unsafe { captures.into_views() })),
             Self::Push(args) => {
                 // SAFETY: an argument points to what a capture borrows, never into the list of captures.
                 let args = unsafe { &mut *std::ptr::from_mut(args).cast() };

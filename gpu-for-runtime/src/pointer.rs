@@ -134,7 +134,8 @@ impl Linker {
     }
 }
 
-impl<S: Signature> DeviceType for GpuFnPtr<S> {
+// SAFETY: the dispatcher holds the number that is encoded.
+unsafe impl<S: Signature> DeviceType for GpuFnPtr<S> {
     fn cuda_type(linker: &mut Linker) -> String {
         let (name, dispatcher) = linker.dispatcher::<S>();
         dispatcher.open = true;

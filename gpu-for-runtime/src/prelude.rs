@@ -56,7 +56,8 @@ pub fn for_source(text: &str) -> String {
     items.fold(CORE.to_owned(), |source, (item, _)| source + "\n" + item + "\n")
 }
 
-/// Whether the prelude has this name, so that a user's item needs another.
+/// Whether the prelude has this name.
+#[cfg(test)]
 pub fn defines(name: &str) -> bool {
     LIBRARY.by_name.contains_key(name) || words(CORE).any(|word| word == name)
 }

@@ -68,7 +68,7 @@ pub struct Parameter {
 
 /// One run of a program.
 #[derive(Clone, Copy)]
-pub struct Launch<'a> {
+pub(crate) struct Launch<'a> {
     /// The loop.
     pub program: &'static Program,
     /// Its iterations, of which there is at least one.
@@ -82,7 +82,7 @@ pub struct Launch<'a> {
 /// A host value that starts as the user's identity. It is the leftmost operand, used exactly once,
 /// and is replaced by the result.
 #[derive(Clone, Copy)]
-pub struct Total<'a> {
+pub(crate) struct Total<'a> {
     /// Valid for reads and writes during the launch.
     pub host: *mut u8,
     /// Its type.

@@ -42,7 +42,8 @@ impl Site {
     /// A loop.
     ///
     /// # Safety
-    /// The summary must be true of every body that is launched with this site.
+    /// The summary must be true of every body that is launched with this site, and its `describe` closure must
+    /// give the same code. Launching is safe, so keep the site where no other code can reach it.
     pub const unsafe fn new(summary: Summary) -> Self {
         Self { summary, first: OnceLock::new() }
     }
@@ -50,7 +51,11 @@ impl Site {
     /// The program of an instance. Only the first call links: `link` must then pass each capture to
     /// [`Linker::capture`], in order, and call the expansion's `describe` closure.
     #[inline]
-    pub fn program(&'static self, instance: &Instance, link: &dyn Fn(&mut Linker)) -> &'static Program {
+    pub(crate) fn program(
+        &'static self,
+        instance: &Instance,
+        link: &dyn Fn(&mut Linker),
+    ) -> &'static Program {
         match self.first.get() {
             Some(first) if first.serves(instance) => &first.program,
             _ => self.find_or_link(instance, link),

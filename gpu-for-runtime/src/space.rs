@@ -105,7 +105,10 @@ pub fn domain<R: Ranges>(ranges: R) -> Domain<R::Index> {
 }
 
 /// The loop variable: an integer, or a tuple of two or three.
-pub trait LoopIndex: GpuType {
+///
+/// # Safety
+/// `from_values` must give the values that it is passed, as the types in `TYPES`: the plan proves bounds from them.
+pub unsafe trait LoopIndex: GpuType {
     /// The type of each axis.
     const TYPES: &'static [Primitive];
     /// Narrows one value of each axis. Entries past the rank are ignored.
@@ -123,7 +126,8 @@ pub trait Integer: LoopIndex + Ord {
 
 macro_rules! integers {
     ($($integer:ty => $primitive:ident),*) => {$(
-        impl LoopIndex for $integer {
+        // SAFETY: each value is narrowed to the type that is listed for it.
+        unsafe impl LoopIndex for $integer {
             const TYPES: &'static [Primitive] = &[Primitive::$primitive];
             #[inline(always)]
             fn from_values(values: [i128; 3]) -> Self {
@@ -142,7 +146,8 @@ macro_rules! integers {
 integers!(i8 => I8, i16 => I16, i32 => I32, i64 => I64, i128 => I128, isize => Isize);
 integers!(u8 => U8, u16 => U16, u32 => U32, u64 => U64, u128 => U128, usize => Usize);
 
-impl<A: Integer, B: Integer> LoopIndex for (A, B) {
+// SAFETY: each value is narrowed to the type that is listed for it.
+unsafe impl<A: Integer, B: Integer> LoopIndex for (A, B) {
     const TYPES: &'static [Primitive] = &[A::TYPE, B::TYPE];
     #[inline(always)]
     fn from_values([a, b, _]: [i128; 3]) -> Self {
@@ -150,7 +155,8 @@ impl<A: Integer, B: Integer> LoopIndex for (A, B) {
     }
 }
 
-impl<A: Integer, B: Integer, C: Integer> LoopIndex for (A, B, C) {
+// SAFETY: each value is narrowed to the type that is listed for it.
+unsafe impl<A: Integer, B: Integer, C: Integer> LoopIndex for (A, B, C) {
     const TYPES: &'static [Primitive] = &[A::TYPE, B::TYPE, C::TYPE];
     #[inline(always)]
     fn from_values([a, b, c]: [i128; 3]) -> Self {

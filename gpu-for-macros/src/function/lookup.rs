@@ -93,11 +93,12 @@ fn answer(rt: &TokenStream, item: &ItemImpl, path: &syn::Path) -> TokenStream {
         {
             use #rt::link::lookup::levels::*;
             struct __Impl<#(#declared),*>(#(&#lifetimes (),)* #(*const #types),*);
-            impl #parameters #rt::link::lookup::Instance for __Impl #arguments #bounds {
+            // SAFETY: `marked` is the impl that this method belongs to.
+            unsafe impl #parameters #rt::link::lookup::Instance for __Impl #arguments #bounds {
                 const LINK: fn(&mut #rt::link::Linker) = <#left as #marked>::link;
             }
             #(#candidates)*
-            #rt::link::lookup::answer(::core::option::Option::None)
+            #rt::link::lookup::answer_without_code()
         }
     })
 }

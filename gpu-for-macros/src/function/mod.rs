@@ -153,11 +153,14 @@ fn register(
     function: &TokenStream,
     link: &TokenStream,
 ) -> Option<TokenStream> {
-    (generics.params.len() == generics.lifetimes().count()).then(|| quote! {
-        #[#rt::link::linkme::distributed_slice(#rt::link::items::GPU_FOR_FUNCTIONS)]
-        #[linkme(crate = #rt::link::linkme)]
-        static __REGISTERED: #rt::link::items::MarkedFunction =
-            #rt::link::items::MarkedFunction { identity: || #rt::link::identify(&#function), link: #link };
+    (generics.params.len() == generics.lifetimes().count()).then(|| {
+        quote! {
+            #[#rt::link::linkme::distributed_slice(#rt::link::items::GPU_FOR_FUNCTIONS)]
+            #[linkme(crate = #rt::link::linkme)]
+            static __REGISTERED: #rt::link::items::MarkedFunction =
+                // SAFETY: both were written from one function.
+                unsafe { #rt::link::items::MarkedFunction::new(|| #rt::link::identify(&#function), #link) };
+        }
     })
 }
 
@@ -218,13 +221,14 @@ fn free_function(rt: &TokenStream, item: &mut ItemFn, errors: &mut Errors) -> To
                     #rt::link::Call::new(#call)
                 }
             }
-            impl #parameters #rt::link::Source for __Instance #arguments #bounds {
+            // SAFETY of both: the code was written from the body of the function that is named.
+            unsafe impl #parameters #rt::link::Source for __Instance #arguments #bounds {
                 type Receives = #rt::link::ReadsSelf;
                 fn link(#linker: &mut #rt::link::Linker) -> #rt::link::Callee {
                     #linker.function(|#linker| #statements)
                 }
             }
-            impl #with_item #rt::link::FunctionSource<__Item> for __Instance #arguments #bounds {
+            unsafe impl #with_item #rt::link::FunctionSource<__Item> for __Instance #arguments #bounds {
                 fn function() -> ::core::any::TypeId {
                     let __function = #name #declared;
                     // The call settles any `impl Trait` parameters, which a path cannot name.

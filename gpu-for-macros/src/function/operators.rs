@@ -141,8 +141,9 @@ pub fn expand(rt: &TokenStream, item: &ItemImpl, path: &syn::Path, errors: &mut 
         }
     });
     quote! {
+        // SAFETY: the code was written from the methods of this impl.
         #[automatically_derived]
-        impl #parameters #rt::link::Marked<#rt::link::operators::#operator, #right> for #left #bounds {
+        unsafe impl #parameters #rt::link::Marked<#rt::link::operators::#operator, #right> for #left #bounds {
             #link
             fn link_methods(#linker: &mut #rt::link::Linker) {
                 #(#links)*

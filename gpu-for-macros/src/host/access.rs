@@ -124,10 +124,14 @@ impl Host<'_> {
                 let left = slot_name(probe.expect("a field that is not borrowed has a probe").left);
                 // Only a write may need a `DerefMut`.
                 let field = match access.effect.writes() {
-                    true => quote!(|__whole| unsafe { &raw mut (*__whole).#member }),
-                    false => quote!(|__whole| unsafe { &raw const (*__whole).#member }.cast_mut()),
+                    true => quote!(|__whole| &raw mut (*__whole).#member),
+                    false => quote!(|__whole| (&raw const (*__whole).#member).cast_mut()),
                 };
-                quote_spanned!(span=> #place.tied(#left).project(#field))
+                // SAFETY: the closure gives a field. The user's indices are in `place`, outside the block.
+                let whole = hidden("__place");
+                let call = quote_spanned!(span=> (#whole).project(#field));
+                let projected = quote!(unsafe { #call });
+                quote_spanned!(span=> (match #place.tied(#left) { #whole => #projected }))
             }
             Step::Deref => unreachable!("what is dereferenced is borrowed"),
             Step::Index(index, probe) => {

@@ -65,7 +65,8 @@ impl Description<'_> {
             #(#residuals)*
             #extra
             #linker.steps(::core::module_path!(), &[#(#steps),*]);
-            #linker.define(#name, #loops, #prints, #literal);
+            // SAFETY: the text was written from the same tree as the host's code.
+            unsafe { #linker.define(#name, #loops, #prints, #literal) };
         }
     }
 
@@ -77,25 +78,31 @@ impl Description<'_> {
     /// The messages, constants and calls of one scope, whose paths mean something only there.
     fn named_in(&self, scope: Option<ScopeId>) -> TokenStream {
         let (unit, linker, text) = (self.host.unit, Self::linker(), self.text);
-        let constants =
-            unit.constants.iter().zip(&text.constants).filter(|(it, _)| unit.scope_of(it.slot) == scope).map(
-                |(constant, name)| {
-                    let Constant { tokens, slot, span, in_pattern, borrowed, associated, .. } = constant;
-                    let value =
-                        self.host.through(*slot, "tie_ref", &quote_spanned!(*span=> &(#tokens)), *span);
-                    let slot = slot_name(*slot);
-            match associated {
-                Some(path) => {
-                    let twin = self.host.twin_if_any(path, *span);
-                    quote_spanned!(*span=> (#linker).associated_value(#name, #value, #twin, #borrowed);)
+        let constants = unit
+            .constants
+            .iter()
+            .zip(&text.constants)
+            .filter(|(it, _)| unit.scope_of(it.slot) == scope)
+            .map(|(constant, name)| {
+                let Constant { tokens, slot, span, in_pattern, borrowed, associated, .. } = constant;
+                let value = self.host.through(*slot, "tie_ref", &quote_spanned!(*span=> &(#tokens)), *span);
+                let slot = slot_name(*slot);
+                match associated {
+                    Some(path) => {
+                        let twin = self.host.twin_if_any(path, *span);
+                        quote_spanned!(*span=> (#linker).associated_value(#name, #value, #twin, #borrowed);)
+                    }
+                    None if *in_pattern => {
+                        let (given, variant) = (located(hidden("__value"), *span), hidden("__variant"));
+                        let arguments = quote_spanned!(*span=> (#value, (#slot).unit_variant(&(#tokens))));
+                        let call =
+                            quote_spanned!(*span=> (#linker).pattern_constant(#name, #given, #variant));
+                        // SAFETY: `unit_variant` gives a string literal.
+                        quote!(match #arguments { (#given, #variant) => unsafe { #call } };)
+                    }
+                    None => quote_spanned!(*span=> (#linker).named_constant(#name, #value, #borrowed);),
                 }
-                None if *in_pattern => {
-                    quote_spanned!(*span=> (#linker).pattern_constant(#name, #value, (#slot).unit_variant(&(#tokens)));)
-                }
-                None => quote_spanned!(*span=> (#linker).named_constant(#name, #value, #borrowed);),
-            }
-                },
-            );
+            });
         let calls = unit.calls.iter().zip(&text.calls).filter(|(it, _)| unit.scope_of(it.slot) == scope).map(
             |(call, name)| {
                 let (slot, span) = (slot_name(call.slot), call.name.span());
@@ -118,7 +125,9 @@ impl Description<'_> {
             let (slot, spelt, sample) = (slot_name(*slot), quoted(name), hidden("__sample"));
             let tie = self.host.tie_shape(&quote!(#path { .. }), &slot);
             let matches = quote!(|#sample| { #[allow(unreachable_patterns)] match #sample { #path { .. } => true, _ => false } });
-            quote!(#tie #linker.variant(#placeholder, #slot.variant_where(#spelt, #matches));)
+            let found = hidden("__variant");
+            // SAFETY: `variant_where` gives a string literal.
+            quote!(#tie match #slot.variant_where(#spelt, #matches) { #found => unsafe { #linker.variant(#placeholder, #found) } };)
         });
         let (rt, has_paths) =
             (self.host.rt, !unit.variants.is_empty() || unit.constants.iter().any(|it| it.in_pattern));

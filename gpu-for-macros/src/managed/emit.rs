@@ -20,8 +20,8 @@ macro_rules! code {
 
 impl Guard {
     pub fn declare(&self) -> TokenStream {
-        let (guard, rt) = (self.name(), resident());
-        code!(guard.span() => let mut #guard = #rt::Guard::default();)
+        let (guard, empty) = (self.name(), empty_guard());
+        code!(guard.span() => let mut #guard = #empty;)
     }
 
     /// Makes the guard younger than every variable so far, so that it is dropped before them.
@@ -49,8 +49,8 @@ impl Guard {
 
     /// Empties the guard as dropping it would, whether or not the variable has a value.
     pub fn renew(&self) -> TokenStream {
-        let (guard, rt) = (self.name(), resident());
-        code!(guard.span() => #guard = #rt::Guard::default();)
+        let (guard, empty) = (self.name(), empty_guard());
+        code!(guard.span() => #guard = #empty;)
     }
 
     /// Lets go of an array that is no longer observed, and leaves the variable without a value.
@@ -425,6 +425,12 @@ fn operand(place: &Expr) -> TokenStream {
 fn locate(subscript: &Expr) -> TokenStream {
     let rt = resident();
     code!(subscript.span() => let __index = #subscript; let __at = #rt::Subscript(&__index).locate();)
+}
+
+fn empty_guard() -> TokenStream {
+    let rt = resident();
+    // SAFETY: each guard belongs to one place, and the user's code cannot name it.
+    quote!(unsafe { #rt::Guard::new() })
 }
 
 fn resident() -> TokenStream {

@@ -16,6 +16,7 @@ pub struct ArrayView<'a, T, L> {
     target: Target,
     len: usize,
     trusting: bool,
+    #[allow(clippy::type_complexity)]
     borrow: PhantomData<(&'a mut [T], fn() -> L)>,
 }
 

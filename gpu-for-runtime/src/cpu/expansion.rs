@@ -61,17 +61,18 @@ impl<T: GpuType> Place<T> {
             && typeid::of::<I>() == typeid::of::<usize>()
         {
             // SAFETY: `I` is `usize`, so `U` is the array's element, and the index is checked.
-            let element = unsafe {
+            return unsafe {
                 let index: usize = std::mem::transmute_copy(&index);
-                Select::<U, AnyLength>::select(index, self.pointer().cast(), len, false)
+                let element = Select::<U, AnyLength>::select(index, self.pointer().cast(), len, false);
+                self.project(|_| element)
             };
-            return self.project(|_| element);
         }
         assert!(
             self.can_be_borrowed(),
             "gpu-for: a loop cannot call an `Index` on a field of a packed struct"
         );
-        self.project(|whole| through_impl(whole, index))
+        // SAFETY: both callers pass an `Index` of the value.
+        unsafe { self.project(|whole| through_impl(whole, index)) }
     }
 }
 

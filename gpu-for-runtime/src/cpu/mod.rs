@@ -31,13 +31,17 @@ pub use argument::Argument;
 pub use array::ArrayView;
 pub use expansion::{OwnIndex, apply, nested_reduce};
 pub(crate) use fold::{reduce, scan};
-pub use length::{AnyLength, Container, FixedLength, Length, length_levels};
+pub use length::{AnyLength, Container, Length, length_levels};
 pub use place::Place;
-pub use read::{Extent, ReadView};
+#[cfg(feature = "ndarray")]
+pub use read::Extent;
+pub use read::ReadView;
 use rows::Job;
 pub(crate) use schedule::{Schedule, is_brief};
-pub use select::{Select, SelectOne, Window};
-pub use view::{AccumulatorView, Target, Targets, Views};
+pub use select::{Select, Window};
+pub use view::{AccumulatorView, Views};
+#[cfg(feature = "ndarray")]
+pub use view::{Target, Targets};
 
 use crate::space::{LoopIndex, Space};
 

@@ -31,10 +31,12 @@ impl<T: GpuType> Place<T> {
         Self { pointer, sharing }
     }
 
-    /// A field or inner element. `part` must return a pointer into the value that it is given, or what a `Deref`
-    /// or `Index` of that value gives.
+    /// A field or inner element.
+    ///
+    /// # Safety
+    /// `part` must return a pointer into the value that it is given, or what a `Deref` or `Index` of that value gives.
     #[inline(always)]
-    pub fn project<U: GpuType>(self, part: impl FnOnce(*mut T) -> *mut U) -> Place<U> {
+    pub unsafe fn project<U: GpuType>(self, part: impl FnOnce(*mut T) -> *mut U) -> Place<U> {
         Place { pointer: part(self.pointer), sharing: self.sharing }
     }
 

@@ -43,7 +43,7 @@ pub enum Outcome {
 /// # Panics
 /// If the GPU cannot run it, and the CPU may not or cannot take over.
 #[track_caller]
-pub fn run(device: Device, launch: &Launch<'_>) -> Outcome {
+pub(crate) fn run(device: Device, launch: &Launch<'_>) -> Outcome {
     let Some(gpu) = device.gpu else { return Outcome::Declined };
     match launch::run(gpu, launch) {
         Ok(events) => Outcome::Ran(events),

@@ -10,7 +10,8 @@ use crate::types::{
     Comparison, Decoder, DeviceType, Encoder, Field, GpuType, Layout, copy_field_relaxed, in_order,
 };
 
-impl<T: GpuType> DeviceType for Complex<T> {
+// SAFETY: the prelude defines this C++ type to match.
+unsafe impl<T: GpuType> DeviceType for Complex<T> {
     fn cuda_type(linker: &mut Linker) -> String {
         format!("Complex<{}>", T::cuda_type(linker))
     }

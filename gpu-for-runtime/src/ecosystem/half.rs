@@ -9,7 +9,8 @@ use crate::types::{Comparison, Decoder, DeviceType, Encoder, Field, GpuType, Lay
 
 macro_rules! halves {
     ($($half:ty),*) => {$(
-        impl DeviceType for $half {
+        // SAFETY: the prelude defines this C++ type to match.
+        unsafe impl DeviceType for $half {
             fn cuda_type(_: &mut Linker) -> String {
                 format!("Half<{}>", Self::MANTISSA_DIGITS - 1)
             }

@@ -16,7 +16,8 @@ macro_rules! wrappers {
         }
 
         $(
-            impl<T: GpuType> DeviceType for $wrapper<T> {
+            // SAFETY: the prelude defines this C++ type to match.
+            unsafe impl<T: GpuType> DeviceType for $wrapper<T> {
                 fn cuda_type(linker: &mut Linker) -> String {
                     format!("{}<{}>", $cuda, T::cuda_type(linker))
                 }

@@ -82,13 +82,16 @@ pub struct Write<'a, C: ?Sized, L>(&'a mut C, L);
 /// See [`accumulator`].
 pub struct Accumulator<'a, T>(&'a mut T);
 
-/// One borrow, or a list of them.
+/// One borrow, or a list of them. No other crate can name its supertrait, so it is sealed.
 pub trait Captures: Arguments {
     /// What the body sees on the CPU, in the same shape.
     type Views: Views;
 
     /// The views. This brings the host's copies up to date.
-    fn into_views(self) -> Self::Views;
+    ///
+    /// # Safety
+    /// No [`Place`](crate::cpu::Place) may outlive its view, or be used while its element is borrowed.
+    unsafe fn into_views(self) -> Self::Views;
 
     /// As [`Capture::specialise`].
     #[inline(always)]
@@ -126,7 +129,7 @@ impl<'a, How, C: Capture<How> + ?Sized> Captures for Read<'a, How, C> {
     type Views = ReadView<C::View<'a>>;
 
     #[inline]
-    fn into_views(self) -> Self::Views {
+    unsafe fn into_views(self) -> Self::Views {
         ReadView::new(self.0.view())
     }
 
@@ -159,7 +162,7 @@ impl<'a, C: CaptureMut + ?Sized, L: Length> Captures for Write<'a, C, L> {
     type Views = <C::Indexing as Indexing>::View<'a, C::Item, L>;
 
     #[inline]
-    fn into_views(self) -> Self::Views {
+    unsafe fn into_views(self) -> Self::Views {
         // SAFETY: the array is borrowed exclusively for `'a`.
         unsafe { C::Indexing::view(self.0.host_mut(), self.0.grid()) }
     }
@@ -191,7 +194,7 @@ impl<'a, T: GpuType> Captures for Accumulator<'a, T> {
     type Views = AccumulatorView<'a, T>;
 
     #[inline]
-    fn into_views(self) -> Self::Views {
+    unsafe fn into_views(self) -> Self::Views {
         AccumulatorView::new(self.0)
     }
 
@@ -212,7 +215,7 @@ impl Captures for () {
     type Views = ();
 
     #[inline]
-    fn into_views(self) {}
+    unsafe fn into_views(self) {}
 
     fn link(&self, _: &mut Linker) {}
 }
@@ -226,8 +229,9 @@ impl<First: Captures, Rest: Captures> Captures for (First, Rest) {
     type Views = (First::Views, Rest::Views);
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn into_views(self) -> Self::Views {
-        (self.0.into_views(), self.1.into_views())
+    unsafe fn into_views(self) -> Self::Views {
+        // SAFETY: the caller's promise covers both.
+        unsafe { (self.0.into_views(), self.1.into_views()) }
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]

@@ -9,7 +9,7 @@ use std::any::TypeId;
 use std::marker::PhantomData;
 
 pub(crate) use captures::push_all;
-pub use captures::{Accumulator, Arguments, Captures, Read, Write, accumulator, read, write};
+pub use captures::{Arguments, Captures, accumulator, read, write};
 
 use crate::args::Args;
 use crate::cpu::{self, Schedule};
@@ -33,7 +33,9 @@ pub fn for_each<I: LoopIndex, C: Captures, D: Fn(&mut Linker)>(
     describe: D,
 ) {
     if let Some(schedule) = start(site, &domain, &mut captures, None, typeid::of::<D>(), &describe) {
-        cpu::for_each(&schedule, domain.space(), &captures.into_views(), &body);
+        // SAFETY: a site's bodies are an expansion's, which keeps no `Place`.
+        let views = unsafe { captures.into_views() };
+        cpu::for_each(&schedule, domain.space(), &views, &body);
     }
 }
 
@@ -52,7 +54,9 @@ pub fn reduce<I: LoopIndex, C: Captures, V: GpuType, D: Fn(&mut Linker)>(
     let mut total = identity;
     match start(site, &domain, &mut captures, Some(lend(&mut total)), typeid::of::<D>(), &describe) {
         Some(schedule) => {
-            cpu::reduce(&schedule, domain.space(), &captures.into_views(), identity, &value, &combine)
+            // SAFETY: a site's bodies are an expansion's, which keeps no `Place`.
+            let views = unsafe { captures.into_views() };
+            cpu::reduce(&schedule, domain.space(), &views, identity, &value, &combine)
         }
         None => total,
     }
@@ -75,7 +79,9 @@ pub fn scan<I: LoopIndex, C: Captures, V: GpuType, D: Fn(&mut Linker)>(
     let mut total = identity;
     match start(site, &domain, &mut captures, Some(lend(&mut total)), typeid::of::<D>(), &describe) {
         Some(schedule) => {
-            cpu::scan(&schedule, domain.space(), &captures.into_views(), identity, &value, &combine, &body)
+            // SAFETY: a site's bodies are an expansion's, which keeps no `Place`.
+            let views = unsafe { captures.into_views() };
+            cpu::scan(&schedule, domain.space(), &views, identity, &value, &combine, &body)
         }
         None => total,
     }

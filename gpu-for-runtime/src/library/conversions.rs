@@ -130,7 +130,8 @@ fn is_primitive(cuda_type: &str) -> bool {
 
 macro_rules! errors {
     ($($error:ident),*) => {$(
-        impl DeviceType for $error {
+        // SAFETY: the prelude defines this C++ type to match.
+        unsafe impl DeviceType for $error {
             fn cuda_type(_: &mut Linker) -> String {
                 stringify!($error).into()
             }

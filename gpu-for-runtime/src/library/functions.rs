@@ -33,7 +33,8 @@ macro_rules! functions {
                     }
                 }
 
-                impl<$($generics)*, Item: FnOnce($($type),*) -> $result> FunctionSource<Item>
+                // SAFETY: it names std's function, which the row implements.
+                unsafe impl<$($generics)*, Item: FnOnce($($type),*) -> $result> FunctionSource<Item>
                     for Signed<Std<callee $($(, $needs)?)?>, fn($($type),*) -> $result>
                 {
                     fn function() -> TypeId {
@@ -80,7 +81,8 @@ functions! {
 #[derive(Debug)]
 pub struct Signed<S, F>(PhantomData<(S, F)>);
 
-impl<S: Source, F> Source for Signed<S, F> {
+// SAFETY: it links as `S` does.
+unsafe impl<S: Source, F> Source for Signed<S, F> {
     type Receives = S::Receives;
 
     fn link(linker: &mut Linker) -> Callee {

@@ -38,7 +38,8 @@ macro_rules! iterators {
     )*};
     (@name $generics:tt $iterator:ty) => {};
     (@name [$($generics:tt)*] $iterator:ty => $cuda:literal, $($part:ident),*) => {
-        impl<$($generics)*> DeviceType for $iterator where $($part: DeviceType),* {
+        // SAFETY: the prelude defines this C++ type to match.
+        unsafe impl<$($generics)*> DeviceType for $iterator where $($part: DeviceType),* {
             fn cuda_type(linker: &mut Linker) -> String {
                 format!($cuda, $($part::cuda_type(linker)),*)
             }

@@ -194,7 +194,8 @@ pub trait Row {
 #[derive(Debug)]
 pub struct Std<R, N = ()>(PhantomData<(R, N)>);
 
-impl<R: Row, N: Needs> Source for Std<R, N> {
+// SAFETY: the prelude implements each row.
+unsafe impl<R: Row, N: Needs> Source for Std<R, N> {
     type Receives = R::Receives;
 
     fn link(linker: &mut Linker) -> Callee {

@@ -29,7 +29,8 @@ reasons! {
 #[derive(Debug)]
 pub enum Refused {}
 
-impl Source for Refused {
+// SAFETY: no call of it compiles.
+unsafe impl Source for Refused {
     type Receives = ReadsSelf;
 
     fn link(_: &mut Linker) -> Callee {

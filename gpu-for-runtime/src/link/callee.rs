@@ -31,7 +31,10 @@ impl<S, R> Call<S, R> {
 }
 
 /// One instantiation of one function. It is a marker type, of which no value is ever made.
-pub trait Source {
+///
+/// # Safety
+/// The callee must be memory-safe on the device, and its flags true of the function on the host.
+pub unsafe trait Source {
     /// [`ReadsSelf`] or [`WritesSelf`].
     type Receives: Receives;
 
@@ -41,7 +44,10 @@ pub trait Source {
 
 /// The source of a free function, which a path can name in two namespaces that may disagree.
 /// `F` is the function that the path names, and this impl lets rustc infer its generics.
-pub trait FunctionSource<F>: Source {
+///
+/// # Safety
+/// `function` must name the function whose device code this is.
+pub unsafe trait FunctionSource<F>: Source {
     /// The `typeid` of the function that this source belongs to.
     fn function() -> std::any::TypeId;
 }
@@ -146,7 +152,8 @@ impl<D: Describe, Receives, Signature, R> Call<Method<D, Receives, Signature>, R
     }
 }
 
-impl<D: Describe, How: Receives, Signature> Source for Method<D, How, Signature> {
+// SAFETY: `D` gives its code to the unsafe `Linker::define`.
+unsafe impl<D: Describe, How: Receives, Signature> Source for Method<D, How, Signature> {
     type Receives = How;
 
     fn link(linker: &mut Linker) -> Callee {

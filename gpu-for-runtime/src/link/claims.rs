@@ -36,7 +36,10 @@ pub enum Claim {
 
 impl Linker {
     /// Withdraws the claim unless the assumption holds.
-    pub fn confirm(&mut self, claim: Claim, assumption: Assumption) {
+    ///
+    /// # Safety
+    /// The loop's summary must make this claim on this assumption.
+    pub unsafe fn confirm(&mut self, claim: Claim, assumption: Assumption) {
         if !self.holds(assumption) {
             self.entry.withdrawn.push(claim);
         }

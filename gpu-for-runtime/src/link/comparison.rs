@@ -35,11 +35,11 @@ macro_rules! host_comparisons {
             const TOTAL: ::core::option::Option<fn(&T, &T) -> ::core::option::Option<::core::cmp::Ordering>> =
                 ::core::option::Option::None;
         }
-        impl<T> Absent<T> for $crate::link::Compared<T> {}
-        $crate::link::HostComparisons([
-            $crate::link::Compared::<$ty>::EQUAL,
-            $crate::link::Compared::<$ty>::PARTIAL,
-            $crate::link::Compared::<$ty>::TOTAL,
+        impl<T> Absent<T> for $crate::exports::link::Compared<T> {}
+        $crate::exports::link::HostComparisons([
+            $crate::exports::link::Compared::<$ty>::EQUAL,
+            $crate::exports::link::Compared::<$ty>::PARTIAL,
+            $crate::exports::link::Compared::<$ty>::TOTAL,
         ])
     }};
 }

@@ -84,7 +84,8 @@ macro_rules! lazy_slices {
             }
         }
 
-        impl<T: GpuType> Marked<operators::Index, usize> for $owner {
+        // SAFETY: on the device it is a slice, which the prelude indexes.
+        unsafe impl<T: GpuType> Marked<operators::Index, usize> for $owner {
             fn link_methods(_: &mut Linker) {}
             fn describe(_: &str, _: &mut Linker) {}
         }
@@ -92,7 +93,8 @@ macro_rules! lazy_slices {
 }
 lazy_slices!(Vec<T>, Box<[T]>);
 
-impl<C: Lazy, F> DeviceType for LazyLock<C, F> {
+// SAFETY: `Lazy` spells a value of this type.
+unsafe impl<C: Lazy, F> DeviceType for LazyLock<C, F> {
     fn cuda_type(linker: &mut Linker) -> String {
         C::OnDevice::cuda_type(linker)
     }
@@ -126,7 +128,10 @@ impl Linker {
     }
 
     /// The same, for a constant that a pattern compares with. A variant without fields needs no `PartialEq`.
-    pub fn pattern_constant<How, C: Constant<How> + DeviceType>(
+    ///
+    /// # Safety
+    /// `unit_variant` must be a C++ string literal.
+    pub unsafe fn pattern_constant<How, C: Constant<How> + DeviceType>(
         &mut self,
         placeholder: &str,
         value: &C,
@@ -143,7 +148,7 @@ impl Linker {
     }
 
     /// Defines a constant that lives as long as the kernel, and returns a C++ lvalue for it.
-    pub fn constant<T: GpuType>(&mut self, value: &T) -> String {
+    pub(crate) fn constant<T: GpuType>(&mut self, value: &T) -> String {
         value.spell(self, true)
     }
 

@@ -38,7 +38,7 @@ impl Linker {
             accumulated: vec![None; summary.accesses.len()],
             ..Entry::default()
         };
-        let mut linker = Self { entry, open: vec![Frame::default()], ..Self::default() };
+        let mut linker = Self { entry, open: vec![Frame::default()], ..Self::new() };
         linker.reserve_arguments(summary.captures.len());
         link(&mut linker);
         linker.define_indirections();
@@ -96,7 +96,10 @@ impl Linker {
     }
 
     /// Names the loop. `closure` is the type name of a closure in it.
-    pub fn entry(&mut self, closure: &str, line: u32, checks_overflow: bool) {
+    ///
+    /// # Safety
+    /// The arguments must be true of the loop that is being linked.
+    pub unsafe fn entry(&mut self, closure: &str, line: u32, checks_overflow: bool) {
         let path = closure.trim_end_matches("::{{closure}}");
         let path = if path.ends_with('>') { path.split('<').next().unwrap_or(path) } else { path };
         let function =
@@ -106,17 +109,26 @@ impl Linker {
     }
 
     /// Gives the type of the value of a reduction or scan.
-    pub fn value_type<T: DeviceType>(&mut self, _: Slot<T>) {
+    ///
+    /// # Safety
+    /// It must be true of the loop that is being linked.
+    pub unsafe fn value_type<T: DeviceType>(&mut self, _: Slot<T>) {
         self.entry.value_type = Some(T::cuda_type(self));
     }
 
     /// Gives the type of a term of the summary.
-    pub fn term<T: DeviceType>(&mut self, term: usize, _: Slot<T>) {
+    ///
+    /// # Safety
+    /// It must be true of the loop that is being linked.
+    pub unsafe fn term<T: DeviceType>(&mut self, term: usize, _: Slot<T>) {
         self.entry.term_types[term] = Primitive::named(&T::cuda_type(self));
     }
 
     /// Says which constant a term of the summary is.
-    pub fn constant_term(&mut self, term: usize, placeholder: &str) {
+    ///
+    /// # Safety
+    /// It must be true of the loop that is being linked.
+    pub unsafe fn constant_term(&mut self, term: usize, placeholder: &str) {
         if let Some(&Replacement::Integer { primitive, value, .. }) =
             self.frame().placeholders.get(placeholder)
         {
@@ -125,7 +137,10 @@ impl Linker {
     }
 
     /// Gives the type that an access of the summary accumulates into.
-    pub fn accumulated<T: DeviceType>(&mut self, access: usize, _: Slot<T>) {
+    ///
+    /// # Safety
+    /// It must be true of the loop that is being linked.
+    pub unsafe fn accumulated<T: DeviceType>(&mut self, access: usize, _: Slot<T>) {
         self.entry.accumulated[access] = Primitive::named(&T::cuda_type(self));
     }
 }

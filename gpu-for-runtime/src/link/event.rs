@@ -13,7 +13,7 @@ impl Program {
     /// Prints, or panics at the user's line. `describe` is the closure that the program was linked from.
     #[track_caller]
     pub fn perform(&self, event: &Event, describe: &dyn Fn(&mut Linker)) {
-        let mut linker = Linker { event: Some(event.clone()), ..Linker::default() };
+        let mut linker = Linker { event: Some(event.clone()), ..Linker::new() };
         match ((event.line / LINES_PER_FUNCTION) as usize)
             .checked_sub(1)
             .and_then(|function| self.describers.get(function))

@@ -43,6 +43,7 @@ pub(super) struct Indirections {
     pub found: bool,
     derefs: Vec<Pointer>,
     /// Definitions whose declarations have been added. They wait because they may call a function that is being described.
+    #[allow(clippy::type_complexity)]
     pending: Vec<Box<dyn FnOnce(&mut Linker)>>,
 }
 

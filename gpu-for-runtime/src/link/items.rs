@@ -13,10 +13,18 @@ use crate::types::DeviceType;
 /// A `#[gpu_fn]` with no type parameters.
 #[derive(Debug)]
 pub struct MarkedFunction {
-    /// The `typeid` of the function.
-    pub identity: fn() -> TypeId,
-    /// Links it.
-    pub link: fn(&mut Linker) -> Callee,
+    identity: fn() -> TypeId,
+    link: fn(&mut Linker) -> Callee,
+}
+
+impl MarkedFunction {
+    /// A function, by its `typeid`.
+    ///
+    /// # Safety
+    /// `link` must be the [`Source::link`] of that function.
+    pub const unsafe fn new(identity: fn() -> TypeId, link: fn(&mut Linker) -> Callee) -> Self {
+        Self { identity, link }
+    }
 }
 
 /// Every such function in the program that is free, or named like a variant.
@@ -35,7 +43,8 @@ impl<F, R, const N: usize> Call<Item<F, R, N>, R> {
     }
 }
 
-impl<F, R: DeviceType, const N: usize> Source for Item<F, R, N> {
+// SAFETY: it links the marked function or the constructor that `F` is, or refuses the loop.
+unsafe impl<F, R: DeviceType, const N: usize> Source for Item<F, R, N> {
     type Receives = ReadsSelf;
 
     fn link(linker: &mut Linker) -> Callee {
@@ -44,7 +53,8 @@ impl<F, R: DeviceType, const N: usize> Source for Item<F, R, N> {
     }
 }
 
-impl<F, R: DeviceType, const N: usize, Named> FunctionSource<Named> for Item<F, R, N> {
+// SAFETY: it names `F`, whose code it links.
+unsafe impl<F, R: DeviceType, const N: usize, Named> FunctionSource<Named> for Item<F, R, N> {
     fn function() -> TypeId {
         typeid::of::<F>()
     }
@@ -138,7 +148,8 @@ impl Linker {
         // The text gives the receiver and the line of a panic their usual treatment.
         self.open.push(super::Frame::default());
         self.frame().placeholders.insert("callee".into(), Replacement::Call(callee));
-        self.define("by_name", false, false, call);
+        // SAFETY: the text only passes its arguments on to the callee.
+        unsafe { self.define("by_name", false, false, call) };
         let name = self.open.pop().expect("it was pushed above").name;
         format!("[](auto... arguments) {{ return {name}(arguments...); }}")
     }

@@ -49,8 +49,14 @@ fn is_asking() -> bool {
 
 /// Ends the call of a marked impl.
 #[cold]
-pub fn answer(link: Option<fn(&mut Linker)>) -> ! {
+fn answer(link: Option<fn(&mut Linker)>) -> ! {
     panic::resume_unwind(Box::new(Answer(link)))
+}
+
+/// The same, where no [`Instance`] has its parameters.
+#[cold]
+pub fn answer_without_code() -> ! {
+    answer(None)
 }
 
 /// Runs the body of a marked impl's method.
@@ -70,7 +76,10 @@ pub fn is<A, B>() -> bool {
 }
 
 /// Stands for a marked impl at parameters that meet its bounds.
-pub trait Instance {
+///
+/// # Safety
+/// `LINK` must be that of the impl which answers with it.
+pub unsafe trait Instance {
     /// Its [`Marked::link`](super::Marked::link).
     const LINK: fn(&mut Linker);
 }

@@ -37,9 +37,8 @@ pub use callee::{
 pub use claims::{Assumption, Claim};
 pub use comparison::{Compared, HostComparisons, Selection, user_order};
 use constants::Constant;
-pub use event::{Replay, panic_with};
+pub use event::panic_with;
 pub use indirection::{MutableForm, Through, Usage, deref_levels, mutable_levels};
-pub use linkme;
 pub use objects::{Empty, IfSized};
 pub use operators::{Marked, Registered};
 pub use probe::{Probe, levels as probe_levels};
@@ -59,7 +58,6 @@ use crate::types::{Comparison, DeviceType};
 const LINES_PER_FUNCTION: u32 = 100_000;
 
 /// Collects the definitions that one loop needs.
-#[derive(Default)]
 pub struct Linker {
     definitions: Vec<Definition>,
     /// The identifiers that those define.
@@ -130,6 +128,32 @@ struct Frame {
 }
 
 impl Linker {
+    /// Not `Default`, through which any crate could make one.
+    fn new() -> Self {
+        Self {
+            definitions: Vec::new(),
+            names: HashSet::new(),
+            types: HashMap::new(),
+            functions: HashMap::new(),
+            shapes: HashMap::new(),
+            overloads: HashMap::new(),
+            open: Vec::new(),
+            calls: Vec::new(),
+            describers: Vec::new(),
+            parameters: Vec::new(),
+            grids: Vec::new(),
+            entry: entry::Entry::default(),
+            indirections: Indirections::default(),
+            orders: HashSet::new(),
+            dispatchers: Dispatchers::default(),
+            cloning: cloning::Cloning::default(),
+            loops: false,
+            prints: false,
+            refusal: None,
+            event: None,
+        }
+    }
+
     /// Says what the next of `T0`, `T1` and so on stands for.
     pub fn ty<T: DeviceType + ?Sized>(&mut self, _: Slot<T>) {
         let name = T::cuda_type(self);
@@ -178,7 +202,10 @@ impl Linker {
     }
 
     /// Adds the text of the function that is being described. `name` is its placeholder for itself.
-    pub fn define(&mut self, name: &str, loops: bool, prints: bool, text: &'static str) {
+    ///
+    /// # Safety
+    /// The text must be memory-safe C++ that does what the function does on the host.
+    pub unsafe fn define(&mut self, name: &str, loops: bool, prints: bool, text: &'static str) {
         (self.loops, self.prints) = (self.loops | loops, self.prints | prints);
         let unique = self.unique_name(&format!("fn_{name}"));
         let frame = self.frame();
@@ -264,7 +291,7 @@ impl Linker {
     }
 
     /// Records the next capture of the function that is being described.
-    pub fn capture(&mut self, Linked { cuda_type, place }: Linked) {
+    pub(crate) fn capture(&mut self, Linked { cuda_type, place }: Linked) {
         let frame = self.frame();
         let argument = frame.first_argument + frame.captures.len();
         frame.captures.push(place.replace('$', &format!("arg{argument}")));
@@ -272,7 +299,7 @@ impl Linker {
     }
 
     /// Describes the next capture as an array of `T` with axes.
-    pub fn grid<T: DeviceType>(&mut self, rank: usize) -> Linked {
+    pub(crate) fn grid<T: DeviceType>(&mut self, rank: usize) -> Linked {
         let frame = self.frame();
         let argument = frame.first_argument + frame.captures.len();
         self.grids.push((argument, rank));

@@ -22,7 +22,10 @@ pub trait NeedsMark<L: ?Sized, R: ?Sized> {}
 pub trait OnPrimitives {}
 
 /// An impl that has `#[gpu_fn]`.
-pub trait Marked<Op, R: ?Sized> {
+///
+/// # Safety
+/// What it links must be the device code of this impl, and `BUILT_IN` must be true only of Rust's own.
+pub unsafe trait Marked<Op, R: ?Sized> {
     /// Set for Rust's own operators, which need no mark.
     const BUILT_IN: bool = false;
 

@@ -32,7 +32,8 @@ builtins!(i8, i16, i32, i64, i128, isize, u8, u16, u32, u64, u128, usize, f32, f
 impl<T: Builtin> Builtin for &T {}
 
 // rustc picks the first level while an operand is still an unknown number, so numbers must pass it.
-impl<Op: OnPrimitives, L: Builtin, R: Builtin> Marked<Op, R> for L {
+// SAFETY: operators on primitives are Rust's own.
+unsafe impl<Op: OnPrimitives, L: Builtin, R: Builtin> Marked<Op, R> for L {
     const BUILT_IN: bool = true;
 
     fn link_methods(_: &mut Linker) {}

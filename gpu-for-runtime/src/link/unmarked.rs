@@ -16,14 +16,16 @@ pub trait HasGpuFn<R> {}
 #[derive(Debug)]
 pub struct Unmarked;
 
-impl Source for Unmarked {
+// SAFETY: no call of it compiles.
+unsafe impl Source for Unmarked {
     type Receives = ReadsSelf;
     fn link(_: &mut Linker) -> Callee {
         never()
     }
 }
 
-impl<F> FunctionSource<F> for Unmarked {
+// SAFETY: no call of it compiles.
+unsafe impl<F> FunctionSource<F> for Unmarked {
     fn function() -> TypeId {
         never()
     }

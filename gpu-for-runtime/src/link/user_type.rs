@@ -6,7 +6,10 @@ use super::{HostComparisons, Linker};
 use crate::types::{Comparison, GpuType};
 
 /// A type with `#[derive(GpuType)]`.
-pub trait UserType: GpuType {
+///
+/// # Safety
+/// `SHAPE` must list the fields of `Self`, with names that are valid in C++.
+pub unsafe trait UserType: GpuType {
     /// Its fields.
     const SHAPE: Shape;
 

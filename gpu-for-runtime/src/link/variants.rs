@@ -20,7 +20,10 @@ pub mod levels {
 
 impl Linker {
     /// Says what the placeholder of a variant stands for.
-    pub fn variant(&mut self, placeholder: &str, name: Name) {
+    ///
+    /// # Safety
+    /// `name` must be a C++ string literal.
+    pub unsafe fn variant(&mut self, placeholder: &str, name: Name) {
         self.frame().placeholders.insert(placeholder.into(), Replacement::Text(name.into()));
     }
 }

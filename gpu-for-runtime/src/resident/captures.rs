@@ -3,8 +3,8 @@
 use std::marker::PhantomData;
 use std::ops::{Index, IndexMut};
 
-use super::container::Elements;
-use super::{Container, Guard, Held};
+use super::container::{Container, Elements};
+use super::{Guard, Held};
 use crate::args::{Arg, Args, Array};
 use crate::capture::{Capture, CaptureMut, Linked, Through, Whole};
 use crate::grid::Grid;

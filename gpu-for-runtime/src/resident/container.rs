@@ -108,12 +108,12 @@ impl<'a, C: ?Sized> Deref for WithAxes<'a, C> {
 impl<'a, C: ?Sized> Other<'a, C> {
     #[inline(always)]
     pub fn hold(&self, _copy: Detached) -> Guard<'a> {
-        Guard::default()
+        Guard::holding(None)
     }
 
     #[inline(always)]
     pub fn share(&self, _copy: Detached) -> Guard<'a> {
-        Guard::default()
+        Guard::holding(None)
     }
 
     #[inline(always)]

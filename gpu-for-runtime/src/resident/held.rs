@@ -12,7 +12,7 @@ use crate::types::GpuType;
 const MOST_ELEMENTS: u32 = 256;
 
 #[derive(Debug)]
-pub(super) struct Held {
+pub(crate) struct Held {
     pub mirror: Mirror,
     item: TypeId,
     /// The axes of the array, if it has any.

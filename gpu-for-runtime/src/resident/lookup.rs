@@ -123,6 +123,7 @@ impl Foreign {
         Self
     }
     pub fn len(self) {}
+    #[allow(clippy::wrong_self_convention)]
     pub fn is_empty(self) {}
     pub fn fill<T>(self, _: T) {}
 }

@@ -18,8 +18,10 @@ use std::marker::PhantomData;
 use std::mem::ManuallyDrop;
 use std::ptr;
 
-pub use captures::{Resident, Writer};
-pub use container::{Borrowed, Container, Ownership, WithAxes};
+pub use captures::Resident;
+#[cfg(feature = "ndarray")]
+pub use container::WithAxes;
+pub use container::{Borrowed, Ownership};
 pub use element::{Length, Subscript};
 use held::Held;
 
@@ -32,14 +34,14 @@ use crate::types::GpuType;
 /// Borrows one array and owns its device copy. It stays empty on rayon, and for what is no plain array.
 ///
 /// Dropping it brings the array home, unless the array is about to be dropped too.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct Guard<'a> {
     held: Slot,
     borrow: PhantomData<&'a ()>,
 }
 
 /// A device copy between two borrows of its array.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct Detached {
     held: Slot,
     /// The array is changing places, so the next borrow may find it at another address.
@@ -50,6 +52,15 @@ pub struct Detached {
 type Slot = ManuallyDrop<Option<Box<Held>>>;
 
 impl Guard<'_> {
+    /// An empty guard, from which every other guard and [`Detached`] descends.
+    ///
+    /// # Safety
+    /// They must all be used with one array, and follow its moves and changes as their methods say.
+    #[inline(always)]
+    pub unsafe fn new() -> Self {
+        Self::holding(None)
+    }
+
     /// Whether the guard has no device copy.
     #[inline(always)]
     pub fn is_empty(&self) -> bool {
@@ -66,14 +77,14 @@ impl Guard<'_> {
     #[inline(always)]
     pub fn release<'b>(self) -> Guard<'b> {
         self.detach();
-        Guard::default()
+        Guard::holding(None)
     }
 
     /// Gives up the device's copy of an array whose every element is about to be replaced.
     #[inline(always)]
     pub fn abandon<'b>(self) -> Guard<'b> {
         self.detach_for_move(true);
-        Guard::default()
+        Guard::holding(None)
     }
 
     /// Brings the array home and keeps holding it, since a suspended future may never be dropped.
@@ -99,7 +110,7 @@ impl Guard<'_> {
     pub fn detach_for_move(mut self, only_moves: bool) -> Detached {
         if !only_moves {
             self.detach();
-            return Detached::default();
+            return Detached { held: Slot::new(None), moving: false };
         }
         Detached { held: Slot::new(self.held.take()), moving: true }
     }
@@ -120,7 +131,7 @@ impl Guard<'_> {
     }
 
     #[inline(always)]
-    fn holding(held: Option<Box<Held>>) -> Self {
+    pub(crate) fn holding(held: Option<Box<Held>>) -> Self {
         Self { held: Slot::new(held), borrow: PhantomData }
     }
 }
@@ -137,7 +148,7 @@ impl Drop for Guard<'_> {
 impl Detached {
     /// Holds an array for writing. What is not held is handed back, to be written as usual.
     ///
-    /// `ownership` is `None` for what is no [`Container`].
+    /// `ownership` is `None` for what is no [`Container`](container::Container).
     #[inline(always)]
     #[track_caller]
     pub fn hold_mut<'a, W: CaptureMut + ?Sized>(
@@ -146,7 +157,7 @@ impl Detached {
         array: &'a mut W,
     ) -> (Guard<'a>, Option<&'a mut W>) {
         if self.held.is_none() && (ownership.is_none() || !Device::current().is_gpu()) {
-            return (Guard::default(), Some(array));
+            return (Guard::holding(None), Some(array));
         }
         let elements = array.host_mut();
         // SAFETY: the guard keeps the exclusive borrow, or else the mirror ends within this call.
@@ -157,7 +168,7 @@ impl Detached {
         };
         if ownership.is_none() {
             held.end_exclusive();
-            return (Guard::default(), Some(array));
+            return (Guard::holding(None), Some(array));
         }
         held.exclusive = ownership;
         (Guard::holding(self.held.take()).with_grid(array.grid()), None)

@@ -44,7 +44,8 @@ pub fn in_order(orders: impl IntoIterator<Item = Option<Ordering>>) -> Option<Or
 /// Implements [`DeviceType`] for a prelude template whose comparisons are those of its parameters.
 macro_rules! templates {
     ($([$($generics:tt)*] $host:ty => $cuda:literal, $($part:ident),*;)*) => {$(
-        impl<$($generics)*> DeviceType for $host {
+        // SAFETY: the prelude defines this C++ type to match.
+        unsafe impl<$($generics)*> DeviceType for $host {
             fn cuda_type(linker: &mut Linker) -> String {
                 format!($cuda, $($part::cuda_type(linker)),*)
             }
@@ -57,7 +58,8 @@ macro_rules! templates {
 
 macro_rules! references {
     ($($reference:ty),*) => {$(
-        impl<T: DeviceType + ?Sized> DeviceType for $reference {
+        // SAFETY: the prelude defines this C++ type to match.
+        unsafe impl<T: DeviceType + ?Sized> DeviceType for $reference {
             fn cuda_type(linker: &mut Linker) -> String {
                 format!("Ref<{}>", T::cuda_type(linker))
             }
@@ -93,13 +95,15 @@ templates! {
     [T: DeviceType] ops::RangeToInclusive<T> => "RangeToInclusive<{}>", T;
 }
 
-impl DeviceType for ops::RangeFull {
+// SAFETY: the prelude defines this C++ type to match.
+unsafe impl DeviceType for ops::RangeFull {
     fn cuda_type(_: &mut Linker) -> String {
         "RangeFull".into()
     }
 }
 
-impl DeviceType for str {
+// SAFETY: the prelude defines this C++ type to match.
+unsafe impl DeviceType for str {
     fn cuda_type(_: &mut Linker) -> String {
         "Str".into()
     }
@@ -167,7 +171,8 @@ unsafe impl<T: GpuType> GpuType for Option<T> {
     }
 }
 
-impl DeviceType for Ordering {
+// SAFETY: the prelude defines this C++ type to match.
+unsafe impl DeviceType for Ordering {
     fn cuda_type(_: &mut Linker) -> String {
         "Ordering".into()
     }
@@ -196,8 +201,9 @@ unsafe impl GpuType for Ordering {
 
 macro_rules! tuples {
     ($($cuda:literal: $($part:ident $position:tt),*;)*) => {$(
+        // SAFETY: the prelude defines this C++ type to match.
         #[allow(unused_variables)]
-        impl<$($part: DeviceType),*> DeviceType for ($($part,)*) {
+        unsafe impl<$($part: DeviceType),*> DeviceType for ($($part,)*) {
             fn cuda_type(linker: &mut Linker) -> String {
                 let parts: &[String] = &[$($part::cuda_type(linker)),*];
                 if parts.is_empty() { $cuda.into() } else { format!("{}<{}>", $cuda, parts.join(", ")) }

@@ -92,13 +92,16 @@ pub unsafe trait GpuType: DeviceType + Copy + Send + Sync + 'static {
 }
 
 /// A type that device code can name: a [`GpuType`], or a reference, slice or range of one.
+///
+/// # Safety
+/// The C++ type must hold the values of `Self`, and its comparisons must be memory-safe.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot live on the GPU",
     label = "not a `GpuType`",
     note = "add `#[derive(Clone, Copy, GpuType)]` to a struct or enum of your own",
     note = "types that allocate or borrow, such as `String` and `Vec`, cannot be elements or locals: use a fixed-size array, or one flat `Vec` outside the loop"
 )]
-pub trait DeviceType {
+pub unsafe trait DeviceType {
     /// The C++ type. The linker gets its definition, if the prelude has none.
     fn cuda_type(linker: &mut Linker) -> String;
 

@@ -6,7 +6,8 @@ use std::marker::PhantomData;
 use super::{Comparison, Decoder, DeviceType, Encoder, GpuType, Layout};
 use crate::link::Linker;
 
-impl<T: ?Sized> DeviceType for PhantomData<T> {
+// SAFETY: the prelude defines this C++ type to match.
+unsafe impl<T: ?Sized> DeviceType for PhantomData<T> {
     fn cuda_type(_: &mut Linker) -> String {
         "PhantomData".into()
     }

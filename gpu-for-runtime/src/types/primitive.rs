@@ -41,7 +41,8 @@ macro_rules! primitives {
         }
 
         $(
-            impl DeviceType for $host {
+            // SAFETY: the prelude defines this C++ type to match.
+            unsafe impl DeviceType for $host {
                 fn cuda_type(_: &mut Linker) -> String {
                     $cuda.into()
                 }

@@ -144,13 +144,15 @@ impl<T, D> Extent for &Seen<T, D> {
     }
 }
 
-impl<T: GpuType, D: Fixed> DeviceType for ArrayRef<T, D> {
+// SAFETY: the prelude defines this C++ type to match.
+unsafe impl<T: GpuType, D: Fixed> DeviceType for ArrayRef<T, D> {
     fn cuda_type(linker: &mut Linker) -> String {
         format!("Grid<Slice<{}>, {}>", T::cuda_type(linker), D::RANK)
     }
 }
 
-impl<T: GpuType, D: Fixed> DeviceType for Seen<T, D> {
+// SAFETY: the prelude defines this C++ type to match.
+unsafe impl<T: GpuType, D: Fixed> DeviceType for Seen<T, D> {
     fn cuda_type(linker: &mut Linker) -> String {
         ArrayRef::<T, D>::cuda_type(linker)
     }
@@ -209,5 +211,4 @@ impl<T: GpuType, D: Fixed> CaptureMut for ArrayRef<T, D> {
     }
 }
 
-pub use resident::{Resident, Strided};
-pub use written::{GridView, Lengths};
+pub use written::Lengths;

@@ -12,7 +12,7 @@ use crate::resident::lookup::{LastFill, Lookup, Start};
 use crate::resident::{Detached, Guard, Length, Ownership, WithAxes};
 use crate::types::GpuType;
 
-/// What [`Container`](crate::resident::Container) is to a slice.
+/// What `Container` is to a slice.
 #[allow(missing_docs)]
 pub trait Strided: Lookup {
     type Item: GpuType;
@@ -124,7 +124,7 @@ impl<'a, C: Strided + ?Sized> WithAxes<'a, C> {
 
     #[track_caller]
     fn hold_shared(&self, copy: Detached, for_loop: bool) -> Guard<'a> {
-        let Some(grid) = self.dense() else { return Guard::default() };
+        let Some(grid) = self.dense() else { return Guard::holding(None) };
         // SAFETY: with no gaps, the flat array is exactly what the place borrows.
         copy.hold(unsafe { &*flat(self.place().array().as_ptr(), &grid) }, for_loop).with_grid(Some(grid))
     }

@@ -30,8 +30,8 @@ impl<D: Fixed> Lengths<D> {
     }
 }
 
-// A view takes only ndarray's own indices.
-impl<D, I> Marked<operators::Index, I> for Lengths<D> {
+// SAFETY: a view takes only ndarray's own indices.
+unsafe impl<D, I> Marked<operators::Index, I> for Lengths<D> {
     const BUILT_IN: bool = true;
 
     fn link_methods(_: &mut Linker) {}

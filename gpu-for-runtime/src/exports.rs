@@ -1,0 +1,107 @@
+//! All that expansions and the facade's tests can name, as `gpu_for::__private`.
+//!
+//! Users can name it too. So a trait whose answers are trusted is either absent here, which seals it, or
+//! `unsafe`. So is whatever makes a site, a view, a guard or a function value, or gives the linker C++.
+
+#![allow(missing_docs, reason = "each module lists part of the private one of the same name")]
+
+pub mod capture {
+    pub use crate::capture::Whole;
+}
+
+pub mod cpu {
+    pub use crate::cpu::{Argument, Container, OwnIndex, Window, apply, length_levels, nested_reduce};
+
+    #[cfg(feature = "race-check")]
+    pub mod race {
+        pub use crate::cpu::race::{CompoundAssignment, Operation, Reassignment, printed};
+    }
+}
+
+pub mod function {
+    pub use crate::function::{Closure, Generated, calls};
+}
+
+pub mod kernel {
+    pub use crate::kernel::{launch, new};
+}
+
+pub mod launch {
+    pub use crate::launch::{Captures, accumulator, for_each, read, reduce, scan, write};
+}
+
+pub mod library {
+    pub use crate::library::{
+        DeviceIterator, FAMILIES, Family, Iterable, OPTIONAL_FAMILIES, functions, traits, twins,
+    };
+}
+
+pub mod link {
+    pub use linkme;
+
+    pub use crate::link::{
+        Assumption, Call, Callee, Claim, Compared, Describe, Empty, FunctionSource, HostComparisons, IfSized,
+        Linker, Marked, Method, MutableForm, Never, Part, Probe, ReadsSelf, Registered, Selection, Shape,
+        Slot, Source, Through, Usage, UserType, Variable, Variant, Visibility, WritesSelf, any, deref_levels,
+        identify, mutable_levels, never, not_hidden, panic_with, probe_levels, sample, unmarked, user_order,
+    };
+
+    pub mod hiding {
+        pub use crate::link::hiding::{ByReference, ByValue, levels};
+    }
+
+    pub mod items {
+        pub use crate::link::items::{GPU_FOR_FUNCTIONS, Item, MarkedFunction, NoTwin, called};
+    }
+
+    pub mod lookup {
+        pub use crate::link::lookup::{Instance, answer_without_code, is, is_asked, levels, may_be, run};
+    }
+
+    pub mod operators {
+        pub use crate::link::operators::{
+            Add, AddAssign, BitAnd, BitAndAssign, BitOr, BitOrAssign, BitXor, BitXorAssign, Deref, DerefMut,
+            Div, DivAssign, From, GPU_FOR_OPERATORS, Index, IndexMut, Mul, MulAssign, Neg, Not, Ord,
+            PartialEq, PartialOrd, Product, Rem, RemAssign, Shl, ShlAssign, Shr, ShrAssign, Sub, SubAssign,
+            Sum, TryFrom,
+        };
+    }
+
+    pub mod variants {
+        pub use crate::link::variants::levels;
+    }
+}
+
+pub mod pointer {
+    pub use crate::pointer::{of_associated, of_function};
+}
+
+pub mod resident {
+    pub use crate::resident::{Borrowed, Guard, Length, Subscript, is_from_mem};
+
+    pub mod lookup {
+        pub use crate::resident::lookup::{AfterFill, AfterLength, Found, LastFill, LastLength, is_own};
+    }
+}
+
+pub mod site {
+    pub use crate::site::Site;
+}
+
+pub mod space {
+    pub use crate::space::{Domain, LoopIndex, domain};
+}
+
+pub mod summary {
+    pub use crate::summary::{
+        Access, Accumulation, Combine, Dependence, Effect, Elements, Form, Guard, Operator, Relation,
+        Summary, Term,
+    };
+}
+
+pub mod types {
+    pub use crate::types::{
+        Compare, Comparison, Decoder, DeviceType, Encoder, Field, Layout, copy_field_relaxed,
+        copy_scalar_relaxed, in_order, no_value,
+    };
+}

@@ -1,0 +1,32 @@
+// What only expansions should use needs `unsafe`.
+use gpu_for::__private::{function, launch, link, resident, types};
+
+struct Mine;
+
+impl types::DeviceType for Mine {
+    fn cuda_type(_: &mut link::Linker) -> String {
+        "any text".into()
+    }
+}
+
+fn give_text(linker: &mut link::Linker) {
+    linker.define("name", false, false, "any text");
+}
+
+fn make_views(captures: impl launch::Captures) {
+    captures.into_views();
+}
+
+fn make_function_value() {
+    function::Generated::promise();
+}
+
+fn make_guard() {
+    resident::Guard::new();
+}
+
+fn make_linker() -> link::Linker {
+    Default::default()
+}
+
+fn main() {}
