@@ -2,6 +2,11 @@
 //!
 //! Depend on `gpu-for`, not on this crate: everything here may change in any release.
 
+#![allow(
+    rustdoc::private_intra_doc_links,
+    reason = "these docs are for contributors, who read the private items too"
+)]
+
 mod args;
 mod audit;
 mod capture;
