@@ -1,7 +1,8 @@
 //! Keeps a marked trait usable as `dyn` on the host.
 //!
 //! A twin's result names its `Self`, which `dyn` allows only with `Self: Sized`. So the twins for slices
-//! are in a second trait, and reach their device code through a method of an empty slice.
+//! are in a second trait, and reach their device code through a method of an empty slice. That trait has to be
+//! in scope, and generic code cannot reach it, so a trait that is meant for slices does without `dyn`.
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote};
@@ -50,7 +51,35 @@ pub fn may_be_dyn(definition: &ItemTrait) -> bool {
         _ => true,
     };
     let mut supertraits = definition.supertraits.iter().filter_map(trait_name);
-    definition.items.iter().all(allows) && !supertraits.any(|name| SIZED.contains(&name.as_str()))
+    let file = || std::fs::read_to_string(definition.ident.span().local_file()?).ok();
+    definition.items.iter().all(allows)
+        && !supertraits.any(|name| SIZED.contains(&name.as_str()))
+        && !file().is_some_and(|source| is_meant_for_slices(&definition.ident.to_string(), &source))
+}
+
+/// Whether `source` implements the trait for a slice or sets it beside `?Sized`, and never spells it with `dyn`.
+/// An attribute is not given the items around its own, so this reads their text.
+fn is_meant_for_slices(name: &str, source: &str) -> bool {
+    let code =
+        source.lines().map(|line| line.split("//").next().unwrap_or(line)).collect::<Vec<_>>().join(" ");
+    let is_word = |c: char| c == '_' || c.is_alphanumeric();
+    let mut is_unsized = false;
+    for (start, _) in code.match_indices(name) {
+        let (before, after) = (&code[..start], &code[start + name.len()..]);
+        if before.ends_with(is_word) || after.starts_with(is_word) {
+            continue;
+        }
+        let before = before.trim_end_matches(|c| c == ':' || is_word(c)).trim_end();
+        if before.strip_suffix("dyn").is_some_and(|rest| !rest.ends_with(is_word)) {
+            return false;
+        }
+        let header = after.split('{').next().unwrap_or(after);
+        let implementor = header.split_once(" for ").map(|(_, ty)| ty.trim_start());
+        let bounds = [before.rsplit([',', '<']).next(), header.split([',', '>']).next()];
+        is_unsized |= implementor.is_some_and(|ty| ty.starts_with('[') && !ty.contains(';'))
+            || bounds.iter().flatten().any(|it| it.contains("?Sized"));
+    }
+    is_unsized
 }
 
 /// The name and the signature of the method that holds a slice's device code, if it can have one.
@@ -101,5 +130,26 @@ pub fn slice_twins(rt: &TokenStream, definition: &ItemTrait) -> TokenStream {
         #vis trait #name #parameters: #ident #arguments + #rt::link::Empty #bounds { #(#twins)* }
         #attributes
         impl #slice_parameters #name #arguments for [__Element] #slice_bounds {}
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::is_meant_for_slices;
+
+    #[test]
+    fn a_trait_for_slices_is_told_from_one_for_dyn() {
+        for (source, expected) in [
+            ("impl Stats for [f32] {}", true),
+            ("impl<T: Copy> Stats<u8>\n    for [T] where T: Copy {}", true),
+            ("fn f<T: ?Sized + m::Stats>() {}", true),
+            ("impl<T: Stats + ?Sized> Other for &T {} // not dyn Stats", true),
+            ("impl Stats for [f32; 3] {}", false),
+            ("impl MoreStats for [f32] {} impl Stats for Cell {}", false),
+            ("fn f<S: Stats, T: ?Sized>() {}", false),
+            ("impl Stats for [f32] {} type Any = Box<dyn m::Stats>;", false),
+        ] {
+            assert_eq!(is_meant_for_slices("Stats", source), expected, "{source}");
+        }
     }
 }

@@ -156,7 +156,7 @@ fn by_types<Op: Operator, L: DeviceType + ?Sized, R: DeviceType + ?Sized>(
             link(linker);
             return false;
         }
-        let is_sequence = ["Slice<", "Array<"].iter().any(|name| left.starts_with(name));
+        let is_sequence = left == "Str" || ["Slice<", "Array<"].iter().any(|name| left.starts_with(name));
         if left.starts_with("Grid<") || is_sequence && (right == "usize" || right.starts_with("Range")) {
             return id == L::referent();
         }

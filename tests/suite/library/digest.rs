@@ -8,9 +8,6 @@ use gpu_for::prelude::*;
 
 #[gpu_fn]
 pub trait Digest {
-    /// A constant rules out `dyn`, and only then can generic code call a marked trait on a `?Sized` type.
-    const _NOT_DYN: () = ();
-
     /// A primitive gives its own bits, which keeps a failure readable. All NaNs give the same.
     fn digest(&self) -> u128;
 }
