@@ -222,3 +222,24 @@ pub const SELECTING: &[&str] = &["filter", "rev", "skip", "skip_while", "step_by
 pub fn twin(name: &syn::Ident) -> syn::Ident {
     quote::format_ident!("{}__needs_gpu_fn", name, span = name.span())
 }
+
+/// The methods of std that can panic at their caller's line.
+const PANICKING: &str = "\
+    abs as_chunks as_chunks_mut chunks chunks_exact chunks_exact_mut chunks_mut clamp clone_from_slice \
+    copy_from_slice copy_within div_ceil div_euclid expect from_digit ilog ilog10 ilog2 is_digit isqrt \
+    next_multiple_of next_power_of_two overflowing_div overflowing_div_euclid overflowing_rem \
+    overflowing_rem_euclid pow product rem_euclid rotate_left rotate_right saturating_div split_at \
+    split_at_mut step_by strict_abs strict_add strict_add_signed strict_add_unsigned strict_div \
+    strict_div_euclid strict_mul strict_neg strict_pow strict_rem strict_rem_euclid strict_shl strict_shr \
+    strict_sub strict_sub_signed strict_sub_unsigned sum swap swap_with_slice to_digit unwrap unwrap_err \
+    windows wrapping_div wrapping_div_euclid wrapping_rem wrapping_rem_euclid";
+
+/// The twin's name in a call. If no such twin exists, rustc offers one with a similar name, unless the
+/// name comes from a macro. A panic would then have the macro's line, so [`PANICKING`] stay the user's.
+pub fn called_twin(name: &syn::Ident) -> syn::Ident {
+    let mut twin = twin(name);
+    if !PANICKING.split_whitespace().any(|it| name == it) {
+        twin.set_span(proc_macro2::Span::call_site().located_at(name.span()));
+    }
+    twin
+}

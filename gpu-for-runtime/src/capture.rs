@@ -7,7 +7,7 @@ use std::sync::{Arc, LazyLock, MutexGuard, RwLockReadGuard, RwLockWriteGuard};
 
 use crate::args::{Arg, Args, Array, Home};
 use crate::grid::{Flat, Grid, Indexing};
-use crate::link::Linker;
+use crate::link::{Linker, Slot};
 use crate::site::Specialisation;
 use crate::types::{Element, GpuType};
 
@@ -19,6 +19,7 @@ const SMALL_ARRAY_BYTES: usize = 64;
     message = "a loop cannot capture `{Self}`",
     label = "neither a `GpuType` nor an array of one",
     note = "for a struct or enum of plain values, add `#[derive(Clone, Copy, GpuType)]`",
+    note = "for a type parameter, add the bound `T: GpuType`",
     note = "for a struct that owns arrays, name its fields in the loop (`grid.cells[i]`) or pass them to a `#[gpu_fn]`, and call its methods before the loop",
     note = "for a closure, make it with `gpu_closure!` and call it as `f.call(x)`"
 )]
@@ -335,6 +336,36 @@ smart_pointers!(LazyLock<C, F> where F, std::cell::LazyCell<C, F> where F);
 /// body's own `a[i]` does, needs no `mut` on the binding, and does not download a `GpuVec`.
 #[derive(Debug)]
 pub struct Whole;
+
+/// The slot of an index that is [`Whole`].
+#[diagnostic::on_unimplemented(
+    message = "a loop cannot write through a type's own `IndexMut`",
+    label = "this wraps the array",
+    note = "index the field that holds the array, as in `grid.cells[i] = ..`, or borrow it as a slice before the loop"
+)]
+pub trait TakesWhole {
+    /// [`Whole`]
+    type Index;
+    /// Its value.
+    const INDEX: Self::Index;
+}
+
+#[diagnostic::do_not_recommend]
+impl TakesWhole for Slot<Whole> {
+    type Index = Whole;
+    const INDEX: Whole = Whole;
+}
+
+impl<I> Slot<I> {
+    /// [`Whole`], for a place whose index is an `I`. rustc knows `I` only if the place takes no other.
+    #[inline(always)]
+    pub fn whole(self) -> I
+    where
+        Self: TakesWhole<Index = I>,
+    {
+        Self::INDEX
+    }
+}
 
 macro_rules! whole {
     ($($buffer:ty),*) => {$(

@@ -113,6 +113,7 @@ impl<T> GpuVec<T> {
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl<T: GpuType> Capture<ByBuffer> for GpuVec<T> {
     type View<'a> = &'a [T];
     type Target<'a> = [T];

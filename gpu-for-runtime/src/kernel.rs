@@ -47,6 +47,7 @@ pub fn launch<I>(domain: Domain<I>, mut kernel: impl Kernel<I>) {
     kernel.launch(domain);
 }
 
+#[diagnostic::do_not_recommend]
 impl<I, F: FnMut(Domain<I>)> Kernel<I> for Body<I, F> {
     #[inline]
     fn launch(&mut self, domain: Domain<I>) {

@@ -134,6 +134,7 @@ impl Linker {
     }
 }
 
+#[diagnostic::do_not_recommend]
 // SAFETY: the dispatcher holds the number that is encoded.
 unsafe impl<S: Signature> DeviceType for GpuFnPtr<S> {
     fn cuda_type(linker: &mut Linker) -> String {

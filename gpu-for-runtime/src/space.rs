@@ -108,6 +108,7 @@ pub fn domain<R: Ranges>(ranges: R) -> Domain<R::Index> {
 ///
 /// # Safety
 /// `from_values` must give the values that it is passed, as the types in `TYPES`: the plan proves bounds from them.
+#[diagnostic::on_unimplemented(message = "a loop's range must be over integers, not `{Self}`")]
 pub unsafe trait LoopIndex: GpuType {
     /// The type of each axis.
     const TYPES: &'static [Primitive];
@@ -116,7 +117,6 @@ pub unsafe trait LoopIndex: GpuType {
 }
 
 /// A primitive integer.
-#[diagnostic::on_unimplemented(message = "a loop's range must be over integers, not `{Self}`")]
 pub trait Integer: LoopIndex + Ord {
     /// Which one.
     const TYPE: Primitive;
@@ -126,6 +126,7 @@ pub trait Integer: LoopIndex + Ord {
 
 macro_rules! integers {
     ($($integer:ty => $primitive:ident),*) => {$(
+        #[diagnostic::do_not_recommend]
         // SAFETY: each value is narrowed to the type that is listed for it.
         unsafe impl LoopIndex for $integer {
             const TYPES: &'static [Primitive] = &[Primitive::$primitive];
@@ -134,6 +135,7 @@ macro_rules! integers {
                 values[0] as Self
             }
         }
+        #[diagnostic::do_not_recommend]
         impl Integer for $integer {
             const TYPE: Primitive = Primitive::$primitive;
             #[inline(always)]
@@ -146,6 +148,7 @@ macro_rules! integers {
 integers!(i8 => I8, i16 => I16, i32 => I32, i64 => I64, i128 => I128, isize => Isize);
 integers!(u8 => U8, u16 => U16, u32 => U32, u64 => U64, u128 => U128, usize => Usize);
 
+#[diagnostic::do_not_recommend]
 // SAFETY: each value is narrowed to the type that is listed for it.
 unsafe impl<A: Integer, B: Integer> LoopIndex for (A, B) {
     const TYPES: &'static [Primitive] = &[A::TYPE, B::TYPE];
@@ -155,6 +158,7 @@ unsafe impl<A: Integer, B: Integer> LoopIndex for (A, B) {
     }
 }
 
+#[diagnostic::do_not_recommend]
 // SAFETY: each value is narrowed to the type that is listed for it.
 unsafe impl<A: Integer, B: Integer, C: Integer> LoopIndex for (A, B, C) {
     const TYPES: &'static [Primitive] = &[A::TYPE, B::TYPE, C::TYPE];
@@ -167,7 +171,7 @@ unsafe impl<A: Integer, B: Integer, C: Integer> LoopIndex for (A, B, C) {
 /// What a loop can run over.
 #[diagnostic::on_unimplemented(
     message = "a loop cannot run over `{Self}`",
-    note = "write `a..b` or `a..=b`, perhaps with `.step_by(k)` and `.rev()`, or a tuple of two or three of those"
+    note = "write `a..b` or `a..=b` with integers, perhaps with `.step_by(k)` and `.rev()`, or a tuple of two or three of those"
 )]
 pub trait Ranges {
     /// The loop variable.
@@ -180,7 +184,7 @@ pub trait Ranges {
 /// One range of a loop.
 #[diagnostic::on_unimplemented(
     message = "a loop cannot run over `{Self}`",
-    note = "write `a..b` or `a..=b`, perhaps with `.step_by(k)` and `.rev()`, or a tuple of two or three of those"
+    note = "write `a..b` or `a..=b` with integers, perhaps with `.step_by(k)` and `.rev()`, or a tuple of two or three of those"
 )]
 pub trait AxisRange {
     /// The type of its values.
@@ -199,6 +203,7 @@ fn unit_axis<T: Integer>(start: T, end: T, inclusive: bool) -> Axis {
     Axis { start: start.widen(), step: 1, count }
 }
 
+#[diagnostic::do_not_recommend]
 impl<T: Integer> AxisRange for Range<T> {
     type Item = T;
     #[inline]
@@ -207,6 +212,7 @@ impl<T: Integer> AxisRange for Range<T> {
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl<T: Integer> AxisRange for RangeInclusive<T> {
     type Item = T;
     #[inline]
@@ -227,6 +233,7 @@ fn sampled_axis<T: Integer>(mut values: impl Iterator<Item = T>) -> Axis {
 
 macro_rules! adaptors {
     ($($adaptor:ident),*) => {$(
+        #[diagnostic::do_not_recommend]
         impl<R: AxisRange> AxisRange for $adaptor<R>
         where
             Self: Iterator<Item = R::Item>,
@@ -242,6 +249,7 @@ adaptors!(StepBy, Rev);
 
 macro_rules! single_ranges {
     ($($range:ident),*) => {$(
+        #[diagnostic::do_not_recommend]
         impl<T> Ranges for $range<T>
         where
             Self: AxisRange,
@@ -256,6 +264,7 @@ macro_rules! single_ranges {
 }
 single_ranges!(Range, RangeInclusive, StepBy, Rev);
 
+#[diagnostic::do_not_recommend]
 impl<A: AxisRange, B: AxisRange> Ranges for (A, B) {
     type Index = (A::Item, B::Item);
     #[inline]
@@ -264,6 +273,7 @@ impl<A: AxisRange, B: AxisRange> Ranges for (A, B) {
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl<A: AxisRange, B: AxisRange, C: AxisRange> Ranges for (A, B, C) {
     type Index = (A::Item, B::Item, C::Item);
     #[inline]

@@ -8,6 +8,10 @@ fn helper(x: f32) -> f32 {
 struct Point(f32);
 
 impl Point {
+    fn unit() -> Self {
+        Self(1.0)
+    }
+
     fn norm(self) -> f32 {
         self.0
     }
@@ -24,5 +28,6 @@ fn main() {
     let (a, mut out) = (vec![Point(1.0); 4], vec![0.0; 4]);
     gpu_for!(0..4, |i| out[i] = helper(i as f32).sqrt());
     gpu_for!(0..4, |i| out[i] = a[i].norm());
+    gpu_for!(0..4, |i| out[i] = Point::unit().0);
     gpu_for!(0..4, |i| out[i] = (a[i] + a[0]).0);
 }

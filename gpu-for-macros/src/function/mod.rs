@@ -22,6 +22,35 @@ use crate::tree::CallStyle;
 /// Traits whose impls need no device code. The host evaluates `Default`.
 const HOST_ONLY: &[&str] = &["Clone", "Copy", "Default", "Eq"];
 
+/// A method that every marked trait has, and every marked impl of one defines first. On an impl of any other
+/// trait, its name is the first error.
+fn only_for_marked_traits(bounds: &TokenStream) -> TokenStream {
+    let attributes = generated(&[]);
+    quote!(#attributes fn gpu_fn_is_for_operators_and_traits_marked_gpu_fn() #bounds {})
+}
+
+/// Refuses an impl of one of std's traits that loops cannot call. A bare name may be a trait of the user's.
+fn check_trait(item: &ItemImpl) -> syn::Result<()> {
+    let Some((path, _)) = &item.trait_ else { return Ok(()) };
+    let (first, name) = (&path.segments[0].ident, crate::lower::last_name(path));
+    let is_rooted = path.segments.len() > 1 && ["std", "core", "alloc"].iter().any(|root| first == root);
+    let formats = |it: &ImplItem| {
+        let ImplItem::Fn(syn::ImplItemFn { sig, .. }) = it else { return false };
+        sig.ident == "fmt" && quote!(#sig).to_string().contains("Formatter")
+    };
+    let is_std = is_rooted || (name == "Display" || name == "Debug") && item.items.iter().any(formats);
+    if !is_std || operators::OPERATORS.iter().chain(HOST_ONLY).any(|known| name == known) {
+        return Ok(());
+    }
+    Err(syn::Error::new_spanned(
+        path,
+        format!(
+            "GPU code cannot call an impl of `{name}`, so remove `#[gpu_fn]` from it; of std's traits, you can mark \
+             the operators, the comparisons, `Index`, `Deref`, `From`, `TryFrom`, `Sum` and `Product`"
+        ),
+    ))
+}
+
 /// Mistakes in bodies. Their twins are still written, so that callers raise no errors of their own.
 #[derive(Default)]
 pub struct Errors(TokenStream);
@@ -84,6 +113,9 @@ pub fn expand(rt: &TokenStream, arguments: TokenStream, tokens: TokenStream) -> 
         return Err(syn::Error::new_spanned(arguments, "`#[gpu_fn]` takes no arguments"));
     }
     let (mut item, mut errors): (Item, _) = (syn::parse2(tokens)?, Errors::default());
+    if let Item::Impl(block) = &item {
+        check_trait(block)?;
+    }
     signatures(&item).into_iter().try_for_each(check_signature)?;
     let beside = match &mut item {
         Item::Fn(function) if function.sig.receiver().is_none() => free_function(rt, function, &mut errors),
@@ -356,8 +388,8 @@ fn impl_block(rt: &TokenStream, item: &mut ItemImpl, errors: &mut Errors) -> Tok
         return quote!(#attributes impl #parameters #ty #bounds { #(#added)* } #(#registered)*);
     }
     if !is_host_only {
-        let attributes = generated(&[]);
-        item.items.push(ImplItem::Verbatim(quote!(#(#added)* #attributes fn impl_needs_gpu_fn() {})));
+        let (attributes, first) = (generated(&[]), only_for_marked_traits(&quote!()));
+        item.items.push(ImplItem::Verbatim(quote!(#first #(#added)* #attributes fn impl_needs_gpu_fn() {})));
     }
     quote!()
 }
@@ -374,6 +406,7 @@ fn trait_definition(rt: &TokenStream, item: &mut ItemTrait, errors: &mut Errors)
     let beside = may_be_dyn.then(|| objects::slice_twins(rt, item));
     // Without this, an unmarked impl could override a method and leave the device running the default.
     let mut added = vec![quote!(#attributes fn impl_needs_gpu_fn() where Self: ::core::marker::Sized;)];
+    added.push(only_for_marked_traits(&quote!(where Self: ::core::marker::Sized)));
     for method in item
         .items
         .iter_mut()

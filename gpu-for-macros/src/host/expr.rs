@@ -4,7 +4,7 @@ use proc_macro2::{Delimiter, Span, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 
 use super::{Host, located, slot_name};
-use crate::std_names::{self, twin};
+use crate::std_names::{self, called_twin};
 use crate::tree::*;
 use crate::walk::is_comparison;
 
@@ -207,7 +207,7 @@ impl Host<'_> {
     }
 
     fn call(&self, site: &CallSite, arguments: &[Expr], span: Span) -> TokenStream {
-        let name = twin(&site.name);
+        let name = called_twin(&site.name);
         let list =
             |arguments: &[Expr]| -> Vec<_> { arguments.iter().map(|argument| self.expr(argument)).collect() };
         let (how, call) = match &site.style {
@@ -241,7 +241,7 @@ impl Host<'_> {
             CallStyle::Associated(path) => {
                 let mut path = path.clone();
                 let last = path.path.segments.pop().expect("a path has a segment");
-                let (name, generics) = (twin(&last.ident), &last.arguments);
+                let (name, generics) = (called_twin(&last.ident), &last.arguments);
                 // An inherent method beats a user's trait method of its name, so its twin must too.
                 if let Some(number) = std_names::primitive_owner(&path)
                     && let Some(twins) = std_names::inherent_twins(&number, &last.ident)

@@ -8,7 +8,7 @@ use syn::ext::IdentExt;
 
 use super::{Description, nested_pairs, slot_name};
 use crate::lower::hidden;
-use crate::std_names::{self, twin};
+use crate::std_names::{self, called_twin, twin};
 use crate::tree::*;
 
 impl Description<'_> {
@@ -44,7 +44,7 @@ impl Description<'_> {
             let CallSite { name, slot, .. } = &unit.calls[call];
             let (receiver, names) = (hidden("__receiver"), Vec::from_iter((0..arity).map(|k| hidden(&format!("__a{k}")))));
             let arguments = nested_pairs(names.iter().map(|name| quote!(#name)));
-            let twin = twin(name);
+            let twin = called_twin(name);
             let spelt = quote!(|#receiver, #arguments| (*#receiver).#name(#(#names),*));
             let twin = quote!(|#receiver, #arguments| #rt::link::Slot::NEW.called((*#receiver).#twin(#(#names),*)));
             let (slot, stand, placeholder, method) = (slot_name(*slot), stand(arity), &self.text.calls[call], name.to_string());

@@ -106,7 +106,11 @@ impl Host<'_> {
                     use #rt::cpu::length_levels::*;
                     (&&&&#rt::cpu::Container(&#place)).length()
                 });
-                quote_spanned!(span=> (#rt::launch::write)(#length, &mut (#place)[#rt::capture::Whole]))
+                // Tied to the index that the place asks for, which may be one of the user's.
+                let slot = Ident::new("__whole_index", span);
+                let tie = self.unreached(&quote_spanned!(span=> let _ = &(#place)[#slot.value()]));
+                let whole = quote_spanned!(span=> { let #slot = #rt::link::Slot::NEW; #tie (#slot).whole() });
+                quote_spanned!(span=> (#rt::launch::write)(#length, &mut (#place)[#whole]))
             }
             Role::Accumulator => quote_spanned!(span=> (#rt::launch::accumulator)(&mut #place)),
         }

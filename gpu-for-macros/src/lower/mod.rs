@@ -224,6 +224,6 @@ fn is_all_capitals(name: &syn::Ident) -> bool {
     is_capitalised(name) && !name.to_string().contains(char::is_lowercase)
 }
 
-fn last_name(path: &syn::Path) -> &syn::Ident {
+pub fn last_name(path: &syn::Path) -> &syn::Ident {
     &path.segments.last().expect("a path has a segment").ident
 }

@@ -26,7 +26,10 @@ pub trait Select<T, L> {
 }
 
 /// An index that gives one value.
-#[diagnostic::on_unimplemented(message = "slice indices are of type `usize`, not `{Self}`")]
+#[diagnostic::on_unimplemented(
+    message = "slice indices are of type `usize`, not `{Self}`",
+    label = "convert the index with `as usize`"
+)]
 pub trait SelectOne<T, L>: Select<T, L, Output = Self::Element> {
     /// That value.
     type Element: GpuType;
@@ -35,6 +38,7 @@ pub trait SelectOne<T, L>: Select<T, L, Output = Self::Element> {
     fn number(&self) -> Option<usize>;
 }
 
+#[diagnostic::do_not_recommend]
 impl<T, L> Select<T, L> for usize {
     type Output = T;
 
@@ -48,6 +52,7 @@ impl<T, L> Select<T, L> for usize {
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl<T: GpuType, L> SelectOne<T, L> for usize {
     type Element = T;
 
@@ -97,6 +102,7 @@ unsafe fn through_impl<W: IndexMut<I> + ?Sized, I>(whole: *mut W, index: I, writ
 
 macro_rules! ranges {
     ($($range:ty),*) => {$(
+        #[diagnostic::do_not_recommend]
         impl<T, L> Select<T, L> for $range {
             type Output = [T];
 
@@ -124,6 +130,7 @@ ranges!(ops::RangeTo<usize>, ops::RangeToInclusive<usize>, (Bound<usize>, Bound<
 #[derive(Debug)]
 pub struct Window(pub usize, pub usize);
 
+#[diagnostic::do_not_recommend]
 impl<T, L> Select<T, L> for Window {
     type Output = [T];
 

@@ -10,6 +10,7 @@ use crate::types::{
     Comparison, Decoder, DeviceType, Encoder, Field, GpuType, Layout, copy_field_relaxed, in_order,
 };
 
+#[diagnostic::do_not_recommend]
 // SAFETY: the prelude defines this C++ type to match.
 unsafe impl<T: GpuType> DeviceType for Complex<T> {
     fn cuda_type(linker: &mut Linker) -> String {

@@ -9,6 +9,7 @@ use crate::types::{Comparison, Decoder, DeviceType, Encoder, Field, GpuType, Lay
 
 macro_rules! halves {
     ($($half:ty),*) => {$(
+        #[diagnostic::do_not_recommend]
         // SAFETY: the prelude defines this C++ type to match.
         unsafe impl DeviceType for $half {
             fn cuda_type(_: &mut Linker) -> String {

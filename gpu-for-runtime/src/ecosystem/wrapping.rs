@@ -16,6 +16,7 @@ macro_rules! wrappers {
         }
 
         $(
+            #[diagnostic::do_not_recommend]
             // SAFETY: the prelude defines this C++ type to match.
             unsafe impl<T: GpuType> DeviceType for $wrapper<T> {
                 fn cuda_type(linker: &mut Linker) -> String {

@@ -50,7 +50,7 @@ impl<How> Found for How {
 #[diagnostic::on_unimplemented(
     message = "a loop cannot write to `{Self}`",
     label = "not an array of `GpuType`s",
-    note = "its elements need `#[derive(Clone, Copy, GpuType)]`; for rows of any length, use one flat `Vec`"
+    note = "its elements need `#[derive(Clone, Copy, GpuType)]`, or the bound `T: GpuType`; for rows of any length, use one flat `Vec`"
 )]
 pub trait Writable<How> {}
 

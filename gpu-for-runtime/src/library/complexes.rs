@@ -11,6 +11,7 @@ use crate::types::GpuType;
 #[diagnostic::on_unimplemented(message = "in a loop, the methods of `Complex` need parts of `f32` or `f64`")]
 pub trait Real: GpuType + Float + FloatCore + FloatConst + Signed {}
 
+#[diagnostic::do_not_recommend]
 impl Real for f32 {}
 impl Real for f64 {}
 

@@ -130,6 +130,7 @@ fn is_primitive(cuda_type: &str) -> bool {
 
 macro_rules! errors {
     ($($error:ident),*) => {$(
+        #[diagnostic::do_not_recommend]
         // SAFETY: the prelude defines this C++ type to match.
         unsafe impl DeviceType for $error {
             fn cuda_type(_: &mut Linker) -> String {

@@ -23,9 +23,11 @@ pub trait Iterable: IntoIterator {}
 impl<I: DeviceIterator> Iterable for I {}
 impl<T: DeviceType> Iterable for &[T] {}
 impl<T: DeviceType> Iterable for &mut [T] {}
+#[diagnostic::do_not_recommend]
 impl<T: DeviceType, const N: usize> Iterable for [T; N] {}
 impl<T: DeviceType, const N: usize> Iterable for &[T; N] {}
 impl<T: DeviceType, const N: usize> Iterable for &mut [T; N] {}
+#[diagnostic::do_not_recommend]
 impl<T: DeviceType> Iterable for Option<T> {}
 impl<T: DeviceType> Iterable for &Option<T> {}
 impl<T: DeviceType> Iterable for &mut Option<T> {}
@@ -33,11 +35,13 @@ impl<T: DeviceType> Iterable for &mut Option<T> {}
 // Only a twin can make an adaptor in a loop, and it has checked the parts.
 macro_rules! iterators {
     ($([$($generics:tt)*] $iterator:ty $(=> $cuda:literal, $($part:ident),*)?;)*) => {$(
+        #[diagnostic::do_not_recommend]
         impl<$($generics)*> DeviceIterator for $iterator where Self: Iterator {}
         iterators!(@name [$($generics)*] $iterator $(=> $cuda, $($part),*)?);
     )*};
     (@name $generics:tt $iterator:ty) => {};
     (@name [$($generics:tt)*] $iterator:ty => $cuda:literal, $($part:ident),*) => {
+        #[diagnostic::do_not_recommend]
         // SAFETY: the prelude defines this C++ type to match.
         unsafe impl<$($generics)*> DeviceType for $iterator where $($part: DeviceType),* {
             fn cuda_type(linker: &mut Linker) -> String {

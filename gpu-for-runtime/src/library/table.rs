@@ -111,7 +111,8 @@ pub struct Entry {
     function: (&'static str, &'static str),
     follows_references: bool,
     by_place: bool,
-    panics: bool,
+    /// Whether it can panic.
+    pub panics: bool,
     loops: bool,
     clones: bool,
 }

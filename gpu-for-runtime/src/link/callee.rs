@@ -129,6 +129,7 @@ impl Callee {
 )]
 pub trait LeavesCapture {}
 
+#[diagnostic::do_not_recommend]
 impl LeavesCapture for ReadsSelf {}
 
 /// A function or closure that describes device code to a linker. It holds no data.

@@ -24,6 +24,7 @@ pub trait Constant<How> {
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl<T: GpuType> Constant<ByValue> for T {
     fn spell(&self, linker: &mut Linker, borrowed: bool) -> String {
         match T::LAYOUT.primitive.filter(|_| !borrowed) {
@@ -39,18 +40,21 @@ impl<T: GpuType> Constant<ByValue> for T {
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl<T: GpuType> Constant<ByBuffer> for [T] {
     fn spell(&self, linker: &mut Linker, _: bool) -> String {
         format!("{}{{{}, usize({})}}", Self::cuda_type(linker), linker.table(self), self.len())
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl Constant<ByBuffer> for str {
     fn spell(&self, linker: &mut Linker, _: bool) -> String {
         format!("Str{{(Utf8*){}, usize({})}}", linker.table(self.as_bytes()), self.len())
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl<How, C: Constant<How> + ?Sized> Constant<Through<How>> for &C {
     fn spell(&self, linker: &mut Linker, _: bool) -> String {
         format!("borrow({})", C::spell(self, linker, true))
@@ -93,6 +97,7 @@ macro_rules! lazy_slices {
 }
 lazy_slices!(Vec<T>, Box<[T]>);
 
+#[diagnostic::do_not_recommend]
 // SAFETY: `Lazy` spells a value of this type.
 unsafe impl<C: Lazy, F> DeviceType for LazyLock<C, F> {
     fn cuda_type(linker: &mut Linker) -> String {
@@ -104,6 +109,7 @@ unsafe impl<C: Lazy, F> DeviceType for LazyLock<C, F> {
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl<C: Lazy, F: FnOnce() -> C> Constant<Through<ByValue>> for LazyLock<C, F> {
     fn spell(&self, linker: &mut Linker, _: bool) -> String {
         C::spell_lazy(self, linker)

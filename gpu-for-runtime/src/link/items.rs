@@ -165,6 +165,7 @@ pub trait TwinOf<V, How> {
     fn link(value: &V, placeholder: &str, borrowed: bool, linker: &mut Linker);
 }
 
+#[diagnostic::do_not_recommend]
 impl<How, V: Constant<How>> TwinOf<V, How> for NoTwin {
     fn link(value: &V, placeholder: &str, borrowed: bool, linker: &mut Linker) {
         linker.named_constant(placeholder, value, borrowed);

@@ -106,6 +106,8 @@ arithmetic! {
 markers!(Neg, Not, Index, IndexMut, Deref, DerefMut, From, TryFrom, Sum, Product);
 markers!(PartialEq = Comparison::PartialEq, PartialOrd = Comparison::PartialOrd, Ord = Comparison::Ord);
 
+// No primitive has a field, but a type that rustc has already refused passes for one.
+impl OnPrimitives for Deref {}
 impl OnPrimitives for Index {}
 impl OnPrimitives for Neg {}
 impl OnPrimitives for Not {}

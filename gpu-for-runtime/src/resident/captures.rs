@@ -46,6 +46,7 @@ impl<'a, C: Container + ?Sized> Resident<'a, C> {
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl<How, C: Container<Array: Capture<How>> + ?Sized> Capture<Through<How>> for Resident<'_, C> {
     type View<'a>
         = &'a C::Array

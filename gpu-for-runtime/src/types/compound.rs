@@ -44,6 +44,7 @@ pub fn in_order(orders: impl IntoIterator<Item = Option<Ordering>>) -> Option<Or
 /// Implements [`DeviceType`] for a prelude template whose comparisons are those of its parameters.
 macro_rules! templates {
     ($([$($generics:tt)*] $host:ty => $cuda:literal, $($part:ident),*;)*) => {$(
+        #[diagnostic::do_not_recommend]
         // SAFETY: the prelude defines this C++ type to match.
         unsafe impl<$($generics)*> DeviceType for $host {
             fn cuda_type(linker: &mut Linker) -> String {
@@ -58,6 +59,7 @@ macro_rules! templates {
 
 macro_rules! references {
     ($($reference:ty),*) => {$(
+        #[diagnostic::do_not_recommend]
         // SAFETY: the prelude defines this C++ type to match.
         unsafe impl<T: DeviceType + ?Sized> DeviceType for $reference {
             fn cuda_type(linker: &mut Linker) -> String {
@@ -95,6 +97,7 @@ templates! {
     [T: DeviceType] ops::RangeToInclusive<T> => "RangeToInclusive<{}>", T;
 }
 
+#[diagnostic::do_not_recommend]
 // SAFETY: the prelude defines this C++ type to match.
 unsafe impl DeviceType for ops::RangeFull {
     fn cuda_type(_: &mut Linker) -> String {
@@ -102,6 +105,7 @@ unsafe impl DeviceType for ops::RangeFull {
     }
 }
 
+#[diagnostic::do_not_recommend]
 // SAFETY: the prelude defines this C++ type to match.
 unsafe impl DeviceType for str {
     fn cuda_type(_: &mut Linker) -> String {
@@ -171,6 +175,7 @@ unsafe impl<T: GpuType> GpuType for Option<T> {
     }
 }
 
+#[diagnostic::do_not_recommend]
 // SAFETY: the prelude defines this C++ type to match.
 unsafe impl DeviceType for Ordering {
     fn cuda_type(_: &mut Linker) -> String {
@@ -203,6 +208,7 @@ macro_rules! tuples {
     ($($cuda:literal: $($part:ident $position:tt),*;)*) => {$(
         // SAFETY: the prelude defines this C++ type to match.
         #[allow(unused_variables)]
+        #[diagnostic::do_not_recommend]
         unsafe impl<$($part: DeviceType),*> DeviceType for ($($part,)*) {
             fn cuda_type(linker: &mut Linker) -> String {
                 let parts: &[String] = &[$($part::cuda_type(linker)),*];

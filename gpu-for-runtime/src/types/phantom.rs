@@ -6,6 +6,7 @@ use std::marker::PhantomData;
 use super::{Comparison, Decoder, DeviceType, Encoder, GpuType, Layout};
 use crate::link::Linker;
 
+#[diagnostic::do_not_recommend]
 // SAFETY: the prelude defines this C++ type to match.
 unsafe impl<T: ?Sized> DeviceType for PhantomData<T> {
     fn cuda_type(_: &mut Linker) -> String {

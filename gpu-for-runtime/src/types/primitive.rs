@@ -41,6 +41,7 @@ macro_rules! primitives {
         }
 
         $(
+            #[diagnostic::do_not_recommend]
             // SAFETY: the prelude defines this C++ type to match.
             unsafe impl DeviceType for $host {
                 fn cuda_type(_: &mut Linker) -> String {

@@ -34,6 +34,7 @@ impl<I: IntoDimension + DeviceType + Debug + Copy> Point<I::Dim> for I {}
 
 macro_rules! ranks {
     ($($rank:literal)*) => {$(
+        #[diagnostic::do_not_recommend]
         impl Fixed for Dim<[usize; $rank]> {
             const RANK: usize = $rank;
         }
@@ -144,6 +145,7 @@ impl<T, D> Extent for &Seen<T, D> {
     }
 }
 
+#[diagnostic::do_not_recommend]
 // SAFETY: the prelude defines this C++ type to match.
 unsafe impl<T: GpuType, D: Fixed> DeviceType for ArrayRef<T, D> {
     fn cuda_type(linker: &mut Linker) -> String {
@@ -151,6 +153,7 @@ unsafe impl<T: GpuType, D: Fixed> DeviceType for ArrayRef<T, D> {
     }
 }
 
+#[diagnostic::do_not_recommend]
 // SAFETY: the prelude defines this C++ type to match.
 unsafe impl<T: GpuType, D: Fixed> DeviceType for Seen<T, D> {
     fn cuda_type(linker: &mut Linker) -> String {
@@ -160,6 +163,7 @@ unsafe impl<T: GpuType, D: Fixed> DeviceType for Seen<T, D> {
 
 macro_rules! captures {
     ($([$($generics:tt)*] $array:ty;)*) => {$(
+        #[diagnostic::do_not_recommend]
         impl<T: GpuType, D: Fixed, $($generics)*> Capture<ByBuffer> for $array {
             type View<'a> = &'a Seen<T, D> where Self: 'a;
             type Target<'a> = Seen<T, D> where Self: 'a;

@@ -148,6 +148,7 @@ impl<C: Strided + ?Sized> Resident<'_, C> {
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl<C: Strided + ?Sized> Capture<ByBuffer> for Resident<'_, C> {
     type View<'a>
         = &'a Seen<C::Item, C::Dim>
