@@ -13,7 +13,7 @@ fn offers_private_name(line: &str) -> bool {
         ["help:", "must be implemented", "perhaps you", "candidate #"].iter().any(|it| text.contains(it));
     // This line only states the bound that failed, and rustc always writes it.
     let states_bound = text.starts_with("help: the trait `") && text.contains("` is not implemented for ");
-    (is_patch || advises) && !states_bound && text.contains("__")
+    (is_patch || advises) && !states_bound && ["__", "gpu_for_runtime::"].iter().any(|it| text.contains(it))
 }
 
 #[test]
