@@ -24,7 +24,7 @@ fn is_dispatchable(signature: &Signature) -> bool {
     let output = &signature.output;
     let spelt = quote!(#(#types)* #output).to_string().replace("Self ::", "").replace("Self as", "");
     let has_own_types = signature.generics.params.len() > signature.generics.lifetimes().count();
-    let mut words = spelt.split(|c: char| c != '_' && !c.is_alphanumeric());
+    let mut words = spelt.split(|c| !is_word(c));
     borrows_self(signature) && !has_own_types && !words.any(|word| word == "Self" || word == "impl")
 }
 
@@ -62,24 +62,39 @@ pub fn may_be_dyn(definition: &ItemTrait) -> bool {
 fn is_meant_for_slices(name: &str, source: &str) -> bool {
     let code =
         source.lines().map(|line| line.split("//").next().unwrap_or(line)).collect::<Vec<_>>().join(" ");
-    let is_word = |c: char| c == '_' || c.is_alphanumeric();
-    let mut is_unsized = false;
-    for (start, _) in code.match_indices(name) {
-        let (before, after) = (&code[..start], &code[start + name.len()..]);
-        if before.ends_with(is_word) || after.starts_with(is_word) {
-            continue;
-        }
-        let before = before.trim_end_matches(|c| c == ':' || is_word(c)).trim_end();
-        if before.strip_suffix("dyn").is_some_and(|rest| !rest.ends_with(is_word)) {
-            return false;
-        }
+    let is_unsized = |(before, after): (&str, &str)| {
         let header = after.split('{').next().unwrap_or(after);
         let implementor = header.split_once(" for ").map(|(_, ty)| ty.trim_start());
         let bounds = [before.rsplit([',', '<']).next(), header.split([',', '>']).next()];
-        is_unsized |= implementor.is_some_and(|ty| ty.starts_with('[') && !ty.contains(';'))
-            || bounds.iter().flatten().any(|it| it.contains("?Sized"));
-    }
-    is_unsized
+        implementor.is_some_and(|ty| ty.starts_with('[') && !ty.contains(';'))
+            || bounds.iter().flatten().any(|it| it.contains("?Sized"))
+    };
+    uses(name, &code).any(is_unsized) && !is_spelt_with_dyn(name, &code, &mut Vec::new())
+}
+
+/// Whether `dyn` comes before the trait, or before one that extends it.
+fn is_spelt_with_dyn<'a>(name: &'a str, code: &'a str, seen: &mut Vec<&'a str>) -> bool {
+    seen.push(name);
+    uses(name, code).any(|(before, _)| {
+        let item = before.rsplit(['{', '}', ';']).next().unwrap_or(before);
+        let mut words = item.split(|c| !is_word(c)).filter(|word| !word.is_empty());
+        let subtrait = words.find(|&word| word == "trait").and_then(|_| words.next());
+        let keyword =
+            item.trim_end_matches(|c| c == ':' || is_word(c)).trim_end().rsplit(|c| !is_word(c)).next();
+        keyword == Some("dyn")
+            || subtrait.is_some_and(|it| !seen.contains(&it) && is_spelt_with_dyn(it, code, seen))
+    })
+}
+
+/// The text before and after each use of a name.
+fn uses<'a>(name: &'a str, code: &'a str) -> impl Iterator<Item = (&'a str, &'a str)> {
+    let around =
+        code.match_indices(name).map(move |(start, _)| (&code[..start], &code[start + name.len()..]));
+    around.filter(|(before, after)| !before.ends_with(is_word) && !after.starts_with(is_word))
+}
+
+fn is_word(c: char) -> bool {
+    c == '_' || c.is_alphanumeric()
 }
 
 /// The name and the signature of the method that holds a slice's device code, if it can have one.
@@ -148,6 +163,7 @@ mod tests {
             ("impl MoreStats for [f32] {} impl Stats for Cell {}", false),
             ("fn f<S: Stats, T: ?Sized>() {}", false),
             ("impl Stats for [f32] {} type Any = Box<dyn m::Stats>;", false),
+            ("impl Stats for [f32] {} trait More<T>: Stats {} fn f(_: &dyn More<u8>) {}", false),
         ] {
             assert_eq!(is_meant_for_slices("Stats", source), expected, "{source}");
         }

@@ -47,7 +47,7 @@ fn raise(peak: &mut i16, to: i16) {
 #[gpu_fn]
 fn record(lowest: &mut f32, count: &mut u8, hash: &mut u16, x: u16) {
     *lowest = lowest.min(x.into());
-    *count = count.saturating_add(u8::from(x % 64 == 0));
+    *count = count.saturating_add(u8::from(x.is_multiple_of(64)));
     *hash = hash.wrapping_add(x);
 }
 
@@ -218,6 +218,7 @@ impl Cell {
 }
 
 #[test]
+#[allow(clippy::assign_op_pattern, clippy::needless_borrow)]
 fn a_users_operator_on_a_struct() {
     assert_as_serial!(forces = vec![Force::default(); 5], extents = vec![Extent::default(); 5], cells = vec![Cell::default(); 5]; |i, k| {
         forces[k] += Force([1.0, 2.0, 0.25]);
@@ -260,7 +261,7 @@ impl AddAssign<Grams> for u32 {
 #[gpu_fn]
 impl MulAssign<Grams> for u32 {
     fn mul_assign(&mut self, grams: Grams) {
-        *self ^= grams.0;
+        *self = self.wrapping_mul(2 * grams.0 + 1);
     }
 }
 
