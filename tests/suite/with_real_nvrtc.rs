@@ -90,6 +90,8 @@ fn compiles_every_kernel(version: &str) {
         return;
     }
     let mut kernels = files_in(harness::dump_folder(), |name| name.ends_with(".cu"));
+    // Its kernels are refused by not compiling.
+    kernels.retain(|path| !path.to_string_lossy().contains("an_unmarked_impl_is_named"));
     assert!(!kernels.is_empty(), "the simulated run dumped no kernel");
     kernels.push(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/suite/simulator/kernels.cu"));
     nvrtc.compile_all(&kernels);

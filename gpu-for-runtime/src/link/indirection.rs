@@ -110,7 +110,9 @@ impl Linker {
             });
         }
         let Some(link) = link else {
-            let message = super::quoted(&format!("gpu-for: {} needs #[gpu_fn]", spelling::<L, R>(operator)));
+            // NVRTC shows a backtick as a question mark.
+            let unmarked = spelling::<L, R>(operator).replace('`', "");
+            let message = super::quoted(&format!("gpu-for: {unmarked} needs #[gpu_fn]"));
             let refusal = format!("static_assert(!same_type<T, void>, {message});\n    return {{}};");
             return self.add(format_args!("template <class T = void> {declaration} {{\n    {refusal}\n}}"));
         };

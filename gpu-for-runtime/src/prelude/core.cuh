@@ -290,7 +290,7 @@ template <class T> struct Ref {
     GPU_FN explicit Ref(T* pointer) : pointer(pointer) {}
     // Deref coercion.
     template <class U> requires(!same_type<Ref<U>, T>) GPU_FN Ref(Ref<Ref<U>> outer) : Ref(*outer) {}
-    template <class U> requires(!same_type<U, T> && Dereferences<U> && requires(Ref<U> outer) { Ref(target_of(outer)); })
+    template <class U> requires(!same_type<U, T> && Dereferences<U> && requires(Ref<U> outer, void (*take)(Ref)) { take(target_of(outer)); })
     GPU_FN Ref(Ref<U> outer) : Ref(target_of(outer)) {}
     GPU_FN T& operator*() const { return *pointer; }
     GPU_FN T& operator->() const { return *pointer; }

@@ -3,8 +3,10 @@
 
 template <class P> using Peeled = Plain<decltype(peel(*(Plain<P>*)nullptr))>;
 
+template <class T> concept DereferencesMutably = requires(Ref<T> pointer) { user_deref_mut(Exactly<T>(), pointer); };
+
 template <bool Writes, class T> GPU_FN auto dereferenced(T& pointer) {
-    if constexpr (Writes && requires { user_deref_mut(Exactly<T>(), borrow(pointer)); }) return user_deref_mut(Exactly<T>(), borrow(pointer));
+    if constexpr (Writes && DereferencesMutably<T>) return user_deref_mut(Exactly<T>(), borrow(pointer));
     else return user_deref(Exactly<T>(), borrow(pointer));
 }
 
@@ -35,16 +37,18 @@ template <class T, class P> GPU_FN T reborrow(P&& given) {
 }
 
 template <class T, class I> concept IndexedBy = requires(Ref<T> place, I index) { user_index(Exactly<T>(), place, index); };
+template <class T, class I> concept IndexedMutablyBy = requires(Ref<T> place, I index) { user_index_mut(Exactly<T>(), place, index); };
+template <class T> concept HasAxes = requires { typename T::Index; };
+template <class I> concept IsRange = requires(I index) { RangeAt(index); };
 
 template <bool Writes, class P, class I> GPU_FN decltype(auto) indexed(P&& place, I index, int line) {
     using T = Plain<decltype(*borrow(place))>;
     if constexpr (is_ref<T>) return indexed<Writes>(*place, index, line);
-    else if constexpr (Writes && requires { user_index_mut(Exactly<T>(), borrow(place), index); })
-        return *user_index_mut(Exactly<T>(), borrow(place), index);
+    else if constexpr (Writes && IndexedMutablyBy<T, I>) return *user_index_mut(Exactly<T>(), borrow(place), index);
     else if constexpr (IndexedBy<T, I>) return *user_index(Exactly<T>(), borrow(place), index);
     else if constexpr (Dereferences<T>) return indexed<Writes>(*dereferenced<Writes>(peel(place)), index, line);
-    else if constexpr (requires { typename T::Index; }) return place[typename T::Index(index, line)];
+    else if constexpr (HasAxes<T>) return place[typename T::Index(index, line)];
     else if constexpr (same_type<I, usize>) return place[At<usize>(index, line)];
-    else if constexpr (requires { RangeAt(index); }) return place[RangeAt(index, line)];
+    else if constexpr (IsRange<I>) return place[RangeAt(index, line)];
     else return indexed<Writes>(as_slice(place), index, line);
 }

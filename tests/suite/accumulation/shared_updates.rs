@@ -218,7 +218,7 @@ impl Cell {
 }
 
 #[test]
-#[allow(clippy::assign_op_pattern, clippy::needless_borrow)]
+#[allow(clippy::needless_borrow)]
 fn a_users_operator_on_a_struct() {
     assert_as_serial!(forces = vec![Force::default(); 5], extents = vec![Extent::default(); 5], cells = vec![Cell::default(); 5]; |i, k| {
         forces[k] += Force([1.0, 2.0, 0.25]);

@@ -298,7 +298,7 @@ fn an_unmarked_impl_is_named_only_where_it_matters() {
     }
     let wrappers = [Wrapper(ITEM); 2];
     agree!(2, |i| wrappers[i].0.id);
-    assert_refused("Wrapper` needs #[gpu_fn]", || agree!(2, |i| wrappers[i].id));
+    assert_refused("Wrapper needs #[gpu_fn]", || agree!(2, |i| wrappers[i].id));
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, GpuType)]

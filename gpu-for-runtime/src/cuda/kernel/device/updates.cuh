@@ -7,9 +7,12 @@ constexpr Anywhere anywhere;
 
 namespace schedule {
 
+// Without the mask, NVRTC 12.0 and 13.0 abort on a pointer that a function has returned inside a struct.
+GPU_FN bool is_global(const void* place) { return __isGlobal((const void*)(U64(place) & ~U64(3))); }
+
 template <class A, class T> GPU_FN bool may_be_shared(const A& array, T& place) {
     if constexpr (requires { array.flat; }) return schedule::may_be_shared(array.flat, place);
-    else if constexpr (same_type<A, Anywhere>) return shares_references && __isGlobal(&place);
+    else if constexpr (same_type<A, Anywhere>) return shares_references && schedule::is_global(&place);
     else return !requires { requires A::owns_writes; };
 }
 
