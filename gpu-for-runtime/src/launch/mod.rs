@@ -103,7 +103,8 @@ fn start<I: LoopIndex, C: Captures>(
     closure: TypeId,
     describe: &dyn Fn(&mut Linker),
 ) -> Option<Schedule> {
-    if domain.space().count() == 0 {
+    let count = domain.space().count();
+    if count == 0 {
         return None;
     }
     let mut instance = Instance { closure, specialisation: Specialisation::new(), index_types: I::TYPES };
@@ -113,21 +114,28 @@ fn start<I: LoopIndex, C: Captures>(
         describe(linker);
     });
 
-    dispatch(program, domain.space(), captures, total, describe)
+    let device = Device::current();
+    if !device.is_gpu() && cpu::is_brief(program, count) && !refusal::applies(program, count) {
+        profile::count(|used| used.cpu_loops += 1);
+        return Some(Schedule::Serial);
+    }
+    dispatch(device, program, domain.space(), captures, total, describe)
 }
 
 #[track_caller]
 fn dispatch(
+    device: Device,
     program: &'static Program,
     space: &Space,
     captures: &mut dyn Arguments,
     total: Option<Total<'_>>,
     describe: &dyn Fn(&mut Linker),
 ) -> Option<Schedule> {
-    let (device, count) = (Device::current(), space.count());
-    let is_refused = refusal::is_refused(device, program, count);
-    let is_dependent = refusal::dependence(program, count).is_some() && !cfg!(feature = "race-check");
-    if is_dependent || !device.is_gpu() && cpu::is_brief(program, count) {
+    let is_refused = refusal::applies(program, space.count());
+    if is_refused {
+        refusal::name_cause(device, program, space.count());
+    }
+    if refusal::dependence(program, space.count()).is_some() && !cfg!(feature = "race-check") {
         profile::count(|used| used.cpu_loops += 1);
         return Some(Schedule::Serial);
     }

@@ -15,23 +15,19 @@ pub(super) fn dependence(program: &Program, count: u64) -> Option<Dependence> {
     program.summary.dependence.filter(|dependence| count > dependence.distance)
 }
 
-/// Whether a GPU must not run this launch. The first of a program names the cause, on any device.
+/// Whether a GPU must not run this launch.
+#[inline]
+pub(super) fn applies(program: &Program, count: u64) -> bool {
+    program.refusal.is_some() || dependence(program, count).is_some()
+}
+
+/// Says why, on any device, once for each program.
 ///
 /// # Panics
 /// If the device is a GPU that never falls back.
-#[inline]
-#[track_caller]
-pub(super) fn is_refused(device: Device, program: &'static Program, count: u64) -> bool {
-    let is_refused = program.refusal.is_some() || dependence(program, count).is_some();
-    if is_refused {
-        name_cause(device, program, count);
-    }
-    is_refused
-}
-
 #[cold]
 #[track_caller]
-fn name_cause(device: Device, program: &'static Program, count: u64) {
+pub(super) fn name_cause(device: Device, program: &'static Program, count: u64) {
     static NAMED: Mutex<BTreeSet<usize>> = Mutex::new(BTreeSet::new());
     let cause = match dependence(program, count) {
         Some(Dependence { capture, distance }) => format!(
