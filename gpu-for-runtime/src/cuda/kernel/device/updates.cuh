@@ -18,6 +18,8 @@ template <class A, class T> GPU_FN bool may_be_shared(const A& array, T& place) 
 
 template <class A> constexpr bool is_never_shared = requires { requires A::owns_writes; } || (same_type<A, Anywhere> && !shares_references);
 
+template <class T> constexpr bool is_float_complex = requires { requires T::is_complex; };
+
 template <Op How> constexpr char symbol_of = "+-*&|^"[int(How) < 6 ? int(How) : 6];
 
 template <Op How, class A, class T, class V, class F>
@@ -35,10 +37,10 @@ GPU_FN void update_shared(const A& array, T& place, V value, F update, int line)
     } else if constexpr (How <= Op::Xor && requires { requires T::wraps; }) {
         constexpr Op wrapping = How == Op::Add ? Op::WrappingAdd : How == Op::Sub ? Op::WrappingSub : How == Op::Mul ? Op::WrappingMul : How;
         schedule::apply_atomically<wrapping>(&place._0, T(peel(value))._0);
-    } else if constexpr (sums && requires { requires T::is_complex && same_type<Operand, T>; }) {
+    } else if constexpr (sums && is_float_complex<T> && same_type<Operand, T>) {
         schedule::apply_atomically<How>(&place.re, peel(value).re);
         schedule::apply_atomically<How>(&place.im, peel(value).im);
-    } else if constexpr (sums && requires { requires T::is_complex && is_float<Operand>; }) {
+    } else if constexpr (sums && is_float_complex<T> && is_float<Operand>) {
         schedule::apply_atomically<How>(&place.re, peel(value));
     } else {
         schedule::change_atomically(&place, [&](T copy) { return update(copy, value), copy; });
