@@ -15,6 +15,7 @@ fn the_oldest_nvrtc_compiles_every_kernel() {
 }
 
 #[test]
+#[ignore = "slow, so .ci/run runs it once, on the audited kernels"]
 fn the_newest_nvrtc_compiles_every_kernel() {
     compiles_every_kernel("newest");
 }

@@ -148,12 +148,15 @@ impl Host<'_> {
         let (place, stored, value) = (self.handle(access, span), value_name(value), self.expr(value));
         // Rust evaluates the value first. Assigning it to a variable of the element's type gives Rust's own errors.
         let view = view_name(access.capture);
-        let index = access.probe.map(|probe| slot_name(probe.right));
-        let index = index.map_or(quote!(0usize), |slot| quote!(#slot.value()));
-        let element = Self::part(quote_spanned!(span=> (#view).at(#index)), access, span, &|_, slot| {
+        // An index's type decides the part's, which a field after it must know at once.
+        let typed = |index: &Expr, slot| {
             let slot = slot_name(slot);
-            quote!(#slot.value())
-        });
+            let tie = self.tie_copy(&slot, &self.expr(index), false);
+            quote!({ #tie #slot.value() })
+        };
+        let first = access.index.as_deref().zip(access.probe);
+        let index = first.map_or(quote!(0usize), |(index, probe)| typed(index, probe.right));
+        let element = Self::part(quote_spanned!(span=> (#view).at(#index)), access, span, &typed);
         let expect = self.unreached(&quote!(#stored = #element.load()));
         quote!({ let #stored; #expect #stored = #value; #place.store(#stored) })
     }

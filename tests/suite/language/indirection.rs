@@ -355,3 +355,16 @@ fn a_clone_that_does_more_than_copy_is_named_only_where_it_runs() {
         agree!(2, |i| all.iter().cloned().nth(i).unwrap().0)
     });
 }
+
+#[test]
+fn a_field_is_assigned_behind_any_index() {
+    let (width, order, mut cells) = (2, [1u8, 0], [(0, [(0, 0); 2]); 4]);
+    gpu_for!((0..2usize, 0..width), |y, x| {
+        cells[y * width + x].0 = y + x;
+        cells[usize::from(order[y]) * width + x].1[(x + 1) % 2].1 = 7;
+    });
+    assert_eq!(
+        cells.map(|(sum, parts)| (sum, parts[0].1, parts[1].1)),
+        [(0, 0, 7), (1, 7, 0), (1, 0, 7), (2, 7, 0)]
+    );
+}
