@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use libloading::Library;
+use rayon::prelude::*;
 
 use super::Nvrtc;
 
@@ -41,7 +42,10 @@ impl RealNvrtc {
     /// Panics unless every kernel compiles.
     pub fn compile_all(&self, kernels: &[PathBuf]) {
         assert!(!kernels.is_empty(), "there is no kernel");
-        let errors: Vec<String> = kernels.iter().filter_map(|kernel| self.ptx(kernel).err()).collect();
+        // A pool of its own, so that other tests' loops do not wait for it.
+        let pool = rayon::ThreadPoolBuilder::new().build().unwrap();
+        let errors: Vec<String> =
+            pool.install(|| kernels.par_iter().filter_map(|kernel| self.ptx(kernel).err()).collect());
         assert!(
             errors.is_empty(),
             "{} of {} kernels failed:\n{}",
