@@ -112,7 +112,7 @@ pub mod prelude {
 pub mod __private {
     pub use gpu_for_macros::{expand_closure, expand_fn_ptr, expand_for, expand_reduce, expand_scan};
     pub use gpu_for_runtime::exports::{
-        capture, cpu, function, kernel, launch, library, link, pointer, resident, site, space, summary, types,
+        capture, cpu, function, kernel, launch, library, link, managed, pointer, site, space, summary, types,
     };
     pub use gpu_for_runtime::{__held_by_copy, GpuType, host_comparisons};
 }

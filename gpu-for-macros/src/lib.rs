@@ -1,31 +1,23 @@
 //! The macros behind the `gpu-for` crate. They know nothing of devices.
 //!
-//! A closure or function is lowered (`lower`) to a small `tree`, from which come an access
-//! `summary`, the CUDA text (`cuda`) and the CPU's copy (`host`).
+//! A closure or function is lowered (`lower`) to a small tree (`ir`), from which come an access
+//! `summary`, and the CUDA text and the CPU's copy (`emit`).
 
-mod cuda;
-mod derive;
-mod function;
-mod host;
-mod invocation;
-mod loops;
+mod emit;
+mod expand;
+mod ir;
 mod lower;
 mod managed;
-mod race;
-#[cfg(test)]
-mod snapshots;
-mod std_names;
 mod summary;
-mod tree;
-mod values;
-mod walk;
+mod syntax;
 
 use proc_macro::TokenStream;
-use proc_macro_crate::FoundCrate;
 use proc_macro2::TokenStream as Tokens;
-use quote::{format_ident, quote};
+use quote::quote;
 
-use crate::invocation::Form;
+use crate::expand::invocation::Form;
+use crate::expand::{derive, function, loops, values};
+use crate::syntax::runtime_path;
 
 /// `gpu_for!`, after `$crate`.
 #[proc_macro]
@@ -91,18 +83,4 @@ fn expression(
 fn attribute(item: TokenStream, expand: impl FnOnce(Tokens) -> syn::Result<Tokens>) -> TokenStream {
     let item = Tokens::from(item);
     expand(item.clone()).unwrap_or_else(|error| Tokens::from_iter([error.into_compile_error(), item])).into()
-}
-
-/// The facade, under the name that the user's manifest gives it. An attribute has no `$crate`.
-fn facade_path() -> Tokens {
-    let name = match proc_macro_crate::crate_name("gpu-for") {
-        Ok(FoundCrate::Name(name)) => format_ident!("{name}"),
-        Ok(FoundCrate::Itself) | Err(_) => format_ident!("gpu_for"),
-    };
-    quote!(::#name)
-}
-
-fn runtime_path() -> Tokens {
-    let facade = facade_path();
-    quote!(#facade::__private)
 }

@@ -19,15 +19,16 @@ pub mod cpu {
 }
 
 pub mod function {
-    pub use crate::function::{Closure, Generated, calls};
+    pub use crate::capture::function::{Closure, Generated, calls};
 }
 
 pub mod kernel {
-    pub use crate::kernel::{launch, new};
+    pub use crate::dispatch::kernel::{launch, new};
 }
 
 pub mod launch {
-    pub use crate::launch::{Captures, accumulator, for_each, read, reduce, scan, write};
+    pub use crate::capture::{Captures, accumulator, read, write};
+    pub use crate::dispatch::{for_each, reduce, scan};
 }
 
 pub mod library {
@@ -51,7 +52,8 @@ pub mod link {
     }
 
     pub mod items {
-        pub use crate::link::items::{GPU_FOR_FUNCTIONS, Item, MarkedFunction, NoTwin, called};
+        pub use crate::capture::called;
+        pub use crate::link::items::{GPU_FOR_FUNCTIONS, Item, MarkedFunction, NoTwin};
     }
 
     pub mod lookup {
@@ -73,35 +75,36 @@ pub mod link {
 }
 
 pub mod pointer {
-    pub use crate::pointer::{of_associated, of_function};
+    pub use crate::capture::pointer::{of_associated, of_function};
 }
 
-pub mod resident {
-    pub use crate::resident::{Borrowed, Guard, Length, Subscript, is_from_mem};
+pub mod managed {
+    pub use crate::managed::{Borrowed, Guard, Length, Subscript, is_from_mem};
 
     pub mod lookup {
-        pub use crate::resident::lookup::{AfterFill, AfterLength, Found, LastFill, LastLength, is_own};
+        pub use crate::managed::lookup::{AfterFill, AfterLength, Found, LastFill, LastLength, is_own};
     }
 }
 
 pub mod site {
-    pub use crate::site::Site;
+    pub use crate::dispatch::Site;
 }
 
 pub mod space {
-    pub use crate::space::{Domain, LoopIndex, domain};
+    pub use crate::args::{Domain, LoopIndex, domain};
 }
 
 pub mod summary {
-    pub use crate::summary::{
+    pub use crate::model::summary::{
         Access, Accumulation, Combine, Dependence, Effect, Elements, Form, Guard, Operator, Relation,
         Summary, Term,
     };
 }
 
 pub mod types {
-    pub use crate::types::{
-        Compare, Comparison, Decoder, DeviceType, Encoder, Field, Layout, copy_field_relaxed,
-        copy_scalar_relaxed, in_order, no_value,
+    pub use crate::link::types::{
+        Compare, Comparison, Decoder, DeviceType, Encoder, copy_field_relaxed, copy_scalar_relaxed, in_order,
+        no_value,
     };
+    pub use crate::model::{Field, Layout};
 }

@@ -22,7 +22,7 @@ fn make_function_value() {
 }
 
 fn make_guard() {
-    resident::Guard::new();
+    managed::Guard::new();
 }
 
 fn make_linker() -> link::Linker {

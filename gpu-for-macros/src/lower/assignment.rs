@@ -7,8 +7,9 @@ use syn::{BinOp, parse_quote, parse_quote_spanned};
 use super::expr::operator_trait;
 use super::place::{Outside, inner};
 use super::self_update::{accumulation, is_repeatable, operation, same_place};
-use super::{Lowerer, Want, bare, first_span, hidden};
-use crate::tree::*;
+use super::{Lowerer, Want};
+use crate::ir::*;
+use crate::syntax::{bare, first_span, hidden};
 
 /// The parts of a [`Change`], as syntax. `apply` speaks of the target as `x` and of the value as `v`.
 struct Spelling {
@@ -81,7 +82,7 @@ impl Lowerer {
         let may_be_shared = outside.is_some() || inner(place).is_some();
         let update = match flag_update(self, place, value).filter(|_| may_be_shared && !is_scalar) {
             // The race checker would take the test before that store for a read.
-            Some(_) if crate::race::ENABLED => {
+            Some(_) if cfg!(feature = "race-check") => {
                 Some(SelfUpdate { which: Accumulation::Custom, path: vec![0] })
             }
             Some(store) => return self.expr(&store, Want::Nothing),

@@ -4,9 +4,10 @@ use quote::format_ident;
 use syn::ext::IdentExt;
 use syn::parse_quote_spanned;
 
-use super::{FreeNames, Lowerer, bare, first_span, is_all_capitals, is_capitalised, last_name};
-use crate::std_names::{self, BORROWING, MUTATING, MUTATING_ONLY_SLICES, OVERWRITING, PRIMITIVES};
-use crate::tree::*;
+use super::{FreeNames, Lowerer};
+use crate::ir::*;
+use crate::syntax::std_names::{self, BORROWING, MUTATING, MUTATING_ONLY_SLICES, OVERWRITING, PRIMITIVES};
+use crate::syntax::{bare, first_span, is_all_capitals, is_capitalised, last_name};
 
 pub const NO_ALLOCATION: &str = "GPU code cannot allocate; use a fixed-size array such as `[0.0; 8]`, a slice, or an array that is made before the loop";
 

@@ -4,8 +4,9 @@ use proc_macro2::Span;
 use syn::spanned::Spanned;
 
 use super::pattern::has_alternatives;
-use super::{Lowerer, Want, bare, first_span};
-use crate::tree::*;
+use super::{Lowerer, Want};
+use crate::ir::*;
+use crate::syntax::{bare, first_span};
 
 impl Lowerer {
     pub(super) fn control(&mut self, expr: &syn::Expr, want: Want) -> Expr {
@@ -298,7 +299,8 @@ impl Lowerer {
         let pattern = self.received_pattern(pattern);
         let spelled = ty.as_ref().map(|ty| quote::ToTokens::to_token_stream(ty).to_string());
         if let (Some(local), Some(spelled)) = (pattern.name(), spelled) {
-            self.unit.locals[local].primitive = crate::std_names::PRIMITIVES.contains(&spelled.as_str());
+            self.unit.locals[local].primitive =
+                crate::syntax::std_names::PRIMITIVES.contains(&spelled.as_str());
         }
         Parameter { pattern, deduced: false, slot: ty.as_ref().map(|ty| self.slot_at(ty.span())), ty }
     }

@@ -4,8 +4,9 @@ use quote::ToTokens;
 use syn::{BinOp, UnOp};
 
 use super::literal::signed_literal;
-use super::{DEEPEST, Lowerer, Want, bare, first_span, last_name, too_deep};
-use crate::tree::*;
+use super::{DEEPEST, Lowerer, Want, too_deep};
+use crate::ir::*;
+use crate::syntax::{bare, first_span, last_name};
 
 /// The trait behind a binary operator. It is empty for `&&` and `||`.
 pub fn operator_trait(op: &BinOp) -> &'static str {

@@ -6,7 +6,7 @@ use syn::ext::IdentExt;
 use syn::{Ident, Item, UseTree};
 
 use super::Lowerer;
-use crate::tree::{Scope, ScopeId};
+use crate::ir::{Scope, ScopeId};
 
 /// A [`Scope`] that is being lowered.
 pub struct OpenScope {

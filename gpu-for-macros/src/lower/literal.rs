@@ -3,8 +3,9 @@
 use quote::ToTokens;
 use syn::{Lit, UnOp};
 
-use super::{FreeNames, Lowerer, bare, first_span, is_capitalised, last_name};
-use crate::tree::*;
+use super::{FreeNames, Lowerer};
+use crate::ir::*;
+use crate::syntax::{bare, first_span, is_capitalised, last_name};
 
 /// The literal in `1`, `-1` or `-(1)`, and whether it is negated.
 pub fn signed_literal(expr: &syn::Expr) -> Option<(&Lit, bool)> {

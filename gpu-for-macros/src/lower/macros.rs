@@ -6,9 +6,9 @@ use syn::punctuated::Punctuated;
 use syn::{Token, parse_quote_spanned};
 
 use super::self_update::operation;
-use super::{Lowerer, Want, bare, callback, first_span, last_name};
-use crate::invocation::reversed;
-use crate::tree::*;
+use super::{Lowerer, Want, callback};
+use crate::ir::*;
+use crate::syntax::{bare, first_span, last_name, reversed};
 
 pub const NO_MACROS: &str = "GPU code is translated before macros inside it are expanded, so it can use only std's \
     `assert!`, `panic!`, `println!`, `matches!` and their kin; make this one a `#[gpu_fn]`";

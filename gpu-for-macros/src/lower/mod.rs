@@ -1,4 +1,4 @@
-//! From `syn`'s syntax to the [tree](crate::tree): resolves names, finds captures, hands out slots,
+//! From `syn`'s syntax to the [tree](crate::ir): resolves names, finds captures, hands out slots,
 //! and rejects what the device lacks.
 
 mod assignment;
@@ -23,7 +23,7 @@ pub use self::call::{Callee, callback};
 pub use self::macros::plain_combine;
 pub use self::place::{PlaceKey, root_name};
 use self::scope::Binding;
-use crate::tree::*;
+use crate::ir::*;
 
 /// How deeply expressions may nest. Every pass recurses, and so does rustc on the expansion.
 const DEEPEST: usize = 128;
@@ -181,49 +181,4 @@ impl Lowerer {
         self.unit.probes.push(probe);
         probe
     }
-}
-
-/// Looks through parentheses, and through the invisible ones around a macro's argument.
-pub fn bare(mut expr: &syn::Expr) -> &syn::Expr {
-    loop {
-        match expr {
-            syn::Expr::Paren(inner) => expr = &inner.expr,
-            syn::Expr::Group(inner) => expr = &inner.expr,
-            _ => return expr,
-        }
-    }
-}
-
-/// The span of the first token, which is where Rust reports most panics.
-pub fn first_span(expr: &syn::Expr) -> Span {
-    match expr {
-        syn::Expr::Assign(syn::ExprAssign { left: first, .. })
-        | syn::Expr::Binary(syn::ExprBinary { left: first, .. })
-        | syn::Expr::Call(syn::ExprCall { func: first, .. })
-        | syn::Expr::Cast(syn::ExprCast { expr: first, .. })
-        | syn::Expr::Field(syn::ExprField { base: first, .. })
-        | syn::Expr::Group(syn::ExprGroup { expr: first, .. })
-        | syn::Expr::Index(syn::ExprIndex { expr: first, .. })
-        | syn::Expr::MethodCall(syn::ExprMethodCall { receiver: first, .. }) => first_span(first),
-        _ => expr.to_token_stream().into_iter().next().map_or_else(Span::call_site, |token| token.span()),
-    }
-}
-
-/// A name that the expansion makes up, and that no name of the user's can meet.
-pub fn hidden(name: &str) -> syn::Ident {
-    syn::Ident::new(name, Span::mixed_site())
-}
-
-/// `Vec3`, `Some` or `MAX`, and not `vec3`.
-pub fn is_capitalised(name: &syn::Ident) -> bool {
-    name.to_string().trim_start_matches("r#").trim_start_matches('_').starts_with(char::is_uppercase)
-}
-
-/// `MAX`, and not `Max`.
-fn is_all_capitals(name: &syn::Ident) -> bool {
-    is_capitalised(name) && !name.to_string().contains(char::is_lowercase)
-}
-
-pub fn last_name(path: &syn::Path) -> &syn::Ident {
-    &path.segments.last().expect("a path has a segment").ident
 }

@@ -6,10 +6,11 @@ use syn::punctuated::Punctuated;
 use syn::visit_mut::{self, VisitMut};
 use syn::{Member, Pat, Token, parse_quote};
 
+use super::Lowerer;
 use super::literal::signed_literal;
 use super::variants::{has_owner, way_to};
-use super::{Lowerer, is_capitalised, last_name};
-use crate::tree::*;
+use crate::ir::*;
+use crate::syntax::{is_capitalised, last_name};
 
 /// The state of lowering one whole pattern.
 struct Context<'a> {
@@ -179,7 +180,7 @@ impl Lowerer {
             *tokens = quote::quote_spanned!(*span=> const { #path });
         }
         // Only a variant can have generics that its path leaves out, and no reference is one.
-        if !super::is_all_capitals(last_name(&path.path)) {
+        if !crate::syntax::is_all_capitals(last_name(&path.path)) {
             Self::tie_part(context, part, path.to_token_stream(), *slot);
         }
         PatternKind::Equals(constant)

@@ -5,8 +5,9 @@ use syn::ext::IdentExt;
 use syn::{Member, UnOp};
 
 use super::scope::hygiene;
-use super::{FreeNames, Lowerer, bare, first_span, last_name};
-use crate::tree::*;
+use super::{FreeNames, Lowerer};
+use crate::ir::*;
+use crate::syntax::{bare, first_span, last_name};
 
 /// Equal for two spellings of one captured place.
 #[derive(Clone, PartialEq)]
@@ -272,7 +273,7 @@ impl Lowerer {
     ) -> Option<ScopeId> {
         let name = root_name(place);
         let is_shared = is_array && self.first_keys.iter().filter(|it| *it == key).count() > 1;
-        if role == Role::Read && (!is_shared || super::is_capitalised(name)) {
+        if role == Role::Read && (!is_shared || crate::syntax::is_capitalised(name)) {
             return self.doubting(name, None).pop();
         }
         self.confirm_not_hidden(name, None);

@@ -4,8 +4,9 @@ use quote::{format_ident, quote};
 use syn::Ident;
 use syn::ext::IdentExt;
 
-use super::{Lowerer, hidden};
-use crate::tree::{Local, LocalId};
+use super::Lowerer;
+use crate::ir::{Local, LocalId};
+use crate::syntax::hidden;
 
 pub struct Binding {
     name: Ident,

@@ -5,11 +5,12 @@ use syn::punctuated::Punctuated;
 use syn::visit::{self, Visit};
 use syn::{BinOp, Token};
 
+use super::Lowerer;
 use super::expr::operator_trait;
 use super::place::{PlaceKey, inner};
-use super::{Lowerer, bare, last_name};
-use crate::std_names::MUTATING;
-use crate::tree::{Accumulation, SelfUpdate};
+use crate::ir::{Accumulation, SelfUpdate};
+use crate::syntax::std_names::MUTATING;
+use crate::syntax::{bare, last_name};
 
 /// The accumulation that an operator performs, in its plain or its assigning form.
 pub fn accumulation(op: &BinOp) -> Option<Accumulation> {

@@ -5,9 +5,10 @@ use quote::{ToTokens, quote};
 use syn::Pat;
 use syn::ext::IdentExt;
 
+use super::Lowerer;
 use super::pattern::is_rest;
-use super::{Lowerer, hidden, is_capitalised, last_name};
-use crate::tree::*;
+use crate::ir::*;
+use crate::syntax::{hidden, is_capitalised, last_name};
 
 /// Whether a type stands before the last name, which no import can then have changed.
 pub fn has_owner(path: &syn::Path) -> bool {

@@ -14,7 +14,7 @@ use super::emit::generated;
 use super::macros::{self, Arguments, LocalMacros, words};
 use super::mentions::{self, Use};
 use super::place::{Place, bare};
-use crate::invocation;
+use crate::expand::invocation;
 
 pub fn body(body: &mut Block) {
     Groups.visit_block_mut(body);
@@ -82,7 +82,7 @@ impl VisitMut for NamedClosures<'_> {
                 Uses { inline: Some(closure), ..Uses::new(name) }.statements(rest);
                 block.stmts.remove(at);
             } else {
-                let facade = crate::facade_path();
+                let facade = crate::syntax::facade_path();
                 *init.expr =
                     parse_quote_spanned!(generated(closure.span())=> #facade::gpu_closure!(#closure));
             }

@@ -319,9 +319,10 @@ fn checked_call(statement: &Expr, name: &str) -> (TokenStream, Expr) {
     )
 }
 
-/// Whether a call of `len`, `is_empty` or `fill` is of the array's own method. `resident::lookup` says how.
+/// Whether a call of `len`, `is_empty` or `fill` is of the array's own method. `managed::lookup` says how.
 fn is_own(call: &ExprMethodCall) -> TokenStream {
-    let (array, at, runtime, rt) = (&call.receiver, call.receiver.span(), crate::runtime_path(), resident());
+    let (array, at, runtime, rt) =
+        (&call.receiver, call.receiver.span(), crate::syntax::runtime_path(), resident());
     let method = Ident::new(&call.method.to_string(), generated(call.method.span()));
     let (before, after, last, argument, closure) = match call.args.first() {
         None => ("before_length", "AfterLength", "LastLength", None, code!(at => let _ = #array.#method();)),
@@ -434,11 +435,11 @@ fn empty_guard() -> TokenStream {
 }
 
 fn resident() -> TokenStream {
-    let runtime = crate::runtime_path();
-    quote!(#runtime::resident)
+    let runtime = crate::syntax::runtime_path();
+    quote!(#runtime::managed)
 }
 
 fn whole() -> TokenStream {
-    let runtime = crate::runtime_path();
+    let runtime = crate::syntax::runtime_path();
     quote!(#runtime::capture::Whole)
 }

@@ -9,7 +9,7 @@ use syn::{BinOp, Block, Expr, ExprMethodCall, Ident, Item, Lit, Local, Macro, Pa
 use super::macros::{self, Arguments, Kind, LocalMacros};
 use super::place::{Indexed, Place, bare};
 use super::scopes::{borrows, names_in};
-use crate::invocation;
+use crate::expand::invocation;
 
 #[derive(Clone, PartialEq, Eq)]
 pub enum Access {

@@ -1,4 +1,4 @@
-//! Host loops over the elements of managed arrays.
+//! CpuWriter loops over the elements of managed arrays.
 //!
 //! Asking a guard about each element keeps such a loop from being vectorised. So where no array is on
 //! a device, as on rayon, a second copy of the loop runs exactly as it was written.

@@ -14,7 +14,7 @@ use super::plan::Guard;
 use super::scopes::{Resolved, Root};
 use super::special::Exchange;
 use super::walk::{Prelude, Region, Walker, is_control};
-use crate::invocation;
+use crate::expand::invocation;
 
 /// What is known while the parts of a unit are rewritten.
 #[derive(Clone, Default)]

@@ -5,8 +5,8 @@ use syn::BinOp;
 use syn::ext::IdentExt;
 
 use super::terms::{Guard, Term, TermId, TermType, Terms, UNKNOWN};
-use crate::std_names;
-use crate::tree::*;
+use crate::ir::*;
+use crate::syntax::std_names;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Elements {

@@ -5,8 +5,6 @@
 mod accesses;
 mod sharing;
 mod terms;
-#[cfg(test)]
-mod tests;
 
 use std::collections::BTreeSet;
 
@@ -17,7 +15,7 @@ use self::accesses::{Elements, Use, Walker};
 use self::sharing::Sharing;
 use self::terms::{Guard, TermId, UNKNOWN};
 pub use self::terms::{Term, TermType};
-use crate::tree::{Accumulation, Assumption, Closure, Effect, Slot, Unit};
+use crate::ir::{Accumulation, Assumption, Closure, Effect, Slot, Unit};
 
 /// Up to this distance between a write and a read, a longer loop is taken to be dependent.
 const NEAR: u128 = 8;

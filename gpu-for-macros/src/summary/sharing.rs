@@ -5,7 +5,7 @@
 
 use super::accesses::{Event, Use, Walker};
 use super::terms::TermId;
-use crate::tree::{Assumption, Effect};
+use crate::ir::{Assumption, Effect};
 
 pub struct Sharing {
     pub reductions: Vec<usize>,

@@ -7,8 +7,8 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote};
 use syn::{BinOp, UnOp};
 
-use crate::std_names;
-use crate::tree::*;
+use crate::ir::*;
+use crate::syntax::std_names;
 
 pub type TermId = usize;
 pub const UNKNOWN: TermId = 0;

@@ -6,7 +6,7 @@
 use std::ops::Deref;
 
 use super::ReadView;
-use crate::capture::Pointer;
+use crate::cpu::Pointer;
 
 /// Any other capture is passed as its place.
 pub trait Argument {

@@ -2,10 +2,11 @@
 
 use std::mem::transmute_copy;
 
-use crate::summary::Accumulation::{
+use crate::link::types::GpuType;
+use crate::model::Primitive;
+use crate::model::summary::Accumulation::{
     self, Add, And, Max, Min, Mul, Or, Sub, WrappingAdd, WrappingMul, WrappingSub, Xor,
 };
-use crate::types::{GpuType, Primitive};
 
 /// Evaluates `$body` with `$name` as the first type whose [`Primitive`] passes the macro `$test`.
 macro_rules! choose_type {
@@ -28,7 +29,7 @@ macro_rules! with_type {
     ($primitive:expr, $name:ident => $body:expr) => {{
         macro_rules! named {
             ($variant:ident) => {
-                matches!($primitive, $crate::types::Primitive::$variant)
+                matches!($primitive, $crate::model::Primitive::$variant)
             };
         }
         choose_type!(named, $name => $body)

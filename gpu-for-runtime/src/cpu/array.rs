@@ -8,7 +8,7 @@ use super::length::{AnyLength, Length};
 use super::place::Place;
 use super::select::{Select, SelectOne};
 use super::view::{Target, Targets, Views};
-use crate::types::GpuType;
+use crate::link::types::GpuType;
 
 /// An array that the loop writes. It never makes a reference to more than the body names, because
 /// other threads are using the rest.

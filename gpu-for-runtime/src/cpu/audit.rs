@@ -13,9 +13,9 @@ use std::sync::atomic::Ordering::SeqCst;
 use super::schedule::written_captures;
 use super::view::Target;
 use crate::args::{Arg, Args};
-use crate::audit;
+use crate::base::audit;
+use crate::model::Program;
 use crate::plan::{ArrayPlan, Plan};
-use crate::program::Program;
 
 /// The mark of an element that several chunks have read.
 const SEVERAL: u32 = u32::MAX;
@@ -65,7 +65,7 @@ impl Audit {
             } else {
                 0
             };
-            let exclusive = plan.exclusive && audit::uses_whole_elements(program, written.capture);
+            let exclusive = plan.exclusive && program.uses_whole_elements(written.capture);
             let users = (0..owned).map(|_| Default::default()).collect();
             Some(Watched { name: written.name(), len: array.len, size, plan, exclusive, users })
         });

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use super::arithmetic::{apply, choose_type, identity, with_type};
 use super::ledger::Ledger;
-use crate::summary::Accumulation;
-use crate::types::Primitive;
+use crate::model::Primitive;
+use crate::model::summary::Accumulation;
 
 /// A row of primitives that start as the identity of one accumulation. Jobs write them through pointers.
 pub(super) struct Bins {

@@ -4,7 +4,7 @@ use std::ops::{Index, IndexMut};
 
 use super::{AnyLength, Place, Select};
 use crate::link::Slot;
-use crate::types::GpuType;
+use crate::link::types::GpuType;
 
 impl<T> Place<T> {
     /// Says that `T` is the type of the place.
@@ -84,7 +84,7 @@ pub fn apply<T, V>(target: &mut T, value: V, operation: impl FnOnce(&mut T, V)) 
 
 /// A `gpu_reduce!` inside a loop. Its closures are `Fn` because on the GPU many threads run them.
 #[inline(always)]
-pub fn nested_reduce<I: crate::space::Integer, V: GpuType>(
+pub fn nested_reduce<I: crate::args::Integer, V: GpuType>(
     range: impl Iterator<Item = I>,
     identity: V,
     value: impl Fn(I) -> V,

@@ -10,9 +10,10 @@ use super::rows::Job;
 use super::schedule::Schedule;
 use super::team::Chunk;
 use super::view::Views;
-use crate::space::{LoopIndex, Space};
-use crate::summary::Accumulation;
-use crate::types::GpuType;
+use crate::args::LoopIndex;
+use crate::link::types::GpuType;
+use crate::model::Space;
+use crate::model::summary::Accumulation;
 
 /// How many values a serial scan holds at a time.
 const SERIAL_TILE: u64 = 1024;

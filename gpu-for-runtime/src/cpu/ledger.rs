@@ -7,8 +7,8 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicI64, AtomicU64};
 
 use super::arithmetic::{identity, is_integer};
-use crate::summary::Accumulation;
-use crate::types::GpuType;
+use crate::link::types::GpuType;
+use crate::model::summary::Accumulation;
 
 /// The wraps of one capture. A true total is within its type just if its wraps cancel, so each adds
 /// or takes away a hash of its target, and a checksum of zero means that all is well.

@@ -14,6 +14,7 @@ mod audit;
 mod bins;
 mod expansion;
 mod fold;
+mod indexing;
 mod ledger;
 mod length;
 mod place;
@@ -31,11 +32,10 @@ pub use argument::Argument;
 pub use array::ArrayView;
 pub use expansion::{OwnIndex, apply, nested_reduce};
 pub(crate) use fold::{reduce, scan};
+pub use indexing::{Flat, Indexing};
 pub use length::{AnyLength, Container, Length, length_levels};
 pub use place::Place;
-#[cfg(feature = "ndarray")]
-pub use read::Extent;
-pub use read::ReadView;
+pub use read::{Extent, Pointer, ReadView};
 use rows::Job;
 pub(crate) use schedule::{Schedule, is_brief};
 pub use select::{Select, Window};
@@ -43,7 +43,8 @@ pub use view::{AccumulatorView, Views};
 #[cfg(feature = "ndarray")]
 pub use view::{Target, Targets};
 
-use crate::space::{LoopIndex, Space};
+use crate::args::LoopIndex;
+use crate::model::Space;
 
 /// Runs the body of a `gpu_for!`.
 #[inline]

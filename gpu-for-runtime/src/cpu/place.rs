@@ -9,8 +9,8 @@ use super::arithmetic;
 #[cfg(feature = "race-check")]
 use super::race::{self, Use};
 use super::view::Sharing;
-use crate::summary::Accumulation;
-use crate::types::GpuType;
+use crate::link::types::GpuType;
+use crate::model::summary::Accumulation;
 
 /// An element of a written array, or a part of one. An expansion uses it at once and never keeps it.
 #[derive(Clone, Copy)]

@@ -7,8 +7,7 @@ use std::{hint, slice};
 
 use super::audit;
 use super::view::{Target, Targets, Views};
-use crate::capture::{Held, Pointer};
-use crate::types::GpuType;
+use crate::link::types::GpuType;
 
 /// The view of a capture that is only read.
 pub struct ReadView<V> {
@@ -84,13 +83,6 @@ impl<T: GpuType> Extent for T {
     }
 }
 
-impl<T: GpuType> Extent for Held<'_, T> {
-    #[inline(always)]
-    fn extent(&self) -> usize {
-        T::extent(self)
-    }
-}
-
 impl<T: Extent + ?Sized, const WAS_MUTABLE: bool> Extent for Pointer<'_, T, WAS_MUTABLE> {
     #[inline(always)]
     fn extent(&self) -> usize {
@@ -109,5 +101,24 @@ impl<V: Copy + Sync> Views for ReadView<V> {
     #[inline(always)]
     unsafe fn trust_indices(&mut self) {
         self.trusting = true;
+    }
+}
+
+/// The view of a reference, which the body sees as `&T` however it was taken.
+pub struct Pointer<'a, T: ?Sized, const WAS_MUTABLE: bool = false>(pub &'a T);
+
+impl<T: ?Sized, const WAS_MUTABLE: bool> Clone for Pointer<'_, T, WAS_MUTABLE> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T: ?Sized, const WAS_MUTABLE: bool> Copy for Pointer<'_, T, WAS_MUTABLE> {}
+
+impl<'a, T: ?Sized, const WAS_MUTABLE: bool> Deref for Pointer<'a, T, WAS_MUTABLE> {
+    type Target = &'a T;
+    #[inline(always)]
+    fn deref(&self) -> &&'a T {
+        &self.0
     }
 }

@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use super::view::{Target, Views};
-use crate::space::{Axis, LoopIndex, Space};
+use crate::args::LoopIndex;
+use crate::model::{Axis, Space};
 
 /// Consecutive iterations for one thread to run.
 pub(super) struct Job<'a> {

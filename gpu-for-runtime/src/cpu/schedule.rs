@@ -6,11 +6,9 @@ use super::arithmetic::is_built_in;
 use super::audit::Audit;
 use super::team::Team;
 use crate::args::{Arg, Args, Array};
-use crate::plan::{ArrayPlan, Plan};
-use crate::program::Program;
-use crate::space::Space;
-use crate::summary::{Access, Accumulation, Combine, Effect, Elements, Form};
-use crate::types::{Element, Primitive};
+use crate::model::summary::{Access, Accumulation, Combine, Effect, Elements, Form};
+use crate::model::{Element, Primitive, Program, Space};
+use crate::plan::{ArrayPlan, LatestPlan, Plan};
 
 /// A loop with no inner loop is not cut finer than this.
 const LEAST_LIGHT_CHUNK: u64 = 2048;
@@ -54,11 +52,17 @@ impl Schedule {
     /// `value` is the type of a reduction or scan. Whether the loop is serial, and where its chunks
     /// end, never depend on the number of threads, so neither does the rounding of its totals.
     #[track_caller]
-    pub fn choose(program: &Program, space: &Space, args: &Args<'_>, value: Option<&Element>) -> Self {
+    pub fn choose(
+        program: &Program,
+        space: &Space,
+        args: &Args<'_>,
+        latest_plan: &LatestPlan,
+        value: Option<&Element>,
+    ) -> Self {
         if is_brief(program, space.count()) {
             return Self::Serial;
         }
-        let plan = Plan::cached(program, space, args);
+        let plan = latest_plan.get(program, space, args);
         #[cfg(feature = "race-check")]
         let team = Ok::<_, Obstacle>(super::race::team(program, space, args, &plan));
         #[cfg(feature = "race-check")]

@@ -6,7 +6,7 @@ use std::slice;
 
 use super::Length;
 use crate::link::UserType;
-use crate::types::GpuType;
+use crate::link::types::GpuType;
 
 /// An index or a range, into an array of `T`s whose length is `L`.
 #[diagnostic::on_unimplemented(

@@ -10,9 +10,8 @@ use super::queue::Queue;
 use super::rows::Job;
 use super::schedule::Role;
 use super::view::{Target, Targets};
-use crate::program::Program;
-use crate::space::Space;
-use crate::summary::Form;
+use crate::model::summary::Form;
+use crate::model::{Program, Space};
 
 /// A loop with no inner loop and fewer iterations than this may be too short to share.
 const SURELY_LONG: u64 = 1 << 19;

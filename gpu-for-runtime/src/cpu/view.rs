@@ -5,8 +5,8 @@ use std::{ptr, slice};
 
 use super::arithmetic;
 use super::ledger::Ledger;
-use crate::summary::Accumulation;
-use crate::types::GpuType;
+use crate::link::types::GpuType;
+use crate::model::summary::Accumulation;
 
 /// One view, or a list of them as nested pairs. Each job works on a copy of its own, on its stack,
 /// which the optimiser can keep in registers.

@@ -6,9 +6,8 @@ use std::mem::offset_of;
 use num_complex::Complex;
 
 use crate::link::Linker;
-use crate::types::{
-    Comparison, Decoder, DeviceType, Encoder, Field, GpuType, Layout, copy_field_relaxed, in_order,
-};
+use crate::link::types::{Comparison, Decoder, DeviceType, Encoder, GpuType, copy_field_relaxed, in_order};
+use crate::model::{Field, Layout};
 
 #[diagnostic::do_not_recommend]
 // SAFETY: the prelude defines this C++ type to match.

@@ -5,7 +5,8 @@ use std::cmp::Ordering;
 use half::{bf16, f16};
 
 use crate::link::Linker;
-use crate::types::{Comparison, Decoder, DeviceType, Encoder, Field, GpuType, Layout, copy_scalar_relaxed};
+use crate::link::types::{Comparison, Decoder, DeviceType, Encoder, GpuType, copy_scalar_relaxed};
+use crate::model::{Field, Layout};
 
 macro_rules! halves {
     ($($half:ty),*) => {$(

@@ -8,15 +8,7 @@ mod half;
 pub mod ndarray;
 mod wrapping;
 
-use crate::types::Primitive;
-
-/// Whether the prelude has the operators between these C++ types, which have lost their closing brackets.
-pub(crate) fn has_operators(left: &str, right: &str) -> bool {
-    let [left_part, right_part] = [left, right].map(|name| name.strip_prefix("Complex<").unwrap_or(name));
-    (left == right && left.starts_with("Half<"))
-        || (wrapping::is_wrapped_integer(left) && (left == right || Primitive::named(right).is_some()))
-        || (left_part == right_part && matches!(left_part, "f32" | "f64"))
-}
+use crate::link::is_wrapped_integer;
 
 /// The prelude's function for the `sum` or `product` of items of this C++ type, if their crate has that impl.
 pub(crate) fn total(method: &str, of: &str) -> Option<String> {
@@ -24,7 +16,7 @@ pub(crate) fn total(method: &str, of: &str) -> Option<String> {
         #[cfg(feature = "half")]
         _ if of.starts_with("Half<") => return Some(half::total(method, of)),
         "Complex<f32>" | "Complex<f64>" => "complex",
-        _ if wrapping::is_wrapped_integer(of.trim_end_matches('>')) => "iter",
+        _ if is_wrapped_integer(of.trim_end_matches('>')) => "iter",
         _ => return None,
     };
     Some(format!("{family}_{method}<{of}>"))

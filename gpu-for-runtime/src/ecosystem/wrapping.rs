@@ -4,17 +4,11 @@ use std::cmp::Ordering;
 use std::num::{Saturating, Wrapping};
 
 use crate::link::Linker;
-use crate::types::{
-    Comparison, Decoder, DeviceType, Encoder, Field, GpuType, Layout, Primitive, copy_field_relaxed,
-};
+use crate::link::types::{Comparison, Decoder, DeviceType, Encoder, GpuType, copy_field_relaxed};
+use crate::model::{Field, Layout};
 
 macro_rules! wrappers {
     ($($wrapper:ident => $cuda:literal, $accumulates:literal);*) => {
-        /// Whether this C++ type, which has lost its closing bracket, is one of these around an integer.
-        pub(super) fn is_wrapped_integer(name: &str) -> bool {
-            matches!(name.split_once('<'), Some(($($cuda)|*, inner)) if Primitive::named(inner).is_some())
-        }
-
         $(
             #[diagnostic::do_not_recommend]
             // SAFETY: the prelude defines this C++ type to match.

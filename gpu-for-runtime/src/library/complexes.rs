@@ -5,7 +5,7 @@ use num_traits::float::FloatCore;
 use num_traits::{Float, FloatConst, Signed};
 
 use super::needs::Names;
-use crate::types::GpuType;
+use crate::link::types::GpuType;
 
 /// The type of a complex number's parts.
 #[diagnostic::on_unimplemented(message = "in a loop, the methods of `Complex` need parts of `f32` or `f64`")]

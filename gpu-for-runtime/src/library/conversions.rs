@@ -8,8 +8,8 @@ use std::num::TryFromIntError;
 
 use super::needs::{Hideable, Needs};
 use crate::link::lookup::Invoke;
+use crate::link::types::DeviceType;
 use crate::link::{Callee, Linker, Receiver, Slot, operators};
-use crate::types::DeviceType;
 
 family! {
     mod from = "`From`", "";

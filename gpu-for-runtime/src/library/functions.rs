@@ -8,8 +8,8 @@ use std::marker::PhantomData;
 use super::needs::{Defaults, Measures, Names, Orders, Selects};
 use super::table::{Row, Std};
 use super::{Entry, Family, Iterable};
+use crate::link::types::{DeviceType, GpuType};
 use crate::link::{Call, Callee, FunctionSource, Linker, ReadsSelf, Source};
-use crate::types::{DeviceType, GpuType};
 
 /// Rows are as in `family!`, with the function's module in front.
 macro_rules! functions {

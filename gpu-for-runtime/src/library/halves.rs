@@ -7,8 +7,8 @@ use half::{bf16, f16};
 use num_traits::Float;
 
 use super::needs::{Names, Needs};
+use crate::link::types::DeviceType;
 use crate::link::{Callee, Linker};
-use crate::types::DeviceType;
 
 family! {
     mod methods = "half's `f16` and `bf16`", "half_";

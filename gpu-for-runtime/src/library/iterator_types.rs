@@ -3,7 +3,7 @@
 use std::{array, iter, ops, option, slice};
 
 use crate::link::Linker;
-use crate::types::DeviceType;
+use crate::link::types::DeviceType;
 
 /// An iterator that the prelude has.
 #[diagnostic::on_unimplemented(

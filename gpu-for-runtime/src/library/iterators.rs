@@ -9,7 +9,7 @@ use std::iter::{
 use super::needs::{Compares, Orders, Relates, Totals};
 use super::{DeviceIterator, Iterable};
 use crate::link::operators;
-use crate::types::{DeviceType, GpuType};
+use crate::link::types::{DeviceType, GpuType};
 
 family! {
     mod into_iterator = "`IntoIterator`", "";

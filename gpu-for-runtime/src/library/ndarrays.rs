@@ -50,7 +50,7 @@ impl<D: Fixed> Shaped for Lengths<D> {
 }
 
 family! {
-    mod shaped = "ndarray's arrays", "grid_";
+    mod shaped = "ndarray's arrays", "strided_";
     trait: [Shaped];
     impl[T, D: Fixed] for ArrayRef<T, D>;
     impl[D: Fixed] for Lengths<D>;
@@ -62,7 +62,7 @@ family! {
 }
 
 family! {
-    mod matrix = "ndarray's arrays with two axes", "grid_";
+    mod matrix = "ndarray's arrays with two axes", "strided_";
     trait: [Shaped];
     impl[T] for ArrayRef<T, Ix2>;
     impl[] for Lengths<Ix2>;

@@ -3,7 +3,7 @@
 use std::fmt::Debug;
 
 use super::needs::Defaults;
-use crate::types::{DeviceType, GpuType};
+use crate::link::types::{DeviceType, GpuType};
 
 family! {
     mod option = "`Option`", "option_";

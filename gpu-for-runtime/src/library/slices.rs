@@ -5,7 +5,7 @@ use std::ops::{Range, RangeBounds, RangeFrom, RangeInclusive, RangeTo, RangeToIn
 use std::slice::{Chunks, ChunksExact, ChunksExactMut, ChunksMut, Iter, IterMut, SliceIndex, Windows};
 
 use super::needs::{Compares, Equates, Length, Orders};
-use crate::types::DeviceType;
+use crate::link::types::DeviceType;
 
 family! {
     mod slice = "Slices and arrays", "slice_";

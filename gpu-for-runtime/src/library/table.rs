@@ -215,7 +215,7 @@ mod tests {
     fn the_prelude_defines_every_entry() {
         for entry in FAMILIES.iter().chain(OPTIONAL_FAMILIES).flat_map(|family| family.entries) {
             let function = entry.callee().function;
-            assert!(crate::prelude::defines(&function), "`{}` needs `{function}`", entry.name);
+            assert!(crate::cxx::prelude::defines(&function), "`{}` needs `{function}`", entry.name);
         }
     }
 }

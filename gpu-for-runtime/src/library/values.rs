@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use super::needs::{Defaults, Hideable, Orders, OwnedBy, Relates, Selects};
 use crate::link::hiding::{ByReference, ByValue};
 use crate::link::operators;
-use crate::types::{DeviceType, GpuType};
+use crate::link::types::{DeviceType, GpuType};
 
 family! {
     mod boolean = "`bool`", "bool_";

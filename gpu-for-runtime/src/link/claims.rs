@@ -5,8 +5,8 @@
 
 use super::Linker;
 use super::substitute::Replacement;
-use crate::summary::{Access, Accumulation, Combine, Effect, Elements, Form, Summary, Term};
-use crate::types::Primitive;
+use crate::model::Primitive;
+use crate::model::summary::{Access, Accumulation, Combine, Effect, Elements, Form, Summary, Term};
 
 /// A guess of the macros about the function that is being described.
 #[derive(Clone, Copy, Debug)]

@@ -3,7 +3,7 @@
 use std::any::type_name;
 
 use super::samples::{attempt, bits, small_values};
-use crate::types::GpuType;
+use crate::link::types::GpuType;
 
 /// What one loop has shown of its use of `Clone`.
 #[derive(Default)]

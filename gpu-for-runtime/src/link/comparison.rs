@@ -13,7 +13,7 @@ use super::lookup::{self, Answer, Compares};
 use super::operators::{self, Operator};
 use super::samples::{any_pair, attempt, bits, expect_panics, small_values};
 use super::{Linker, Registered, Shape, UserType, Variant};
-use crate::types::{Comparison, DeviceType};
+use crate::link::types::{Comparison, DeviceType};
 
 type Compare<T> = fn(&T, &T) -> Option<Ordering>;
 
@@ -94,7 +94,7 @@ fn finding<T: 'static>(how: Comparison) -> Option<Finding> {
     findings.get(&(TypeId::of::<T>(), how as usize)).copied()
 }
 
-fn marked<T: UserType>(how: Comparison, host: Option<crate::types::Compare<'_, T>>) -> Option<Answer> {
+fn marked<T: UserType>(how: Comparison, host: Option<crate::link::types::Compare<'_, T>>) -> Option<Answer> {
     let registered = Registered::find(&format!("{how:?}"), TypeId::of::<T>(), TypeId::of::<T>());
     registered.map(|link| Answer(Some(link))).or_else(|| {
         let (host, value) = (host?, T::sample()?);
@@ -115,7 +115,7 @@ fn has_nan<T: UserType>(value: &T) -> bool {
 }
 
 /// Whether `host` agrees with the derived comparison wherever it gives an answer.
-fn is_derived<T: UserType>(how: Comparison, host: crate::types::Compare<'_, T>) -> bool {
+fn is_derived<T: UserType>(how: Comparison, host: crate::link::types::Compare<'_, T>) -> bool {
     // An order of floats may assume that there is no NaN, and so may the equality that goes with it.
     let takes_nan =
         how == Comparison::PartialEq && T::host_comparisons().0[Comparison::Ord as usize].is_none();
@@ -138,7 +138,7 @@ impl Linker {
     pub fn user_comparison<T: UserType>(
         &mut self,
         how: Comparison,
-        host: Option<crate::types::Compare<'_, T>>,
+        host: Option<crate::link::types::Compare<'_, T>>,
     ) {
         let seen_by_derive = T::host_comparisons().0[how as usize];
         let host = host.or(seen_by_derive.as_ref().map(|it| it as _));

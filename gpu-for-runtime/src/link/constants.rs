@@ -6,8 +6,9 @@ use std::sync::LazyLock;
 use super::Linker;
 use super::operators::{self, Marked};
 use super::substitute::Replacement;
-use crate::capture::{ByBuffer, ByValue, Through};
-use crate::types::{Comparison, DeviceType, GpuType, Primitive, encode};
+use crate::link::captures::{ByBuffer, ByValue, Through};
+use crate::link::types::{Comparison, DeviceType, GpuType, encode};
+use crate::model::Primitive;
 
 /// A value that can be written as C++. `How` only keeps the impls apart, and rustc infers it.
 #[diagnostic::on_unimplemented(

@@ -1,11 +1,10 @@
 //! The loop's own part of linking, which ends in a [`Program`].
 
 use super::substitute::Replacement;
-use super::{Claim, Frame, Linker, Slot, claims};
-use crate::grid::Grid;
-use crate::program::{Parameter, Program};
-use crate::summary::{Elements, Summary};
-use crate::types::{DeviceType, Primitive};
+use super::{Claim, Describers, Frame, Linker, Slot, claims};
+use crate::link::types::DeviceType;
+use crate::model::summary::{Elements, Summary};
+use crate::model::{Parameter, Primitive, Program, StrideShape};
 
 /// What the loop's `describe` closure says besides its text.
 #[derive(Default)]
@@ -21,7 +20,7 @@ pub(super) struct Entry {
 }
 
 /// An array with axes as the body sees it. Its shape is an argument whose number is known last.
-pub(super) fn grid_place(argument: &str, rank: usize) -> String {
+pub(super) fn strided_place(argument: &str, rank: usize) -> String {
     format!("with_axes<{rank}>({argument}, shape_of({argument}))")
 }
 
@@ -31,7 +30,7 @@ impl Linker {
         summary: &'static Summary,
         index_types: &'static [Primitive],
         link: &dyn Fn(&mut Self),
-    ) -> Program {
+    ) -> (Program, Describers) {
         let entry = Entry {
             term_types: vec![None; summary.terms.len()],
             term_values: vec![None; summary.terms.len()],
@@ -62,18 +61,18 @@ impl Linker {
                 .all(|it| usize::from(it.capture) != k || it.elements != Elements::Whole)
             {
                 let (argument, grid) = (format!("arg{k}"), linker.grids.iter().find(|grid| grid.0 == k));
-                captures[k] = grid.map_or(argument.clone(), |&(_, rank)| grid_place(&argument, rank));
+                captures[k] = grid.map_or(argument.clone(), |&(_, rank)| strided_place(&argument, rank));
             }
         }
         linker.grids.sort_unstable();
         for (array, _) in linker.grids {
             let (placeholder, shape) = (format!("shape_of(arg{array})"), format!("arg{}", parameters.len()));
             captures.iter_mut().for_each(|place| *place = place.replace(&placeholder, &shape));
-            parameters.push(Parameter { cuda_type: Grid::CUDA_TYPE.into(), looks_constant: false });
+            parameters.push(Parameter { cuda_type: StrideShape::CUDA_TYPE.into(), looks_constant: false });
         }
         let Entry { name, checks_overflow, value_type, term_types, term_values, accumulated, .. } =
             linker.entry;
-        Program {
+        let program = Program {
             name,
             summary,
             term_types,
@@ -88,11 +87,9 @@ impl Linker {
             prints: linker.prints,
             checks_overflow,
             refusal: linker.refusal.or_else(|| linker.cloning.refusal()),
-            describers: linker.describers,
             functions_known,
-            variants: Default::default(),
-            latest_plan: Default::default(),
-        }
+        };
+        (program, Describers(linker.describers))
     }
 
     /// Names the loop. `closure` is the type name of a closure in it.

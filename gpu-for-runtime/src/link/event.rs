@@ -6,17 +6,20 @@ use std::sync::{LazyLock, Mutex, PoisonError};
 
 use super::shown::{Shown, Side};
 use super::{LINES_PER_FUNCTION, Linker, Slot};
-use crate::program::{Action, Event, Program};
-use crate::types::Decoder;
+use crate::link::types::Decoder;
+use crate::model::{Action, Event};
 
-impl Program {
+/// By the number in its `#line`: the `describe` function of each callee of a program. The loop's own is `None`.
+pub(crate) struct Describers(pub(super) Vec<Option<fn(&mut Linker)>>);
+
+impl Describers {
     /// Prints, or panics at the user's line. `describe` is the closure that the program was linked from.
     #[track_caller]
     pub fn perform(&self, event: &Event, describe: &dyn Fn(&mut Linker)) {
         let mut linker = Linker { event: Some(event.clone()), ..Linker::new() };
         match ((event.line / LINES_PER_FUNCTION) as usize)
             .checked_sub(1)
-            .and_then(|function| self.describers.get(function))
+            .and_then(|function| self.0.get(function))
         {
             Some(Some(callee)) => callee(&mut linker),
             Some(None) => describe(&mut linker),

@@ -9,7 +9,7 @@ use std::marker::PhantomData;
 use super::samples::{attempt, bits, expect_panics, small_values};
 use super::substitute::Replacement;
 use super::{Linker, Slot, UserType};
-use crate::types::GpuType;
+use crate::link::types::GpuType;
 
 const SAMPLES: usize = 24;
 
@@ -107,7 +107,7 @@ impl<T: UserType, A: Sampled, R: GpuType> Comparer<T, A, R> {
 
 /// The bits of a value, unless it has a NaN, whose payload may differ from one call to the next.
 fn without_nan<T: GpuType>(value: &T) -> Option<Vec<u8>> {
-    value.device_order(value, crate::types::Comparison::PartialEq).map(|_| bits(value))
+    value.device_order(value, crate::link::types::Comparison::PartialEq).map(|_| bits(value))
 }
 
 /// Takes the same calls as a [`Comparer`], made on an `S` that has methods of their names.

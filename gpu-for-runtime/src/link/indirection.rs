@@ -10,7 +10,7 @@ use super::operators::{Deref, DerefMut, Index, IndexMut, Marked, Operator, Regis
 use super::samples::{attempt, bits, expect_panics, small_values};
 use super::substitute::Replacement;
 use super::{Linker, Shape, Slot, UserType};
-use crate::types::{DeviceType, GpuType};
+use crate::link::types::{DeviceType, GpuType};
 
 /// A step in a function's text, with the offsets at which its base starts and ends, and at which it ends.
 pub type Step = (Through, Usage, [usize; 3]);

@@ -13,7 +13,7 @@ use std::panic::{self, AssertUnwindSafe, Location};
 use std::{iter, ops};
 
 use super::{Linker, operators};
-use crate::types::DeviceType;
+use crate::link::types::DeviceType;
 
 thread_local! {
     static ASKING: Cell<bool> = const { Cell::new(false) };
@@ -116,7 +116,7 @@ pub trait Invoke<L: ?Sized, R: ?Sized> {
 
 /// A comparison that these operands have.
 pub trait Compares<L: ?Sized, R: ?Sized> {
-    /// As [`Compare`](crate::types::Compare). If its methods contradict each other, it gives an answer that
+    /// As [`Compare`](crate::link::types::Compare). If its methods contradict each other, it gives an answer that
     /// the derived one would not.
     fn compare(left: &L, right: &R) -> Option<Ordering>;
 }

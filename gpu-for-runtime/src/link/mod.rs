@@ -5,10 +5,12 @@
 //! every definition comes before its first use.
 
 mod callee;
+pub mod captures;
 mod claims;
 mod cloning;
 mod comparison;
 mod constants;
+pub mod dispatchers;
 mod entry;
 mod event;
 pub mod hiding;
@@ -23,6 +25,7 @@ mod scope;
 mod shown;
 mod slot;
 mod substitute;
+pub mod types;
 pub mod unmarked;
 mod user_type;
 pub mod variants;
@@ -37,10 +40,12 @@ pub use callee::{
 pub use claims::{Assumption, Claim};
 pub use comparison::{Compared, HostComparisons, Selection, user_order};
 use constants::Constant;
+pub(crate) use event::Describers;
 pub use event::panic_with;
 pub use indirection::{MutableForm, Through, Usage, deref_levels, mutable_levels};
 pub use objects::{Empty, IfSized};
 pub use operators::{Marked, Registered};
+pub(crate) use probe::is_wrapped_integer;
 pub use probe::{Probe, levels as probe_levels};
 pub use samples::sample;
 pub use scope::{Variable, not_hidden};
@@ -49,10 +54,10 @@ pub use user_type::{Part, Shape, UserType, Variant, Visibility};
 
 use self::indirection::{Indirections, Step};
 use self::substitute::Replacement;
-use crate::capture::Linked;
-use crate::pointer::Dispatchers;
-use crate::program::{Event, Parameter};
-use crate::types::{Comparison, DeviceType};
+use crate::link::captures::Linked;
+use crate::link::dispatchers::Dispatchers;
+use crate::link::types::{Comparison, DeviceType};
+use crate::model::{Event, Parameter};
 
 /// Function number `k` starts at this line times `k + 1`, so that a line tells which one failed.
 const LINES_PER_FUNCTION: u32 = 100_000;
@@ -303,7 +308,7 @@ impl Linker {
         let frame = self.frame();
         let argument = frame.first_argument + frame.captures.len();
         self.grids.push((argument, rank));
-        Linked { cuda_type: T::cuda_type(self), place: entry::grid_place("$", rank) }
+        Linked { cuda_type: T::cuda_type(self), place: entry::strided_place("$", rank) }
     }
 
     /// Says why a GPU could not give Rust's answer. The CPU still does.

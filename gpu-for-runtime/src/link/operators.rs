@@ -5,7 +5,7 @@ use std::ops;
 
 use super::lookup::{self, Answer};
 use super::{Callee, Describe, Linker};
-use crate::types::{Comparison, DeviceType};
+use crate::link::types::{Comparison, DeviceType};
 
 /// One of std's operator traits, as a type.
 pub trait Operator: 'static {

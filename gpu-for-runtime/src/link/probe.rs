@@ -9,7 +9,8 @@ use std::ops::Deref;
 use super::lookup::{Compares, Invoke};
 use super::operators::{self, Index, Marked, NeedsMark, OnPrimitives, Operator, Registered};
 use super::{Linker, Slot, UserType};
-use crate::types::{DeviceType, Primitive};
+use crate::link::types::DeviceType;
+use crate::model::Primitive;
 
 /// The operator `Op` on operands of types `L` and `R`. For a field of an `L`, the operator is `Deref`.
 pub struct Probe<Op, L: ?Sized, R: ?Sized>(PhantomData<(Op, Slot<L>, Slot<R>)>);
@@ -145,9 +146,7 @@ fn by_types<Op: Operator, L: DeviceType + ?Sized, R: DeviceType + ?Sized>(
         }
         return false;
     }
-    if crate::ecosystem::has_operators(&left, &right)
-        || Primitive::named(&left).and(Primitive::named(&right)).is_some()
-    {
+    if has_operators(&left, &right) || Primitive::named(&left).and(Primitive::named(&right)).is_some() {
         return true;
     }
     let mut indexed = (Op::NAME == Index::NAME).then(L::referent);
@@ -157,7 +156,7 @@ fn by_types<Op: Operator, L: DeviceType + ?Sized, R: DeviceType + ?Sized>(
             return false;
         }
         let is_sequence = left == "Str" || ["Slice<", "Array<"].iter().any(|name| left.starts_with(name));
-        if left.starts_with("Grid<") || is_sequence && (right == "usize" || right.starts_with("Range")) {
+        if left.starts_with("Strided<") || is_sequence && (right == "usize" || right.starts_with("Range")) {
             return id == L::referent();
         }
         if id == typeid::of::<L>() && linker.link_marked::<Op, L, R>(invoke) {
@@ -170,4 +169,17 @@ fn by_types<Op: Operator, L: DeviceType + ?Sized, R: DeviceType + ?Sized>(
         linker.refuse_unmarked::<Op, L, R>();
     }
     false
+}
+
+/// Whether the prelude has the operators between these C++ types, which have lost their closing brackets.
+fn has_operators(left: &str, right: &str) -> bool {
+    let [left_part, right_part] = [left, right].map(|name| name.strip_prefix("Complex<").unwrap_or(name));
+    (left == right && left.starts_with("Half<"))
+        || (is_wrapped_integer(left) && (left == right || Primitive::named(right).is_some()))
+        || (left_part == right_part && matches!(left_part, "f32" | "f64"))
+}
+
+/// Whether this C++ type, which has lost its closing bracket, is a wrapper of std's around an integer.
+pub(crate) fn is_wrapped_integer(name: &str) -> bool {
+    matches!(name.split_once('<'), Some(("Wrapped" | "Saturated", inner)) if Primitive::named(inner).is_some())
 }

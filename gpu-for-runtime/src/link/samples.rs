@@ -6,7 +6,7 @@ use std::panic::{self, AssertUnwindSafe};
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
-use crate::types::{GpuType, decode, encode};
+use crate::link::types::{GpuType, decode, encode};
 
 /// Larger values are not sampled, because each passes through the stack.
 const LARGEST: usize = 16 << 10;

@@ -1,9 +1,9 @@
-//! The values that a message can show, read back as `device/replay.cuh` packs them.
+//! The values that a message can show, read back as `cxx/schedules/replay.cuh` packs them.
 
 use std::fmt;
 
-use crate::capture::{ByBuffer, ByValue, Through};
-use crate::types::{Decoder, GpuType};
+use crate::link::captures::{ByBuffer, ByValue, Through};
+use crate::link::types::{Decoder, GpuType};
 
 /// A value that the device can send for the host to format.
 ///

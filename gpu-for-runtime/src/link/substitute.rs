@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::{Callee, Receiver};
-use crate::types::Primitive;
+use crate::model::Primitive;
 
 /// What a placeholder stands for.
 pub(super) enum Replacement {

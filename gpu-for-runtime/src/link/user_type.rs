@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use super::{HostComparisons, Linker};
-use crate::types::{Comparison, GpuType};
+use crate::link::types::{Comparison, GpuType};
 
 /// A type with `#[derive(GpuType)]`.
 ///

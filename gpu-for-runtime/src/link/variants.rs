@@ -8,7 +8,7 @@ use std::mem::discriminant;
 
 use super::substitute::Replacement;
 use super::{Linker, Slot, UserType};
-use crate::types::decode;
+use crate::link::types::decode;
 
 /// The name of a variant, as a C++ string literal.
 pub type Name = &'static str;

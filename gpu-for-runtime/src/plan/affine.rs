@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::interval::{Interval, multiply};
 use super::terms::Facts;
-use crate::summary::{Operator, Term, TermId};
+use crate::model::summary::{Operator, Term, TermId};
 
 /// How many terms one expansion may visit. Terms share operands, so a full walk can be exponential.
 const FUEL: u32 = 256;

@@ -4,9 +4,8 @@ use std::sync::Mutex;
 
 use super::Plan;
 use crate::args::{Arg, Args, Home};
-use crate::program::Program;
-use crate::space::Space;
-use crate::summary::Term;
+use crate::model::summary::Term;
+use crate::model::{Program, Space};
 
 /// The plan of a program's latest launch, and everything that it was made from.
 #[derive(Debug, Default)]
@@ -19,19 +18,19 @@ struct Entry {
     plan: Plan,
 }
 
-impl Plan {
-    /// The same as [`Plan::new`], and much faster if the previous call for this program had the same
+impl LatestPlan {
+    /// The same as [`Plan::new`], and much faster if the previous call had the same
     /// ranges, lengths and integers.
     #[inline]
-    pub fn cached(program: &Program, space: &Space, args: &Args<'_>) -> Self {
-        let Ok(mut latest) = program.latest_plan.0.try_lock() else { return Self::new(program, space, args) };
+    pub fn get(&self, program: &Program, space: &Space, args: &Args<'_>) -> Plan {
+        let Ok(mut latest) = self.0.try_lock() else { return Plan::new(program, space, args) };
         let entry = match &mut *latest {
             Some(entry) if entry.space == *space && entry.has_numbers(program, args) => entry,
             stale => {
                 let mut numbers = stale.take().map(|entry| entry.numbers).unwrap_or_default();
                 numbers.clear();
                 for_each_number(program, args, |number| numbers.push(number));
-                stale.insert(Entry { space: *space, numbers, plan: Self::new(program, space, args) })
+                stale.insert(Entry { space: *space, numbers, plan: Plan::new(program, space, args) })
             }
         };
         entry.plan.clone()

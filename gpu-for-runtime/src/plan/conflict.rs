@@ -9,8 +9,8 @@ use smallvec::SmallVec;
 use super::affine::{Affine, Variable};
 use super::footprint::Footprint;
 use super::interval::{Interval, multiply};
-use crate::space::Space;
-use crate::summary::{Access, Effect};
+use crate::model::Space;
+use crate::model::summary::{Access, Effect};
 
 /// The search gives up after this many choices.
 const FUEL: u32 = 48;

@@ -6,10 +6,8 @@ use super::Lanes;
 use super::affine::{Affine, Part, Variable};
 use super::interval::{Interval, divide_down, multiply};
 use super::terms::Facts;
-use crate::grid::Grid;
-use crate::space::Space;
-use crate::summary::{Access, Elements, Operator, Term, TermId};
-use crate::types::Primitive;
+use crate::model::summary::{Access, Elements, Operator, Term, TermId};
+use crate::model::{Primitive, Space, StrideShape};
 
 /// One access, evaluated under its guards.
 pub(super) struct Footprint<'a> {
@@ -97,7 +95,12 @@ impl<'a> Footprint<'a> {
     }
 
     /// The elements of the flat array that an index of a grid can reach. Each axis has its own check.
-    fn measure_point(&mut self, facts: &Facts<'_>, grid: &Grid, mut point: TermId) -> Option<Interval> {
+    fn measure_point(
+        &mut self,
+        facts: &Facts<'_>,
+        grid: &StrideShape,
+        mut point: TermId,
+    ) -> Option<Interval> {
         self.form.constant = grid.origin as i128;
         let (mut touched, mut in_bounds, mut has_form) = (Interval::point(self.form.constant), true, true);
         for axis in (0..grid.rank).rev() {

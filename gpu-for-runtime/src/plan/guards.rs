@@ -2,7 +2,7 @@
 
 use super::interval::{Interval, divide_down, multiply};
 use super::terms::{Fact, Facts};
-use crate::summary::{Guard, Operator, Relation, Term, TermId};
+use crate::model::summary::{Guard, Operator, Relation, Term, TermId};
 
 /// How many terms one side of a guard may narrow. Terms share operands, so a full walk can be exponential.
 const FUEL: u32 = 32;

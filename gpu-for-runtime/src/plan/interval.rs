@@ -1,6 +1,6 @@
 //! Sets of consecutive integers, with exact arithmetic that gives `None` rather than overflow.
 
-use crate::types::Primitive;
+use crate::model::Primitive;
 
 /// The integers `lo..=hi`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

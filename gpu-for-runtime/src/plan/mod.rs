@@ -19,11 +19,8 @@ pub use self::cache::LatestPlan;
 use self::footprint::Footprint;
 use self::terms::{Facts, Inputs};
 use crate::args::{Arg, Args, Home};
-use crate::grid::Grid;
-use crate::program::Program;
-use crate::space::Space;
-use crate::summary::{Access, Accumulation, Effect, Elements};
-use crate::types::Primitive;
+use crate::model::summary::{Access, Accumulation, Effect, Elements};
+use crate::model::{Primitive, Program, Space, StrideShape};
 
 /// The facts about one launch, or one part of it. The cautious answer is always correct.
 #[derive(Clone, Debug)]
@@ -52,7 +49,7 @@ pub struct ArrayPlan {
     /// of the same element.
     pub exclusive: bool,
     /// Set if every use is this one accumulation (`Sub` counts as `Add`), on elements that have a
-    /// [`leaf`](crate::types::Layout::leaf) and are not owned. Such bins can be private and merged.
+    /// [`leaf`](crate::model::Layout::leaf) and are not owned. Such bins can be private and merged.
     pub bins: Option<Accumulation>,
     /// Set if each iteration of a one-axis loop with step 1 touches only elements of its own, all in
     /// bounds and in `span` whether or not it touches them.
@@ -91,7 +88,7 @@ impl Plan {
                 self.arrays.push(ArrayPlan::read_whole(0));
                 continue;
             };
-            if capture >= summary.captures.len() || crate::text_capture::is_text(inputs.program, capture) {
+            if capture >= summary.captures.len() || inputs.program.is_text(capture) {
                 self.arrays.push(ArrayPlan::read_whole(len));
                 continue;
             }
@@ -157,7 +154,7 @@ impl ArrayPlan {
             });
         // Merging bins would touch the gaps of a grid.
         if let (false, Arg::Array(array)) = (self.owns_writes, &inputs.args.list()[capture])
-            && !inputs.args.grid(capture).is_some_and(Grid::has_gaps)
+            && !inputs.args.grid(capture).is_some_and(StrideShape::has_gaps)
         {
             self.bins =
                 array.element.layout.leaf.and_then(|leaf| sole_accumulation(inputs.program, capture, leaf));

@@ -4,11 +4,8 @@ use smallvec::SmallVec;
 
 use super::interval::{Interval, divide_down, multiply};
 use crate::args::{Arg, Args};
-use crate::grid::Grid;
-use crate::program::Program;
-use crate::space::Space;
-use crate::summary::{Guard, Operator, Term, TermId};
-use crate::types::Primitive;
+use crate::model::summary::{Guard, Operator, Term, TermId};
+use crate::model::{Primitive, Program, Space, StrideShape};
 
 /// What a plan is made from.
 #[derive(Clone, Copy)]
@@ -120,7 +117,7 @@ impl<'a> Facts<'a> {
             }
             Term::Len(capture) => {
                 let flat = len_of(args.list().get(usize::from(capture))?)?;
-                let len = args.grid(capture.into()).map_or(flat, Grid::count);
+                let len = args.grid(capture.into()).map_or(flat, StrideShape::count);
                 (Interval::point(len as i128), Primitive::Usize, Sources::LAUNCH)
             }
             Term::AxisLen(capture, axis) => {

@@ -9,7 +9,7 @@ use std::{fmt, ptr};
 use super::journal::{Destination, Recorder, Shadow};
 use super::uses::{Record, Use};
 use crate::cpu::view::Sharing;
-use crate::types::{GpuType, encode};
+use crate::link::types::{GpuType, encode};
 
 /// Updates of one place commute if their operations are the same.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -15,7 +15,7 @@ use smallvec::{SmallVec, smallvec};
 use super::hooks::Operation;
 use super::uses::{Record, Uses};
 use super::{Conflict, Kind, Subject};
-use crate::types::Element;
+use crate::model::Element;
 
 /// An element in the device's form.
 pub(super) type Value = SmallVec<[u8; 16]>;

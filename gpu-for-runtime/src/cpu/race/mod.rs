@@ -26,10 +26,8 @@ use super::schedule::{Role, written_captures};
 use super::team::{Chunk, Team};
 use super::view::Target;
 use crate::args::{Arg, Args};
+use crate::model::{Element, Program, Space};
 use crate::plan::Plan;
-use crate::program::Program;
-use crate::space::Space;
-use crate::types::Element;
 
 /// A capture that the loop writes.
 #[derive(Clone, Copy, Debug)]

@@ -9,7 +9,7 @@ use std::slice;
 use smallvec::{SmallVec, smallvec};
 
 use super::hooks::Operation;
-use crate::types::{GpuType, encode};
+use crate::link::types::{GpuType, encode};
 
 /// What an iteration does to a place.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -1,6 +1,6 @@
 //! ndarray's arrays and views as captures.
 
-mod resident;
+mod managed;
 mod written;
 
 use std::fmt::Debug;
@@ -11,11 +11,12 @@ use std::ptr;
 use ndarray::{ArrayBase, ArrayRef, Data, DataMut, Dim, Dimension, IntoDimension};
 
 use crate::args::{Args, Array, Home};
-use crate::capture::{ByBuffer, Capture, CaptureMut, Linked, Whole};
+use crate::capture::{Capture, CaptureMut, Whole};
 use crate::cpu::Extent;
-use crate::grid::Grid;
 use crate::link::Linker;
-use crate::types::{DeviceType, Element, GpuType};
+use crate::link::captures::{ByBuffer, Linked};
+use crate::link::types::{DeviceType, GpuType};
+use crate::model::{Element, StrideShape};
 
 /// A number of axes that is part of the type.
 #[diagnostic::on_unimplemented(
@@ -61,13 +62,13 @@ macro_rules! ranks {
 ranks!(1 2 3 4 5 6);
 
 #[inline]
-fn grid_of<T, D: Fixed>(array: &ArrayRef<T, D>) -> Grid {
-    Grid::new(array.shape(), array.strides())
+fn strided_of<T, D: Fixed>(array: &ArrayRef<T, D>) -> StrideShape {
+    StrideShape::new(array.shape(), array.strides())
 }
 
 /// The flat array around the element at index zero. It may hold what others own.
 #[inline]
-fn flat<T>(zero: *const T, grid: &Grid) -> *mut [T] {
+fn flat<T>(zero: *const T, grid: &StrideShape) -> *mut [T] {
     ptr::slice_from_raw_parts_mut(zero.wrapping_sub(grid.origin).cast_mut(), grid.extent())
 }
 
@@ -149,7 +150,7 @@ impl<T, D> Extent for &Seen<T, D> {
 // SAFETY: the prelude defines this C++ type to match.
 unsafe impl<T: GpuType, D: Fixed> DeviceType for ArrayRef<T, D> {
     fn cuda_type(linker: &mut Linker) -> String {
-        format!("Grid<Slice<{}>, {}>", T::cuda_type(linker), D::RANK)
+        format!("Strided<Slice<{}>, {}>", T::cuda_type(linker), D::RANK)
     }
 }
 
@@ -179,9 +180,9 @@ macro_rules! captures {
             }
 
             fn push<'a>(&'a self, args: &mut Args<'a>) {
-                let grid = grid_of(self);
+                let grid = strided_of(self);
                 // SAFETY: the array is borrowed for as long as the arguments are.
-                unsafe { args.push_grid::<T>(on_host(flat(self.as_ptr(), &grid)), grid, false) };
+                unsafe { args.push_strided::<T>(on_host(flat(self.as_ptr(), &grid)), grid, false) };
             }
 
             fn link(&self, linker: &mut Linker) -> Linked {
@@ -201,7 +202,7 @@ impl<T: GpuType, D: Fixed> CaptureMut for ArrayRef<T, D> {
 
     #[inline]
     fn host_mut(&mut self) -> *mut [T] {
-        flat(self.as_mut_ptr(), &grid_of(self))
+        flat(self.as_mut_ptr(), &strided_of(self))
     }
 
     #[inline]
@@ -210,8 +211,8 @@ impl<T: GpuType, D: Fixed> CaptureMut for ArrayRef<T, D> {
     }
 
     #[inline]
-    fn grid(&self) -> Option<Grid> {
-        Some(grid_of(self))
+    fn grid(&self) -> Option<StrideShape> {
+        Some(strided_of(self))
     }
 }
 

@@ -5,10 +5,10 @@ use std::ops::{Index, IndexMut};
 use std::slice;
 
 use super::{Fixed, Point, offset};
-use crate::cpu::{AnyLength, ArrayView, Length, Place, Target, Targets, Views};
-use crate::grid::{Grid, Indexing};
+use crate::cpu::{AnyLength, ArrayView, Indexing, Length, Place, Target, Targets, Views};
+use crate::link::types::GpuType;
 use crate::link::{Linker, Marked, operators};
-use crate::types::GpuType;
+use crate::model::StrideShape;
 
 /// What [`ArrayView`] is to a slice. It reaches only elements, never the gaps between them.
 pub struct GridView<'a, T, D> {
@@ -18,7 +18,7 @@ pub struct GridView<'a, T, D> {
 
 /// All that a body can ask of a written array as a whole.
 #[derive(Clone, Copy, Debug)]
-pub struct Lengths<D>(Grid, PhantomData<D>);
+pub struct Lengths<D>(StrideShape, PhantomData<D>);
 
 impl<D: Fixed> Lengths<D> {
     /// The length of each axis.
@@ -42,7 +42,10 @@ impl<D: Fixed> Indexing for D {
     type View<'a, T: GpuType, L: Length> = GridView<'a, T, D>;
 
     #[inline]
-    unsafe fn view<'a, T: GpuType, L: Length>(elements: *mut [T], grid: Option<Grid>) -> GridView<'a, T, D> {
+    unsafe fn view<'a, T: GpuType, L: Length>(
+        elements: *mut [T],
+        grid: Option<StrideShape>,
+    ) -> GridView<'a, T, D> {
         let lengths = Lengths(grid.expect("an array with axes has a grid"), PhantomData);
         // SAFETY: the caller's promise covers every element that `number` can name.
         GridView { flat: unsafe { ArrayView::new(elements) }, lengths }
@@ -55,7 +58,7 @@ impl<T: GpuType, D: Fixed> GridView<'_, T, D> {
     #[inline(always)]
     #[track_caller]
     fn number(&self, index: impl Point<D>) -> usize {
-        let Grid { origin, lens, strides, .. } = &self.lengths.0;
+        let StrideShape { origin, lens, strides, .. } = &self.lengths.0;
         origin.wrapping_add_signed(offset(index, &lens[..D::RANK], strides))
     }
 

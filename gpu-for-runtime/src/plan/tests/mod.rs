@@ -9,11 +9,11 @@ use std::marker::PhantomData;
 use std::ops;
 
 use super::{ArrayPlan, Plan};
-use crate::args::{Arg, Args, Array, Home};
-use crate::program::Program;
-use crate::space::{LoopIndex, Ranges, Space};
-use crate::summary::{Access, Effect, Elements, Form, Guard, Operator, Relation, Summary, Term, TermId};
-use crate::types::{Element, Primitive};
+use crate::args::{Arg, Args, Array, Home, LoopIndex, Ranges};
+use crate::model::summary::{
+    Access, Effect, Elements, Form, Guard, Operator, Relation, Summary, Term, TermId,
+};
+use crate::model::{Element, Primitive, Program, Space};
 
 /// A loop over one array, which is capture 0. The other captures are `usize` values.
 #[derive(Debug)]
@@ -161,10 +161,7 @@ impl Program {
             prints: false,
             checks_overflow: false,
             refusal: None,
-            describers: Vec::new(),
             functions_known: None,
-            variants: Default::default(),
-            latest_plan: Default::default(),
         }
     }
 }
@@ -234,11 +231,11 @@ fn a_cached_plan_follows_the_range_the_length_and_the_captures() {
         subject.write(subject.index(0) + subject.captured(shift));
         subject
     };
-    let program = shifted(4, 9, 1).program();
+    let (program, latest) = (shifted(4, 9, 1).program(), super::LatestPlan::default());
     for (count, len, shift, span) in
         [(4, 9, 1, 1..5), (4, 9, 1, 1..5), (5, 9, 1, 1..6), (5, 4, 1, 1..4), (5, 4, 2, 2..4)]
     {
         let subject = shifted(count, len, shift);
-        assert_eq!(Plan::cached(&program, &subject.space, &subject.args()).arrays[0].span, span);
+        assert_eq!(latest.get(&program, &subject.space, &subject.args()).arrays[0].span, span);
     }
 }

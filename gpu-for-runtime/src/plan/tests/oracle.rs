@@ -3,9 +3,9 @@
 use std::collections::{BTreeSet, HashMap};
 
 use super::Loop;
+use crate::model::Primitive;
+use crate::model::summary::{Access, Effect, Elements, Operator, Relation, Term, TermId};
 use crate::plan::{ArrayPlan, Lanes};
-use crate::summary::{Access, Effect, Elements, Operator, Relation, Term, TermId};
-use crate::types::Primitive;
 
 /// Longer inner loops are cut short, after which coverage cannot be judged.
 const MOST_INNER_STEPS: i128 = 64;

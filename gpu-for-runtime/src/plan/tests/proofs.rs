@@ -1,10 +1,10 @@
 //! What the plan must be able to prove, because speed depends on it, and what it must not.
 
 use super::Loop;
+use crate::model::Primitive::{U8, Usize};
+use crate::model::summary::Relation::{Equal, NotEqual};
+use crate::model::summary::{Accumulation, Effect, Elements, Operator};
 use crate::plan::Lanes;
-use crate::summary::Relation::{Equal, NotEqual};
-use crate::summary::{Accumulation, Effect, Elements, Operator};
-use crate::types::Primitive::{U8, Usize};
 
 #[test]
 fn the_loop_variable_gives_lanes() {

@@ -3,10 +3,11 @@
 use fastrand::Rng;
 
 use super::{Expr, Loop};
+use crate::model::Primitive::{self, I8, I64, I128, U8, U32, U128, Usize};
+use crate::model::summary::Operator;
+use crate::model::summary::Operator::*;
+use crate::model::summary::{Accumulation, Effect, Elements, Relation, Term};
 use crate::plan::ArrayPlan;
-use crate::summary::Operator::{self, *};
-use crate::summary::{Accumulation, Effect, Elements, Relation, Term};
-use crate::types::Primitive::{self, I8, I64, I128, U8, U32, U128, Usize};
 
 const OPERATORS: [Operator; 12] = [Add, Sub, Mul, Div, Rem, Shl, Shr, And, Xor, Min, Max, SaturatingSub];
 const CASES: u64 = 8_000;

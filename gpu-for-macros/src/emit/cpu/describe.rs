@@ -1,0 +1,237 @@
+//! The code that hands a CUDA text to the linker, with the types, callees and constants that it
+//! names. The same code raises the panics and prints that the device reports, at the user's lines.
+
+use proc_macro2::{Span, TokenStream};
+use quote::{format_ident, quote, quote_spanned};
+
+use super::{CpuWriter, located, slot_name};
+use crate::emit::device::{Operation, Text, quoted, same_line};
+use crate::ir::*;
+use crate::summary::{self, Summary, Term, TermType};
+use crate::syntax::hidden;
+
+/// Statements for a scope that has the slots, and a `&mut Linker` of this name.
+pub struct Description<'a> {
+    pub host: CpuWriter<'a>,
+    pub text: &'a Text,
+    /// The code that the text was written from.
+    pub roots: &'a [&'a Closure],
+}
+
+impl Description<'_> {
+    pub fn linker() -> syn::Ident {
+        hidden("__linker")
+    }
+
+    /// `extra` runs once the constants are known, and before the text is added.
+    pub fn statements(&self, extra: &TokenStream) -> TokenStream {
+        let (CpuWriter { unit, rt, .. }, linker, text) = (self.host, Self::linker(), self.text);
+        let types = text.types.iter().map(|&slot| {
+            let span = unit.slot_spans[slot.0];
+            let slot = located(slot_name(slot), span);
+            let linker = located(linker.clone(), span);
+            quote_spanned!(span=> (#linker).ty(#slot);)
+        });
+        let scopes = unit.scopes.iter().map(|scope| slot_name(scope.slot));
+        let probes = unit.probes.iter().map(|&Probe { operator, left, right, span, .. }| {
+            let (operator, left, right) = (format_ident!("{operator}"), slot_name(left), slot_name(right));
+            quote_spanned!(span=> (&&&&&&#rt::link::Probe::new(#rt::link::operators::#operator, #left, #right)).link_operator(#linker);)
+        });
+        let operations = text.operations.iter().map(|Operation { placeholder, which, assumption }| {
+            let (which, holds) = (summary::accumulation(*which), self.confirmation(*assumption));
+            quote!(#linker.operation(#placeholder, #rt::summary::#which, #holds);)
+        });
+        let residuals = text.residuals.iter().map(|slots| {
+            let [operand, result] = slots.map(slot_name);
+            quote!(#linker.residual(#operand, #result);)
+        });
+        let steps = text.steps.iter().map(|step| step.to_tokens(rt));
+        // A scope's own description is typed before its calls are, which would be too soon for these.
+        let checks = [None].into_iter().chain((0..unit.scopes.len()).map(Some));
+        let checks =
+            checks.filter_map(|scope| Some(self.host.with_imports(scope, self.hiding_checks(scope)?)));
+        let levels = (!unit.probes.is_empty()).then(|| quote!(use #rt::link::probe_levels::*;));
+        let (named, name, literal, loops, prints) =
+            (self.named_in(None), &text.name, &text.literal, unit.loops, unit.prints);
+        quote! {
+            #levels
+            // SAFETY: each is tied to a closure that captures only slots, and so has a value.
+            #(unsafe { #linker.scope(#scopes) };)*
+            #named
+            #(#checks;)*
+            #(#types)*
+            #(#probes)*
+            #(#operations)*
+            #(#residuals)*
+            #extra
+            #linker.steps(::core::module_path!(), &[#(#steps),*]);
+            // SAFETY: the text was written from the same tree as the host's code.
+            unsafe { #linker.define(#name, #loops, #prints, #literal) };
+        }
+    }
+
+    /// By scope: the statements that must stand inside it.
+    pub fn scopes(&self) -> Vec<TokenStream> {
+        (0..self.host.unit.scopes.len()).map(|scope| self.named_in(Some(scope))).collect()
+    }
+
+    /// The messages, constants and calls of one scope, whose paths mean something only there.
+    fn named_in(&self, scope: Option<ScopeId>) -> TokenStream {
+        let (unit, linker, text) = (self.host.unit, Self::linker(), self.text);
+        let constants = unit
+            .constants
+            .iter()
+            .zip(&text.constants)
+            .filter(|(it, _)| unit.scope_of(it.slot) == scope)
+            .map(|(constant, name)| {
+                let Constant { tokens, slot, span, in_pattern, borrowed, associated, .. } = constant;
+                let value = self.host.through(*slot, "tie_ref", &quote_spanned!(*span=> &(#tokens)), *span);
+                let slot = slot_name(*slot);
+                match associated {
+                    Some(path) => {
+                        let twin = self.host.twin_if_any(path, *span);
+                        quote_spanned!(*span=> (#linker).associated_value(#name, #value, #twin, #borrowed);)
+                    }
+                    None if *in_pattern => {
+                        let (given, variant) = (located(hidden("__value"), *span), hidden("__variant"));
+                        let arguments = quote_spanned!(*span=> (#value, (#slot).unit_variant(&(#tokens))));
+                        let call =
+                            quote_spanned!(*span=> (#linker).pattern_constant(#name, #given, #variant));
+                        // SAFETY: `unit_variant` gives a string literal.
+                        quote!(match #arguments { (#given, #variant) => unsafe { #call } };)
+                    }
+                    None => quote_spanned!(*span=> (#linker).named_constant(#name, #value, #borrowed);),
+                }
+            });
+        let calls = unit.calls.iter().zip(&text.calls).filter(|(it, _)| unit.scope_of(it.slot) == scope).map(
+            |(call, name)| {
+                let (slot, span) = (slot_name(call.slot), call.name.span());
+                match &call.style {
+                    CallStyle::Free(path) => {
+                        quote_spanned!(span=> (#linker).call_function(#name, #slot, #path);)
+                    }
+                    CallStyle::Item { arity, result, .. } => {
+                        let (result, linker) = (slot_name(*result), located(linker.clone(), span));
+                        quote_spanned!(span=> (#linker).call(#name, (#slot).item::<_, #arity>(#result));)
+                    }
+                    _ => quote!(#linker.call(#name, #slot);),
+                }
+            },
+        );
+        let events = self.events(scope);
+        let variants =
+            unit.variants.iter().zip(&text.variants).filter(|(it, _)| unit.scope_of(it.slot) == scope);
+        let variants = variants.map(|(VariantPath { name, path, slot }, placeholder)| {
+            let (slot, spelt, sample) = (slot_name(*slot), quoted(name), hidden("__sample"));
+            let tie = self.host.tie_shape(&quote!(#path { .. }), &slot);
+            let matches = quote!(|#sample| { #[allow(unreachable_patterns)] match #sample { #path { .. } => true, _ => false } });
+            let found = hidden("__variant");
+            // SAFETY: `variant_where` gives a string literal.
+            quote!(#tie match #slot.variant_where(#spelt, #matches) { #found => unsafe { #linker.variant(#placeholder, #found) } };)
+        });
+        let (rt, has_paths) =
+            (self.host.rt, !unit.variants.is_empty() || unit.constants.iter().any(|it| it.in_pattern));
+        let levels = has_paths.then(|| quote!(use #rt::link::variants::levels::*;));
+        quote!(#levels #events #(#constants)* #(#calls)* #(#variants)*)
+    }
+
+    /// Names an assumption to the linker, once the calls and probes have been linked.
+    fn confirmation(&self, assumption: Assumption) -> TokenStream {
+        let rt = self.host.rt;
+        match assumption {
+            Assumption::Std(call) => {
+                let placeholder = &self.text.calls[call];
+                quote!(#rt::link::Assumption::Std(#placeholder))
+            }
+            Assumption::BuiltIn(probe) => quote!(#rt::link::Assumption::BuiltIn(#probe)),
+        }
+    }
+
+    /// What the linker needs to evaluate a summary.
+    pub fn summary_types(&self, summary: &Summary<'_>) -> TokenStream {
+        let (rt, linker) = (self.host.rt, Self::linker());
+        let terms = summary.terms().map(|(k, term)| match term {
+            (Term::Constant(constant), _) => {
+                let name = &self.text.constants[*constant];
+                quote!(#linker.constant_term(#k, #name);)
+            }
+            (_, TermType::OfLeaves) => quote!(),
+            (_, TermType::Named(name)) => {
+                let name = format_ident!("{name}");
+                quote!(#linker.term(#k, #rt::link::Slot::<::core::primitive::#name>::NEW);)
+            }
+            (_, TermType::Slot(slot)) => {
+                let slot = slot_name(*slot);
+                quote!(#linker.term(#k, #slot);)
+            }
+        });
+        let accumulated = summary
+            .accumulated()
+            .map(|(k, slot)| (k, slot_name(slot)))
+            .map(|(k, slot)| quote!(#linker.accumulated(#k, #slot);));
+        let claims = summary.claims().map(|(claim, assumption)| {
+            let assumption = self.confirmation(assumption);
+            quote!(#linker.confirm(#rt::link::Claim::#claim, #assumption);)
+        });
+        quote!(#(#terms)* #(#accumulated)* #(#claims)*)
+    }
+
+    fn events(&self, scope: Option<ScopeId>) -> TokenStream {
+        let (linker, event) = (Self::linker(), hidden("__event"));
+        let mut failing: Vec<(Span, Vec<u32>)> = Vec::new();
+        let mut arms = Vec::new();
+        for (line, number) in self.text.lines.iter().zip(1u32..) {
+            let holds_report = |it: &Scope| line.report.is_some_and(|id| it.ids.contains(&id));
+            if self.host.unit.scopes.iter().rposition(holds_report) != scope {
+                continue;
+            }
+            match (line.origin, line.report) {
+                (Some(span), Some(id)) => {
+                    let replay = self.replay(id, span, &event);
+                    // The line fails instead if its values are too large to send.
+                    let raise = quote_spanned!(span=> (#event).raise());
+                    arms.push(quote!(#number => { #raise; #replay; }));
+                }
+                (Some(span), None) => match failing.iter_mut().find(|(known, _)| same_line(*known, span)) {
+                    Some((_, numbers)) => numbers.push(number),
+                    None => failing.push((span, vec![number])),
+                },
+                (None, _) => {}
+            }
+        }
+        let failing = failing.iter().map(|(span, numbers)| {
+            let raise = quote_spanned!(*span=> (#event).raise());
+            quote!(#(#numbers)|* => #raise,)
+        });
+        quote! {
+            if let ::core::option::Option::Some(#event) = &mut #linker.event() {
+                return match #event.line() { #(#failing)* #(#arms)* _ => {} };
+            }
+        }
+    }
+
+    fn replay(&self, id: usize, span: Span, event: &syn::Ident) -> TokenStream {
+        fn find(expr: &Expr, id: usize) -> Option<&Report> {
+            match &expr.kind {
+                Kind::Report(report) if report.id == id => Some(report),
+                _ => expr.children().into_iter().find_map(|child| find(child, id)),
+            }
+        }
+        let report = self
+            .roots
+            .iter()
+            .find_map(|root| find(&root.body, id))
+            .expect("the text was written from these roots");
+        self.host.report(report, span, &mut |value, slot| {
+            let name = located(slot_name(slot), value.span);
+            match report.style {
+                ReportStyle::Comparison { equal, probe, .. }
+                    if [probe.left.0, probe.right.0].contains(&slot.0) =>
+                {
+                    quote_spanned!(value.span=> (#event).side(#name, !#equal))
+                }
+                _ => quote_spanned!(value.span=> (#event).value(#name)),
+            }
+        })
+    }
+}

@@ -1,0 +1,230 @@
+//! Writes the tree back as Rust. This one copy of the code is both what the CPU runs and the probe
+//! through which rustc infers the type of each slot.
+//!
+//! Slots are tied in code that follows a call of `never()`. rustc infers types there but checks no
+//! borrows, so a slot may name a reference to a local. Rust reports a panic at the user's line only
+//! if the expression starts and ends with the user's tokens, so brackets carry the user's spans.
+
+mod access;
+mod control;
+mod describe;
+mod expr;
+mod hiding;
+mod paths;
+mod scopes;
+
+use std::collections::HashSet;
+
+use proc_macro2::{Span, TokenStream, TokenTree};
+use quote::{format_ident, quote, quote_spanned};
+use syn::Ident;
+
+pub use self::describe::Description;
+use crate::ir::*;
+use crate::syntax::hidden;
+
+#[derive(Clone, Copy)]
+pub struct CpuWriter<'a> {
+    pub unit: &'a Unit,
+    /// The path of the runtime.
+    pub rt: &'a TokenStream,
+    /// What [`Description::scopes`] gives. Only a body needs it.
+    pub scopes: &'a [TokenStream],
+}
+
+pub fn slot_name(slot: Slot) -> Ident {
+    format_ident!("__t{}", slot.0, span = Span::mixed_site())
+}
+
+fn view_name(capture: CaptureId) -> Ident {
+    format_ident!("__view{}", capture, span = Span::mixed_site())
+}
+
+/// One of the expansion's own names, placed so that an error about it points to the user's tokens.
+fn located(mut name: Ident, span: Span) -> Ident {
+    name.set_span(name.span().located_at(span));
+    name
+}
+
+/// `(a, (b, ()))`
+pub fn nested_pairs(items: impl DoubleEndedIterator<Item = TokenStream>) -> TokenStream {
+    items.rfold(quote!(()), |rest, item| quote!((#item, #rest)))
+}
+
+/// The lints that an expansion would raise although the user's code would not.
+pub fn allow_lints() -> TokenStream {
+    quote!(#[allow(
+        dangerous_implicit_autorefs, unreachable_code, unused_braces, unused_imports, unused_parens, unused_qualifications, unused_results,
+        unused_unsafe, clippy::all, clippy::nursery, clippy::pedantic, clippy::restriction
+    )])
+}
+
+impl CpuWriter<'_> {
+    /// What must be in scope around the code: the twins and the slots.
+    pub fn prologue(&self) -> TokenStream {
+        let (rt, checks) = (self.rt, &self.unit.hygiene_checks);
+        let doubted = self.unit.scopes.iter().filter(|scope| !scope.not_hidden.is_empty());
+        let not_hidden = doubted.map(|scope| self.check_not_hidden(scope, &scope.not_hidden));
+        let slots = (0..self.unit.slot_spans.len()).map(|slot| slot_name(Slot(slot)));
+        let own_index = (!self.unit.probes.is_empty()).then(|| quote!(use #rt::cpu::OwnIndex as _;));
+        let twins = (!self.unit.calls.is_empty()
+            || self.unit.constants.iter().any(|it| it.associated.is_some()))
+        .then(|| quote!(use #rt::{cpu::Argument as _, function::calls::*, library::twins::*};));
+        quote! {
+            #twins
+            #own_index
+            #(#not_hidden)*
+            #(#[allow(unused, non_snake_case)] #checks)*
+            #(let #slots = #rt::link::Slot::NEW;)*
+        }
+    }
+
+    /// The borrow of one capture. `place` is where it is.
+    pub fn borrow(&self, capture: &Capture, place: &syn::Expr) -> TokenStream {
+        let (rt, span) = (self.rt, crate::syntax::first_span(&capture.place));
+        match capture.role {
+            Role::Read if let Some(scope) = capture.scope => {
+                // Where something else stands for the place, its name has been taken for a variable's.
+                let check = (!std::ptr::eq(place, &capture.place))
+                    .then(|| {
+                        self.check_not_hidden(
+                            &self.unit.scopes[scope],
+                            &[crate::lower::root_name(&capture.place).clone()],
+                        )
+                    })
+                    .into_iter();
+                let reference = self.with_imports(Some(scope), quote_spanned!(span=> #(#check;)* &#place));
+                quote_spanned!(span=> (#rt::launch::read)(#reference))
+            }
+            Role::Read if capture.called => {
+                quote_spanned!(span=> (#rt::launch::read)((#rt::link::items::called)(&#place)))
+            }
+            Role::Read => quote_spanned!(span=> (#rt::launch::read)(&#place)),
+            Role::WrittenArray => {
+                // The first argument's borrow ends before the second's starts.
+                let length = quote!({
+                    use #rt::cpu::length_levels::*;
+                    (&&&&#rt::cpu::Container(&#place)).length()
+                });
+                // Tied to the index that the place asks for, which may be one of the user's.
+                let slot = Ident::new("__whole_index", span);
+                let tie = self.unreached(&quote_spanned!(span=> let _ = &(#place)[#slot.value()]));
+                let whole = quote_spanned!(span=> { let #slot = #rt::link::Slot::NEW; #tie (#slot).whole() });
+                quote_spanned!(span=> (#rt::launch::write)(#length, &mut (#place)[#whole]))
+            }
+            Role::Accumulator => quote_spanned!(span=> (#rt::launch::accumulator)(&mut #place)),
+        }
+    }
+
+    /// One of a loop's own closures. Its first `tupled` parameters arrive as one tuple.
+    pub fn root(&self, closure: &Closure, tupled: Option<usize>) -> TokenStream {
+        let views = nested_pairs((0..self.unit.captures.len()).map(|capture| {
+            let view = view_name(capture);
+            quote!(#view)
+        }));
+        let (grouped, single) = closure.parameters.split_at(tupled.unwrap_or(0));
+        let patterns = grouped.iter().map(|it| &it.pattern.syntax);
+        let types = grouped.iter().map(|it| it.ty.as_ref().map_or(quote!(_), |ty| quote!(#ty)));
+        let tuple = tupled.map(|_| quote!((#(#patterns,)*): (#(#types,)*),));
+        let single = single.iter().map(|parameter| self.parameter(parameter));
+        let (output, body) = (&closure.output, self.closure_body(closure));
+        // Shared, so that a `move` closure in the body copies such a view and does not take it.
+        let captures = self.unit.captures.iter().enumerate();
+        let read = captures.filter(|(_, it)| it.role == Role::Read).map(|(capture, _)| view_name(capture));
+        let ties = self.unit.captures.iter().enumerate().filter_map(|(capture, it)| {
+            let (slot, view) = (slot_name(it.slot?), view_name(capture));
+            let whole = if it.role == Role::Read { quote!(get) } else { quote!(whole) };
+            Some(self.unreached(&quote!(#slot.tie_ref(#view.#whole()))))
+        });
+        let body = crate::emit::race::body(self.rt, body);
+        let body = quote!({ #(let #read = &*#read;)* #(#ties)* #body });
+        quote!(#[inline(always)] move |#tuple #(#single,)* #views| #output #body)
+    }
+
+    /// A function's body, in code that is typed and never run.
+    pub fn probe(&self, function: &Closure, output: &syn::ReturnType) -> TokenStream {
+        let rt = self.rt;
+        let parameters = function.parameters.iter().map(|parameter| {
+            let parameter = self.parameter(parameter);
+            quote!(let #parameter = #rt::link::any();)
+        });
+        let output = if matches!(output, syn::ReturnType::Default) { quote!(-> ()) } else { quote!(#output) };
+        let body = self.closure_body(function);
+        quote!(let _ = || #output { #rt::link::never(); #(#parameters)* #body };)
+    }
+
+    fn parameter(&self, parameter: &Parameter) -> TokenStream {
+        let mut pattern = parameter.pattern.syntax.clone();
+        if let (syn::Pat::Ident(binding), Some(local)) = (&mut pattern, parameter.pattern.name()) {
+            binding.ident = self.local_name(local);
+        }
+        let ty = parameter.ty.iter();
+        quote!(#pattern #(: #ty)*)
+    }
+
+    fn closure_body(&self, closure: &Closure) -> TokenStream {
+        let ties = closure.parameters.iter().filter_map(|parameter| {
+            let (slot, ty) = (slot_name(parameter.slot?), &parameter.ty);
+            Some(self.unreached(&match parameter.pattern.name().map(|local| self.local_name(local)) {
+                Some(name) => quote!(#slot.tie_ref(&#name)),
+                None => quote!(let _: #ty = #slot.value()),
+            }))
+        });
+        let body = self.coerced(closure.result, self.expr(&closure.body), closure.body.span);
+        quote!({ #(#ties)* #body })
+    }
+
+    fn local_name(&self, local: LocalId) -> Ident {
+        let name = &self.unit.locals[local].name;
+        if name == "self" { hidden("__self") } else { name.clone() }
+    }
+
+    /// A statement that is typed and never run.
+    fn unreached(&self, statement: &TokenStream) -> TokenStream {
+        let rt = self.rt;
+        quote!(if false { #rt::link::never(); #statement; })
+    }
+
+    /// Ties a slot to a second copy of a place. A closure in that copy has a type of its own, which
+    /// the sources of its calls may name, so those get slots of their own.
+    fn tie_copy(&self, slot: &Ident, place: &TokenStream, borrowed: bool) -> TokenStream {
+        fn leaves(tokens: TokenStream, found: &mut HashSet<String>) {
+            for token in tokens {
+                match token {
+                    TokenTree::Group(group) => leaves(group.stream(), found),
+                    leaf => drop(found.insert(leaf.to_string())),
+                }
+            }
+        }
+        let (rt, mut found) = (self.rt, HashSet::new());
+        leaves(place.clone(), &mut found);
+        let calls = self.unit.calls.iter().map(|call| slot_name(call.slot));
+        let scopes = self.unit.scopes.iter().map(|scope| slot_name(scope.slot));
+        let fresh =
+            calls.chain(scopes).filter(|name| found.contains("|") && found.contains(&name.to_string()));
+        // A field of a packed struct cannot be borrowed.
+        let tie = if borrowed { quote!(#slot.tie_ref(&#place)) } else { quote!(#slot.tie(#place)) };
+        self.unreached(&quote!(#(let #fresh = #rt::link::Slot::NEW;)* #tie))
+    }
+
+    /// A slot of the same type, whose lifetimes are its own.
+    fn local_slot(&self, slot: Slot, span: Span) -> TokenStream {
+        let (rt, slot) = (self.rt, slot_name(slot));
+        let fresh = quote!(if true { #rt::link::Slot::NEW } else { #rt::link::never(); #slot });
+        quote_spanned!(span=> (#fresh))
+    }
+
+    /// Ties a value by passing it through. `how` is `tie`, `tie_ref` or `called`.
+    fn through(&self, slot: Slot, how: &str, value: &TokenStream, span: Span) -> TokenStream {
+        let (slot, how) = (self.local_slot(slot, span), Ident::new(how, span));
+        quote_spanned!(span=> #slot.#how(#value))
+    }
+
+    /// Ties a value as one branch of an `if`, so that rustc expects, coerces and reports as it would have.
+    fn coerced(&self, slot: Option<Slot>, value: TokenStream, span: Span) -> TokenStream {
+        let Some(slot) = slot.map(slot_name) else { return value };
+        let rt = self.rt;
+        let tied = quote_spanned!(Span::mixed_site().located_at(span)=> if true { #value } else { #rt::link::never(); #slot.value() });
+        quote_spanned!(span=> (#tied))
+    }
+}

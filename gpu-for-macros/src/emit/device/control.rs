@@ -1,0 +1,420 @@
+//! Blocks, branches and loops. C++ has none of them as expressions, so each delivers its value to a destination.
+
+use super::code::{Code, Precedence};
+use super::expr::unit_value;
+use super::sequence::Keep;
+use super::{Diverged, Flow, Line, Writer};
+use crate::ir::*;
+
+#[derive(Clone)]
+pub enum Destination {
+    Discard,
+    Assign(String),
+    Return,
+}
+
+/// How to leave a loop or a labelled block. Its labels are made when a jump needs them.
+pub struct Exit {
+    destination: Destination,
+    broken: bool,
+    break_label: Option<String>,
+    continue_label: Option<String>,
+}
+
+/// One test on the way into a branch.
+enum Link<'a> {
+    Test(&'a Expr),
+    Matches(&'a PatternKind, String),
+}
+
+enum Body<'a> {
+    Block(&'a Block),
+    Expr(&'a Expr),
+}
+
+/// A branch with no links is taken if none before it was.
+struct Branch<'a> {
+    links: Vec<Link<'a>>,
+    body: Body<'a>,
+}
+
+impl Writer<'_> {
+    pub(super) fn control_value(&mut self, expr: &Expr) -> Flow<Code> {
+        if let Kind::Block { block, target: None, .. } = &expr.kind {
+            block.statements.iter().try_for_each(|statement| self.statement(statement))?;
+            let Some(tail) = &block.tail else { return Ok(unit_value()) };
+            // A block gives a copy, where C++ would give the place.
+            let value = self.value(tail)?;
+            return Ok(if tail.is_place() { Code::call("copy_of", &[value]) } else { value });
+        }
+        let Some(slot) = result_type(expr) else {
+            return self.write_to(expr, &Destination::Discard).map(|()| unit_value());
+        };
+        let (ty, name) = (self.ty(slot), self.namer.variable("value"));
+        self.emit(format!("{ty} {name};"));
+        self.write_to(expr, &Destination::Assign(name.clone())).map(|()| Code::constant(name))
+    }
+
+    pub(super) fn write_to(&mut self, expr: &Expr, destination: &Destination) -> Flow<()> {
+        let is_branching = matches!(
+            expr.kind,
+            Kind::If { .. }
+                | Kind::Match { .. }
+                | Kind::For { .. }
+                | Kind::While { .. }
+                | Kind::Block { target: Some(_), .. }
+        );
+        // With no type of its own it gives `()`, and a lambda with none must return in one place.
+        let infers_result = matches!(destination, Destination::Return) && self.frame.result.is_none();
+        if is_branching
+            && !matches!(destination, Destination::Discard)
+            && (result_type(expr).is_none() || infers_result)
+        {
+            let value = self.control_value(expr)?;
+            return self.deliver(value, destination);
+        }
+        match &expr.kind {
+            Kind::Block { block, target: None, .. } => self.block(block, destination),
+            Kind::Block { block, target: Some(target), .. } => {
+                let (body, flow, exit) =
+                    self.targeted(target, destination, |this| this.block(block, destination));
+                self.emit_block("", body, "");
+                self.leave(&exit).or(flow)
+            }
+            Kind::If { .. } => self.branches(&if_branches(expr), false, destination),
+            Kind::Match { subject, arms, .. } => {
+                let subject =
+                    self.written(arms.iter().any(|arm| arm.pattern.borrows_mutably())).subject(subject)?;
+                let branches: Vec<_> = arms.iter().map(|arm| arm_branch(arm, &subject)).collect();
+                self.branches(&branches, true, destination)
+            }
+            Kind::For { .. } | Kind::While { .. } => self.any_loop(expr, destination),
+            Kind::Break(target, value) => {
+                let destination = self.frame.exits[&target.id].destination.clone();
+                self.write_or_unit(value.as_deref(), &destination)?;
+                Err(self.jump(target, "break"))
+            }
+            Kind::Continue(target) => Err(self.jump(target, "continue")),
+            Kind::Return(value) => {
+                self.write_or_unit(value.as_deref(), &Destination::Return)?;
+                self.emit("return;");
+                Err(Diverged)
+            }
+            _ => {
+                let value = self.value(expr)?;
+                self.deliver(value, destination)
+            }
+        }
+    }
+
+    fn write_or_unit(&mut self, expr: Option<&Expr>, destination: &Destination) -> Flow<()> {
+        match expr {
+            Some(expr) => self.write_to(expr, destination),
+            None => self.deliver(unit_value(), destination),
+        }
+    }
+
+    pub(super) fn deliver(&mut self, value: Code, destination: &Destination) -> Flow<()> {
+        let is_unit = value.text == unit_value().text;
+        match destination {
+            Destination::Return if self.frame.result.as_deref() != Some("void") => {
+                // A function can end in a call that never returns, and so in no value.
+                let text = if is_unit && self.frame.result.is_some() { "{}" } else { &value.text };
+                let coerced = self.frame.result.as_ref().filter(|_| self.frame.returns_mutably && !is_unit);
+                let text = coerced.map_or(text.into(), |ty| format!("reborrow<{ty}>({text})"));
+                self.emit_at(format!("return {text};"), value.panics);
+                return Err(Diverged);
+            }
+            Destination::Assign(name) if !is_unit => self.emit_at(format!("{name} = {value};"), value.panics),
+            // The cast keeps `T0(x) * y` from being read as a declaration.
+            _ if value.has_effects() => {
+                self.emit_at(format!("(void){};", value.within(Precedence::Prefix)), value.panics)
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// Names are unique, so a block needs no braces of its own.
+    fn block(&mut self, block: &Block, destination: &Destination) -> Flow<()> {
+        block.statements.iter().try_for_each(|statement| self.statement(statement))?;
+        self.write_or_unit(block.tail.as_deref(), destination)
+    }
+
+    fn statement(&mut self, statement: &Statement) -> Flow<()> {
+        match statement {
+            Statement::Items(_) => Ok(()),
+            Statement::Expr(expr) => self.write_to(expr, &Destination::Discard),
+            Statement::Let(it) => self.let_statement(it),
+        }
+    }
+
+    fn let_statement(&mut self, it: &Let) -> Flow<()> {
+        let Some(value) = &it.value else {
+            for &(local, slot) in &it.declared {
+                let (ty, name) = (self.ty(slot), self.declare(local));
+                self.emit(format!("{ty} {name};"));
+            }
+            return Ok(());
+        };
+        let annotation = it.slot;
+        if let (Some(local), Some(slot)) = (it.pattern.name(), result_type(value)) {
+            let (ty, name) = (self.ty(annotation.unwrap_or(slot)), self.declare(local));
+            self.emit(format!("{ty} {name};"));
+            return self.write_to(value, &Destination::Assign(name));
+        }
+        let subject = if annotation.is_some() || it.pattern.name().is_some() {
+            let code = self.value(value)?;
+            // A reference to a part of a temporary keeps the whole alive.
+            let code =
+                if matches!(value.kind, Kind::Borrow { .. }) { self.name_temporaries(code) } else { code };
+            let ty = annotation.map_or("auto".into(), |slot| self.ty(slot));
+            let is_reborrow = it.ty.as_ref().is_some_and(crate::ir::walk::is_mutable_reference);
+            let code = if is_reborrow { Code::call(format_args!("reborrow<{ty}>"), &[code]) } else { code };
+            let name = if let Some(local) = it.pattern.name() {
+                self.declare(local)
+            } else {
+                self.namer.variable("subject")
+            };
+            self.emit_at(format!("{ty} {name} = {code};"), code.panics);
+            name
+        } else {
+            self.written(it.pattern.borrows_mutably()).subject(value)?
+        };
+        if let Some(otherwise) = &it.otherwise
+            && let Some(test) = self.test(&it.pattern.kind, &subject)
+        {
+            let (body, _) = self.scope(|this| this.write_to(otherwise, &Destination::Discard));
+            self.emit_block(&format!("if (!{})", test.within(Precedence::Postfix)), body, "");
+        }
+        if it.pattern.name().is_none() {
+            self.bind(&it.pattern.kind, &subject);
+        }
+        Ok(())
+    }
+
+    /// The name of a place that patterns can look at more than once.
+    fn subject(&mut self, expr: &Expr) -> Flow<String> {
+        let code = self.value(expr)?;
+        let keep = if expr.is_place() { Keep::Place } else { Keep::Value };
+        Ok(if matches!(expr.kind, Kind::Local(_)) {
+            code.text
+        } else {
+            self.save(code, keep, "subject").text
+        })
+    }
+
+    /// Writes the branches in turn. One that must test after binding falls through to the rest.
+    fn branches(&mut self, branches: &[Branch<'_>], exhaustive: bool, destination: &Destination) -> Flow<()> {
+        let Some((branch, rest)) = branches.split_first() else {
+            return if exhaustive { Err(Diverged) } else { Ok(()) };
+        };
+        let body = |this: &mut Self| match branch.body {
+            Body::Block(block) => this.block(block, destination),
+            Body::Expr(expr) => this.write_to(expr, destination),
+        };
+        match &branch.links[..] {
+            [] => body(self),
+            [Link::Matches(pattern, subject)] if exhaustive && rest.is_empty() => {
+                self.bind(pattern, subject);
+                body(self)
+            }
+            link @ [_] => {
+                let flow = self.when(link, &body)?;
+                let (otherwise, rest_flow) = self.scope(|this| this.branches(rest, exhaustive, destination));
+                self.emit_else(otherwise);
+                flow.or(rest_flow)
+            }
+            links => {
+                let label = (!rest.is_empty()).then(|| self.namer.lasting("done"));
+                let jumping = |this: &mut Self| {
+                    body(this).map(|()| label.iter().for_each(|label| this.emit(format!("goto {label};"))))
+                };
+                let flow = self.when(links, &jumping)?;
+                let (otherwise, rest_flow) = self.scope(|this| this.branches(rest, exhaustive, destination));
+                if let Some(label) = label {
+                    self.emit_block("", otherwise, "");
+                    self.emit(format!("{label}:;"));
+                }
+                flow.or(rest_flow)
+            }
+        }
+    }
+
+    /// Continues the `if` that was just closed.
+    fn emit_else(&mut self, mut lines: Vec<Line>) {
+        let is_one_statement =
+            lines.iter().filter(|line| line.depth == 0).skip(1).all(|line| line.text.starts_with('}'));
+        let Some(first) = lines.first_mut() else { return };
+        self.lines.pop();
+        if is_one_statement && first.text.starts_with("if (") && first.text.ends_with('{') {
+            first.text.insert_str(0, "} else ");
+            self.lines.extend(lines);
+        } else {
+            self.emit_block("} else", lines, "");
+        }
+    }
+
+    /// Writes `if (..) { .. }` for each link, around `body`. It gives the body's flow.
+    fn when(&mut self, links: &[Link<'_>], body: &dyn Fn(&mut Self) -> Flow<()>) -> Flow<Flow<()>> {
+        let Some((link, rest)) = links.split_first() else { return Ok(body(self)) };
+        let (test, binding) = match link {
+            Link::Test(Expr { kind: Kind::Let(pattern, subject), .. }) => {
+                let subject = self.written(pattern.borrows_mutably()).subject(subject)?;
+                (self.test(&pattern.kind, &subject), Some((&pattern.kind, subject)))
+            }
+            Link::Test(condition) => (Some(self.value(condition)?), None),
+            Link::Matches(pattern, subject) => {
+                (self.test(pattern, subject), Some((*pattern, subject.clone())))
+            }
+        };
+        let (lines, flow) = self.scope(|this| {
+            binding.iter().for_each(|(pattern, subject)| this.bind(pattern, subject));
+            this.when(rest, body)?
+        });
+        let test = test.unwrap_or_else(|| Code::constant("true"));
+        self.emit_block_at(&format!("if ({test})"), test.panics, lines, "");
+        Ok(flow)
+    }
+
+    fn any_loop(&mut self, expr: &Expr, destination: &Destination) -> Flow<()> {
+        let flow = match &expr.kind {
+            Kind::For { target, pattern, iterator, body } => {
+                let iterator = self.value(iterator)?;
+                let iterator = self.name_temporaries(iterator);
+                let mut item = String::new();
+                let (lines, exit) = self.loop_body(target, destination, |this| {
+                    item = this.receive(pattern);
+                    this.block(body, &Destination::Discard)
+                });
+                self.emit_block_at(
+                    &format!("for (auto {item} : iterate({iterator}))"),
+                    iterator.panics,
+                    lines,
+                    "",
+                );
+                self.leave(&exit).or(Ok(()))
+            }
+            Kind::While { target, condition, body, .. } => {
+                let (lines, exit) =
+                    self.loop_body(target, destination, |this| this.while_body(condition.as_deref(), body));
+                self.emit_block("while (true)", lines, "");
+                self.leave(&exit).or(if condition.is_some() { Ok(()) } else { Err(Diverged) })
+            }
+            _ => unreachable!("only loops come here"),
+        };
+        if self.frame.loops.is_empty() && !self.frame.is_lambda {
+            let is_inside = |&id: &usize| {
+                expr.any(&|it| matches!(&it.kind, Kind::NestedReduce(reduce) if reduce.id == id))
+            };
+            let finished: Vec<_> = self.shared_ahead.iter().flatten().copied().filter(is_inside).collect();
+            self.finish_sharing(&finished);
+        }
+        flow
+    }
+
+    fn while_body(&mut self, condition: Option<&Expr>, body: &Block) -> Flow<()> {
+        let body = |this: &mut Self| this.block(body, &Destination::Discard);
+        match condition.map(links).as_deref() {
+            None => body(self),
+            Some([Link::Test(test)]) if !matches!(test.kind, Kind::Let(..)) => {
+                let test = self.value(test)?;
+                self.emit_at(format!("if (!{}) break;", test.within(Precedence::Postfix)), test.panics);
+                body(self)
+            }
+            Some(links) => {
+                let _ = self.when(links, &|this| body(this).map(|()| this.emit("continue;")))?;
+                self.emit("break;");
+                Ok(())
+            }
+        }
+    }
+
+    fn loop_body(
+        &mut self,
+        target: &Target,
+        destination: &Destination,
+        write: impl FnOnce(&mut Self) -> Flow<()>,
+    ) -> (Vec<Line>, Exit) {
+        self.frame.loops.push(target.id);
+        let (body, _, exit) = self.targeted(target, destination, write);
+        self.frame.loops.pop();
+        let Some(label) = &exit.continue_label else { return (body, exit) };
+        // The braces keep the jump from passing a declaration.
+        let (lines, _) = self.aside(|this| {
+            this.emit_block("", body, "");
+            this.emit(format!("{label}:;"));
+            Ok(())
+        });
+        (lines, exit)
+    }
+
+    fn targeted(
+        &mut self,
+        target: &Target,
+        destination: &Destination,
+        write: impl FnOnce(&mut Self) -> Flow<()>,
+    ) -> (Vec<Line>, Flow<()>, Exit) {
+        let exit =
+            Exit { destination: destination.clone(), broken: false, break_label: None, continue_label: None };
+        self.frame.exits.insert(target.id, exit);
+        let (lines, flow) = self.scope(write);
+        (lines, flow, self.frame.exits.remove(&target.id).expect("it was inserted above"))
+    }
+
+    fn jump(&mut self, target: &Target, keyword: &str) -> Diverged {
+        let is_break = keyword == "break";
+        let exit = self.frame.exits.get_mut(&target.id).expect("a jump is inside its target");
+        exit.broken |= is_break;
+        let statement = if self.frame.loops.last() == Some(&target.id) {
+            format!("{keyword};")
+        } else {
+            let stem = target
+                .label
+                .as_ref()
+                .map_or(String::new(), |label| label.ident.to_string().replace("r#", ""));
+            let label = if is_break { &mut exit.break_label } else { &mut exit.continue_label };
+            format!("goto {};", label.get_or_insert_with(|| self.namer.lasting(&format!("{keyword}_{stem}"))))
+        };
+        self.emit(statement);
+        Diverged
+    }
+
+    /// Writes what follows a loop or labelled block, and says whether a `break` reaches it.
+    fn leave(&mut self, exit: &Exit) -> Flow<()> {
+        exit.break_label.iter().for_each(|label| self.emit(format!("{label}:;")));
+        if exit.broken { Ok(()) } else { Err(Diverged) }
+    }
+}
+
+fn result_type(expr: &Expr) -> Option<Slot> {
+    match expr.kind {
+        Kind::Block { slot, .. }
+        | Kind::If { slot, .. }
+        | Kind::Match { slot, .. }
+        | Kind::While { slot, .. } => slot,
+        _ => None,
+    }
+}
+
+/// A condition is one link, unless it binds.
+fn links(condition: &Expr) -> Vec<Link<'_>> {
+    let conjuncts = condition.conjuncts();
+    let binds = conjuncts.iter().any(|it| matches!(it.kind, Kind::Let(..)));
+    if binds { conjuncts.into_iter().map(Link::Test).collect() } else { vec![Link::Test(condition)] }
+}
+
+fn if_branches(expr: &Expr) -> Vec<Branch<'_>> {
+    let Kind::If { condition, then, otherwise, .. } = &expr.kind else {
+        return vec![Branch { links: Vec::new(), body: Body::Expr(expr) }];
+    };
+    let first = Branch { links: links(condition), body: Body::Block(then) };
+    [first].into_iter().chain(otherwise.iter().flat_map(|otherwise| if_branches(otherwise))).collect()
+}
+
+fn arm_branch<'a>(arm: &'a Arm, subject: &str) -> Branch<'a> {
+    let links = [Link::Matches(&arm.pattern.kind, subject.into())]
+        .into_iter()
+        .chain(arm.guard.iter().flat_map(links));
+    Branch { links: links.collect(), body: Body::Expr(&arm.body) }
+}

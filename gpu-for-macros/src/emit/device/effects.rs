@@ -1,0 +1,101 @@
+//! Expressions that do something: swaps, prints, panics and nested reductions.
+
+use proc_macro2::Span;
+
+use super::code::{Code, Precedence, list};
+use super::expr::unit_value;
+use super::sequence::Keep;
+use super::{Diverged, Flow, Writer};
+use crate::ir::*;
+
+impl Writer<'_> {
+    pub(super) fn swap(&mut self, capture: CaptureId, indices: [&Expr; 2], span: Span) -> Flow<Code> {
+        let indices = self.values(indices, Some(span))?;
+        self.leave_followers();
+        self.emit_at(format!("swap_elements({}, {});", self.captures[capture], list(&indices)), Some(span));
+        Ok(unit_value())
+    }
+
+    pub(super) fn report(&mut self, report: &Report, span: Span) -> Flow<Code> {
+        let Some([left, right]) = report.compared() else { return self.replay(report, Vec::new(), span) };
+        let mut sides = Vec::new();
+        for (side, name) in [(left, "left"), (right, "right")] {
+            let side = self.value(side)?;
+            sides.push(self.save(side, Keep::Value, name));
+        }
+        let negation =
+            if matches!(report.style, ReportStyle::Comparison { equal: true, .. }) { "!" } else { "" };
+        let header = format!("if ({negation}({} == {}))", sides[0], sides[1]);
+        let (body, _) = self.scope(|this| this.replay(report, sides, span));
+        self.emit_block(&header, body, "");
+        Ok(unit_value())
+    }
+
+    fn replay(&mut self, report: &Report, mut values: Vec<Code>, span: Span) -> Flow<Code> {
+        for (value, _) in report.sent() {
+            // The line that sends the values must have no other way to fail.
+            let value = self.value(value)?;
+            let is_plain =
+                value.precedence == Precedence::Postfix && value.reads.is_empty() && !value.has_effects();
+            values.push(if is_plain { value } else { self.save(value, Keep::Value, "shown") });
+        }
+        let prints = matches!(report.style, ReportStyle::Print);
+        if prints {
+            self.leave_followers();
+        }
+        let values: String = values.iter().map(|value| format!(", peel({value})")).collect();
+        self.emit_at(
+            format!("replay_{}(__LINE__{values});", if prints { "print" } else { "panic" }),
+            Some(span),
+        );
+        self.lines.last_mut().expect("a line was just added").report = Some(report.id);
+        if prints { Ok(unit_value()) } else { Err(Diverged) }
+    }
+
+    pub(super) fn nested_reduce(&mut self, reduce: &NestedReduce, span: Span) -> Flow<Code> {
+        let mut operands =
+            vec![self.operand(&reduce.range, Keep::Value), self.operand(&reduce.identity, Keep::Value)];
+        for closure in [&reduce.value, &reduce.combine] {
+            operands.push(self.operand_from(Keep::Value, "closure", |this| Ok(this.lambda(closure))));
+        }
+        let mut codes = self.sequence(operands, Some(span), Code::must_precede)?;
+        codes.push(Code::constant("__LINE__"));
+        let is_shared = self.shared_ahead.as_ref().is_some_and(|ahead| ahead.contains(&reduce.id));
+        // A local closure may be named `max` too.
+        let plain = reduce.plain.filter(|_| !matches!(reduce.combine.body.kind, Kind::CallClosure(..)));
+        let plain = self.operation(plain.unwrap_or(Accumulation::Custom), reduce.combine.body.assumption());
+        let call = Code::call(format_args!("nested_reduce<{is_shared}, {plain}>"), &codes).panicking(span);
+        let reduced = self.save(call, Keep::Value, "reduced");
+        if is_shared && self.frame.loops.is_empty() {
+            self.finish_sharing(&[reduce.id]);
+        }
+        Ok(reduced)
+    }
+
+    /// The shared reductions that have not been written.
+    pub fn reductions_ahead(&self) -> &[usize] {
+        self.shared_ahead.as_deref().unwrap_or_default()
+    }
+
+    /// Stops waiting for these reductions.
+    pub fn skip_reductions(&mut self, reductions: &[usize]) {
+        self.shared_ahead.iter_mut().for_each(|ahead| ahead.retain(|id| !reductions.contains(id)));
+    }
+
+    /// These reductions are behind the writer, and will not run again.
+    pub(super) fn finish_sharing(&mut self, reductions: &[usize]) {
+        if !self.reductions_ahead().is_empty() {
+            self.skip_reductions(reductions);
+            self.leave_followers();
+        }
+    }
+
+    /// Once the shared reductions are over, only one thread of a group may have effects.
+    pub(super) fn leave_followers(&mut self) {
+        const LEAVE: &str = "if (is_follower()) return;";
+        let has_left = self.lines.last().is_some_and(|line| line.text == LEAVE);
+        if self.shared_ahead.as_ref().is_some_and(Vec::is_empty) && !self.frame.is_lambda && !has_left {
+            self.emit(LEAVE);
+        }
+    }
+}

@@ -1,0 +1,299 @@
+//! Writes the tree as CUDA C++ that reads like the Rust it came from.
+//!
+//! The text has three kinds of placeholder, which the runtime's linker fills in: types (`T0`),
+//! callees and constants. The prelude's types give the operators Rust's meaning.
+
+mod code;
+mod control;
+mod effects;
+mod expr;
+mod literal;
+pub mod names;
+mod pattern;
+mod sequence;
+mod steps;
+mod update;
+
+use std::collections::HashMap;
+
+use proc_macro2::Span;
+use syn::ext::IdentExt;
+
+use self::code::{Code, TEMPORARY};
+pub use self::code::{quoted, same_line};
+use self::control::Destination;
+use self::names::Namer;
+use self::steps::{Step, Usage};
+use crate::ir::walk::is_mutable_reference;
+use crate::ir::*;
+
+/// The code that follows never runs.
+struct Diverged;
+type Flow<T> = Result<T, Diverged>;
+
+pub struct Line {
+    depth: usize,
+    text: String,
+    /// Where the user's code is, if the line may panic.
+    pub origin: Option<Span>,
+    /// The id of the report that the line sends.
+    pub report: Option<usize>,
+}
+
+/// The device code of one loop or function.
+pub struct Text {
+    pub lines: Vec<Line>,
+    /// The slots that `T0`, `T1` and so on stand for.
+    pub types: Vec<Slot>,
+    /// The placeholders of the function itself, of each call site and of each constant.
+    pub name: String,
+    pub calls: Vec<String>,
+    pub constants: Vec<String>,
+    /// Those of the variants that the linker names.
+    pub variants: Vec<String>,
+    pub operations: Vec<Operation>,
+    /// For each `?`: the types of its operand and of its function's result.
+    pub residuals: Vec<[Slot; 2]>,
+    pub steps: Vec<Step>,
+    /// The lines, as a literal that `cargo expand` shows as it is. Its first line is empty.
+    pub literal: proc_macro2::Literal,
+}
+
+/// The placeholder of an accumulation that is known by its spelling alone.
+pub struct Operation {
+    pub placeholder: String,
+    pub which: Accumulation,
+    pub assumption: Assumption,
+}
+
+pub struct Writer<'a> {
+    unit: &'a Unit,
+    namer: Namer,
+    lines: Vec<Line>,
+    types: Vec<Slot>,
+    name: String,
+    calls: Vec<String>,
+    constants: Vec<String>,
+    variants: Vec<String>,
+    operations: Vec<Operation>,
+    residuals: Vec<[Slot; 2]>,
+    steps: Vec<Step>,
+    /// How the place that is written next will be used.
+    usage: Usage,
+    captures: Vec<String>,
+    locals: Vec<String>,
+    /// The variables that stand for expressions which have been evaluated already.
+    evaluated: HashMap<*const Expr, Code>,
+    frame: Frame,
+    /// The shared nested reductions that are yet to be written, if there are any at all.
+    shared_ahead: Option<Vec<usize>>,
+}
+
+/// The state of the innermost C++ function or lambda.
+#[derive(Default)]
+struct Frame {
+    result: Option<String>,
+    result_slot: Option<Slot>,
+    /// Whether the result is a `&mut`.
+    returns_mutably: bool,
+    /// Declarations for its top, of temporaries that outlive their block.
+    hoisted: Vec<String>,
+    exits: HashMap<TargetId, control::Exit>,
+    loops: Vec<TargetId>,
+    is_lambda: bool,
+}
+
+/// What a top-level function returns.
+pub enum Output {
+    Nothing,
+    Never,
+    Type(Slot),
+}
+
+impl<'a> Writer<'a> {
+    pub fn new(unit: &'a Unit, name: &str, shared_reductions: &[usize]) -> Self {
+        let mut namer = Namer::default();
+        let captures = unit
+            .captures
+            .iter()
+            .map(|it| namer.lasting(&it.spelling.replace('*', "").replace('.', "_")))
+            .collect();
+        // The user's variables have the first claim on their names.
+        unit.locals.iter().for_each(|local| drop(namer.variable(&local.name.unraw().to_string())));
+        let name = namer.placeholder(name);
+        let calls = unit.calls.iter().map(|call| namer.placeholder(&call.name.unraw().to_string())).collect();
+        let constants = unit
+            .constants
+            .iter()
+            .map(|constant| namer.placeholder(constant.name.trim_start_matches("r#")))
+            .collect();
+        let variants = unit.variants.iter().map(|variant| namer.placeholder(&variant.name)).collect();
+        namer.close_scope(0);
+        Self {
+            unit,
+            namer,
+            lines: Vec::new(),
+            types: Vec::new(),
+            name,
+            calls,
+            constants,
+            variants,
+            operations: Vec::new(),
+            residuals: Vec::new(),
+            steps: Vec::new(),
+            usage: Usage::Read,
+            captures,
+            evaluated: HashMap::new(),
+            locals: vec![String::new(); unit.locals.len()],
+            frame: Frame::default(),
+            shared_ahead: (!shared_reductions.is_empty()).then(|| shared_reductions.to_vec()),
+        }
+    }
+
+    /// Writes a function that takes the closure's parameters and then the unit's captures. With no
+    /// name it gets the writer's own.
+    pub fn function(&mut self, name: Option<&str>, closure: &Closure, output: &Output) {
+        let result = match output {
+            Output::Nothing => "void".into(),
+            Output::Never => "Never".into(),
+            Output::Type(slot) => self.ty(*slot),
+        };
+        let (mut parameters, body) =
+            self.callable(closure, Frame { result: Some(result.clone()), ..Frame::default() });
+        parameters.extend(self.captures.iter().map(|capture| format!("auto&& {capture}")));
+        let header = format!("GPU_FN {result} {}({})", name.unwrap_or(&self.name), parameters.join(", "));
+        self.emit_block(&header, body, "");
+    }
+
+    pub fn finish(self) -> Text {
+        let lines = self.lines.iter().map(|line| format!("{}{}\n", "    ".repeat(line.depth), line.text));
+        let (text, steps) = steps::locate(&format!("\n{}", lines.collect::<String>()), &self.steps);
+        Text {
+            literal: format!("r#\"{text}\"#").parse().expect("the text has no `#` after a quote"),
+            steps,
+            residuals: self.residuals,
+            lines: self.lines,
+            types: self.types,
+            name: self.name,
+            calls: self.calls,
+            constants: self.constants,
+            variants: self.variants,
+            operations: self.operations,
+        }
+    }
+
+    /// The parameters and the body of a function or lambda.
+    fn callable(&mut self, closure: &Closure, frame: Frame) -> (Vec<String>, Vec<Line>) {
+        let returns_mutably =
+            matches!(&closure.output, syn::ReturnType::Type(_, ty) if is_mutable_reference(ty));
+        let frame = Frame { result_slot: closure.result, returns_mutably, ..frame };
+        let outer = std::mem::replace(&mut self.frame, frame);
+        let mut parameters = Vec::new();
+        let (body, _) = self.scope(|this| {
+            parameters = closure.parameters.iter().map(|parameter| this.parameter(parameter)).collect();
+            this.write_to(&closure.body, &Destination::Return)
+        });
+        let hoisted = std::mem::replace(&mut self.frame, outer).hoisted;
+        let top = hoisted.into_iter().map(|text| Line { depth: 0, text, origin: None, report: None });
+        (parameters, top.chain(body).collect())
+    }
+
+    /// Declares a parameter, and takes it apart if it has a pattern.
+    fn parameter(&mut self, parameter: &Parameter) -> String {
+        let ty = parameter.slot.filter(|_| !parameter.deduced).map_or("auto".into(), |slot| self.ty(slot));
+        format!("{ty} {}", self.receive(&parameter.pattern))
+    }
+
+    fn lambda(&mut self, closure: &Closure) -> Code {
+        self.leave_followers();
+        let result =
+            closure.result.map(|slot| self.ty(slot)).or(closure.body.diverges().then(|| "Never".into()));
+        let (parameters, body) =
+            self.callable(closure, Frame { result: result.clone(), is_lambda: true, ..Frame::default() });
+        // A copy of a kernel's view could hold elements or a total of its own, so those stay shared.
+        let is_used = |capture: usize| closure.body.any(&|expr| expr.capture() == Some(capture));
+        let used = self.captures.iter().enumerate().filter(|&(capture, _)| is_used(capture));
+        let views: String = used.map(|(_, name)| format!(", &{name}")).collect();
+        let (capture, mutable) =
+            if closure.by_move { (format!("={views}"), " mutable") } else { ("&".into(), "") };
+        let result = result.map_or(String::new(), |ty| format!(" -> {ty}"));
+        self.inline_lambda(&format!("[{capture}]({}){mutable}{result}", parameters.join(", ")), body)
+    }
+
+    /// A lambda as an expression if its body is one line, and otherwise as a variable.
+    fn inline_lambda(&mut self, header: &str, body: Vec<Line>) -> Code {
+        if let [Line { text, origin, report: None, .. }] = &body[..] {
+            // Making it has no effect, but its line must be one that can report the body's panics.
+            return Code { panics: *origin, ..Code::constant(format!("{header} {{ {text} }}")) };
+        }
+        let name = self.namer.variable("closure");
+        self.emit_block(&format!("auto {name} = {header}"), body, ";");
+        Code::constant(name)
+    }
+
+    /// The placeholder of a type.
+    fn ty(&mut self, slot: Slot) -> String {
+        let position = self.types.iter().position(|&it| it == slot).unwrap_or_else(|| {
+            self.types.push(slot);
+            self.types.len() - 1
+        });
+        format!("T{position}")
+    }
+
+    /// An `Accumulation`, which the linker turns into `Custom` if the assumption fails.
+    fn operation(&mut self, which: Accumulation, assumption: Option<Assumption>) -> String {
+        let Some(assumption) = assumption.filter(|_| which != Accumulation::Custom) else {
+            return format!("Accumulation::{which:?}");
+        };
+        let placeholder = self.namer.placeholder(&format!("{which:?}"));
+        self.operations.push(Operation { placeholder: placeholder.clone(), which, assumption });
+        placeholder
+    }
+
+    /// The name of a variant, as a template argument.
+    fn variant(&self, variant: &Variant) -> String {
+        match variant {
+            Variant::Spelt(name) => quoted(name),
+            Variant::Linked(id) => self.variants[*id].clone(),
+        }
+    }
+
+    fn declare(&mut self, local: LocalId) -> String {
+        self.locals[local] = self.namer.variable(&self.unit.locals[local].name.unraw().to_string());
+        self.locals[local].clone()
+    }
+
+    fn emit(&mut self, text: impl Into<String>) {
+        self.emit_at(text.into(), None);
+    }
+
+    fn emit_at(&mut self, text: String, origin: Option<Span>) {
+        self.lines.push(Line { depth: 0, text: text.replace(TEMPORARY, ""), origin, report: None });
+    }
+
+    /// `header { body }after`
+    fn emit_block(&mut self, header: &str, body: Vec<Line>, after: &str) {
+        self.emit_block_at(header, None, body, after);
+    }
+
+    fn emit_block_at(&mut self, header: &str, origin: Option<Span>, body: Vec<Line>, after: &str) {
+        self.emit_at(format!("{header} {{").trim_start().to_owned(), origin);
+        self.lines.extend(body.into_iter().map(|line| Line { depth: line.depth + 1, ..line }));
+        self.emit(format!("}}{after}"));
+    }
+
+    /// Collects the lines that `write` emits, for the same C++ scope.
+    fn aside<T>(&mut self, write: impl FnOnce(&mut Self) -> Flow<T>) -> (Vec<Line>, Flow<T>) {
+        let outer = std::mem::take(&mut self.lines);
+        let result = write(self);
+        (std::mem::replace(&mut self.lines, outer), result)
+    }
+
+    /// Collects the lines that `write` emits, for a C++ scope of their own.
+    fn scope<T>(&mut self, write: impl FnOnce(&mut Self) -> Flow<T>) -> (Vec<Line>, Flow<T>) {
+        let scope = self.namer.open_scope();
+        let written = self.aside(write);
+        self.namer.close_scope(scope);
+        written
+    }
+}

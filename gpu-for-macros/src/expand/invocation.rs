@@ -1,0 +1,221 @@
+//! The arguments of `gpu_for!`, `gpu_reduce!` and `gpu_scan!`.
+
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote};
+use syn::parse::{ParseStream, Parser};
+use syn::punctuated::Punctuated;
+use syn::{Expr, ExprClosure, Token};
+
+use crate::expand::loops;
+use crate::ir::Role;
+use crate::lower;
+use crate::syntax::{bare, unreversed};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Form {
+    For,
+    Reduce,
+    Scan,
+}
+
+pub struct Invocation {
+    pub range: Expr,
+    pub work: Work,
+    /// Captured places that `#[gpu_managed]` holds elsewhere, each with where.
+    pub replacements: Vec<(Expr, Expr)>,
+}
+
+pub enum Work {
+    Inline(Box<Closures>),
+    /// A `Kernel`.
+    Value(Box<Expr>),
+}
+
+/// What a loop does.
+pub struct Closures {
+    pub fold: Option<Fold>,
+    pub body: Option<ExprClosure>,
+    /// The number of loop variables.
+    pub axes: usize,
+    pub fast_math: bool,
+}
+
+/// The parts that a reduction and a scan share.
+pub struct Fold {
+    pub identity: Expr,
+    pub value: ExprClosure,
+    pub combine: ExprClosure,
+}
+
+impl Form {
+    fn usage(self) -> &'static str {
+        match self {
+            Self::For => "write `gpu_for!(range, |i| body)`",
+            Self::Reduce => "write `gpu_reduce!(range, identity, |i| value, |a, b| combine)`",
+            Self::Scan => {
+                "write `gpu_scan!(range, identity, |i| value, |a, b| combine, |i, before, through| body)`"
+            }
+        }
+    }
+}
+
+impl Invocation {
+    pub fn parse(form: Form, tokens: TokenStream) -> syn::Result<Self> {
+        lower::check_nesting(&tokens)?;
+        let parts = |input: ParseStream<'_>| {
+            Ok((replacements(input)?, Punctuated::<Expr, Token![,]>::parse_terminated(input)?))
+        };
+        let (replacements, arguments) = parts.parse2(tokens.clone())?;
+        let arguments: Vec<Expr> = arguments.into_iter().collect();
+        let Some((range, rest)) = arguments.split_first() else {
+            return Err(syn::Error::new_spanned(tokens, form.usage()));
+        };
+
+        let rank = if let Expr::Tuple(ranges) = bare(range) { Some(ranges.elems.len()) } else { None };
+        let fold = |identity: &Expr, value, combine| -> syn::Result<_> {
+            Ok(Some(Fold {
+                identity: identity.clone(),
+                value: closure(value, rank.unwrap_or(1))?,
+                combine: closure(combine, 2)?,
+            }))
+        };
+        let (fold, body) = match (form, rest) {
+            (Form::For, [body]) if !matches!(bare(body), Expr::Closure(_)) => {
+                return Ok(Self {
+                    range: range.clone(),
+                    work: Work::Value(Box::new(body.clone())),
+                    replacements,
+                });
+            }
+            (Form::For, [body]) => (None, Some(closure(body, 1)?)),
+            (Form::Reduce, [identity, value, combine]) => (fold(identity, value, combine)?, None),
+            (Form::Scan, [identity, value, combine, body]) => {
+                (fold(identity, value, combine)?, Some(closure(body, 3)?))
+            }
+            _ => return Err(syn::Error::new_spanned(tokens, form.usage())),
+        };
+        let closures = Closures::new(fold, body)?;
+        closures.check_parameters(form, rank.or(matches!(unreversed(range), Expr::Range(_)).then_some(1)))?;
+        Ok(Self { range: range.clone(), work: Work::Inline(Box::new(closures)), replacements })
+    }
+}
+
+impl Closures {
+    pub fn new(mut fold: Option<Fold>, mut body: Option<ExprClosure>) -> syn::Result<Self> {
+        let first =
+            fold.as_mut().map(|fold| &mut fold.value).or(body.as_mut()).expect("every form has a closure");
+        spread_tuple(first);
+        let axes = first.inputs.len();
+        let mut fast_math = false;
+        for closure in fold.iter().flat_map(|fold| [&fold.value, &fold.combine]).chain(&body) {
+            fast_math |= has_fast_math(closure)?;
+        }
+        Ok(Self { fold, body, axes, fast_math })
+    }
+
+    pub fn check_parameters(&self, form: Form, rank: Option<usize>) -> syn::Result<()> {
+        let expect = |closure: &ExprClosure, holds: bool, message: &str| match holds {
+            true => Ok(()),
+            false => {
+                let ExprClosure { inputs_begin, inputs, inputs_end, .. } = closure;
+                Err(syn::Error::new_spanned(quote!(#inputs_begin #inputs #inputs_end), message))
+            }
+        };
+        let first = self
+            .fold
+            .as_ref()
+            .map(|fold| &fold.value)
+            .or(self.body.as_ref())
+            .expect("every form has a closure");
+        let fits = (1..=3).contains(&self.axes) && rank.is_none_or(|rank| rank == self.axes);
+        expect(
+            first,
+            fits,
+            "a loop has one, two or three ranges, and a parameter for each: `gpu_for!((0..h, 0..w), |y, x| ..)`",
+        )?;
+        expect(first, form != Form::Scan || self.axes == 1, "a scan runs over one range")?;
+        if let Some(fold) = &self.fold {
+            expect(&fold.combine, fold.combine.inputs.len() == 2, form.usage())?;
+            self.body.iter().try_for_each(|body| expect(body, body.inputs.len() == 3, form.usage()))?;
+        }
+        Ok(())
+    }
+}
+
+/// A closure, or the one that a function's path stands for.
+fn closure(expr: &Expr, arity: usize) -> syn::Result<ExprClosure> {
+    match bare(expr) {
+        Expr::Closure(closure) => Ok(closure.clone()),
+        Expr::Path(_) => Ok(lower::callback(bare(expr), arity)),
+        _ => Err(syn::Error::new_spanned(expr, "expected a closure, or the name of a `#[gpu_fn]`")),
+    }
+}
+
+/// Reads `|(y, x)|` as `|y, x|`.
+fn spread_tuple(closure: &mut ExprClosure) {
+    if let [syn::Pat::Tuple(tuple)] = Vec::from_iter(&closure.inputs)[..] {
+        closure.inputs = tuple.elems.clone();
+    }
+}
+
+pub fn has_fast_math(closure: &ExprClosure) -> syn::Result<bool> {
+    let is_known = |attribute: &&syn::Attribute| {
+        ["fast_math", "allow", "expect", "inline"].iter().any(|it| attribute.path().is_ident(it))
+    };
+    match closure.attrs.iter().find(|attribute| !is_known(attribute)) {
+        Some(unknown) => Err(syn::Error::new_spanned(
+            unknown,
+            "the attribute that a loop's closure takes is `#[fast_math]`",
+        )),
+        None => Ok(closure.attrs.iter().any(|attribute| attribute.path().is_ident("fast_math"))),
+    }
+}
+
+/// `@{ place => replacement, .. }`, which only [`with_places`] writes.
+fn replacements(input: ParseStream<'_>) -> syn::Result<Vec<(Expr, Expr)>> {
+    if input.parse::<Option<Token![@]>>()?.is_none() {
+        return Ok(Vec::new());
+    }
+    let list;
+    syn::braced!(list in input);
+    let pair = |input: ParseStream<'_>| {
+        Ok((input.parse()?, input.parse::<Token![=>]>().and_then(|_| input.parse())?))
+    };
+    Ok(list.parse_terminated(pair, Token![,])?.into_iter().collect())
+}
+
+/// One place that a loop borrows.
+pub struct CapturedPlace {
+    /// A path of fields and dereferences.
+    pub place: Expr,
+    /// Whether it is an array that the loop writes.
+    pub written: bool,
+    pub accumulator: bool,
+    pub indexed: bool,
+}
+
+/// The captures of a well-formed loop whose closures are inline.
+pub fn captures(mac: &syn::Macro) -> Option<Vec<CapturedPlace>> {
+    let form = match mac.path.segments.last()?.ident.to_string().as_str() {
+        "gpu_for" => Form::For,
+        "gpu_reduce" => Form::Reduce,
+        "gpu_scan" => Form::Scan,
+        _ => return None,
+    };
+    let Work::Inline(closures) = Invocation::parse(form, mac.tokens.clone()).ok()?.work else { return None };
+    let (unit, _) = loops::lower(&closures).ok()?;
+    let describe = |capture: crate::ir::Capture| CapturedPlace {
+        place: capture.place,
+        written: capture.role == Role::WrittenArray,
+        accumulator: capture.role == Role::Accumulator,
+        indexed: capture.indexed,
+    };
+    Some(unit.captures.into_iter().map(describe).collect())
+}
+
+/// The same loop, borrowing each of these captured places from its replacement.
+pub fn with_places(mac: &syn::Macro, replacements: &[(Expr, Expr)]) -> syn::Macro {
+    let pairs = replacements.iter().map(|(place, replacement)| quote!(#place => (#replacement)));
+    let tokens = mac.tokens.to_token_stream();
+    syn::Macro { tokens: quote!(@{ #(#pairs),* } #tokens), ..mac.clone() }
+}

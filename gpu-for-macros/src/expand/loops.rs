@@ -1,0 +1,155 @@
+//! Expands a loop: lower its closures, summarise them, and write them for both back ends.
+
+use proc_macro2::TokenStream;
+use quote::{quote, quote_spanned};
+
+use crate::emit::cpu::{self, CpuWriter, Description, nested_pairs, slot_name};
+use crate::emit::device::{Output, Writer};
+use crate::expand::invocation::{Closures, Form, Invocation, Work};
+use crate::ir::{Closure, Kind, Slot, Unit};
+use crate::lower::{self, FreeNames, PlaceKey, Want};
+use crate::summary::{self, Summary};
+use crate::syntax::{bare, first_span, hidden};
+
+pub struct Lowered {
+    /// The value and the combine of a reduction or scan, and the type that they give.
+    fold: Option<(Closure, Closure, Slot)>,
+    body: Option<Closure>,
+}
+
+pub fn expand(rt: &TokenStream, form: Form, tokens: TokenStream) -> syn::Result<TokenStream> {
+    let Invocation { range, work, replacements } = Invocation::parse(form, tokens)?;
+    let (domain, allow) = (hidden("__domain"), cpu::allow_lints());
+    let launch = match &work {
+        Work::Inline(closures) => launch(rt, closures, &domain, Some(&range), &replacements)?,
+        Work::Value(kernel) => quote_spanned!(first_span(kernel)=> (#rt::kernel::launch)(#domain, #kernel)),
+    };
+    let range = quote_spanned!(first_span(&range)=> (#rt::space::domain)(#range));
+    Ok(quote!({ #allow match #range { #domain => #launch } }))
+}
+
+pub fn lower(closures: &Closures) -> syn::Result<(Unit, Lowered)> {
+    lower::unit(FreeNames::Captures, |lowerer| Lowered {
+        fold: closures.fold.as_ref().map(|fold| {
+            let value = lowerer.closure_over(&fold.value, closures.axes, Want::Value);
+            (value, lowerer.closure(&fold.combine, Want::Value), lowerer.slot_at(first_span(&fold.identity)))
+        }),
+        body: closures.body.as_ref().map(|body| lowerer.closure_over(body, closures.axes, Want::Nothing)),
+    })
+}
+
+/// Runs the closures over `domain`, a variable. `range` is what it was made from, where that is known.
+pub fn launch(
+    rt: &TokenStream,
+    closures: &Closures,
+    domain: &syn::Ident,
+    range: Option<&syn::Expr>,
+    replacements: &[(syn::Expr, syn::Expr)],
+) -> syn::Result<TokenStream> {
+    let (unit, Lowered { fold, body }) = lower(closures)?;
+    let axes = closures.axes;
+    let mut roots = Vec::new();
+    if let Some((value, combine, ty)) = &fold {
+        check_pure(combine, "a combine runs in any grouping, so it cannot write to what it captures")?;
+        if body.is_some() {
+            check_pure(value, "the value of a scan cannot write to what it captures; write in its body")?;
+        }
+        roots.extend([
+            ("loop_value", value, axes, Output::Type(*ty)),
+            ("loop_combine", combine, 0, Output::Type(*ty)),
+        ]);
+    }
+    roots.extend(body.as_ref().map(|body| ("loop_body", body, axes, Output::Nothing)));
+
+    let mut summary =
+        Summary::new(&unit, &Vec::from_iter(roots.iter().map(|root| (root.1, root.2))), fold.is_none());
+    if let Some(syn::Expr::Range(range)) = range.map(crate::syntax::unreversed) {
+        summary.check_independence(literal_count(range))?;
+    }
+    let write = |unreachable: &[usize]| {
+        let mut writer = Writer::new(&unit, "loop", summary.shared_reductions());
+        writer.skip_reductions(unreachable);
+        roots.iter().for_each(|(name, closure, _, output)| writer.function(Some(name), closure, output));
+        writer
+    };
+    // Followers leave after the last shared reduction, and only writing shows which ones are never reached.
+    let first = write(&[]);
+    let text =
+        if first.reductions_ahead().is_empty() { first } else { write(first.reductions_ahead()) }.finish();
+
+    let host = CpuWriter { unit: &unit, rt, scopes: &[] };
+    let description =
+        Description { host, text: &text, roots: &Vec::from_iter(roots.iter().map(|root| root.1)) };
+    let (linker, identity, captures) = (Description::linker(), hidden("__identity"), hidden("__captures"));
+    let value_type = fold.as_ref().map(|(.., ty)| slot_name(*ty)).into_iter();
+    let summary_types = description.summary_types(&summary);
+    let describe = description.statements(&quote! {
+        // SAFETY: the summary and the slots come from the same tree.
+        unsafe {
+            #summary_types
+            #(#linker.value_type(#value_type);)*
+            #linker.entry(::core::any::type_name_of_val(&|| ()), ::core::line!(), ::core::cfg!(debug_assertions));
+        }
+    });
+
+    let (function, form) = form_tokens(closures);
+    let summary = summary.to_tokens(&form, closures.fast_math);
+    let borrows = nested_pairs(unit.captures.iter().map(|capture| {
+        let replacement =
+            replacements.iter().find(|(place, _)| PlaceKey::of(place) == PlaceKey::of(&capture.place));
+        host.borrow(capture, replacement.map_or(&capture.place, |(_, replacement)| replacement))
+    }));
+    let given_identity =
+        closures.fold.as_ref().map_or(quote!(()), |fold| quote::ToTokens::to_token_stream(&fold.identity));
+    let tied_identity = fold.iter().map(|(.., ty)| slot_name(*ty));
+    let host = CpuWriter { scopes: &description.scopes(), ..host };
+    let cpu = roots.iter().map(|&(_, closure, axes, _)| host.root(closure, (axes > 1).then_some(axes)));
+    let prologue = host.prologue();
+    Ok(quote! {
+        match (#given_identity, #borrows) {
+            (#identity, #captures) => {
+                #prologue
+                #rt::launch::#function(
+                    {
+                        // SAFETY: the summary was read from the same tree as the closures below, and no code
+                        // outside this block can name the site.
+                        static __GPU_FOR_SITE: #rt::site::Site = unsafe { #rt::site::Site::new({ use #rt::summary::*; #summary }) };
+                        &__GPU_FOR_SITE
+                    },
+                    #domain, #captures, #(#tied_identity.tie(#identity),)* #(#cpu,)*
+                    move |#linker: &mut #rt::link::Linker| { #describe },
+                )
+            }
+        }
+    })
+}
+
+/// The function of the runtime that runs these closures, and their `Form`.
+fn form_tokens(closures: &Closures) -> (TokenStream, TokenStream) {
+    let Some(fold) = &closures.fold else { return (quote!(for_each), quote!(Form::For)) };
+    let plain = lower::plain_combine(&fold.combine).map(summary::accumulation);
+    let combine = plain.map_or(quote!(Combine::Custom), |which| quote!(Combine::Plain(#which)));
+    if closures.body.is_some() {
+        (quote!(scan), quote!(Form::Scan(#combine)))
+    } else {
+        (quote!(reduce), quote!(Form::Reduce(#combine)))
+    }
+}
+
+fn check_pure(closure: &Closure, message: &str) -> syn::Result<()> {
+    let writes = closure.body.any(&|expr| match &expr.kind {
+        Kind::Access(access) => access.effect.writes(),
+        kind => matches!(kind, Kind::Change(_) | Kind::Swap { .. }),
+    });
+    if writes { Err(syn::Error::new(closure.body.span, message)) } else { Ok(()) }
+}
+
+/// The length of a range whose bounds are literals.
+fn literal_count(range: &syn::ExprRange) -> Option<u128> {
+    let bound = |bound: &Option<Box<syn::Expr>>| match bare(bound.as_ref()?) {
+        syn::Expr::Lit(syn::ExprLit { lit: syn::Lit::Int(number), .. }) => number.base10_parse::<u128>().ok(),
+        _ => None,
+    };
+    let inclusive = matches!(range.limits, syn::RangeLimits::Closed(_));
+    Some(bound(&range.end)?.saturating_add(inclusive.into()).saturating_sub(bound(&range.start)?))
+}

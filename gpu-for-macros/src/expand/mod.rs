@@ -1,0 +1,11 @@
+//! Each macro but `#[gpu_managed]`, from its arguments to its expansion.
+
+pub mod derive;
+pub mod function;
+pub mod invocation;
+pub mod loops;
+#[cfg(test)]
+mod snapshots;
+#[cfg(test)]
+mod summary_tests;
+pub mod values;

@@ -1,0 +1,250 @@
+//! Questions about a tree that need no context.
+
+use crate::ir::*;
+
+impl Expr {
+    /// The direct subexpressions, in the order in which Rust evaluates them.
+    pub fn children(&self) -> Vec<&Self> {
+        match &self.kind {
+            Kind::Literal(_) | Kind::Local(_) | Kind::Constant(_) | Kind::Continue(_) => vec![],
+            Kind::Access(access) => access.indices().collect(),
+            Kind::Unary { operand, .. } | Kind::Borrow { operand, .. } | Kind::Cast { operand, .. } => {
+                vec![operand]
+            }
+            Kind::Deref(inner)
+            | Kind::Try(inner, _)
+            | Kind::Let(_, inner)
+            | Kind::Repeat { value: inner, .. } => vec![inner],
+            Kind::Binary { left, right, .. } | Kind::Swap { a: left, b: right, .. } => vec![left, right],
+            Kind::Assign { place, value, .. } => vec![value, place],
+            Kind::Change(it) if it.target_first => it.target.indices().chain([&it.value]).collect(),
+            Kind::Change(it) => [&it.value].into_iter().chain(it.target.indices()).collect(),
+            Kind::Project { base, step } => [&**base].into_iter().chain(step.index()).collect(),
+            Kind::Tuple(items, _) | Kind::Array(items, _) | Kind::Call(_, items) => items.iter().collect(),
+            Kind::Range { start, end, .. } => start.iter().chain(end).map(|bound| &**bound).collect(),
+            Kind::Construct(it) => it.fields.iter().map(|(_, value)| value).chain(&it.base).collect(),
+            Kind::CallClosure(callee, arguments) => [&**callee].into_iter().chain(arguments).collect(),
+            Kind::Closure(closure) => vec![&closure.body],
+            Kind::Block { block, .. } => block.children().collect(),
+            Kind::If { condition, then, otherwise, .. } => {
+                [&**condition].into_iter().chain(then.children()).chain(otherwise.as_deref()).collect()
+            }
+            Kind::Match { subject, arms, .. } => [&**subject]
+                .into_iter()
+                .chain(arms.iter().flat_map(|arm| arm.guard.iter().chain([&arm.body])))
+                .collect(),
+            Kind::For { iterator, body, .. } => [&**iterator].into_iter().chain(body.children()).collect(),
+            Kind::While { condition, body, .. } => {
+                condition.as_deref().into_iter().chain(body.children()).collect()
+            }
+            Kind::Break(_, value) | Kind::Return(value) => value.as_deref().into_iter().collect(),
+            Kind::Report(report) => {
+                report.compared().into_iter().flatten().chain(report.sent().map(|(value, _)| value)).collect()
+            }
+            Kind::NestedReduce(it) => vec![&it.range, &it.identity, &it.value.body, &it.combine.body],
+        }
+    }
+
+    /// Whether `test` holds here or anywhere below.
+    pub fn any(&self, test: &impl Fn(&Self) -> bool) -> bool {
+        test(self) || self.children().into_iter().any(|child| child.any(test))
+    }
+
+    /// Like [`Self::any`], but stays out of closures, whose jumps are their own.
+    pub fn any_outside_closures(&self, test: &impl Fn(&Self) -> bool) -> bool {
+        test(self)
+            || match &self.kind {
+                Kind::Closure(_) => false,
+                Kind::NestedReduce(it) => {
+                    it.range.any_outside_closures(test) || it.identity.any_outside_closures(test)
+                }
+                _ => self.children().into_iter().any(|child| child.any_outside_closures(test)),
+            }
+    }
+
+    /// The capture that it uses directly.
+    pub fn capture(&self) -> Option<CaptureId> {
+        match &self.kind {
+            Kind::Access(Access { capture, .. }) | Kind::Swap { capture, .. } => Some(*capture),
+            Kind::Change(change) => Some(change.target.capture),
+            _ => None,
+        }
+    }
+
+    /// Whether it may leave its closure or function early.
+    pub fn returns(&self) -> bool {
+        self.any_outside_closures(&|expr| matches!(expr.kind, Kind::Return(_) | Kind::Try(..)))
+    }
+
+    pub fn breaks_to(&self, target: &Target) -> bool {
+        self.any(&|expr| matches!(&expr.kind, Kind::Break(to, _) if to.id == target.id))
+    }
+
+    /// Whether the tokens show that it never finishes.
+    pub fn diverges(&self) -> bool {
+        match &self.kind {
+            Kind::Break(..) | Kind::Continue(_) | Kind::Return(_) => true,
+            Kind::Report(report) => matches!(report.style, ReportStyle::Panic | ReportStyle::Assertion(_)),
+            Kind::Block { block, target, .. } => {
+                block.diverges() && !target.as_ref().is_some_and(|it| self.breaks_to(it))
+            }
+            Kind::If { then, otherwise, .. } => {
+                then.diverges() && otherwise.as_ref().is_some_and(|it| it.diverges())
+            }
+            Kind::Match { arms, .. } => arms.iter().all(|arm| arm.body.diverges()),
+            Kind::While { target, condition: None, .. } => !self.breaks_to(target),
+            _ => false,
+        }
+    }
+
+    /// Whether it names memory, and not a temporary value.
+    pub fn is_place(&self) -> bool {
+        match &self.kind {
+            Kind::Local(_) | Kind::Constant(_) | Kind::Access(_) | Kind::Deref(_) => true,
+            Kind::Project { base, .. } => base.is_place(),
+            _ => false,
+        }
+    }
+
+    /// Whether the tokens show that it is a number, `bool` or `char`.
+    pub fn is_primitive(&self, unit: &Unit) -> bool {
+        match &self.kind {
+            Kind::Literal(literal) => !matches!(literal.value, LiteralValue::Text(_)),
+            Kind::Local(local) => unit.locals[*local].primitive,
+            Kind::Cast { ty, .. } => !matches!(**ty, syn::Type::Reference(_)),
+            Kind::Unary { probe, .. } => probe.is_none(),
+            Kind::Binary { op, probe, .. } => probe.is_none() || is_comparison(op),
+            _ => false,
+        }
+    }
+
+    /// What must hold for the outermost operation to be the one that its spelling suggests.
+    pub fn assumption(&self) -> Option<Assumption> {
+        match &self.kind {
+            Kind::Call(call, _) => Some(Assumption::Std(*call)),
+            Kind::Assign { op: None, value, .. } => value.assumption(),
+            Kind::Assign { probe, .. } | Kind::Binary { probe, .. } => {
+                probe.map(|probe| Assumption::BuiltIn(probe.id))
+            }
+            _ => None,
+        }
+    }
+
+    /// The links of a chain `a && b && c`.
+    pub fn conjuncts(&self) -> Vec<&Self> {
+        match &self.kind {
+            Kind::Binary { op: syn::BinOp::And(_), left, right, .. } => {
+                [left.conjuncts(), right.conjuncts()].concat()
+            }
+            _ => vec![self],
+        }
+    }
+}
+
+pub fn is_comparison(op: &syn::BinOp) -> bool {
+    use syn::BinOp::{Eq, Ge, Gt, Le, Lt, Ne};
+    matches!(op, Eq(_) | Ne(_) | Lt(_) | Le(_) | Gt(_) | Ge(_))
+}
+
+impl Block {
+    pub fn children(&self) -> impl Iterator<Item = &Expr> {
+        let of_statements = self.statements.iter().flat_map(|statement| match statement {
+            Statement::Items(_) => [None, None],
+            Statement::Let(it) => [it.value.as_ref(), it.otherwise.as_ref()],
+            Statement::Expr(expr) => [Some(&**expr), None],
+        });
+        of_statements.flatten().chain(self.tail.as_deref())
+    }
+
+    pub fn diverges(&self) -> bool {
+        self.tail.as_ref().is_some_and(|tail| tail.diverges())
+            || self
+                .statements
+                .iter()
+                .any(|statement| matches!(statement, Statement::Expr(expr) if expr.diverges()))
+    }
+}
+
+impl Access {
+    pub fn indices(&self) -> impl Iterator<Item = &Expr> {
+        self.index.as_deref().into_iter().chain(self.steps.iter().filter_map(Step::index))
+    }
+
+    /// Whether the CPU reaches the place through a reference, and not by a load or a store.
+    pub fn is_by_reference(&self) -> bool {
+        matches!(self.effect, Effect::Borrow | Effect::BorrowMut | Effect::Overwrite)
+            || self.steps.iter().any(|step| matches!(step, Step::Deref))
+            || self.indices().any(|index| matches!(index.kind, Kind::Range { .. }))
+    }
+
+    /// The two bounds of `array[start..][..len]`.
+    pub fn window(&self) -> Option<(&Expr, &Expr)> {
+        match (&self.index.as_ref()?.kind, &self.steps.first()?.index()?.kind) {
+            (
+                Kind::Range { start: Some(start), end: None, .. },
+                Kind::Range { start: None, end: Some(len), inclusive: false },
+            ) => Some((start, len)),
+            _ => None,
+        }
+    }
+}
+
+impl Step {
+    pub fn index(&self) -> Option<&Expr> {
+        match self {
+            Self::Field(..) | Self::Deref => None,
+            Self::Index(index, _) => Some(index),
+        }
+    }
+
+    pub fn probe(&self) -> Option<Probe> {
+        match *self {
+            Self::Field(_, probe) | Self::Index(_, probe) => probe,
+            Self::Deref => None,
+        }
+    }
+}
+
+impl Report {
+    pub fn compared(&self) -> Option<[&Expr; 2]> {
+        match &self.style {
+            ReportStyle::Comparison { left, right, .. } => Some([left, right]),
+            _ => None,
+        }
+    }
+
+    /// The format arguments that the device sends.
+    pub fn sent(&self) -> impl Iterator<Item = (&Expr, Slot)> {
+        self.arguments.iter().filter_map(|argument| match &argument.value {
+            FormatValue::Sent(value, slot) => Some((value, *slot)),
+            FormatValue::Text(_) => None,
+        })
+    }
+}
+
+impl Pattern {
+    /// Whether it has a `ref mut`, and so borrows its subject mutably.
+    pub fn borrows_mutably(&self) -> bool {
+        struct Finder(bool);
+        impl syn::visit::Visit<'_> for Finder {
+            fn visit_pat_ident(&mut self, pattern: &syn::PatIdent) {
+                self.0 |= pattern.by_ref.is_some() && pattern.mutability.is_some();
+                syn::visit::visit_pat_ident(self, pattern);
+            }
+        }
+        let mut finder = Finder(false);
+        syn::visit::Visit::visit_pat(&mut finder, &self.syntax);
+        finder.0
+    }
+}
+
+/// Whether the type is spelt `&mut ..`.
+pub fn is_mutable_reference(ty: &syn::Type) -> bool {
+    match ty {
+        syn::Type::Reference(reference) => reference.mutability.is_some(),
+        syn::Type::Group(syn::TypeGroup { elem, .. }) | syn::Type::Paren(syn::TypeParen { elem, .. }) => {
+            is_mutable_reference(elem)
+        }
+        _ => false,
+    }
+}

@@ -1,0 +1,403 @@
+//! What a loop can capture. The type decides between a parameter and a buffer.
+
+pub mod function;
+mod list;
+mod named;
+pub mod pointer;
+mod ranges;
+mod text;
+
+use std::marker::PhantomData;
+use std::ops::{Deref, Index, IndexMut};
+use std::rc::Rc;
+use std::sync::{Arc, LazyLock, MutexGuard, RwLockReadGuard, RwLockWriteGuard};
+
+pub(crate) use list::push_all;
+pub use list::{Arguments, Captures, accumulator, read, write};
+pub use named::called;
+
+use crate::args::{Arg, Args, Array, Home, Specialisation};
+use crate::cpu::{Extent, Flat, Indexing, Pointer};
+use crate::link::captures::{ByBuffer, ByValue, Linked, Through};
+use crate::link::types::GpuType;
+use crate::link::{Linker, Slot};
+use crate::model::{Element, StrideShape};
+
+/// A fixed-size array up to this size is a kernel parameter, and needs no transfer of its own.
+const SMALL_ARRAY_BYTES: usize = 64;
+
+/// A place that a loop reads. `How` only keeps the impls apart, and rustc infers it.
+#[diagnostic::on_unimplemented(
+    message = "a loop cannot capture `{Self}`",
+    label = "neither a `GpuType` nor an array of one",
+    note = "for a struct or enum of plain values, add `#[derive(Clone, Copy, GpuType)]`",
+    note = "for a type parameter, add the bound `T: GpuType`",
+    note = "for a struct that owns arrays, name its fields in the loop (`grid.cells[i]`) or pass them to a `#[gpu_fn]`, and call its methods before the loop",
+    note = "for a closure, make it with `gpu_closure!` and call it as `f.call(x)`"
+)]
+pub trait Capture<How> {
+    /// What the body sees on the CPU. It derefs to the place, in which every array is a slice.
+    type View<'a>: Deref + Copy + Send + Sync
+    where
+        Self: 'a;
+
+    /// What lies behind all of its references: a value or a slice.
+    type Target<'a>: ?Sized + Sync + 'a
+    where
+        Self: 'a;
+
+    /// The target. This brings the host's copy up to date.
+    fn target(&self) -> &Self::Target<'_>;
+
+    /// The view. This brings the host's copy up to date.
+    fn view(&self) -> Self::View<'_>;
+
+    /// Adds exactly one argument.
+    fn push<'a>(&'a self, args: &mut Args<'a>);
+
+    /// Adds the arguments of a function value's own captures.
+    fn push_nested<'a>(&'a self, _args: &mut Args<'a>) {}
+
+    /// Adds the number of each `GpuFnPtr` that the program is specialised on.
+    #[inline(always)]
+    fn specialise(&self, _functions: &mut Specialisation) {}
+
+    /// Describes the argument that `push` adds.
+    fn link(&self, linker: &mut Linker) -> Linked;
+}
+
+/// A capture that is no array of its own: a [`GpuType`], or a function value.
+pub trait Value: Sync {
+    /// How a CPU loop keeps it.
+    type Kept<'a>: Copy + Send + Sync
+    where
+        Self: 'a;
+
+    /// Keeps it.
+    fn keep(&self) -> Self::Kept<'_>;
+    /// What was kept.
+    fn kept<'a>(kept: &'a Self::Kept<'_>) -> &'a Self;
+    /// As [`Capture::push`].
+    fn push<'a>(&'a self, args: &mut Args<'a>);
+    /// As [`Capture::push_nested`].
+    fn push_nested<'a>(&'a self, _args: &mut Args<'a>) {}
+    /// As [`Capture::specialise`].
+    fn specialise(&self, functions: &mut Specialisation);
+    /// As [`Capture::link`].
+    fn link(&self, linker: &mut Linker) -> Linked;
+}
+
+/// The view of a value. It names `V` itself, so that rustc can go on inferring a `{float}`.
+pub struct Held<'a, V: Value + 'a>(V::Kept<'a>);
+
+impl<V: Value> Clone for Held<'_, V> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<V: Value> Copy for Held<'_, V> {}
+
+impl<V: Value> Deref for Held<'_, V> {
+    type Target = V;
+    #[inline(always)]
+    fn deref(&self) -> &V {
+        V::kept(&self.0)
+    }
+}
+
+impl<T: GpuType> Extent for Held<'_, T> {
+    #[inline(always)]
+    fn extent(&self) -> usize {
+        T::extent(self)
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<V: Value> Capture<ByValue> for V {
+    type View<'a>
+        = Held<'a, V>
+    where
+        Self: 'a;
+    type Target<'a>
+        = V
+    where
+        Self: 'a;
+
+    #[inline(always)]
+    fn target(&self) -> &V {
+        self
+    }
+
+    #[inline(always)]
+    fn view(&self) -> Held<'_, V> {
+        Held(self.keep())
+    }
+
+    #[inline]
+    fn push<'a>(&'a self, args: &mut Args<'a>) {
+        Value::push(self, args);
+    }
+
+    #[inline]
+    fn push_nested<'a>(&'a self, args: &mut Args<'a>) {
+        Value::push_nested(self, args);
+    }
+
+    #[inline(always)]
+    fn specialise(&self, functions: &mut Specialisation) {
+        Value::specialise(self, functions);
+    }
+
+    fn link(&self, linker: &mut Linker) -> Linked {
+        Value::link(self, linker)
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: GpuType> Value for T {
+    type Kept<'a> = T::Held<'a>;
+
+    #[inline(always)]
+    fn keep(&self) -> T::Held<'_> {
+        self.hold()
+    }
+
+    #[inline(always)]
+    fn kept<'a>(kept: &'a Self::Kept<'_>) -> &'a T {
+        T::held(kept)
+    }
+
+    #[inline]
+    fn push<'a>(&'a self, args: &mut Args<'a>) {
+        match large_array::<T>() {
+            Some((element, len)) => {
+                let home = Home::Host(std::ptr::from_ref(self).cast_mut().cast(), PhantomData);
+                args.push(Arg::Array(Array { element, len, home }));
+            }
+            None => args.push_value(self),
+        }
+    }
+
+    #[inline(always)]
+    fn specialise(&self, functions: &mut Specialisation) {
+        if let Some(number) = self.function_number() {
+            functions.push(number);
+        }
+    }
+
+    fn link(&self, linker: &mut Linker) -> Linked {
+        let (cuda_type, place) = match large_array::<T>() {
+            Some((_, len)) => (T::cuda_element_type(linker), format!("as_array<{len}>($)")),
+            None => self.link_capture(linker),
+        };
+        Linked { cuda_type, place }
+    }
+}
+
+pub(crate) const fn large_array<T: GpuType>() -> Option<(&'static Element, usize)> {
+    if T::LAYOUT.size > SMALL_ARRAY_BYTES { T::ELEMENTS } else { None }
+}
+
+macro_rules! buffers {
+    ($($buffer:ty),*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<T: GpuType> Capture<ByBuffer> for $buffer {
+            type View<'a> = &'a [T] where Self: 'a;
+            type Target<'a> = [T] where Self: 'a;
+
+            #[inline(always)]
+            fn target(&self) -> &[T] {
+                self
+            }
+
+            #[inline(always)]
+            fn view(&self) -> &[T] {
+                self
+            }
+
+            #[inline]
+            fn push<'a>(&'a self, args: &mut Args<'a>) {
+                let home = Home::Host(self.as_ptr().cast_mut().cast(), PhantomData);
+                args.push(Arg::Array(Array { element: Element::of::<T>(), len: self.len(), home }));
+            }
+
+            fn link(&self, linker: &mut Linker) -> Linked {
+                Linked::slice::<T>(linker)
+            }
+        }
+    )*};
+}
+buffers!([T], Vec<T>, std::borrow::Cow<'_, [T]>);
+
+/// The items of [`Capture`] that a pointer leaves to what it points to.
+macro_rules! forward {
+    () => {
+        type Target<'a>
+            = C::Target<'a>
+        where
+            Self: 'a;
+
+        #[inline(always)]
+        fn target(&self) -> &C::Target<'_> {
+            C::target(self)
+        }
+
+        #[inline]
+        fn push<'a>(&'a self, args: &mut Args<'a>) {
+            C::push(self, args);
+        }
+
+        #[inline]
+        fn push_nested<'a>(&'a self, args: &mut Args<'a>) {
+            C::push_nested(self, args);
+        }
+
+        #[inline(always)]
+        fn specialise(&self, functions: &mut Specialisation) {
+            C::specialise(self, functions);
+        }
+    };
+}
+
+macro_rules! references {
+    ($($reference:ty: $mutable:literal),*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<How, C: Capture<How> + ?Sized> Capture<Through<How>> for $reference {
+            type View<'a> = Pointer<'a, C::Target<'a>, $mutable> where Self: 'a;
+            forward!();
+
+            #[inline(always)]
+            fn view(&self) -> Self::View<'_> {
+                Pointer(C::target(self))
+            }
+
+            fn link(&self, linker: &mut Linker) -> Linked {
+                let inner = C::link(self, linker);
+                Linked { place: format!("borrow(peel({}))", inner.place), ..inner }
+            }
+        }
+    )*};
+}
+references!(&C: false, &mut C: true);
+
+macro_rules! smart_pointers {
+    ($($pointer:ty $(where $make:ident)?),*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<How, C: Capture<How> + ?Sized, $($make)?> Capture<Through<How>> for $pointer
+        where
+            $(C: Sized, $make: FnOnce() -> C)?
+        {
+            type View<'a> = C::View<'a> where Self: 'a;
+            forward!();
+
+            #[inline(always)]
+            fn view(&self) -> Self::View<'_> {
+                C::view(self)
+            }
+
+            fn link(&self, linker: &mut Linker) -> Linked {
+                C::link(self, linker)
+            }
+        }
+    )*};
+}
+smart_pointers!(Box<C>, Rc<C>, Arc<C>, std::cell::Ref<'_, C>, std::cell::RefMut<'_, C>);
+smart_pointers!(MutexGuard<'_, C>, RwLockReadGuard<'_, C>, RwLockWriteGuard<'_, C>);
+smart_pointers!(LazyLock<C, F> where F, std::cell::LazyCell<C, F> where F);
+
+/// The index that borrows a whole array for writing. Indexing follows references exactly as the
+/// body's own `a[i]` does, needs no `mut` on the binding, and does not download a `GpuVec`.
+#[derive(Debug)]
+pub struct Whole;
+
+/// The slot of an index that is [`Whole`].
+#[diagnostic::on_unimplemented(
+    message = "a loop cannot write through a type's own `IndexMut`",
+    label = "this wraps the array",
+    note = "index the field that holds the array, as in `grid.cells[i] = ..`, or borrow it as a slice before the loop"
+)]
+pub trait TakesWhole {
+    /// [`Whole`]
+    type Index;
+    /// Its value.
+    const INDEX: Self::Index;
+}
+
+#[diagnostic::do_not_recommend]
+impl TakesWhole for Slot<Whole> {
+    type Index = Whole;
+    const INDEX: Whole = Whole;
+}
+
+impl<I> Slot<I> {
+    /// [`Whole`], for a place whose index is an `I`. rustc knows `I` only if the place takes no other.
+    #[inline(always)]
+    pub fn whole(self) -> I
+    where
+        Self: TakesWhole<Index = I>,
+    {
+        Self::INDEX
+    }
+}
+
+macro_rules! whole {
+    ($($buffer:ty),*) => {$(
+        impl<T> Index<Whole> for $buffer {
+            type Output = [T];
+            #[inline(always)]
+            fn index(&self, _: Whole) -> &[T] {
+                self
+            }
+        }
+
+        impl<T> IndexMut<Whole> for $buffer {
+            #[inline(always)]
+            fn index_mut(&mut self, _: Whole) -> &mut [T] {
+                self
+            }
+        }
+    )*};
+}
+whole!([T], Vec<T>);
+
+/// An array that a loop writes: the output of indexing by [`Whole`].
+pub trait CaptureMut {
+    /// The type of the elements.
+    type Item: GpuType;
+
+    /// How the body indexes it.
+    type Indexing: Indexing;
+
+    /// The host's copy, brought up to date, after which any device copy is stale. The gaps of a grid
+    /// are not borrowed.
+    fn host_mut(&mut self) -> *mut [Self::Item];
+
+    /// Its axes, unless it is [`Flat`].
+    #[inline(always)]
+    fn grid(&self) -> Option<StrideShape> {
+        None
+    }
+
+    /// The argument.
+    fn array(&mut self) -> Array<'_>;
+}
+
+impl<T: GpuType> CaptureMut for [T] {
+    type Item = T;
+    type Indexing = Flat;
+
+    #[inline(always)]
+    fn host_mut(&mut self) -> *mut [T] {
+        self
+    }
+
+    #[inline]
+    fn array(&mut self) -> Array<'_> {
+        Array {
+            element: Element::of::<T>(),
+            len: self.len(),
+            home: Home::Host(self.as_mut_ptr().cast(), PhantomData),
+        }
+    }
+}

@@ -1,0 +1,180 @@
+//! What the loop macros call: links the loop, and runs it on the current device.
+//!
+//! Whatever is generic here is compiled again for every loop, so it hands over to shared code early.
+
+mod device;
+mod diagnostics;
+mod fall_back;
+pub mod kernel;
+mod refusal;
+mod site;
+
+use std::any::TypeId;
+use std::marker::PhantomData;
+
+pub use device::Device;
+pub use diagnostics::diagnostics;
+pub use site::Site;
+use site::{Instantiation, Key};
+
+use crate::args::{Args, Domain, Launch, LoopIndex, Specialisation, Total};
+use crate::base::profile;
+use crate::capture::{Arguments, Captures, push_all};
+use crate::cpu::{self, Schedule};
+use crate::execute;
+use crate::link::Linker;
+use crate::link::types::GpuType;
+use crate::model::summary::{Accumulation, Effect, Form};
+use crate::model::{Element, Space};
+
+/// Runs a `gpu_for!`.
+#[inline]
+#[track_caller]
+pub fn for_each<I: LoopIndex, C: Captures, D: Fn(&mut Linker)>(
+    site: &'static Site,
+    domain: Domain<I>,
+    mut captures: C,
+    body: impl Fn(I, &mut C::Views) + Sync,
+    describe: D,
+) {
+    if let Some(schedule) = start(site, &domain, &mut captures, None, typeid::of::<D>(), &describe) {
+        // SAFETY: a site's bodies are an expansion's, which keeps no `Place`.
+        let views = unsafe { captures.into_views() };
+        cpu::for_each(&schedule, domain.space(), &views, &body);
+    }
+}
+
+/// Runs a `gpu_reduce!`.
+#[inline]
+#[track_caller]
+pub fn reduce<I: LoopIndex, C: Captures, V: GpuType, D: Fn(&mut Linker)>(
+    site: &'static Site,
+    domain: Domain<I>,
+    mut captures: C,
+    identity: V,
+    value: impl Fn(I, &mut C::Views) -> V + Sync,
+    combine: impl Fn(V, V, &mut C::Views) -> V + Sync,
+    describe: D,
+) -> V {
+    let mut total = identity;
+    match start(site, &domain, &mut captures, Some(lend(&mut total)), typeid::of::<D>(), &describe) {
+        Some(schedule) => {
+            // SAFETY: a site's bodies are an expansion's, which keeps no `Place`.
+            let views = unsafe { captures.into_views() };
+            cpu::reduce(&schedule, domain.space(), &views, identity, &value, &combine)
+        }
+        None => total,
+    }
+}
+
+/// Runs a `gpu_scan!`.
+#[inline]
+#[track_caller]
+#[allow(clippy::too_many_arguments)]
+pub fn scan<I: LoopIndex, C: Captures, V: GpuType, D: Fn(&mut Linker)>(
+    site: &'static Site,
+    domain: Domain<I>,
+    mut captures: C,
+    identity: V,
+    value: impl Fn(I, &mut C::Views) -> V + Sync,
+    combine: impl Fn(V, V, &mut C::Views) -> V + Sync,
+    body: impl Fn(I, V, V, &mut C::Views) + Sync,
+    describe: D,
+) -> V {
+    let mut total = identity;
+    match start(site, &domain, &mut captures, Some(lend(&mut total)), typeid::of::<D>(), &describe) {
+        Some(schedule) => {
+            // SAFETY: a site's bodies are an expansion's, which keeps no `Place`.
+            let views = unsafe { captures.into_views() };
+            cpu::scan(&schedule, domain.space(), &views, identity, &value, &combine, &body)
+        }
+        None => total,
+    }
+}
+
+#[inline]
+fn lend<V: GpuType>(total: &mut V) -> Total<'_> {
+    Total { host: std::ptr::from_mut(total).cast(), element: Element::of::<V>(), borrow: PhantomData }
+}
+
+/// Says how the CPU is to run the loop, unless it is empty or the GPU has run it.
+#[cfg_attr(not(debug_assertions), inline(always))]
+#[track_caller]
+fn start<I: LoopIndex, C: Captures>(
+    site: &'static Site,
+    domain: &Domain<I>,
+    captures: &mut C,
+    total: Option<Total<'_>>,
+    closure: TypeId,
+    describe: &dyn Fn(&mut Linker),
+) -> Option<Schedule> {
+    let count = domain.space().count();
+    if count == 0 {
+        return None;
+    }
+    let mut key = Key { closure, specialisation: Specialisation::new(), index_types: I::TYPES };
+    captures.specialise(&mut key.specialisation);
+    let linked = site.linked(&key, &|linker| {
+        captures.link(linker);
+        describe(linker);
+    });
+
+    let (program, device) = (&linked.program, Device::current());
+    if !device.is_gpu() && cpu::is_brief(program, count) && !refusal::applies(program, count) {
+        profile::count(|used| used.cpu_loops += 1);
+        return Some(Schedule::Serial);
+    }
+    dispatch(device, linked, domain.space(), captures, total, describe)
+}
+
+#[track_caller]
+fn dispatch(
+    device: Device,
+    linked: &'static Instantiation,
+    space: &Space,
+    captures: &mut dyn Arguments,
+    total: Option<Total<'_>>,
+    describe: &dyn Fn(&mut Linker),
+) -> Option<Schedule> {
+    let program = &linked.program;
+    let is_refused = refusal::applies(program, space.count());
+    if is_refused {
+        refusal::name_cause(device, program, space.count());
+    }
+    if refusal::dependence(program, space.count()).is_some() && !cfg!(feature = "race-check") {
+        profile::count(|used| used.cpu_loops += 1);
+        return Some(Schedule::Serial);
+    }
+    // Threads take a `gpu_for!`'s iterations in no order, so it loses nothing by counting up, as the
+    // fast schedules do. A serial run keeps the caller's space.
+    let is_unordered = program.summary.form == Form::For && !program.prints;
+    let space = &if is_unordered { space.ascending() } else { *space };
+    if let Some(gpu) = device.gpu
+        && !is_refused
+        && !cfg!(feature = "race-check")
+    {
+        let mut args = Args::for_gpu();
+        push_all(captures, &mut args);
+        for access in program.summary.accesses {
+            if access.effect == Effect::Accumulate(Accumulation::Custom) {
+                args.share_accumulator(access.capture.into());
+            }
+        }
+        args.push_shapes();
+        let launch = Launch { program, space: *space, args: &args, total };
+        match execute::run(gpu, &launch, &linked.latest_plan.get(program, space, &args), &linked.variants) {
+            Ok(events) => {
+                profile::count(|used| used.gpu_loops += 1);
+                for event in &events {
+                    linked.describers.perform(event, describe);
+                }
+                return None;
+            }
+            Err(error) => fall_back::or_panic(device, program, &error),
+        }
+    }
+    let mut args = Args::default();
+    push_all(captures, &mut args);
+    profile::count(|used| used.cpu_loops += 1);
+    Some(Schedule::choose(program, space, &args, &linked.latest_plan, total.map(|total| total.element)))
+}

@@ -1,0 +1,344 @@
+//! Every call to the CUDA driver. All of these symbols exist in the drivers of CUDA 12.0.
+//!
+//! Handles are never destroyed unless a type here says so: they live as long as the process. A call
+//! needs the [`Context`] to be bound, and fails harmlessly if it is not.
+
+use std::ffi::{CStr, c_void};
+use std::marker::PhantomData;
+use std::sync::LazyLock;
+use std::{fmt, ptr};
+
+use cudarc::driver::sys::{self, CUdevice_attribute as Attribute};
+use libloading::Library;
+
+use crate::base::error::{Cause, DeviceError, Result};
+use crate::model::GridShape;
+
+const OUT_OF_MEMORY: u32 = 2;
+const STUB_LIBRARY: u32 = 34;
+const NO_DEVICE: u32 = 100;
+
+/// `CUresult` is an enum, and a newer driver may return a code that it lacks. So nothing ever
+/// matches on one: it becomes an integer at once.
+macro_rules! call {
+    ($function:ident($($argument:expr),*)) => {
+        match sys::$function($($argument),*) as u32 {
+            0 => Ok(()),
+            code => Err(failure(stringify!($function), code)),
+        }
+    };
+}
+
+#[cold]
+fn failure(function: &str, code: u32) -> DeviceError {
+    let meaning = match code {
+        OUT_OF_MEMORY => " (out of memory)",
+        4 => " (the driver is shutting down)",
+        46 => " (the GPU is busy or unavailable)",
+        214 => " (uncorrectable memory error)",
+        700 => " (illegal address)",
+        701 => " (too many resources requested)",
+        702 => " (the display's watchdog ended a kernel)",
+        719 => " (a kernel failed)",
+        803 | 804 => " (the driver's library and kernel module do not match)",
+        _ => "",
+    };
+    let cause = if code == OUT_OF_MEMORY { Cause::OutOfMemory } else { Cause::Other };
+    DeviceError::new(cause, format!("{function} failed with CUDA error {code}{meaning}"))
+}
+
+/// A version of CUDA.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Version(pub i32, pub i32);
+
+impl fmt::Display for Version {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}.{}", self.0, self.1)
+    }
+}
+
+/// Proof that the driver is loaded and initialised, without which cudarc would panic.
+#[derive(Debug)]
+pub struct Driver {
+    /// The newest CUDA that it supports.
+    pub version: Version,
+    /// How many devices are visible.
+    pub devices: usize,
+    _library: Library,
+}
+
+impl Driver {
+    pub fn get() -> Result<&'static Self> {
+        static DRIVER: LazyLock<Result<Driver>> = LazyLock::new(Driver::load);
+        DRIVER.as_ref().map_err(Clone::clone)
+    }
+
+    fn load() -> Result<Self> {
+        const INSTALL: &str = "install NVIDIA's driver, version 525 or newer";
+        let names: &[&str] = if cfg!(windows) { &["nvcuda.dll"] } else { &["libcuda.so.1", "libcuda.so"] };
+        // SAFETY: the driver's initialisers ask nothing of the program.
+        let Some(library) = names.iter().find_map(|name| unsafe { Library::new(*name) }.ok()) else {
+            return Err(DeviceError::new(Cause::NoDriver, format!("{} was not found: {INSTALL}", names[0])));
+        };
+        // SAFETY: the symbol is not called through this type.
+        if unsafe { library.get::<extern "C" fn()>("cuDriverGetVersion") }.is_err() {
+            return Err(DeviceError::other(format!("{} is not a CUDA driver: {INSTALL}", names[0])));
+        }
+        // SAFETY: the library is there.
+        let problem = match unsafe { sys::cuInit(0) } as u32 {
+            0 => None,
+            STUB_LIBRARY => Some(format!(
+                "the CUDA driver is the toolkit's stub: take its `stubs` folder off the library path, and {INSTALL}"
+            )),
+            NO_DEVICE => Some(
+                "the CUDA driver sees no GPU: check CUDA_VISIBLE_DEVICES and nvidia-smi, or set GPU_FOR_DEVICE=cpu"
+                    .into(),
+            ),
+            code => Some(format!("{}: check nvidia-smi, and reboot or reinstall the driver", failure("cuInit", code))),
+        };
+        if let Some(problem) = problem {
+            return Err(DeviceError::other(problem));
+        }
+        let (mut version, mut devices) = (0, 0);
+        // SAFETY: both outputs are valid.
+        unsafe {
+            call!(cuDriverGetVersion(&mut version))?;
+            call!(cuDeviceGetCount(&mut devices))?;
+        }
+        let version = Version(version / 1000, version % 1000 / 10);
+        if version.0 < 12 {
+            return Err(DeviceError::other(format!("the driver supports only CUDA {version}: {INSTALL}")));
+        }
+        Ok(Self { version, devices: devices as usize, _library: library })
+    }
+
+    /// Describes a device.
+    pub fn card(&self, ordinal: usize) -> Result<Card> {
+        if ordinal >= self.devices {
+            let last = self.devices.saturating_sub(1);
+            return Err(DeviceError::other(format!(
+                "there is no cuda:{ordinal}: the last visible GPU is cuda:{last}"
+            )));
+        }
+        let (mut handle, mut name, mut memory) = (0, [0u8; 256], 0);
+        // SAFETY: every output is valid, and the name's last byte stays zero.
+        unsafe {
+            call!(cuDeviceGet(&mut handle, ordinal as i32))?;
+            call!(cuDeviceGetName(name.as_mut_ptr().cast(), name.len() as i32 - 1, handle))?;
+            call!(cuDeviceTotalMem_v2(&mut memory, handle))?;
+        }
+        let attribute = |which| {
+            let mut value = 0;
+            // SAFETY: the output is valid.
+            unsafe { call!(cuDeviceGetAttribute(&mut value, which, handle)) }.map(|()| value)
+        };
+        Ok(Card {
+            handle,
+            name: CStr::from_bytes_until_nul(&name).unwrap_or_default().to_string_lossy().into(),
+            architecture: attribute(Attribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)? * 10
+                + attribute(Attribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)?,
+            multiprocessors: attribute(Attribute::CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)? as u32,
+            memory,
+        })
+    }
+}
+
+/// One device.
+#[derive(Debug)]
+pub struct Card {
+    handle: sys::CUdevice,
+    pub name: String,
+    /// 90 for compute capability 9.0.
+    pub architecture: i32,
+    pub multiprocessors: u32,
+    pub memory: usize,
+}
+
+impl fmt::Display for Card {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { name, architecture, multiprocessors, memory, .. } = self;
+        write!(f, "{name}, sm_{architecture}, {multiprocessors} multiprocessors, {} MiB", memory >> 20)
+    }
+}
+
+macro_rules! handles {
+    ($($(#[$doc:meta])* $name:ident($raw:ident);)*) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub struct $name(sys::$raw);
+        // SAFETY: the driver is thread-safe.
+        unsafe impl Send for $name {}
+        // SAFETY: as for `Send`.
+        unsafe impl Sync for $name {}
+    )*};
+}
+
+handles! {
+    /// A device's primary context, which the CUDA runtime and cudarc use too.
+    Context(CUcontext);
+    /// A stream that does not wait for the default one.
+    Stream(CUstream);
+    /// A loaded kernel.
+    Function(CUfunction);
+}
+
+/// Puts back the context that the thread had, if that was another one.
+#[derive(Debug)]
+pub struct Bound(Option<Context>, PhantomData<*const ()>);
+
+impl Drop for Bound {
+    #[inline]
+    fn drop(&mut self) {
+        if let Some(Context(earlier)) = self.0 {
+            // SAFETY: the thread was using that context a moment ago.
+            let _ = unsafe { call!(cuCtxSetCurrent(earlier)) };
+        }
+    }
+}
+
+impl Context {
+    pub fn retain(card: &Card) -> Result<Self> {
+        let mut context = ptr::null_mut();
+        // SAFETY: the output is valid.
+        unsafe { call!(cuDevicePrimaryCtxRetain(&mut context, card.handle)) }.map(|()| Self(context))
+    }
+
+    /// Makes this the thread's context. A thread that had none keeps it, as it would under cudarc.
+    #[inline]
+    pub fn bind(self) -> Result<Bound> {
+        let mut earlier = ptr::null_mut();
+        // SAFETY: the output is valid, and the context is never released.
+        unsafe {
+            call!(cuCtxGetCurrent(&mut earlier))?;
+            if earlier != self.0 {
+                call!(cuCtxSetCurrent(self.0))?;
+            }
+        }
+        Ok(Bound((earlier != self.0 && !earlier.is_null()).then_some(Self(earlier)), PhantomData))
+    }
+
+    /// Waits for every stream.
+    pub fn wait(self) -> Result<()> {
+        // SAFETY: the call has no arguments.
+        unsafe { call!(cuCtxSynchronize()) }
+    }
+
+    pub fn free_memory(self) -> Result<usize> {
+        let (mut free, mut total) = (0, 0);
+        // SAFETY: both outputs are valid.
+        unsafe { call!(cuMemGetInfo_v2(&mut free, &mut total)) }.map(|()| free)
+    }
+
+    pub fn allocate(self, bytes: usize) -> Result<u64> {
+        let mut address = 0;
+        // SAFETY: the output is valid.
+        unsafe { call!(cuMemAlloc_v2(&mut address, bytes)) }.map(|()| address)
+    }
+
+    /// # Safety
+    /// The address came from [`Self::allocate`], and nothing will use it again.
+    pub unsafe fn free(self, address: u64) -> Result<()> {
+        // SAFETY: the caller vouches for it.
+        unsafe { call!(cuMemFree_v2(address)) }
+    }
+
+    /// Allocates host memory that copies and kernels can reach.
+    pub fn pin(self, bytes: usize) -> Result<Pinned> {
+        let mut host = ptr::null_mut();
+        // SAFETY: the output is valid.
+        unsafe { call!(cuMemHostAlloc(&mut host, bytes, sys::CU_MEMHOSTALLOC_DEVICEMAP)) }?;
+        let mut mapped = 0;
+        // SAFETY: the output is valid, and nothing else knows of the allocation.
+        unsafe {
+            call!(cuMemHostGetDevicePointer_v2(&mut mapped, host, 0)).inspect_err(|_| {
+                let _ = call!(cuMemFreeHost(host));
+            })?;
+        }
+        Ok(Pinned { host: host.cast(), mapped })
+    }
+
+    pub fn stream(self) -> Result<Stream> {
+        let (mut stream, flags) = (ptr::null_mut(), sys::CUstream_flags::CU_STREAM_NON_BLOCKING as u32);
+        // SAFETY: the output is valid.
+        unsafe { call!(cuStreamCreate(&mut stream, flags)) }.map(|()| Stream(stream))
+    }
+
+    /// # Safety
+    /// `image` is a whole CUBIN, or PTX with its final zero.
+    pub unsafe fn load(self, image: &[u8], entry: &CStr) -> Result<Function> {
+        let (mut module, mut function) = (ptr::null_mut(), ptr::null_mut());
+        // SAFETY: the caller vouches for the image, and nothing else knows of the module.
+        unsafe {
+            call!(cuModuleLoadData(&mut module, image.as_ptr().cast()))?;
+            call!(cuModuleGetFunction(&mut function, module, entry.as_ptr())).inspect_err(|_| {
+                let _ = call!(cuModuleUnload(module));
+            })?;
+        }
+        Ok(Function(function))
+    }
+}
+
+/// A place in pinned host memory.
+#[derive(Clone, Copy, Debug)]
+pub struct Pinned {
+    pub host: *mut u8,
+    /// The same place, as a kernel addresses it.
+    pub mapped: u64,
+}
+
+// SAFETY: this is only an address.
+unsafe impl Send for Pinned {}
+// SAFETY: as for `Send`.
+unsafe impl Sync for Pinned {}
+
+impl Pinned {
+    pub fn at(self, offset: usize) -> Self {
+        Self { host: self.host.wrapping_add(offset), mapped: self.mapped + offset as u64 }
+    }
+}
+
+/// # Safety
+/// Each `unsafe` method needs memory that is valid, and free of conflicting uses, until the stream
+/// has done the work. Only a pageable source is free again as soon as the call returns.
+#[allow(clippy::missing_safety_doc)]
+impl Stream {
+    pub fn wait(self) -> Result<()> {
+        // SAFETY: the stream is alive.
+        unsafe { call!(cuStreamSynchronize(self.0)) }
+    }
+
+    pub unsafe fn upload(self, to: u64, from: *const u8, bytes: usize) -> Result<()> {
+        // SAFETY: the caller vouches for the memory.
+        unsafe { call!(cuMemcpyHtoDAsync_v2(to, from.cast(), bytes, self.0)) }
+    }
+
+    pub unsafe fn download(self, to: *mut u8, from: u64, bytes: usize) -> Result<()> {
+        // SAFETY: the caller vouches for the memory.
+        unsafe { call!(cuMemcpyDtoHAsync_v2(to.cast(), from, bytes, self.0)) }
+    }
+
+    pub unsafe fn copy(self, to: u64, from: u64, bytes: usize) -> Result<()> {
+        // SAFETY: the caller vouches for the memory.
+        unsafe { call!(cuMemcpyDtoDAsync_v2(to, from, bytes, self.0)) }
+    }
+
+    pub unsafe fn set(self, to: u64, byte: u8, bytes: usize) -> Result<()> {
+        // SAFETY: the caller vouches for the memory.
+        unsafe { call!(cuMemsetD8Async(to, byte, bytes, self.0)) }
+    }
+
+    #[inline]
+    pub unsafe fn launch(
+        self,
+        function: Function,
+        shape: GridShape,
+        parameters: &mut [*mut c_void],
+    ) -> Result<()> {
+        let GridShape { grid: [gx, gy, gz], block: [bx, by, bz], shared_bytes } = shape;
+        let (parameters, extra) = (parameters.as_mut_ptr(), ptr::null_mut());
+        // SAFETY: the caller vouches for the parameters and the memory that they name.
+        unsafe {
+            call!(cuLaunchKernel(function.0, gx, gy, gz, bx, by, bz, shared_bytes, self.0, parameters, extra))
+        }
+    }
+}

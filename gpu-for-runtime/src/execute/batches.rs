@@ -1,0 +1,97 @@
+//! Streams a launch that does not fit on the device.
+//!
+//! Batches run one after another, and each starts from what the last one stored. So they may share
+//! halos and bins, and scans stay in order.
+
+use std::ops::Range;
+
+use super::chunks::round_down;
+use super::operand::{self, Operand, Operands};
+use super::{Job, Progress, part};
+use crate::base::error::{Cause, DeviceError, Result};
+use crate::memory::Session;
+
+#[cold]
+pub fn run<'a>(
+    job: &Job<'a>,
+    session: &mut Session<'_>,
+    progress: &mut Progress,
+    mut operands: Operands<'a>,
+) -> Result<()> {
+    progress.streams = true;
+    let mut room = 0;
+    // Mirrors that already have values on the device stay there, unless that leaves too little room.
+    for evict_all in [false, true] {
+        for operand in &mut operands {
+            if let Some(mirror) = operand.mirror.filter(|mirror| evict_all || !mirror.has_values_on(job.gpu))
+            {
+                mirror.evict(session, operand.writes())?;
+                operand.mirror = None;
+            }
+        }
+        match job.batch(session, progress, &operands, 0..job.positions()) {
+            Err(error) if job.only_lacked_room(&error) => {}
+            outcome => return outcome,
+        }
+        room = job.gpu.pool.make_room()?;
+        if let Some(len) = batch_len(job, &operands, room) {
+            return run_each(job, session, progress, &operands, len);
+        }
+    }
+    let needed = operand::host_bytes(&operands).saturating_add(part::scratch_bytes(job, job.positions()));
+    let message = format!(
+        "the loop needs {} on {}, which has {} to spare, and its indices do not let it run in smaller pieces: \
+         free some GpuVecs, or raise GPU_FOR_MEMORY_LIMIT if it is set",
+        size(needed),
+        job.gpu,
+        size(room)
+    );
+    Err(DeviceError::new(Cause::OutOfMemory, message))
+}
+
+fn run_each<'a>(
+    job: &Job<'a>,
+    session: &mut Session<'_>,
+    progress: &mut Progress,
+    operands: &[Operand<'a>],
+    mut len: u64,
+) -> Result<()> {
+    tracing::debug!(target: "gpu_for", kernel = job.launch.program.name, batches = job.positions().div_ceil(len), "streaming");
+    let mut start = 0;
+    while start < job.positions() && !progress.results.failed() {
+        let positions = batch(job, start, len);
+        let spans = operand::narrow(job.launch, operands, positions.clone());
+        match job.batch(session, progress, &spans, positions.clone()) {
+            Ok(()) => start = positions.end,
+            // Free memory is an estimate, and other programs want it too.
+            Err(error) if job.only_lacked_room(&error) && len > 1 => len = round_down(len / 2),
+            Err(error) => return Err(error),
+        }
+    }
+    Ok(())
+}
+
+/// A length at which every batch fits.
+fn batch_len<'a>(job: &Job<'a>, operands: &[Operand<'a>], room: usize) -> Option<u64> {
+    let mut len = job.positions();
+    while len > 1 {
+        len = round_down(len / 2);
+        let Some(room) = (room - room / 16).checked_sub(part::scratch_bytes(job, len)) else { continue };
+        let fits =
+            |k| operand::host_bytes(&operand::narrow(job.launch, operands, batch(job, k * len, len))) <= room;
+        // Spans that grow with the index are largest at one end, so try the ends first.
+        let count = job.positions().div_ceil(len);
+        if fits(count - 1) && (0..count).all(fits) {
+            return Some(len);
+        }
+    }
+    None
+}
+
+fn batch(job: &Job<'_>, start: u64, len: u64) -> Range<u64> {
+    start..job.positions().min(start.saturating_add(len))
+}
+
+fn size(bytes: usize) -> String {
+    format!("{bytes} bytes ({:.1} MiB)", bytes as f64 / f64::from(1 << 20))
+}

@@ -1,0 +1,291 @@
+//! Places the arrays of a launch, runs its kernel and brings back the results.
+//!
+//! | A host array's span | Its way |
+//! |---|---|
+//! | in a launch with few bytes to move | packed with the others into the ring |
+//! | used piecewise as the loop advances | through the [`pipeline`], a chunk at a time |
+//! | any other | uploaded whole before the kernel, and downloaded after it |
+//!
+//! A launch that does not fit on the device is cut into [`batches`], each of which goes those ways.
+
+mod audit;
+mod batches;
+mod chunks;
+mod operand;
+mod part;
+mod pipeline;
+
+use std::ops::Range;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use chunks::Chunks;
+use operand::{Operand, Operands};
+use part::{Part, Workspace};
+use smallvec::{SmallVec, smallvec};
+
+use crate::args::{Arg, Launch};
+use crate::base::error::{Cause, DeviceError, Result};
+use crate::driver::Compiled;
+use crate::memory::staging::SMALL_BYTES;
+use crate::memory::transfer::Direction;
+use crate::memory::{Buffer, Gpu, Session, Transfer};
+use crate::model::{Event, Primitive};
+use crate::plan::Plan;
+use crate::schedule::{Hardware, Kernel, Results, Variants};
+
+/// By argument: where element 0 of an array would be on the device.
+type Addresses = SmallVec<[u64; 12]>;
+
+/// What every part of a launch shares.
+struct Job<'a> {
+    gpu: &'static Gpu,
+    launch: &'a Launch<'a>,
+    plan: &'a Plan,
+    kernel: &'a Kernel<'a>,
+    compiled: Compiled,
+    /// Whether a kernel of the present batch has been queued.
+    launched: AtomicBool,
+    /// Whether the user's data has changed so that the loop cannot start again.
+    irreversible: AtomicBool,
+}
+
+/// What a launch carries from one batch to the next.
+struct Progress {
+    results: Results,
+    /// Spans that went up whole. One that is only read stays, if the next batch needs the same.
+    whole: Vec<Whole>,
+    /// Whether the launch is known not to fit on the device.
+    streams: bool,
+}
+
+struct Whole {
+    arg: usize,
+    span: Range<usize>,
+    buffer: Buffer,
+}
+
+/// Runs a launch. After an error the CPU can run it instead, unless the cause is [`Cause::DataLost`].
+#[inline]
+pub fn run(
+    gpu: &'static Gpu,
+    launch: &Launch<'_>,
+    plan: &Plan,
+    variants: &'static Variants,
+) -> Result<Vec<Event>> {
+    let kernel =
+        Kernel::choose(launch, plan, variants, Hardware { multiprocessors: gpu.card.multiprocessors });
+    let compiled = gpu.compiled(kernel.variant())?;
+    let job = Job {
+        gpu,
+        launch,
+        plan,
+        kernel: &kernel,
+        compiled,
+        launched: false.into(),
+        irreversible: false.into(),
+    };
+
+    let mut operands = Operands::new();
+    operand::collect(launch, plan, &mut operands);
+    operands
+        .iter()
+        .filter_map(|operand| operand.mirror)
+        .try_for_each(|mirror| mirror.leave_other_devices(gpu))?;
+
+    let mut progress = Progress { results: Results::new(&kernel), whole: Vec::new(), streams: false };
+    let outcome =
+        gpu.session(|session| match job.batch(session, &mut progress, &operands, 0..job.positions()) {
+            Err(error) if job.only_lacked_room(&error) => {
+                batches::run(&job, session, &mut progress, operands.clone())
+            }
+            outcome => outcome,
+        });
+    match outcome {
+        Ok(()) => Ok(progress.results.finish(&kernel)),
+        Err(error) if job.irreversible.into_inner() => {
+            let message =
+                format!("a loop stopped after it had changed some of its elements, because {error}");
+            Err(DeviceError::new(Cause::DataLost, message))
+        }
+        Err(error) => Err(error),
+    }
+}
+
+impl<'a> Job<'a> {
+    /// Runs these positions, whose arrays must all fit on the device, and settles the mirrors.
+    fn batch(
+        &self,
+        session: &mut Session<'_>,
+        progress: &mut Progress,
+        operands: &[Operand<'a>],
+        positions: Range<u64>,
+    ) -> Result<()> {
+        self.launched.store(false, Ordering::Relaxed);
+        let outcome = self.place_and_run(session, progress, operands, positions);
+        if !self.launched.load(Ordering::Relaxed) {
+            return outcome;
+        }
+        let succeeded = outcome.is_ok() && !progress.results.failed();
+        for operand in operands.iter().filter(|operand| operand.writes()) {
+            let Some(mirror) = operand.mirror else { continue };
+            if succeeded {
+                mirror.accept(self.gpu, operand.written.clone());
+                if self.kernel.is_audited() {
+                    mirror.poison_host(operand.written.clone());
+                }
+            }
+            if succeeded || !mirror.revert(self.gpu, operand.written.clone()) {
+                self.commit([operand]);
+            }
+        }
+        outcome
+    }
+
+    #[inline]
+    fn place_and_run(
+        &self,
+        session: &mut Session<'_>,
+        progress: &mut Progress,
+        operands: &[Operand<'a>],
+        positions: Range<u64>,
+    ) -> Result<()> {
+        let small = operand::host_bytes(operands) <= SMALL_BYTES;
+        let chunks = match !small && self.may_overlap(progress.streams) {
+            true => Chunks::choose(self, operands, positions.clone(), progress.streams),
+            false => None,
+        };
+        let seats = chunks.as_ref().map_or(Ok(0), |chunks| session.staging.seats(chunks.count()))?;
+        let chunks = chunks.filter(|_| seats > 0);
+        let goes_whole = |operand: &&Operand<'_>| {
+            !small && operand.on_host() && !chunks.as_ref().is_some_and(|chunks| chunks.carries(operand))
+        };
+        let whole = operands.iter().filter(goes_whole);
+
+        // Nothing moves until everything has its room.
+        let mut addresses = self.no_addresses();
+        for operand in operands {
+            if let Some(mirror) = operand.mirror {
+                addresses[operand.arg] = mirror.reserve(self.gpu)?;
+            }
+        }
+        let mut kept = std::mem::take(&mut progress.whole);
+        kept.retain(|old| {
+            whole.clone().any(|new| (new.arg, &new.span) == (old.arg, &old.span) && !new.writes())
+        });
+        let mut inputs = Vec::new();
+        for operand in whole.clone() {
+            let known = kept.iter().find(|old| old.arg == operand.arg).map(|old| old.buffer.address());
+            if let Some(start) = known {
+                addresses[operand.arg] = operand.origin(start);
+                continue;
+            }
+            let buffer = self.gpu.allocate(operand.bytes())?;
+            addresses[operand.arg] = operand.origin(buffer.address());
+            // SAFETY: the buffer is for the span, and outlives the transfer.
+            inputs.push(unsafe { operand.input(addresses[operand.arg]) });
+            kept.push(Whole { arg: operand.arg, span: operand.span.clone(), buffer });
+        }
+        let workspaces =
+            chunks.as_ref().map(|chunks| pipeline::workspaces(self, chunks, seats)).transpose()?;
+
+        for operand in operands {
+            if let Some(mirror) = operand.mirror {
+                mirror.send(session, if operand.overwritten { 0..0 } else { operand.span.clone() })?;
+                if self.kernel.is_audited() {
+                    mirror.poison_device(session)?;
+                }
+            }
+        }
+        session.upload(&inputs)?;
+
+        let results = &mut progress.results;
+        match chunks.as_ref().zip(workspaces) {
+            Some((chunks, workspaces)) => {
+                pipeline::run(self, session, results, chunks, operands, &workspaces, &addresses)?
+            }
+            None => {
+                let packed = operands.iter().filter(|operand| small && operand.on_host());
+                self.run_once(session, results, positions, operands, packed, &mut addresses)?;
+            }
+        }
+
+        if !small && !results.failed() {
+            // SAFETY: each span is still in its buffer.
+            let outputs: Vec<Transfer> =
+                whole.clone().map(|it| unsafe { it.output(addresses[it.arg]) }).collect();
+            self.commit(whole);
+            session.download(&outputs)?;
+        }
+        progress.whole = kept;
+        Ok(())
+    }
+
+    /// Runs one kernel on the main stream, and waits only if the host needs something from it.
+    #[inline]
+    fn run_once<'o>(
+        &'o self,
+        session: &mut Session<'_>,
+        results: &mut Results,
+        positions: Range<u64>,
+        operands: &[Operand<'_>],
+        packed: impl Iterator<Item = &'o Operand<'o>> + Clone,
+        addresses: &mut Addresses,
+    ) -> Result<()> {
+        let slot = session.staging.small(operand::host_bytes(packed.clone()))?;
+        let room = (slot, Workspace::new(None));
+        // SAFETY: the spans fit, the ring keeps them until a wait, and the pool is ordered by this stream.
+        let part = unsafe {
+            Part::begin(self, positions, operands, packed.clone(), addresses, room, Some(results))
+        }?;
+        Direction::Up.record(part.bytes_up);
+        if part.is_silent() {
+            return Ok(());
+        }
+        session.staging.wait()?;
+        // SAFETY: the stream is idle, and nothing else uses the ring meanwhile.
+        unsafe {
+            if let Some(reply) = part.reply(&slot)? {
+                results.absorb(self.kernel, &reply);
+            }
+            if !results.failed() {
+                self.commit(packed);
+                Direction::Down.record(part.unpack(&slot));
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether parts of a batch may run at the same time.
+    fn may_overlap(&self, streams: bool) -> bool {
+        // Cutting a float reduction would change its bits from those that resident arrays give.
+        let is_float = |arg: &Arg<'_>| match arg {
+            Arg::Accumulator(_, element) => {
+                matches!(element.layout.primitive, Some(Primitive::F32 | Primitive::F64))
+            }
+            _ => false,
+        };
+        let rounds = self.launch.total.is_some() || self.launch.args.list().iter().any(is_float);
+        !self.kernel.is_ordered() && !self.launch.program.prints && (streams || !rounds)
+    }
+
+    /// Notes that the results of these operands are reaching the user.
+    fn commit<'o, 'b: 'o>(&self, operands: impl IntoIterator<Item = &'o Operand<'b>>) {
+        if operands.into_iter().any(Operand::is_irreversible) {
+            self.irreversible.store(true, Ordering::Relaxed);
+        }
+    }
+
+    /// Whether the present batch could be tried again in less memory.
+    fn only_lacked_room(&self, error: &DeviceError) -> bool {
+        error.cause == Cause::OutOfMemory && !self.launched.load(Ordering::Relaxed)
+    }
+
+    /// The length of the first axis.
+    fn positions(&self) -> u64 {
+        self.launch.space.axes()[0].count
+    }
+
+    fn no_addresses(&self) -> Addresses {
+        smallvec![0; self.launch.args.list().len()]
+    }
+}

@@ -1,0 +1,150 @@
+//! What a launch, or a part of one, needs of each array.
+
+use std::ops::Range;
+
+use smallvec::SmallVec;
+
+use crate::args::{Arg, Home, Launch};
+use crate::memory::pool::ALIGNMENT;
+use crate::memory::{Mirror, Transfer};
+use crate::model::Element;
+use crate::plan::{Lanes, Plan};
+
+pub type Operands<'a> = SmallVec<[Operand<'a>; 12]>;
+
+/// An array that the launch touches.
+#[derive(Clone, Debug)]
+pub struct Operand<'a> {
+    /// Its position among the launch's arguments.
+    pub arg: usize,
+    pub element: &'static Element,
+    pub host: *mut u8,
+    /// Set if it stays on the device, so that `host` may be stale.
+    pub mirror: Option<&'a Mirror>,
+    pub span: Range<usize>,
+    pub written: Range<usize>,
+    pub overwritten: bool,
+    /// Whether the whole launch overwrites it unread, and so could start again after changing it.
+    repeatable: bool,
+    lanes: Option<Lanes>,
+}
+
+/// The operands of a whole launch.
+#[inline]
+pub fn collect<'a>(launch: &Launch<'a>, plan: &Plan, operands: &mut Operands<'a>) {
+    for (arg, (array, facts)) in launch.args.list().iter().zip(&plan.arrays).enumerate() {
+        let Arg::Array(array) = array else { continue };
+        let (host, mirror) = match array.home {
+            Home::Host(host, _) => (host, None),
+            Home::Mirror(mirror) => (mirror.host(), Some(mirror)),
+        };
+        if !facts.span.is_empty() {
+            operands.push(Operand {
+                arg,
+                element: array.element,
+                host,
+                mirror,
+                span: facts.span.clone(),
+                written: facts.written.clone(),
+                overwritten: facts.overwritten,
+                repeatable: facts.overwritten,
+                lanes: facts.lanes,
+            });
+        }
+    }
+}
+
+/// The same operands, for only these positions of the launch's first axis.
+pub fn narrow<'a>(launch: &Launch<'a>, operands: &[Operand<'a>], positions: Range<u64>) -> Operands<'a> {
+    let mut plan = None;
+    let narrow_one = |whole: &Operand<'a>| {
+        let (span, written, overwritten) = match whole.lanes {
+            // The kernel may load all of its lanes, even those that this part's guards would spare.
+            Some(Lanes { first, width }) => {
+                let span = first + positions.start as usize * width..first + positions.end as usize * width;
+                (span.clone(), span, whole.overwritten)
+            }
+            None => {
+                let space = launch.space.part(positions.clone());
+                let facts = &plan
+                    .get_or_insert_with(|| Plan::new(launch.program, &space, launch.args))
+                    .arrays[whole.arg];
+                (facts.span.clone(), facts.written.clone(), facts.overwritten)
+            }
+        };
+        let span = intersection(&span, &whole.span);
+        let written = intersection(&intersection(&written, &whole.written), &span);
+        Operand { span, written, overwritten, ..whole.clone() }
+    };
+    operands.iter().map(narrow_one).collect()
+}
+
+fn intersection(a: &Range<usize>, b: &Range<usize>) -> Range<usize> {
+    let both = a.start.max(b.start)..a.end.min(b.end);
+    if both.is_empty() { 0..0 } else { both }
+}
+
+/// The device memory that the spans of the host's arrays take together.
+#[inline]
+pub fn host_bytes<'o, 'a: 'o>(operands: impl IntoIterator<Item = &'o Operand<'a>>) -> usize {
+    operands
+        .into_iter()
+        .filter(|operand| operand.on_host())
+        .map(Operand::bytes)
+        .fold(0, usize::saturating_add)
+}
+
+impl Operand<'_> {
+    pub fn on_host(&self) -> bool {
+        self.mirror.is_none()
+    }
+
+    pub fn writes(&self) -> bool {
+        !self.written.is_empty()
+    }
+
+    pub fn has_lanes(&self) -> bool {
+        self.lanes.is_some()
+    }
+
+    /// Whether storing its results rules out running the loop again.
+    pub fn is_irreversible(&self) -> bool {
+        self.writes() && !self.repeatable
+    }
+
+    /// Whether neighbouring threads touch neighbouring bytes, once, so that a kernel can use pinned
+    /// memory as fast as a copy could.
+    pub fn is_dense(&self) -> bool {
+        self.lanes.is_some_and(|lanes| lanes.width.saturating_mul(self.element.layout.size) <= 16)
+    }
+
+    /// The device memory that the span takes.
+    pub fn bytes(&self) -> usize {
+        let bytes = self.span.len().saturating_mul(self.element.layout.size);
+        bytes.checked_next_multiple_of(ALIGNMENT).unwrap_or(usize::MAX)
+    }
+
+    /// Where element 0 would be if the span started at `start`.
+    pub fn origin(&self, start: u64) -> u64 {
+        start.wrapping_sub((self.span.start as u64).wrapping_mul(self.element.layout.size as u64))
+    }
+
+    /// What must go up first.
+    ///
+    /// # Safety
+    /// The operand must be on the host, and its span at `origin` while the transfer is in use.
+    pub unsafe fn input(&self, origin: u64) -> Transfer {
+        let range = if self.overwritten { 0..0 } else { self.span.clone() };
+        // SAFETY: the launch has borrowed the array, and the caller vouches for the device's side.
+        unsafe { Transfer::new(self.element, self.host, origin, range) }
+    }
+
+    /// What must come down afterwards.
+    ///
+    /// # Safety
+    /// As for [`Self::input`].
+    pub unsafe fn output(&self, origin: u64) -> Transfer {
+        // SAFETY: the launch has borrowed mutably what it writes, and the caller vouches for the rest.
+        unsafe { Transfer::new(self.element, self.host, origin, self.written.clone()) }
+    }
+}

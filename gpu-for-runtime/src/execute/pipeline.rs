@@ -1,0 +1,134 @@
+//! Runs the chunks of a batch on the crew, so that copies and kernels overlap.
+
+use std::collections::BTreeMap;
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use super::chunks::Chunks;
+use super::operand::{self, Operand};
+use super::part::{self, Part, Workspace};
+use super::{Addresses, Job};
+use crate::base::error::{Cause, Result};
+use crate::base::lock;
+use crate::memory::staging::{Pieces, SLOTS_PER_SEAT, Slot};
+use crate::memory::transfer::Direction;
+use crate::memory::{Buffer, Session};
+use crate::schedule::Results;
+
+/// Device memory for each slot of up to `seats` threads, so that none runs short once results are
+/// reaching the user.
+pub fn workspaces(job: &Job<'_>, chunks: &Chunks<'_>, seats: usize) -> Result<Vec<Option<Buffer>>> {
+    let bytes = chunks.copied_bytes + part::scratch_bytes(job, chunks.len);
+    let mut all = Vec::new();
+    while all.len() < seats * SLOTS_PER_SEAT {
+        match (bytes > 0).then(|| job.gpu.allocate(bytes)).transpose() {
+            Ok(buffer) => all.push(buffer),
+            Err(error) if error.cause == Cause::OutOfMemory && all.len() >= SLOTS_PER_SEAT => break,
+            Err(error) => return Err(error),
+        }
+    }
+    Ok(all)
+}
+
+/// `addresses` must have every array that the chunks do not carry.
+pub fn run<'a>(
+    job: &Job<'a>,
+    session: &mut Session<'_>,
+    results: &mut Results,
+    chunks: &Chunks<'a>,
+    operands: &[Operand<'a>],
+    workspaces: &[Option<Buffer>],
+    addresses: &Addresses,
+) -> Result<()> {
+    let (seats, count) = (workspaces.len() / SLOTS_PER_SEAT, chunks.count());
+    tracing::debug!(target: "gpu_for", kernel = job.launch.program.name, chunks = count, threads = seats, "overlapping");
+    let replies = Mutex::new(Replies { results, next: 0, early: BTreeMap::new() });
+    let pipeline = Pipeline {
+        job,
+        chunks,
+        operands,
+        workspaces,
+        addresses,
+        replies,
+        bytes_up: 0.into(),
+        bytes_down: 0.into(),
+    };
+    let outcome = session.staging.share(seats, count, &pipeline);
+    Direction::Up.record(pipeline.bytes_up.into_inner());
+    Direction::Down.record(pipeline.bytes_down.into_inner());
+    outcome
+}
+
+struct Pipeline<'p, 'a> {
+    job: &'p Job<'a>,
+    chunks: &'p Chunks<'a>,
+    /// All those of the batch.
+    operands: &'p [Operand<'a>],
+    workspaces: &'p [Option<Buffer>],
+    addresses: &'p Addresses,
+    replies: Mutex<Replies<'p>>,
+    bytes_up: AtomicU64,
+    bytes_down: AtomicU64,
+}
+
+// SAFETY: the only pointers that threads follow are those of the carried arrays, whose elements are
+// `Send + Sync`, and which chunks share only to read them.
+unsafe impl Sync for Pipeline<'_, '_> {}
+
+/// Puts the chunks' replies back in order, so that no thread waits for another.
+struct Replies<'p> {
+    results: &'p mut Results,
+    next: usize,
+    early: BTreeMap<usize, Option<Vec<u8>>>,
+}
+
+impl Pieces for Pipeline<'_, '_> {
+    type Pending = (usize, Part);
+
+    fn begin(&self, chunk: usize, slot: Slot, slot_number: usize) -> Result<Self::Pending> {
+        let positions = self.chunks.positions(chunk);
+        let spans = operand::narrow(self.job.launch, &self.chunks.carried, positions.clone());
+        let room = (slot, Workspace::new(self.workspaces[slot_number].as_ref()));
+        // SAFETY: the survey found that every chunk fits, and the slot and its workspace are this one's.
+        let part = unsafe {
+            Part::begin(
+                self.job,
+                positions,
+                self.operands,
+                spans.iter(),
+                &mut self.addresses.clone(),
+                room,
+                None,
+            )
+        }?;
+        self.bytes_up.fetch_add(part.bytes_up, Ordering::Relaxed);
+        Ok((chunk, part))
+    }
+
+    fn end(&self, (chunk, part): Self::Pending, slot: Slot) -> Result<bool> {
+        let kernel = self.job.kernel;
+        // SAFETY: the stream is idle, and the slot is still this chunk's.
+        let reply = unsafe { part.reply(&slot) }?;
+        let failed = reply.as_ref().is_some_and(|reply| {
+            let mut alone = Results::new(kernel);
+            alone.absorb(kernel, reply);
+            alone.failed()
+        });
+        if !failed {
+            self.job.commit(&self.chunks.carried);
+            // SAFETY: the chunk has finished without a failure.
+            self.bytes_down.fetch_add(unsafe { part.unpack(&slot) }, Ordering::Relaxed);
+        }
+
+        let reply = reply.map(Vec::from);
+        let Replies { results, next, early } = &mut *lock(&self.replies);
+        early.insert(chunk, reply);
+        while let Some(reply) = early.remove(next) {
+            if let Some(reply) = reply.filter(|_| !results.failed()) {
+                results.absorb(kernel, &reply);
+            }
+            *next += 1;
+        }
+        Ok(!failed)
+    }
+}

@@ -1,0 +1,133 @@
+//! Sharing a `GpuVec`'s device memory with cudarc.
+
+use std::mem::ManuallyDrop;
+use std::sync::Arc;
+
+use cudarc::driver::{CudaContext, CudaSlice, CudaStream, CudaView, CudaViewMut, DevicePtr, DeviceRepr};
+
+use crate::base::error::{DeviceError, Result};
+use crate::gpu_vec::GpuVec;
+use crate::link::types::GpuType;
+use crate::memory::{Gpu, Mirror};
+
+/// These need the `cudarc` feature.
+impl<T: GpuType + DeviceRepr> GpuVec<T> {
+    /// Lends the array's device memory to `work`, on the GPU of `stream`, with no copy on the device.
+    ///
+    /// Earlier loops have finished when `work` starts, and all that it queued, on any stream, has
+    /// finished when this returns.
+    ///
+    /// # Errors
+    /// If the GPU cannot be used, the array does not fit on it, or the stream's context is not the
+    /// primary one that [`CudaContext::new`] gives.
+    pub fn with_cuda_view<R>(
+        &self,
+        stream: &Arc<CudaStream>,
+        work: impl FnOnce(&CudaView<'_, T>) -> R,
+    ) -> Result<R, DeviceError> {
+        let loan = Loan::<T>::new(&self.mirror, stream)?;
+        let result = work(&loan.slice.as_view());
+        wait_for_everything(loan.gpu).map(|()| result)
+    }
+
+    /// Like [`with_cuda_view`](Self::with_cuda_view), but `work` may write. The host's copy becomes stale.
+    ///
+    /// # Errors
+    /// As for `with_cuda_view`.
+    pub fn with_cuda_view_mut<R>(
+        &mut self,
+        stream: &Arc<CudaStream>,
+        work: impl FnOnce(&mut CudaViewMut<'_, T>) -> R,
+    ) -> Result<R, DeviceError> {
+        let mut loan = Loan::<T>::new(&self.mirror, stream)?;
+        self.mirror.accept(loan.gpu, 0..self.len());
+        let result = work(&mut loan.slice.as_view_mut());
+        wait_for_everything(loan.gpu).map(|()| result)
+    }
+}
+
+/// Takes over the slice's memory, with no copy, once all work on its GPU has finished. That memory does
+/// not count towards `GPU_FOR_MEMORY_LIMIT`. This needs the `cudarc` feature.
+///
+/// It fails if the GPU cannot be used, or the slice's context is not the primary one.
+impl<T: GpuType + DeviceRepr> TryFrom<CudaSlice<T>> for GpuVec<T> {
+    type Error = DeviceError;
+
+    fn try_from(slice: CudaSlice<T>) -> Result<Self, DeviceError> {
+        let gpu = gpu_of::<T>(slice.context())?;
+        let (address, len) = (slice.device_ptr(slice.stream()).0, slice.len());
+        wait_for_everything(gpu)?;
+        let mut storage = Vec::with_capacity(len);
+        // SAFETY: the storage has room and is read only after a download. The slice is no longer the caller's.
+        unsafe {
+            let mut mirror = Mirror::new(storage.as_mut_ptr(), len);
+            mirror.adopt(gpu, address, Arc::new(Adopted { gpu, slice: Some(slice) }));
+            Ok(Self { mirror, storage })
+        }
+    }
+}
+
+/// A slice over a mirror's memory, which cudarc must not free.
+struct Loan<T> {
+    gpu: &'static Gpu,
+    slice: ManuallyDrop<CudaSlice<T>>,
+    _memory: Arc<dyn Send + Sync>,
+}
+
+impl<T: GpuType> Loan<T> {
+    fn new(mirror: &Mirror, stream: &Arc<CudaStream>) -> Result<Self> {
+        let gpu = gpu_of::<T>(stream.context())?;
+        mirror.leave_other_devices(gpu)?;
+        let (address, _memory) = gpu.session(|session| {
+            let lent = mirror.lend(session)?;
+            session.staging.wait().map(|()| lent)
+        })?;
+        // SAFETY: the address holds the whole array, in the host's form, for as long as the loan lives.
+        let slice = ManuallyDrop::new(unsafe { stream.upgrade_device_ptr(address, mirror.len()) });
+        Ok(Self { gpu, slice, _memory })
+    }
+}
+
+impl<T> Drop for Loan<T> {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            let _ = wait_for_everything(self.gpu);
+        }
+        // SAFETY: the slice is not used again.
+        unsafe { ManuallyDrop::take(&mut self.slice) }.leak();
+    }
+}
+
+/// A slice that is freed only after the loops that were queued on it.
+struct Adopted<T> {
+    gpu: &'static Gpu,
+    slice: Option<CudaSlice<T>>,
+}
+
+impl<T> Drop for Adopted<T> {
+    fn drop(&mut self) {
+        // A launch may drop this under the device's lock, so it must not take that.
+        let _bound = self.gpu.context.bind();
+        let _ = self.gpu.main.wait();
+        self.slice = None;
+    }
+}
+
+fn gpu_of<T: GpuType>(context: &CudaContext) -> Result<&'static Gpu> {
+    const {
+        assert!(
+            T::LAYOUT.plain,
+            "a type that is shared with cudarc needs #[repr(C)] and fields that are plain numbers"
+        )
+    };
+    if !context.is_primary() {
+        return Err(DeviceError::other(
+            "a GpuVec lives in a GPU's primary context: make it with CudaContext::new",
+        ));
+    }
+    Gpu::open(context.ordinal())
+}
+
+fn wait_for_everything(gpu: &'static Gpu) -> Result<()> {
+    gpu.session(|_| gpu.context.wait())
+}

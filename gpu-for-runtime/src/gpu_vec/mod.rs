@@ -1,0 +1,360 @@
+//! An owned array that stays on the device.
+
+#[cfg(feature = "cudarc")]
+mod interop;
+
+use std::borrow::{Borrow, BorrowMut};
+use std::cmp::Ordering;
+use std::hash::{Hash, Hasher};
+use std::ops::{Deref, DerefMut, Index, IndexMut};
+use std::{fmt, slice, vec};
+
+use crate::args::{Arg, Args, Array};
+use crate::capture::{Capture, CaptureMut, Whole};
+use crate::cpu::Flat;
+use crate::link::Linker;
+use crate::link::captures::{ByBuffer, Linked};
+use crate::link::types::GpuType;
+use crate::memory::Mirror;
+
+/// An array of fixed length that stays on the GPU between loops, and across functions.
+///
+/// It has a copy on the host and one on the device, and knows which parts of each are current. A loop
+/// uploads only what the device lacks. On the host it derefs to a slice, which first downloads what
+/// loops have written; mutable access also makes the device's copy stale. To touch a few elements
+/// without that, use [`read`](Self::read) and [`write`](Self::write).
+///
+/// With no GPU it is a plain vector.
+///
+/// # Panics
+/// Reading it panics if the GPU was lost while it held the only current copy.
+pub struct GpuVec<T> {
+    pub(crate) mirror: Mirror,
+    /// Owns the host's copy as spare capacity, because that may be uninitialised.
+    pub(crate) storage: Vec<T>,
+}
+
+impl<T: GpuType> GpuVec<T> {
+    /// An empty array.
+    pub fn new() -> Self {
+        Vec::new().into()
+    }
+
+    /// `len` copies of `value`. Nothing crosses the bus for them: each side fills its copy when it
+    /// first needs to.
+    pub fn filled(len: usize, value: T) -> Self {
+        let mut storage = Vec::with_capacity(len);
+        // SAFETY: the storage has room, never moves, and is reached only through the mirror.
+        Self { mirror: unsafe { Mirror::filled(storage.as_mut_ptr(), len, value) }, storage }
+    }
+
+    /// One element. Only that element is downloaded, if any.
+    ///
+    /// Each download waits for the GPU, so a long run of reads with no loop among them brings home
+    /// the whole array instead.
+    ///
+    /// # Panics
+    /// If `index` is out of bounds.
+    #[inline]
+    #[track_caller]
+    pub fn read(&self, index: usize) -> T {
+        // SAFETY: the mirror was made for `T`.
+        unsafe { self.mirror.read(index) }
+    }
+
+    /// Sets one element. Only that element is uploaded, by the next loop that needs it.
+    ///
+    /// A long run of writes with no loop among them moves the whole array instead.
+    ///
+    /// # Panics
+    /// If `index` is out of bounds.
+    #[inline]
+    #[track_caller]
+    pub fn write(&mut self, index: usize, value: T) {
+        // SAFETY: the mirror was made for `T`.
+        unsafe { self.mirror.write(index, value) }
+    }
+}
+
+impl<T> GpuVec<T> {
+    /// The number of elements. This moves nothing.
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.mirror.len()
+    }
+
+    /// Whether there are no elements. This moves nothing.
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// The host's copy, brought up to date.
+    #[inline]
+    #[track_caller]
+    pub fn as_slice(&self) -> &[T] {
+        self.mirror.sync_host();
+        // SAFETY: the copy is current, and stays so while `self` is borrowed.
+        unsafe { slice::from_raw_parts(self.mirror.host().cast(), self.len()) }
+    }
+
+    /// The host's copy, brought up to date. The next loop uploads it again.
+    #[inline]
+    #[track_caller]
+    pub fn as_mut_slice(&mut self) -> &mut [T] {
+        self.mirror.sync_host_mut();
+        // SAFETY: the copy is current, and `self` is borrowed mutably.
+        unsafe { slice::from_raw_parts_mut(self.mirror.host().cast(), self.len()) }
+    }
+
+    /// The host's copy, brought up to date. The device's is given up.
+    #[track_caller]
+    pub fn into_vec(mut self) -> Vec<T> {
+        self.mirror.sync_host();
+        // SAFETY: a current copy is initialised.
+        unsafe { self.storage.set_len(self.mirror.len()) };
+        self.storage
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: GpuType> Capture<ByBuffer> for GpuVec<T> {
+    type View<'a> = &'a [T];
+    type Target<'a> = [T];
+
+    #[inline(always)]
+    #[track_caller]
+    fn target(&self) -> &[T] {
+        self.as_slice()
+    }
+
+    #[inline(always)]
+    #[track_caller]
+    fn view(&self) -> &[T] {
+        self.as_slice()
+    }
+
+    #[inline]
+    fn push<'a>(&'a self, args: &mut Args<'a>) {
+        args.push(Arg::Array(Array::mirrored(&self.mirror)));
+    }
+
+    fn link(&self, linker: &mut Linker) -> Linked {
+        Linked::slice::<T>(linker)
+    }
+}
+
+impl<T: GpuType> CaptureMut for GpuVec<T> {
+    type Item = T;
+    type Indexing = Flat;
+
+    #[inline(always)]
+    #[track_caller]
+    fn host_mut(&mut self) -> *mut [T] {
+        self.as_mut_slice()
+    }
+
+    #[inline]
+    fn array(&mut self) -> Array<'_> {
+        Array::mirrored(&self.mirror)
+    }
+}
+
+#[doc(hidden)]
+impl<T> Index<Whole> for GpuVec<T> {
+    type Output = Self;
+    #[inline(always)]
+    fn index(&self, _: Whole) -> &Self {
+        self
+    }
+}
+
+#[doc(hidden)]
+impl<T> IndexMut<Whole> for GpuVec<T> {
+    #[inline(always)]
+    fn index_mut(&mut self, _: Whole) -> &mut Self {
+        self
+    }
+}
+
+impl<T, I: slice::SliceIndex<[T]>> Index<I> for GpuVec<T> {
+    type Output = I::Output;
+    #[inline]
+    fn index(&self, index: I) -> &I::Output {
+        &self.as_slice()[index]
+    }
+}
+
+impl<T, I: slice::SliceIndex<[T]>> IndexMut<I> for GpuVec<T> {
+    #[inline]
+    fn index_mut(&mut self, index: I) -> &mut I::Output {
+        &mut self.as_mut_slice()[index]
+    }
+}
+
+impl<T> Deref for GpuVec<T> {
+    type Target = [T];
+    #[inline]
+    #[track_caller]
+    fn deref(&self) -> &[T] {
+        self.as_slice()
+    }
+}
+
+impl<T> DerefMut for GpuVec<T> {
+    #[inline]
+    #[track_caller]
+    fn deref_mut(&mut self) -> &mut [T] {
+        self.as_mut_slice()
+    }
+}
+
+impl<T: GpuType> From<Vec<T>> for GpuVec<T> {
+    fn from(mut storage: Vec<T>) -> Self {
+        let len = storage.len();
+        // SAFETY: the elements are `Copy` and stay where they are, to be reached only through the mirror.
+        unsafe {
+            storage.set_len(0);
+            Self { mirror: Mirror::new(storage.as_mut_ptr(), len), storage }
+        }
+    }
+}
+
+impl<T: GpuType> From<&[T]> for GpuVec<T> {
+    fn from(values: &[T]) -> Self {
+        values.to_vec().into()
+    }
+}
+
+impl<T: GpuType> From<Box<[T]>> for GpuVec<T> {
+    fn from(values: Box<[T]>) -> Self {
+        values.into_vec().into()
+    }
+}
+
+impl<T: GpuType, const N: usize> From<[T; N]> for GpuVec<T> {
+    fn from(values: [T; N]) -> Self {
+        Vec::from(values).into()
+    }
+}
+
+impl<T> From<GpuVec<T>> for Vec<T> {
+    #[track_caller]
+    fn from(values: GpuVec<T>) -> Self {
+        values.into_vec()
+    }
+}
+
+impl<T: GpuType> FromIterator<T> for GpuVec<T> {
+    fn from_iter<I: IntoIterator<Item = T>>(values: I) -> Self {
+        Vec::from_iter(values).into()
+    }
+}
+
+impl<T: GpuType> Default for GpuVec<T> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+/// What only the GPU has is copied there, if it has room.
+impl<T: Clone> Clone for GpuVec<T> {
+    #[track_caller]
+    fn clone(&self) -> Self {
+        let mut storage = Vec::<T>::with_capacity(self.len());
+        // SAFETY: the storage has room, never moves, and is reached only through the mirror. Elements
+        // are `Copy`, as every constructor demands.
+        match unsafe { self.mirror.duplicate(storage.as_mut_ptr().cast()) } {
+            Ok(mirror) => Self { mirror, storage },
+            Err(error) => error.raise(),
+        }
+    }
+}
+
+impl<T: fmt::Debug> fmt::Debug for GpuVec<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.as_slice().fmt(f)
+    }
+}
+
+impl<T> IntoIterator for GpuVec<T> {
+    type Item = T;
+    type IntoIter = vec::IntoIter<T>;
+    fn into_iter(self) -> Self::IntoIter {
+        self.into_vec().into_iter()
+    }
+}
+
+impl<'a, T> IntoIterator for &'a GpuVec<T> {
+    type Item = &'a T;
+    type IntoIter = slice::Iter<'a, T>;
+    fn into_iter(self) -> Self::IntoIter {
+        self.iter()
+    }
+}
+
+impl<'a, T> IntoIterator for &'a mut GpuVec<T> {
+    type Item = &'a mut T;
+    type IntoIter = slice::IterMut<'a, T>;
+    fn into_iter(self) -> Self::IntoIter {
+        self.iter_mut()
+    }
+}
+
+macro_rules! conversions {
+    ($($shared:ident::$get:ident, $mutable:ident::$get_mut:ident;)*) => {$(
+        impl<T> $shared<[T]> for GpuVec<T> {
+            fn $get(&self) -> &[T] {
+                self
+            }
+        }
+
+        impl<T> $mutable<[T]> for GpuVec<T> {
+            fn $get_mut(&mut self) -> &mut [T] {
+                self
+            }
+        }
+    )*};
+}
+conversions! {
+    AsRef::as_ref, AsMut::as_mut;
+    Borrow::borrow, BorrowMut::borrow_mut;
+}
+
+macro_rules! equality {
+    ($([$($generics:tt)*] $left:ty, $right:ty;)*) => {$(
+        impl<T: PartialEq, $($generics)*> PartialEq<$right> for $left {
+            fn eq(&self, other: &$right) -> bool {
+                self[..] == other[..]
+            }
+        }
+    )*};
+}
+equality! {
+    [] GpuVec<T>, GpuVec<T>;
+    [] GpuVec<T>, Vec<T>;
+    [] GpuVec<T>, [T];
+    [] GpuVec<T>, &[T];
+    [const N: usize] GpuVec<T>, [T; N];
+    [] Vec<T>, GpuVec<T>;
+}
+
+impl<T: Eq> Eq for GpuVec<T> {}
+
+impl<T: PartialOrd> PartialOrd for GpuVec<T> {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        self.as_slice().partial_cmp(other)
+    }
+}
+
+impl<T: Ord> Ord for GpuVec<T> {
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.as_slice().cmp(other)
+    }
+}
+
+impl<T: Hash> Hash for GpuVec<T> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.as_slice().hash(state);
+    }
+}

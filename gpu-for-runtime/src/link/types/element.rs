@@ -1,0 +1,66 @@
+//! Describes a [`GpuType`] as plain data.
+
+use std::{ptr, slice};
+
+use super::{GpuType, decode, encode};
+use crate::model::{Element, Field, Layout};
+
+impl Field {
+    /// A field of type `T` at this offset on the host.
+    pub const fn of<T: GpuType>(host_offset: usize) -> Self {
+        Self { layout: T::LAYOUT, host_offset }
+    }
+
+    /// The same in a derived struct, where a `PhantomData` takes no room.
+    pub const fn member<T: GpuType>(host_offset: usize) -> Self {
+        let size = if T::IS_PHANTOM { 0 } else { T::LAYOUT.size };
+        Self { layout: Layout { size, ..T::LAYOUT }, host_offset }
+    }
+}
+
+impl Element {
+    /// The description of `T`.
+    #[inline]
+    pub const fn of<T: GpuType>() -> &'static Self {
+        const {
+            &Self {
+                host_size: size_of::<T>(),
+                layout: T::LAYOUT,
+                to_device: if T::LAYOUT.plain { copy::<T> } else { to_device::<T> },
+                to_host: if T::LAYOUT.plain { copy::<T> } else { to_host::<T> },
+                #[cfg(feature = "race-check")]
+                encode: if T::LAYOUT.plain && T::LAYOUT.leaf.is_some() { copy::<T> } else { to_device::<T> },
+                #[cfg(feature = "race-check")]
+                decode: to_host::<T>,
+            }
+        }
+    }
+}
+
+/// Unlike a conversion, this never has a value on the stack, which a large one would overflow.
+unsafe fn copy<T: GpuType>(from: *const u8, to: *mut u8, count: usize) {
+    // SAFETY: both ranges are valid, as `Element` requires.
+    unsafe { ptr::copy_nonoverlapping(from, to, count * T::LAYOUT.size) }
+}
+
+unsafe fn to_device<T: GpuType>(host: *const u8, device: *mut u8, count: usize) {
+    let size = T::LAYOUT.size;
+    // SAFETY: both ranges are valid, as `Element::to_device` requires; zeroing makes the second a slice.
+    unsafe {
+        device.write_bytes(0, count * size);
+        let places = slice::from_raw_parts_mut(device, count * size).chunks_exact_mut(size);
+        places
+            .zip(slice::from_raw_parts(host.cast::<T>(), count))
+            .for_each(|(place, value)| encode(value, place));
+    }
+}
+
+unsafe fn to_host<T: GpuType>(device: *const u8, host: *mut u8, count: usize) {
+    let size = T::LAYOUT.size;
+    // SAFETY: both ranges are valid, as `Element::to_host` requires.
+    unsafe {
+        for (k, bytes) in slice::from_raw_parts(device, count * size).chunks_exact(size).enumerate() {
+            host.cast::<T>().add(k).write(decode(bytes));
+        }
+    }
+}

@@ -1,0 +1,16 @@
+//! An opened device, its memory, and the ways between that and the host's.
+//!
+//! Locks are taken in this order: a device's `Session`, a mirror's state, a pool's state. No user
+//! code and no compilation runs under any of them.
+
+mod crew;
+mod gpu;
+mod mirror;
+pub mod pool;
+pub mod staging;
+pub mod transfer;
+
+pub(crate) use gpu::{Gpu, Session};
+pub use mirror::Mirror;
+pub(crate) use pool::Buffer;
+pub(crate) use transfer::Transfer;

@@ -1,0 +1,20 @@
+//! Plain data that describes a loop. It knows neither Rust's types nor a device.
+
+mod element;
+mod event;
+mod grid;
+mod layout;
+mod primitive;
+mod program;
+mod shape;
+mod space;
+pub mod summary;
+
+pub use element::Element;
+pub use event::{Action, Event};
+pub use grid::GridShape;
+pub use layout::{Field, Layout};
+pub use primitive::Primitive;
+pub use program::{Parameter, Program};
+pub use shape::StrideShape;
+pub use space::{Axis, Space, too_many_iterations};

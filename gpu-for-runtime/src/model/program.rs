@@ -1,0 +1,74 @@
+//! A loop after linking: its CUDA text with every type, constant and callee filled in.
+
+use super::Primitive;
+use super::summary::{Elements, Summary};
+
+/// One instantiation of one loop. It is made at the first launch, on either back end, and never freed.
+pub struct Program {
+    /// A C identifier for profilers, made of the user's function and line.
+    pub name: String,
+    /// What the tokens show, as far as rustc has confirmed it.
+    pub summary: &'static Summary,
+    /// By term: the type of a literal, constant or cast.
+    pub term_types: Vec<Option<Primitive>>,
+    /// By term: the value of an integer constant.
+    pub term_values: Vec<Option<i128>>,
+    /// By access: the type that an accumulation changes, if that is a primitive.
+    pub accumulated: Vec<Option<Primitive>>,
+    /// The type of each axis.
+    pub index_types: &'static [Primitive],
+    /// By argument: how it enters the kernel.
+    pub parameters: Vec<Parameter>,
+    /// The C++ type of the value of a `gpu_reduce!` or `gpu_scan!`.
+    pub value_type: Option<String>,
+    /// Definitions for `namespace rs`, to follow the prelude. They end with the loop's own closures,
+    /// where `index...` is one parameter for each axis:
+    ///
+    /// | Form | Functions |
+    /// |---|---|
+    /// | for | `loop_body(index..., captures...)` |
+    /// | reduce | `V loop_value(index..., captures...)` and `V loop_combine(V, V, captures...)` |
+    /// | scan | those two, and `loop_body(index..., V before, V through, captures...)` |
+    pub text: String,
+    /// The `captures...` of those functions, as C++ expressions. They speak of `arg0`, `arg1` and so
+    /// on, which the kernel provides as non-const lvalues: a value, a view of an array, or an accumulator.
+    pub captures: Vec<String>,
+    /// Whether the loop or a callee has a loop or an iterator, so that one iteration may take long.
+    pub heavy: bool,
+    /// Whether the loop or a callee prints.
+    pub prints: bool,
+    /// Whether the calling crate has debug assertions on.
+    pub checks_overflow: bool,
+    /// Why only the CPU can run it, if that is so.
+    pub refusal: Option<String>,
+    /// If it calls `GpuFnPtr`s that come from data: how many functions had pointers when it was linked.
+    pub functions_known: Option<usize>,
+}
+
+impl Program {
+    /// Whether iterations that use the same element of this array use the same bytes.
+    pub fn uses_whole_elements(&self, arg: usize) -> bool {
+        let mut accesses = self.summary.accesses.iter().filter(|access| usize::from(access.capture) == arg);
+        accesses.all(|access| access.whole_element || access.elements == Elements::Length)
+    }
+
+    /// How the user spelled an argument.
+    pub fn name_of(&self, arg: usize) -> &'static str {
+        self.summary.captures.get(arg).copied().unwrap_or("a function's capture")
+    }
+
+    /// Whether this argument is text. Slicing that checks the byte after the slice too, so all of it must move.
+    pub fn is_text(&self, arg: usize) -> bool {
+        self.parameters.get(arg).is_some_and(|parameter| parameter.cuda_type == "Utf8")
+    }
+}
+
+/// How one argument enters the kernel.
+#[derive(Clone, Debug)]
+pub struct Parameter {
+    /// The C++ type of the value or accumulator, or of the array's elements.
+    pub cuda_type: String,
+    /// Whether it is a small value that is named like a constant, and so is worth compiling into the
+    /// kernel. If a launch ever brings another value, it must be a parameter from then on.
+    pub looks_constant: bool,
+}

@@ -1,0 +1,235 @@
+//! What the macro read from a loop's tokens. The plan evaluates it against the values of one launch.
+//!
+//! A summary is complete: every use of a capture is one of its accesses. It holds no types, because
+//! the macro knows none; the [`Program`](crate::model::Program) supplies them.
+
+/// The position of a term in [`Summary::terms`]. A term refers only to earlier ones.
+pub type TermId = u16;
+/// The position of a capture in [`Summary::captures`], and of its argument in a launch.
+pub type CaptureId = u16;
+
+/// Everything that the tokens show about one loop.
+#[derive(Clone, Copy, Debug)]
+pub struct Summary {
+    /// Which macro made the loop.
+    pub form: Form,
+    /// The captured places, as the user spelled them.
+    pub captures: &'static [&'static str],
+    /// The integer expressions that indices and guards are made of. Equal expressions share a term.
+    pub terms: &'static [Term],
+    /// Every use of a captured array or accumulator, in source order. Reads of values may appear too.
+    pub accesses: &'static [Access],
+    /// Captures that the body divides by, so that a launch can prove the division safe.
+    pub divisors: &'static [CaptureId],
+    /// The length of the first nested `gpu_reduce!`, when a group of threads may share each iteration.
+    pub nested_reduction: Option<TermId>,
+    /// Set if the loop is dependent once it is long enough.
+    pub dependence: Option<Dependence>,
+    /// Whether the closure carries `#[fast_math]`.
+    pub fast_math: bool,
+}
+
+/// Each iteration of a unit-step loop reads an element that another, this far away, writes.
+#[derive(Clone, Copy, Debug)]
+#[allow(missing_docs)]
+pub struct Dependence {
+    pub capture: CaptureId,
+    pub distance: u64,
+}
+
+/// The macro that made a loop.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Form {
+    /// `gpu_for!`
+    For,
+    /// `gpu_reduce!`
+    Reduce(Combine),
+    /// `gpu_scan!`
+    Scan(Combine),
+}
+
+/// What the tokens show of a combine closure.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Combine {
+    /// Exactly this operation on its two parameters. It commutes if the value is a primitive.
+    Plain(Accumulation),
+    /// Anything else: associative, and no more.
+    Custom,
+}
+
+/// An integer expression. Its type is that of its leaves, and a leaf that turns out to be no
+/// primitive integer makes it unknown.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Term {
+    /// Anything that the macro could not follow. Two uses of this term need not be equal.
+    Unknown,
+    /// The loop variable of this axis.
+    Index(u8),
+    /// A literal, with its type in [`Program::term_types`](crate::model::Program::term_types).
+    Literal(i128),
+    /// A named constant, with its value in [`Program::term_values`](crate::model::Program::term_values).
+    Constant,
+    /// The value of a captured scalar.
+    Capture(CaptureId),
+    /// `capture.len()`. Unknown unless the capture is an array.
+    Len(CaptureId),
+    /// The length of one axis. Unknown unless the capture is an array with axes.
+    AxisLen(CaptureId, u8),
+    /// The variable of an inner `for` or nested reduction over `start..end`, or `start..=end`.
+    Inner {
+        /// The first value.
+        start: TermId,
+        /// The bound.
+        end: TermId,
+        /// Whether the bound is a value too.
+        inclusive: bool,
+    },
+    /// Rust's checked meaning of an operator or method.
+    Binary(Operator, TermId, TermId),
+    /// `-term`
+    Negate(TermId),
+    /// `term as T`, with `T` in [`Program::term_types`](crate::model::Program::term_types).
+    Cast(TermId),
+}
+
+/// The operators and methods that terms follow.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub enum Operator {
+    Add,
+    Sub,
+    Mul,
+    Div,
+    Rem,
+    Shl,
+    Shr,
+    And,
+    Xor,
+    Min,
+    Max,
+    SaturatingSub,
+    /// No number, but an index of several axes: `[z, y, x]` is `(z Beside y) Beside x`.
+    Beside,
+}
+
+/// A comparison that is known to hold: `left` is `relation` to `right`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub struct Guard {
+    pub left: TermId,
+    pub relation: Relation,
+    pub right: TermId,
+}
+
+/// The macro writes `>` and `>=` the other way round.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub enum Relation {
+    Less,
+    LessOrEqual,
+    Equal,
+    NotEqual,
+}
+
+/// One use of a capture.
+#[derive(Clone, Copy, Debug)]
+pub struct Access {
+    /// The capture.
+    pub capture: CaptureId,
+    /// Which of its elements.
+    pub elements: Elements,
+    /// The fields followed inside the element, up to the first inner index.
+    pub fields: &'static [&'static str],
+    /// Whether the use covers the whole element, with no field or inner index.
+    pub whole_element: bool,
+    /// What is done to them.
+    pub effect: Effect,
+    /// Comparisons that hold wherever the access runs. They hold as written only if both sides are
+    /// integers: the macro negates a condition for its `else` branch and after an early exit.
+    pub guards: &'static [Guard],
+    /// The [`Term::Inner`] of each enclosing loop that has one, outermost first.
+    pub loops: &'static [TermId],
+    /// Whether every iteration that does not panic runs it, for every value of `loops`.
+    pub always: bool,
+}
+
+/// The part of a capture that an access names.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Elements {
+    /// None: `len()` or `is_empty()`.
+    Length,
+    /// `capture[term]`. An unknown term may be a range.
+    One(TermId),
+    /// `capture[start..end]`, where an open end is [`Term::Len`].
+    Range(TermId, TermId),
+    /// The capture itself, as in `helper(&a)`, `a.iter()` or `total += x`.
+    Whole,
+}
+
+/// What an access does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Effect {
+    /// Copies the value out.
+    Read,
+    /// Assigns with `=`. On a range: `fill` or `copy_from_slice`, which takes `&mut` of it as well.
+    Write,
+    /// Reads and then assigns, in two steps, as `swap` does.
+    Update,
+    /// Reads and assigns in one step, which no other iteration can come between.
+    Accumulate(Accumulation),
+    /// Takes `&` of it.
+    Borrow,
+    /// Takes `&mut` of it.
+    BorrowMut,
+}
+
+/// The operations that lose no update.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[allow(missing_docs)]
+pub enum Accumulation {
+    Add,
+    /// Mixes with `Add` on one target.
+    Sub,
+    Mul,
+    /// Also `flag = false`.
+    And,
+    /// Also `flag = true`.
+    Or,
+    Xor,
+    Min,
+    Max,
+    WrappingAdd,
+    /// Mixes with `WrappingAdd` on one target.
+    WrappingSub,
+    WrappingMul,
+    /// Any other operation, which can only be run as the user wrote it.
+    Custom,
+}
+
+impl Accumulation {
+    /// Accumulations of one family commute with each other: `Sub` counts as `Add`.
+    pub const fn family(self) -> Self {
+        match self {
+            Self::Sub => Self::Add,
+            Self::WrappingSub => Self::WrappingAdd,
+            other => other,
+        }
+    }
+
+    /// The operation that gives the same bits, and counts a wrap as an overflow.
+    pub const fn checked(self) -> Self {
+        match self {
+            Self::WrappingAdd => Self::Add,
+            Self::WrappingSub => Self::Sub,
+            Self::WrappingMul => Self::Mul,
+            other => other,
+        }
+    }
+}
+
+impl Effect {
+    /// Whether the access may change the capture.
+    pub const fn writes(self) -> bool {
+        !matches!(self, Self::Read | Self::Borrow)
+    }
+}
