@@ -1,9 +1,7 @@
 //! One run of a loop.
 
-use std::marker::PhantomData;
-
-use super::Args;
-use crate::model::{Element, Program, Space};
+use super::{Args, Variable};
+use crate::model::{Program, Space};
 
 /// One run of a program.
 #[derive(Clone, Copy)]
@@ -14,18 +12,7 @@ pub(crate) struct Launch<'a> {
     pub space: Space,
     /// Its captures.
     pub args: &'a Args<'a>,
-    /// The running value of a `gpu_reduce!` or `gpu_scan!`.
-    pub total: Option<Total<'a>>,
-}
-
-/// A host value that starts as the user's identity. It is the leftmost operand, used exactly once,
-/// and is replaced by the result.
-#[derive(Clone, Copy)]
-pub(crate) struct Total<'a> {
-    /// Valid for reads and writes during the launch.
-    pub host: *mut u8,
-    /// Its type.
-    pub element: &'static Element,
-    /// The borrow of it.
-    pub borrow: PhantomData<&'a mut ()>,
+    /// The running value of a `gpu_reduce!` or `gpu_scan!`. It starts as the user's identity, which is the
+    /// leftmost operand and is used exactly once, and is replaced by the result.
+    pub total: Option<Variable<'a>>,
 }

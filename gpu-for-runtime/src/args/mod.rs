@@ -3,6 +3,7 @@
 mod domain;
 mod gathered;
 mod launch;
+mod variable;
 
 use std::any::Any;
 use std::marker::PhantomData;
@@ -11,8 +12,9 @@ use std::marker::PhantomData;
 pub use domain::Ranges;
 pub use domain::{Domain, Integer, LoopIndex, domain};
 use gathered::Gathered;
-pub(crate) use launch::{Launch, Total};
+pub(crate) use launch::Launch;
 use smallvec::SmallVec;
+pub use variable::Variable;
 
 use crate::link::types::{GpuType, encode};
 use crate::memory::Mirror;
@@ -42,8 +44,8 @@ pub enum Arg<'a> {
     Value(Value),
     /// An array.
     Array(Array<'a>),
-    /// A primitive that the loop accumulates into, valid for reads and writes during the launch.
-    Accumulator(*mut u8, &'static Element),
+    /// A primitive that the loop accumulates into.
+    Accumulator(Variable<'a>),
     /// A function value, whose own captures come later.
     Function,
 }
@@ -125,7 +127,8 @@ impl<'a> Args<'a> {
 
     /// Turns an accumulator into an array of one element, for an operation that has no partial totals.
     pub(crate) fn share_accumulator(&mut self, position: usize) {
-        if let Arg::Accumulator(host, element) = self.list[position] {
+        if let Arg::Accumulator(variable) = self.list[position] {
+            let (element, host) = (variable.element, variable.as_ptr());
             self.list[position] = Arg::Array(Array { element, len: 1, home: Home::Host(host, PhantomData) });
         }
     }

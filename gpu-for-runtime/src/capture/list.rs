@@ -4,14 +4,13 @@ use std::marker::PhantomData;
 
 use smallvec::SmallVec;
 
-use crate::args::{Arg, Args, Specialisation};
+use crate::args::{Arg, Args, Specialisation, Variable};
 use crate::capture::ranges::{Bounded, ByRanges};
 use crate::capture::{Capture, CaptureMut};
 use crate::cpu::{AccumulatorView, Indexing, Length, ReadView, Views};
 use crate::link::Linker;
 use crate::link::captures::{ByBuffer, Linked};
 use crate::link::types::GpuType;
-use crate::model::Element;
 
 /// Borrows a place that the loop only reads.
 #[inline(always)]
@@ -207,7 +206,7 @@ impl<'a, T: GpuType> Captures for Accumulator<'a, T> {
 impl<T: GpuType> Arguments for Accumulator<'_, T> {
     #[inline]
     fn push<'s>(&'s mut self, args: &mut Args<'s>, _: &mut Nesting<'s>) {
-        args.push(Arg::Accumulator(std::ptr::from_mut(self.0).cast(), Element::of::<T>()));
+        args.push(Arg::Accumulator(Variable::new(self.0)));
     }
 }
 

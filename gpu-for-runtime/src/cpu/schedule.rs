@@ -203,13 +203,13 @@ fn accumulator_role(written: &Written<'_>) -> Result<Role, &'static str> {
         Effect::Accumulate(how) => Some(how.family()),
         _ => None,
     });
-    let (Arg::Accumulator(_, element), Some(Some(how))) = (written.arg, families.next()) else {
+    let (Arg::Accumulator(variable), Some(Some(how))) = (written.arg, families.next()) else {
         return Err(MIXED);
     };
     if families.any(|family| family != Some(how)) {
         return Err(MIXED);
     }
-    Ok(Role::Accumulator(reorderable(written.program, element.layout.primitive, how)?, how))
+    Ok(Role::Accumulator(reorderable(written.program, variable.element.layout.primitive, how)?, how))
 }
 
 fn reorderable(

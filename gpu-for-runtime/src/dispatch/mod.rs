@@ -10,22 +10,21 @@ mod refusal;
 mod site;
 
 use std::any::TypeId;
-use std::marker::PhantomData;
 
 pub use device::Device;
 pub use diagnostics::diagnostics;
 pub use site::Site;
 use site::{Instantiation, Key};
 
-use crate::args::{Args, Domain, Launch, LoopIndex, Specialisation, Total};
+use crate::args::{Args, Domain, Launch, LoopIndex, Specialisation, Variable};
 use crate::base::profile;
 use crate::capture::{Arguments, Captures, push_all};
 use crate::cpu::{self, Schedule};
 use crate::execute;
 use crate::link::Linker;
 use crate::link::types::GpuType;
+use crate::model::Space;
 use crate::model::summary::{Accumulation, Effect, Form};
-use crate::model::{Element, Space};
 
 /// Runs a `gpu_for!`.
 #[inline]
@@ -57,7 +56,7 @@ pub fn reduce<I: LoopIndex, C: Captures, V: GpuType, D: Fn(&mut Linker)>(
     describe: D,
 ) -> V {
     let mut total = identity;
-    match start(site, &domain, &mut captures, Some(lend(&mut total)), typeid::of::<D>(), &describe) {
+    match start(site, &domain, &mut captures, Some(Variable::new(&mut total)), typeid::of::<D>(), &describe) {
         Some(schedule) => {
             // SAFETY: a site's bodies are an expansion's, which keeps no `Place`.
             let views = unsafe { captures.into_views() };
@@ -82,7 +81,7 @@ pub fn scan<I: LoopIndex, C: Captures, V: GpuType, D: Fn(&mut Linker)>(
     describe: D,
 ) -> V {
     let mut total = identity;
-    match start(site, &domain, &mut captures, Some(lend(&mut total)), typeid::of::<D>(), &describe) {
+    match start(site, &domain, &mut captures, Some(Variable::new(&mut total)), typeid::of::<D>(), &describe) {
         Some(schedule) => {
             // SAFETY: a site's bodies are an expansion's, which keeps no `Place`.
             let views = unsafe { captures.into_views() };
@@ -92,11 +91,6 @@ pub fn scan<I: LoopIndex, C: Captures, V: GpuType, D: Fn(&mut Linker)>(
     }
 }
 
-#[inline]
-fn lend<V: GpuType>(total: &mut V) -> Total<'_> {
-    Total { host: std::ptr::from_mut(total).cast(), element: Element::of::<V>(), borrow: PhantomData }
-}
-
 /// Says how the CPU is to run the loop, unless it is empty or the GPU has run it.
 #[cfg_attr(not(debug_assertions), inline(always))]
 #[track_caller]
@@ -104,7 +98,7 @@ fn start<I: LoopIndex, C: Captures>(
     site: &'static Site,
     domain: &Domain<I>,
     captures: &mut C,
-    total: Option<Total<'_>>,
+    total: Option<Variable<'_>>,
     closure: TypeId,
     describe: &dyn Fn(&mut Linker),
 ) -> Option<Schedule> {
@@ -133,7 +127,7 @@ fn dispatch(
     linked: &'static Instantiation,
     space: &Space,
     captures: &mut dyn Arguments,
-    total: Option<Total<'_>>,
+    total: Option<Variable<'_>>,
     describe: &dyn Fn(&mut Linker),
 ) -> Option<Schedule> {
     let program = &linked.program;

@@ -259,8 +259,8 @@ impl<'a> Job<'a> {
     fn may_overlap(&self, streams: bool) -> bool {
         // Cutting a float reduction would change its bits from those that resident arrays give.
         let is_float = |arg: &Arg<'_>| match arg {
-            Arg::Accumulator(_, element) => {
-                matches!(element.layout.primitive, Some(Primitive::F32 | Primitive::F64))
+            Arg::Accumulator(variable) => {
+                matches!(variable.element.layout.primitive, Some(Primitive::F32 | Primitive::F64))
             }
             _ => false,
         };

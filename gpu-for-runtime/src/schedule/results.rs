@@ -8,9 +8,9 @@ use super::claim::FINDING;
 use super::report::{LOG_BYTES, Report, WRAP_ENTRIES};
 use super::scratch::ReplyLayout;
 use super::tally::{self, TALLY_BYTES, Tally};
-use crate::args::Arg;
+use crate::args::{Arg, Variable};
 use crate::model::summary::Accumulation;
-use crate::model::{Action, Element, Event};
+use crate::model::{Action, Event};
 
 /// What the parts of a launch have said so far. The user's values change only in [`Self::finish`].
 #[derive(Debug, Default)]
@@ -29,17 +29,15 @@ impl Results {
     /// Starts from the user's accumulators and identity.
     pub fn new(kernel: &Kernel<'_>) -> Self {
         let mut results = Self::default();
-        for (host, element, operation) in targets(kernel) {
-            let primitive = element.layout.primitive.expect("an accumulator is a primitive");
+        for (variable, operation) in targets(kernel) {
+            let primitive = variable.element.layout.primitive.expect("an accumulator is a primitive");
             let mut value = [0; 16];
-            // SAFETY: the launch has borrowed the value, and no primitive is larger.
-            unsafe { (element.to_device)(host, value.as_mut_ptr(), 1) };
+            variable.load(&mut value);
             results.tallies.push(Tally::new(primitive, operation, value));
         }
         if let Some(total) = kernel.launch.total.filter(|_| kernel.is_ordered()) {
             results.total.resize(total.element.layout.size, 0);
-            // SAFETY: the launch has borrowed the value, and there is room for it.
-            unsafe { (total.element.to_device)(total.host, results.total.as_mut_ptr(), 1) };
+            total.load(&mut results.total);
         }
         results
     }
@@ -97,13 +95,11 @@ impl Results {
             self.prints.push(failure);
             return self.prints;
         }
-        for ((host, element, _), tally) in targets(kernel).zip(&self.tallies) {
-            // SAFETY: the launch has borrowed the value mutably, and the operations keep it valid.
-            unsafe { (element.to_host)(tally.value().as_ptr(), host, 1) };
+        for ((variable, _), tally) in targets(kernel).zip(&self.tallies) {
+            variable.store(&tally.value());
         }
         if let Some(total) = kernel.launch.total.filter(|_| kernel.is_ordered()) {
-            // SAFETY: the launch has borrowed the value mutably, and a kernel that did not fail wrote these bytes.
-            unsafe { (total.element.to_host)(self.total.as_ptr(), total.host, 1) };
+            total.store(&self.total);
         }
         self.prints
     }
@@ -117,14 +113,12 @@ impl Results {
 }
 
 /// The host values that the kernel's tallies belong to, in the kernel's order.
-fn targets<'a>(
-    kernel: &'a Kernel<'_>,
-) -> impl Iterator<Item = (*mut u8, &'static Element, Accumulation)> + 'a {
+fn targets<'a>(kernel: &'a Kernel<'_>) -> impl Iterator<Item = (Variable<'a>, Accumulation)> + 'a {
     let arguments = kernel.variant.schedule.arguments.iter().zip(kernel.launch.args.list());
     let accumulators = arguments.filter_map(|pair| match pair {
-        (&Argument::Tally(operation), &Arg::Accumulator(host, element)) => Some((host, element, operation)),
+        (&Argument::Tally(operation), &Arg::Accumulator(variable)) => Some((variable, operation)),
         _ => None,
     });
     let total = kernel.launch.total.filter(|_| !kernel.is_ordered()).zip(plain_operation(kernel.launch));
-    accumulators.chain(total.map(|(total, operation)| (total.host, total.element, operation)))
+    accumulators.chain(total)
 }

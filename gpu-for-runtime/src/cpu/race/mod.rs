@@ -62,7 +62,7 @@ pub(super) fn team(program: &Program, space: &Space, args: &Args<'_>, plan: &Pla
     let mut team = Team::new(program, space, 1);
     for written in written_captures(program, args) {
         let (element, kind) = match *written.arg {
-            Arg::Accumulator(_, element) => (element, Kind::Accumulator),
+            Arg::Accumulator(variable) => (variable.element, Kind::Accumulator),
             Arg::Array(array) if plan.arrays[written.capture].exclusive => (array.element, Kind::Exclusive),
             Arg::Array(array) if written.is_borrowed() => (array.element, Kind::Borrowed),
             Arg::Array(array) => (array.element, Kind::Indexed),
