@@ -52,7 +52,7 @@ unsafe impl<S: Signature> DeviceType for GpuFnPtr<S> {
 
     fn link_comparison(linker: &mut Linker, _: Comparison) {
         let (name, _) = dispatcher::<S>(linker);
-        linker.overload(format!("bool equal({name} a, {name} b)"), "return a.number == b.number;", "");
+        linker.overload(format!("bool equal({name} a, {name} b)"), |out| out.returns("a.number == b.number"));
     }
 }
 

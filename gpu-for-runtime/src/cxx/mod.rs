@@ -2,3 +2,4 @@
 //! on a grid of threads.
 
 pub mod prelude;
+pub mod writer;

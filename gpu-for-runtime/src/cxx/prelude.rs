@@ -7,6 +7,8 @@
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
+use super::writer::{Writer, braced, joined, template};
+
 const CORE: &str = include_str!("prelude/core.cuh");
 
 static LIBRARY: LazyLock<Library> = LazyLock::new(|| {
@@ -121,29 +123,30 @@ fn without_comment(line: &str) -> &str {
 
 /// A tuple is a C struct of its fields in order, as `Layout::of_struct` expects.
 fn tuple(len: usize) -> String {
-    let list = |form: &str, separator| {
-        (0..len).map(|k| form.replace('#', &k.to_string())).collect::<Vec<_>>().join(separator)
-    };
-    let (name, classes) = (format!("Tuple{len}"), list("class T#", ", "));
-    format!(
-        "template <{classes}> struct {name} {{
-    {fields}
-    GPU_FN {name}* operator->() const {{ return const_cast<{name}*>(this); }}
-    friend GPU_FN bool equal(const {name}& a, const {name}& b) {{ return {equal}; }}
-    friend GPU_FN Order order(const {name}& a, const {name}& b) {{
-        {order}
-        return same;
-    }}
-}};
-template <{classes}> GPU_FN {name}<{types}> tuple{len}({parameters}) {{ return {{{values}}}; }}
-",
-        fields = list("T# _#;", " "),
-        equal = list("equal(a._#, b._#)", " && "),
-        order = list("if (Order first = order(a._#, b._#)) return first;", "\n        "),
-        types = list("T#", ", "),
-        parameters = list("T# _#", ", "),
-        values = list("_#", ", "),
-    )
+    let each = |spell: fn(usize) -> String| (0..len).map(spell);
+    let (name, generics) = (format!("Tuple{len}"), template("template ", each(|k| format!("class T{k}"))));
+    let fields = each(|k| format!("T{k} _{k}"));
+    let operands = [format!("const {name}& a"), format!("const {name}& b")];
+    Writer::text(|out| {
+        out.definition(format_args!("{generics} struct {name}"), |out| {
+            fields.clone().for_each(|field| out.statement(field));
+            out.block(format_args!("GPU_FN {name}* operator->() const"), |out| {
+                out.returns(format_args!("const_cast<{name}*>(this)"));
+            });
+            out.function("friend GPU_FN bool equal", &operands, |out| {
+                out.returns(joined(each(|k| format!("equal(a._{k}, b._{k})")), " && "));
+            });
+            out.function("friend GPU_FN Order order", &operands, |out| {
+                each(|k| format!("if (Order first = order(a._{k}, b._{k})) return first;"))
+                    .for_each(|line| out.line(line));
+                out.returns("same");
+            });
+        });
+        let ty = template(&name, each(|k| format!("T{k}")));
+        out.function(format_args!("{generics} GPU_FN {ty} tuple{len}"), fields, |out| {
+            out.returns(braced("", each(|k| format!("_{k}"))));
+        });
+    })
 }
 
 #[cfg(test)]

@@ -13,6 +13,7 @@ use super::lookup::{self, Answer, Compares};
 use super::operators::{self, Operator};
 use super::samples::{any_pair, attempt, bits, expect_panics, small_values};
 use super::{Linker, Registered, Shape, UserType, Variant};
+use crate::cxx::writer::Writer;
 use crate::link::types::{Comparison, DeviceType};
 
 type Compare<T> = fn(&T, &T) -> Option<Ordering>;
@@ -165,7 +166,7 @@ impl Linker {
                 let (name, is_equality) = (self.user_type::<T>(), how == Comparison::PartialEq);
                 let function = if is_equality { "bool equal" } else { "Order order" };
                 let declaration = format!("{function}(const {name}& a, const {name}& b)");
-                self.overload(declaration, &by_fields(&T::SHAPE, is_equality), "");
+                self.overload(declaration, |out| by_fields(out, &T::SHAPE, is_equality));
             }
         }
         if how != Comparison::PartialEq && self.orders.insert((TypeId::of::<T>(), how)) {
@@ -219,25 +220,23 @@ impl Linker {
 }
 
 /// The C++ statements of a derived comparison of `a` and `b`.
-fn by_fields(shape: &Shape, is_equality: bool) -> String {
-    let compare = |a: String, b: String| match is_equality {
-        true => format!("if (!equal({a}, {b})) return false;"),
-        false => format!("if (Order first = order({a}, {b})) return first;"),
+fn by_fields(out: &mut Writer, shape: &Shape, is_equality: bool) {
+    let compare = |part: &str| match is_equality {
+        true => format!("if (!equal(a.{part}, b.{part})) return false"),
+        false => format!("if (Order first = order(a.{part}, b.{part})) return first"),
     };
-    let mut statements = Vec::new();
     if shape.is_enum {
-        statements.push(compare("a.discriminant()".into(), "b.discriminant()".into()));
+        out.statement(compare("discriminant()"));
     }
     for (k, Variant { fields, .. }) in shape.variants.iter().enumerate() {
-        let (test, variant) = if shape.is_enum {
-            (format!("if (a.tag == {k}) "), format!("v{k}."))
-        } else {
-            Default::default()
-        };
-        statements.extend(fields.iter().map(|it| {
-            test.clone() + &compare(format!("a.{variant}{}", it.name), format!("b.{variant}{}", it.name))
-        }));
+        for field in *fields {
+            match shape.is_enum {
+                true => {
+                    out.statement(format!("if (a.tag == {k}) {}", compare(&format!("v{k}.{}", field.name))))
+                }
+                false => out.statement(compare(field.name)),
+            }
+        }
     }
-    statements.push(format!("return {};", if is_equality { "true" } else { "same" }));
-    statements.join("\n    ")
+    out.returns(if is_equality { "true" } else { "same" });
 }

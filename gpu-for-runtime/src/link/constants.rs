@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use super::Linker;
 use super::operators::{self, Marked};
 use super::substitute::Replacement;
+use crate::cxx::writer::list;
 use crate::link::captures::{ByBuffer, ByValue, Through};
 use crate::link::types::{Comparison, DeviceType, GpuType, encode};
 use crate::model::Primitive;
@@ -171,19 +172,22 @@ impl Linker {
         let spell = |word: &[u8]| {
             format!("{:#x}", word.iter().rev().fold(0u64, |bits, &byte| bits << 8 | u64::from(byte)))
         };
-        let words: Vec<String> = device_bytes(values).chunks(width).map(spell).collect();
-        let rows = if words.is_empty() {
-            "0".into()
-        } else {
-            words.chunks(8).map(|row| row.join(", ")).collect::<Vec<_>>().join(",\n    ")
-        };
+        let mut words = Vec::from_iter(device_bytes(values).chunks(width).map(spell));
+        // C++ has no empty arrays.
+        words.resize(words.len().max(1), "0".into());
 
-        let key = format!("{ty} {rows}");
+        let key = format!("{ty} {}", list(&words));
         if !self.overloads.contains_key(&key) {
             let name = self.unique_name("constant");
-            self.add(format_args!(
-                "// {ty}\nalignas({align}) static __device__ const {word} {name}[] = {{\n    {rows}\n}};"
-            ));
+            self.add(|out| {
+                out.comment(&ty);
+                out.definition(
+                    format_args!("alignas({align}) static __device__ const {word} {name}[] ="),
+                    |out| {
+                        words.chunks(8).for_each(|row| out.line(format_args!("{},", list(row))));
+                    },
+                );
+            });
             self.overloads.insert(key.clone(), name);
         }
         format!("({ty}*){}", self.overloads[&key])

@@ -11,6 +11,7 @@ use std::sync::atomic::{self, AtomicUsize};
 use std::sync::{PoisonError, RwLock};
 
 use super::{Callee, Linker};
+use crate::cxx::writer::{call, list, quoted};
 
 /// A function that `gpu_fn_ptr!` has named. Its number is its position in [`FUNCTIONS`].
 #[derive(Clone, Copy)]
@@ -70,11 +71,24 @@ impl Linker {
             let (parameters, result) = types(linker);
             let name = linker.unique_name("FnPtr");
             let arguments = Vec::from_iter((0..parameters.len()).map(|k| format!("a{k}")));
-            let parameters = Vec::from_iter(parameters.iter().zip(&arguments).map(|(ty, name)| format!("{ty} {name}"))).join(", ");
-            linker.add(format_args!("struct {name} {{\n    unsigned number;\n    __device__ inline {result} operator()({parameters}) const;\n}};"));
-            let declaration = format!("{result} {name}::operator()({parameters}) const");
-            let (signature, arguments) = (TypeId::of::<S>(), arguments.join(", "));
-            linker.dispatchers.0.insert(name.clone(), Dispatcher { signature, declaration, arguments, captured: BTreeSet::new(), open: false });
+            let operator = call(
+                "operator()",
+                parameters.iter().zip(&arguments).map(|(ty, name)| format!("{ty} {name}")),
+            );
+            linker.add(|out| {
+                out.definition(format_args!("struct {name}"), |out| {
+                    out.statement("unsigned number");
+                    out.statement(format_args!("__device__ inline {result} {operator} const"));
+                });
+            });
+            let dispatcher = Dispatcher {
+                signature: TypeId::of::<S>(),
+                declaration: format!("__device__ inline {result} {name}::{operator} const"),
+                arguments: list(arguments),
+                captured: BTreeSet::new(),
+                open: false,
+            };
+            linker.dispatchers.0.insert(name.clone(), dispatcher);
             name
         });
         let dispatcher = self.dispatchers.0.get_mut(&name).expect("it was added with its type");
@@ -98,10 +112,17 @@ impl Linker {
         let dispatchers = std::mem::take(&mut self.dispatchers.0);
         for Dispatcher { signature, declaration, arguments, .. } in dispatchers.values() {
             let own = callees.iter().filter(|(k, _)| known[**k].signature == *signature);
-            let cases: String =
-                own.map(|(k, callee)| format!("    case {k}: return {callee}({arguments});\n")).collect();
-            let failure = "fail(0, \"gpu-for: a GpuFnPtr names no function\");";
-            self.add(format_args!("__device__ inline {declaration} {{\n    switch (number) {{\n{cases}    default: {failure}\n    }}\n}}"));
+            self.add(|out| {
+                out.block(declaration, |out| {
+                    out.block("switch (number)", |out| {
+                        own.for_each(|(k, callee)| {
+                            out.line(format_args!("case {k}: return {callee}({arguments});"))
+                        });
+                        let message = quoted("gpu-for: a GpuFnPtr names no function");
+                        out.line(format_args!("default: fail(0, {message});"));
+                    });
+                });
+            });
         }
         dispatchers.values().any(|it| it.open).then_some(known.len())
     }

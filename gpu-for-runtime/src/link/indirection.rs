@@ -10,6 +10,7 @@ use super::operators::{Deref, DerefMut, Index, IndexMut, Marked, Operator, Regis
 use super::samples::{attempt, bits, expect_panics, small_values};
 use super::substitute::Replacement;
 use super::{Linker, Shape, Slot, UserType};
+use crate::cxx::writer::{Writer, call, quoted};
 use crate::link::types::{DeviceType, GpuType};
 
 /// A step in a function's text, with the offsets at which its base starts and ends, and at which it ends.
@@ -112,16 +113,20 @@ impl Linker {
         let Some(link) = link else {
             // NVRTC shows a backtick as a question mark.
             let unmarked = spelling::<L, R>(operator).replace('`', "");
-            let message = super::quoted(&format!("gpu-for: {unmarked} needs #[gpu_fn]"));
-            let refusal = format!("static_assert(!same_type<T, void>, {message});\n    return {{}};");
-            return self.add(format_args!("template <class T = void> {declaration} {{\n    {refusal}\n}}"));
+            let message = quoted(&format!("gpu-for: {unmarked} needs #[gpu_fn]"));
+            return self.add(|out| {
+                out.block(format_args!("template <class T = void> {declaration}"), |out| {
+                    out.statement(call("static_assert", ["!same_type<T, void>", &message]));
+                    out.returns("{}");
+                });
+            });
         };
-        self.add(format_args!("{declaration};"));
+        self.add(|out| out.statement(&declaration));
         self.indirections.pending.push(Box::new(move |linker| {
             link(linker);
             let function =
                 linker.linked_method(&left, &method, &right).expect("the trait requires the method");
-            linker.add(format_args!("{declaration} {{\n    return {function}({arguments});\n}}"));
+            linker.add(|out| out.block(declaration, |out| out.returns(call(function, [arguments]))));
         }));
     }
 
@@ -149,7 +154,9 @@ impl Linker {
 impl Indirections {
     /// What must come before any text that [`Self::rewrite`] gives.
     pub fn declarations(&self) -> String {
-        self.derefs.iter().map(|pointer| format!("struct {};\n", pointer.name)).collect()
+        Writer::text(|out| {
+            self.derefs.iter().for_each(|it| out.statement(format_args!("struct {}", it.name)))
+        })
     }
 
     /// The text of a function in `module`, with each step made through the prelude.

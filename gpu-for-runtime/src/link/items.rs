@@ -6,6 +6,7 @@ use std::marker::PhantomData;
 
 use super::substitute::Replacement;
 use super::{Call, Callee, Constant, FunctionSource, Linker, ReadsSelf, Slot, Source};
+use crate::cxx::writer::quoted;
 use crate::link::types::DeviceType;
 
 /// A `#[gpu_fn]` with no type parameters.
@@ -85,9 +86,8 @@ impl Linker {
         // Only some versions of rustc mark a constructor, so the result's shape decides.
         let path = path.trim_end_matches("::{{constructor}}");
         let (owner, last) = path.rsplit_once("::").unwrap_or_default();
-        let is_variant = |variant: &super::Variant| {
-            variant.quoted_name == super::variants::quoted(last) && variant.fields.len() == arity
-        };
+        let is_variant =
+            |variant: &super::Variant| variant.quoted_name == quoted(last) && variant.fields.len() == arity;
         let constructs = match self.shapes.get(result) {
             Some(shape) if shape.is_enum => owner == made && shape.variants.iter().any(is_variant),
             Some(shape) => path == made && shape.variants[0].fields.iter().all(|it| it.name.starts_with('_')),
@@ -115,14 +115,19 @@ impl Linker {
     fn constructor(&mut self, ty: &str, variant: &str, arity: usize) -> Callee {
         let key = format!("{ty}::{variant}");
         if !self.overloads.contains_key(&key) {
-            let (name, variant) =
-                (self.unique_name(&format!("fn_{variant}")), super::variants::quoted(variant));
-            let parameters = Vec::from_iter((0..arity).map(|k| format!("auto a{k}"))).join(", ");
-            let fields: String =
-                (0..arity).map(|k| format!("    as<{variant}>(made)._{k} = a{k};\n")).collect();
-            self.add(format_args!(
-                "GPU_FN {ty} {name}({parameters}) {{\n    auto made = blank<{ty}, {variant}>();\n{fields}    return made;\n}}"
-            ));
+            let (name, variant) = (self.unique_name(&format!("fn_{variant}")), quoted(variant));
+            self.add(|out| {
+                out.function(
+                    format_args!("GPU_FN {ty} {name}"),
+                    (0..arity).map(|k| format!("auto a{k}")),
+                    |out| {
+                        out.statement(format_args!("auto made = blank<{ty}, {variant}>()"));
+                        (0..arity)
+                            .for_each(|k| out.statement(format_args!("as<{variant}>(made)._{k} = a{k}")));
+                        out.returns("made");
+                    },
+                );
+            });
             self.overloads.insert(key.clone(), name);
         }
         Callee::plain(self.overloads[&key].clone())

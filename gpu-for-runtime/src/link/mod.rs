@@ -54,6 +54,7 @@ pub use user_type::{Part, Shape, UserType, Variant, Visibility};
 
 use self::indirection::{Indirections, Step};
 use self::substitute::Replacement;
+use crate::cxx::writer::Writer;
 use crate::link::captures::Linked;
 use crate::link::dispatchers::Dispatchers;
 use crate::link::types::{Comparison, DeviceType};
@@ -333,8 +334,8 @@ impl Linker {
     }
 
     /// Adds a definition.
-    pub(crate) fn add(&mut self, definition: std::fmt::Arguments<'_>) {
-        self.definitions.push(Definition::Finished(definition.to_string()));
+    pub(crate) fn add(&mut self, write: impl FnOnce(&mut Writer)) {
+        self.definitions.push(Definition::Finished(Writer::text(write)));
     }
 
     /// The C++ name of `T`, which `define` makes the first time.
@@ -356,13 +357,4 @@ pub(crate) fn check_identity<S: FunctionSource<F>, F>(named: &F) {
         "gpu-for: `{}` needs #[gpu_fn] to be called in a loop; it hides another function of the same name",
         type_name::<F>()
     );
-}
-
-/// A C++ string literal. Octal escapes keep the user's text from being read as anything else.
-fn quoted(text: &str) -> String {
-    let spell = |byte: u8| match byte {
-        b'"' | b'\\' | b'?' | b'{' | b'}' | b';' | ..b' ' => format!("\\{byte:03o}").into_bytes(),
-        _ => vec![byte],
-    };
-    format!("\"{}\"", String::from_utf8_lossy(&text.bytes().flat_map(spell).collect::<Vec<_>>()))
 }

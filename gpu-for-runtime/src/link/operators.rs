@@ -5,6 +5,7 @@ use std::ops;
 
 use super::lookup::{self, Answer};
 use super::{Callee, Describe, Linker};
+use crate::cxx::writer::Writer;
 use crate::link::types::{Comparison, DeviceType};
 
 /// One of std's operator traits, as a type.
@@ -132,47 +133,44 @@ impl Linker {
             .map_or("", |it| it.1);
         let (compared, on_both) =
             (format!("(const {left}& a, const {right}& b)"), format!("{function}(borrow(a), borrow(b))"));
-        let (declaration, body) = match method {
-            "eq" => (format!("bool equal{compared}"), format!("return {on_both};")),
-            "cmp" => (format!("Order order{compared}"), format!("return Order({on_both}.tag);")),
-            "partial_cmp" => (
-                format!("Order order{compared}"),
-                format!("auto found = {on_both};\n    return found.tag ? Order(found._0.tag) : unordered;"),
-            ),
-            "ne" | "lt" | "le" | "gt" | "ge" => {
-                (format!("bool operator{symbol}{compared}"), format!("return {on_both};"))
+        let (declaration, value) = match method {
+            "eq" => (format!("bool equal{compared}"), on_both),
+            "cmp" => (format!("Order order{compared}"), format!("Order({on_both}.tag)")),
+            "partial_cmp" => {
+                return self.overload(format!("Order order{compared}"), |out| {
+                    out.statement(format_args!("auto found = {on_both}"));
+                    out.returns("found.tag ? Order(found._0.tag) : unordered");
+                });
             }
-            "neg" => (format!("auto operator-({left} a)"), format!("return {function}(a);")),
-            "not" => (format!("auto operator!({left} a)"), format!("return {function}(a);")),
+            "ne" | "lt" | "le" | "gt" | "ge" => (format!("bool operator{symbol}{compared}"), on_both),
+            "neg" => (format!("auto operator-({left} a)"), format!("{function}(a)")),
+            "not" => (format!("auto operator!({left} a)"), format!("{function}(a)")),
             // These are preferred to the prelude's templates.
-            "min" | "max" => {
-                (format!("auto {method}({left} a, {left} b)"), format!("return {function}(a, b);"))
+            "min" | "max" => (format!("auto {method}({left} a, {left} b)"), format!("{function}(a, b)")),
+            "clamp" => {
+                (format!("auto clamp({left} a, {left} b, {left} c, int)"), format!("{function}(a, b, c)"))
             }
-            "clamp" => (
-                format!("auto clamp({left} a, {left} b, {left} c, int)"),
-                format!("return {function}(a, b, c);"),
-            ),
             _ if symbol.is_empty() => {
                 return drop(self.overloads.insert(format!("{left} {method} {right}"), function));
             }
             _ if method.ends_with("_assign") => (
                 format!("void operator{symbol}=({left}& a, {right} b)"),
-                format!("{function}(borrow(a), b);"),
+                format!("void({function}(borrow(a), b))"),
             ),
-            _ => (format!("auto operator{symbol}({left} a, {right} b)"), format!("return {function}(a, b);")),
+            _ => (format!("auto operator{symbol}({left} a, {right} b)"), format!("{function}(a, b)")),
         };
-        self.overload(declaration, &body, &function);
+        self.overload(declaration, |out| out.returns(value));
         if by_parts {
             let marker = format!("void updates_by_parts(Symbol<'{}'>, {left}&, {right})", &symbol[..1]);
-            self.overload(marker, "", "");
+            self.overload(marker, |_| {});
         }
     }
 
     /// Defines an overload, unless it has been.
-    pub(crate) fn overload(&mut self, declaration: String, body: &str, function: &str) {
+    pub(crate) fn overload(&mut self, declaration: String, body: impl FnOnce(&mut Writer)) {
         if !self.overloads.contains_key(&declaration) {
-            self.add(format_args!("GPU_FN {declaration} {{\n    {body}\n}}"));
-            self.overloads.insert(declaration, function.into());
+            self.add(|out| out.block(format_args!("GPU_FN {declaration}"), body));
+            self.overloads.insert(declaration, String::new());
         }
     }
 

@@ -3,6 +3,7 @@
 use std::cmp::Ordering;
 
 use super::{HostComparisons, Linker};
+use crate::cxx::writer::Writer;
 use crate::link::types::{Comparison, GpuType};
 
 /// A type with `#[derive(GpuType)]`.
@@ -112,52 +113,50 @@ impl Linker {
     fn define_shape(&mut self, shape: &Shape, size: usize, align: usize) -> String {
         let mut declare = |part: &Part| {
             let field = format!("{} {}", (part.cuda_type)(self), part.name);
-            if part.is_phantom && !shape.is_enum {
-                format!("static constexpr {field}{{}};")
-            } else {
-                field + ";"
-            }
+            if part.is_phantom && !shape.is_enum { format!("static constexpr {field}{{}}") } else { field }
         };
         let fields: Vec<Vec<String>> =
             shape.variants.iter().map(|it| it.fields.iter().map(&mut declare).collect()).collect();
         let name = self.unique_name(shape.name);
         self.shapes.insert(name.clone(), *shape);
-        let mut members = if shape.is_enum { enum_members(shape.variants, &fields) } else { fields.concat() };
-        members.push(format!("GPU_FOR_USER_TYPE({name})"));
-        let members = members.join("\n    ");
-        self.add(format_args!(
-            "struct alignas({align}) {name} {{\n    {members}\n}};\nstatic_assert(sizeof({name}) == {size});"
-        ));
+        self.add(|out| {
+            out.definition(format_args!("struct alignas({align}) {name}"), |out| {
+                match shape.is_enum {
+                    true => write_enum(out, shape.variants, &fields),
+                    false => fields[0].iter().for_each(|field| out.statement(field)),
+                }
+                out.line(format_args!("GPU_FOR_USER_TYPE({name})"));
+            });
+            out.statement(format_args!("static_assert(sizeof({name}) == {size})"));
+        });
         name
     }
 }
 
-fn enum_members(variants: &[Variant], fields: &[Vec<String>]) -> Vec<String> {
-    let tags: String =
-        variants.iter().enumerate().map(|(k, it)| format!("name.is({}) ? {k} : ", it.quoted_name)).collect();
-    let mut members = vec![
-        format!("static constexpr int tag_of(Name name) {{ return {tags}-1; }}"),
-        format!("{} tag;", if variants.len() <= 256 { "unsigned char" } else { "unsigned" }),
-    ];
-    let carrying: Vec<usize> = (0..fields.len()).filter(|&k| !fields[k].is_empty()).collect();
-    members.extend(carrying.iter().map(|&k| format!("struct V{k} {{ {} }};", fields[k].join(" "))));
-    if !carrying.is_empty() {
-        members.push(format!(
-            "union {{ {}}};",
-            carrying.iter().map(|k| format!("V{k} v{k}; ")).collect::<String>()
-        ));
+/// The members of an enum: a tag, and a union of the variants that have fields.
+fn write_enum(out: &mut Writer, variants: &[Variant], fields: &[Vec<String>]) {
+    out.block("static constexpr int tag_of(Name name)", |out| {
+        let tags = variants.iter().enumerate().map(|(k, it)| format!("name.is({}) ? {k} : ", it.quoted_name));
+        out.returns(String::from_iter(tags) + "-1");
+    });
+    out.statement(if variants.len() <= 256 { "unsigned char tag" } else { "unsigned tag" });
+    let carrying = Vec::from_iter((0..fields.len()).filter(|&k| !fields[k].is_empty()));
+    for &k in &carrying {
+        out.definition(format_args!("struct V{k}"), |out| fields[k].iter().for_each(|it| out.statement(it)));
     }
-    let choices: String =
-        carrying.iter().map(|k| format!("if constexpr (Tag == {k}) return v{k}; else ")).collect();
-    members.push(format!("template <int Tag> GPU_FN auto& fields() {{ {choices}return *this; }}"));
+    if !carrying.is_empty() {
+        out.definition("union", |out| carrying.iter().for_each(|k| out.statement(format_args!("V{k} v{k}"))));
+    }
+    out.block("template <int Tag> GPU_FN auto& fields()", |out| {
+        carrying.iter().for_each(|k| out.line(format_args!("if constexpr (Tag == {k}) return v{k}; else")));
+        out.returns("*this");
+    });
 
     let moved = variants.iter().zip(0..).filter(|(it, position)| it.discriminant != *position);
     let spell = |value: i128| match i64::try_from(value) {
         Ok(small) if small > i64::MIN => format!("i128({small})"),
         _ => format!("i128(wide_literal({:#x}ull, {:#x}ull))", (value >> 64) as u64, value as u64),
     };
-    let values: String =
-        moved.map(|(it, position)| format!("tag == {position} ? {} : ", spell(it.discriminant))).collect();
-    members.push(format!("GPU_FN i128 discriminant() const {{ return {values}i128(tag); }}"));
-    members
+    let values = moved.map(|(it, position)| format!("tag == {position} ? {} : ", spell(it.discriminant)));
+    out.block("GPU_FN i128 discriminant() const", |out| out.returns(String::from_iter(values) + "i128(tag)"));
 }

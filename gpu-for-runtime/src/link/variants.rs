@@ -113,10 +113,3 @@ impl<T> Other<T> for &Slot<T> {
         None
     }
 }
-
-/// A variant's name as the macros quote it.
-pub(super) fn quoted(name: &str) -> String {
-    let spell =
-        |byte: u8| if byte.is_ascii() { char::from(byte).to_string() } else { format!("\\{byte:03o}") };
-    format!("\"{}\"", name.bytes().map(spell).collect::<String>())
-}
