@@ -1,6 +1,7 @@
 //! What tests share: catching panics, fresh processes, and saying that something was skipped.
 #![allow(dead_code, unused_imports, unused_macros)]
 
+mod events;
 pub mod heap;
 pub mod liar;
 mod nvrtc;
@@ -14,6 +15,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
+pub use events::print_events;
 pub(crate) use nvrtc::call_c;
 pub use nvrtc::{Compiled, Nvrtc};
 pub use panics::{Panic, assert_refused, attempt, catch_panic};

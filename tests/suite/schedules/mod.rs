@@ -1,6 +1,7 @@
 //! Each way in which a kernel's threads meet iterations, at the sizes and offsets where it changes.
 
 mod accumulation;
+mod choices;
 mod ordered;
 mod reports;
 mod runs;
