@@ -29,15 +29,3 @@ fn no_error_offers_a_private_name() {
     }
     assert!(offers.is_empty(), "{offers:#?}");
 }
-
-/// A method that the macros' list lacks would panic at the loop's first line on the CPU.
-#[test]
-fn the_macros_know_each_method_that_can_panic() {
-    use gpu_for::__private::library::{FAMILIES, OPTIONAL_FAMILIES};
-    let (_, rest) = include_str!("../gpu-for-macros/src/std_names.rs").split_once("const PANICKING").unwrap();
-    let listed = Vec::from_iter(rest.split('"').nth(1).unwrap().split_whitespace());
-    let entries = FAMILIES.iter().chain(OPTIONAL_FAMILIES).flat_map(|family| family.entries);
-    let missing =
-        Vec::from_iter(entries.filter(|it| it.panics).map(|it| it.name).filter(|it| !listed.contains(it)));
-    assert!(missing.is_empty(), "{missing:?}");
-}

@@ -182,7 +182,7 @@ fn discriminant_type(input: &DeriveInput) -> Ident {
         .flat_map(|list| list.tokens.clone())
         .filter_map(|token| syn::parse2::<Ident>(token.into()).ok());
     words
-        .find(|word| crate::syntax::std_names::PRIMITIVES.iter().any(|name| word == name))
+        .find(|word| crate::syntax::std_types::PRIMITIVES.iter().any(|name| word == name))
         .unwrap_or_else(|| format_ident!("isize"))
 }
 
@@ -204,7 +204,7 @@ impl Variant<'_> {
             return None;
         }
         let is_enum = matches!(input.data, Data::Enum(_));
-        let name = if is_enum { crate::syntax::std_names::twin(self.name) } else { format_ident!("gpu_fn") };
+        let name = if is_enum { crate::syntax::twins::twin(self.name) } else { format_ident!("gpu_fn") };
         let hidden = self
             .fields
             .iter()

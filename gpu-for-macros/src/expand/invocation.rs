@@ -9,6 +9,7 @@ use syn::{Expr, ExprClosure, Token};
 use crate::expand::loops;
 use crate::ir::Role;
 use crate::lower;
+use crate::syntax::macros::Known;
 use crate::syntax::{bare, unreversed};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -196,10 +197,10 @@ pub struct CapturedPlace {
 
 /// The captures of a well-formed loop whose closures are inline.
 pub fn captures(mac: &syn::Macro) -> Option<Vec<CapturedPlace>> {
-    let form = match mac.path.segments.last()?.ident.to_string().as_str() {
-        "gpu_for" => Form::For,
-        "gpu_reduce" => Form::Reduce,
-        "gpu_scan" => Form::Scan,
+    let form = match Known::of(mac)? {
+        Known::GpuFor => Form::For,
+        Known::GpuReduce => Form::Reduce,
+        Known::GpuScan => Form::Scan,
         _ => return None,
     };
     let Work::Inline(closures) = Invocation::parse(form, mac.tokens.clone()).ok()?.work else { return None };

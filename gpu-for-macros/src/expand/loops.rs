@@ -7,8 +7,9 @@ use crate::emit::cpu::{self, CpuWriter, Description, nested_pairs, slot_name};
 use crate::emit::device::{Output, Writer};
 use crate::expand::invocation::{Closures, Form, Invocation, Work};
 use crate::ir::{Closure, Kind, Slot, Unit};
-use crate::lower::{self, FreeNames, PlaceKey, Want};
+use crate::lower::{self, FreeNames, Want};
 use crate::summary::{self, Summary};
+use crate::syntax::places::Place;
 use crate::syntax::{bare, first_span, hidden};
 
 pub struct Lowered {
@@ -95,8 +96,9 @@ pub fn launch(
     let (function, form) = form_tokens(closures);
     let summary = summary.to_tokens(&form, closures.fast_math);
     let borrows = nested_pairs(unit.captures.iter().map(|capture| {
-        let replacement =
-            replacements.iter().find(|(place, _)| PlaceKey::of(place) == PlaceKey::of(&capture.place));
+        let is_captured =
+            |place| Place::of(place).zip(Place::of(&capture.place)).is_some_and(|(a, b)| a.is_exactly(&b));
+        let replacement = replacements.iter().find(|(place, _)| is_captured(place));
         host.borrow(capture, replacement.map_or(&capture.place, |(_, replacement)| replacement))
     }));
     let given_identity =

@@ -1,6 +1,7 @@
 //! Questions about a tree that need no context.
 
 use crate::ir::*;
+use crate::syntax::operators::is_comparison;
 
 impl Expr {
     /// The direct subexpressions, in the order in which Rust evaluates them.
@@ -139,11 +140,6 @@ impl Expr {
             _ => vec![self],
         }
     }
-}
-
-pub fn is_comparison(op: &syn::BinOp) -> bool {
-    use syn::BinOp::{Eq, Ge, Gt, Le, Lt, Ne};
-    matches!(op, Eq(_) | Ne(_) | Lt(_) | Le(_) | Gt(_) | Ge(_))
 }
 
 impl Block {

@@ -4,11 +4,11 @@ use proc_macro2::Span;
 use quote::{ToTokens, quote, quote_spanned};
 use syn::{BinOp, parse_quote, parse_quote_spanned};
 
-use super::expr::operator_trait;
-use super::place::{Outside, inner};
-use super::self_update::{accumulation, is_repeatable, operation, same_place};
+use super::self_update::{accumulation, is_repeatable, operation};
 use super::{Lowerer, Want};
 use crate::ir::*;
+use crate::syntax::operators::operator_trait;
+use crate::syntax::places::{self, PlaceExpr, same_place};
 use crate::syntax::{bare, first_span, hidden};
 
 /// The parts of a [`Change`], as syntax. `apply` speaks of the target as `x` and of the value as `v`.
@@ -79,7 +79,7 @@ impl Lowerer {
         let outside = self.outside(place);
         let is_scalar = outside.as_ref().is_some_and(|outside| outside.steps.is_empty());
         // No other iteration can reach a variable of this one.
-        let may_be_shared = outside.is_some() || inner(place).is_some();
+        let may_be_shared = outside.is_some() || places::base(place).is_some();
         let update = match flag_update(self, place, value).filter(|_| may_be_shared && !is_scalar) {
             // The race checker would take the test before that store for a read.
             Some(_) if cfg!(feature = "race-check") => {
@@ -139,7 +139,7 @@ impl Lowerer {
         self.error(whole, message)
     }
 
-    fn change(&mut self, whole: &syn::Expr, outside: &Outside<'_>, spelling: Spelling) -> Expr {
+    fn change(&mut self, whole: &syn::Expr, outside: &PlaceExpr<'_>, spelling: Spelling) -> Expr {
         let Spelling { which, value, apply, target_first, span } = spelling;
         let (value, target) = match target_first {
             true => {

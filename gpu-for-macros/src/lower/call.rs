@@ -1,18 +1,19 @@
 //! Calls. The tokens show only the style of a call, and rustc finds the callee.
 
 use quote::format_ident;
-use syn::ext::IdentExt;
 use syn::parse_quote_spanned;
 
 use super::{FreeNames, Lowerer};
 use crate::ir::*;
-use crate::syntax::std_names::{self, BORROWING, MUTATING, MUTATING_ONLY_SLICES, OVERWRITING, PRIMITIVES};
-use crate::syntax::{bare, first_span, is_all_capitals, is_capitalised, last_name};
+use crate::syntax::places::is_subslice;
+use crate::syntax::std_methods::{self, Fact};
+use crate::syntax::std_types::{self, PRIMITIVES};
+use crate::syntax::{asks_length, bare, first_span, hygiene, is_all_capitals, is_capitalised, last_name};
 
 pub const NO_ALLOCATION: &str = "GPU code cannot allocate; use a fixed-size array such as `[0.0; 8]`, a slice, or an array that is made before the loop";
 
 pub fn allocates(type_name: &syn::Ident) -> bool {
-    std_names::ALLOCATING.contains(&type_name.to_string().as_str())
+    std_types::ALLOCATING.contains(&type_name.to_string().as_str())
 }
 
 /// What a path in a call names, as far as its spelling shows.
@@ -34,7 +35,7 @@ impl Callee {
         } else if path.qself.is_some()
             || owner.is_some_and(is_capitalised)
             || is_one_of(PRIMITIVES)
-            || is_one_of(std_names::HALVES)
+            || is_one_of(std_types::HALVES)
         {
             Self::Associated(path.clone())
         } else {
@@ -106,11 +107,11 @@ impl Lowerer {
     }
 
     pub(super) fn method_call(&mut self, call: &syn::ExprMethodCall) -> Expr {
-        let (name, span) = (call.method.unraw().to_string(), call.method.span());
-        let is_one_of = |names: &[&str]| names.contains(&name.as_str());
+        let (name, span) = (hygiene::spelling(&call.method), call.method.span());
+        let has = |fact| std_methods::has(&name, fact);
         let outside = self.outside(&call.receiver);
         let is_whole = outside.as_ref().is_some_and(|outside| outside.steps.is_empty());
-        let is_slice = matches!(bare(&call.receiver), syn::Expr::Index(it) if matches!(bare(&it.index), syn::Expr::Range(_)));
+        let is_slice = is_subslice(&call.receiver);
 
         if let (Some(outside), true, "swap", 2) = (&outside, is_whole, name.as_str(), call.args.len()) {
             let capture = self.access(outside, Effect::Update).capture;
@@ -119,17 +120,17 @@ impl Lowerer {
                 span,
             );
         }
-        let effect = match name.as_str() {
-            "len" | "is_empty" if is_whole && call.args.is_empty() => Effect::Length,
-            _ if is_one_of(std_names::MEASURING)
-                && outside.as_ref().is_some_and(|it| is_whole && self.has_axes(it)) =>
-            {
-                Effect::Length
-            }
-            _ if is_one_of(OVERWRITING) => Effect::Overwrite,
-            _ if is_one_of(MUTATING) && (is_slice || !is_one_of(MUTATING_ONLY_SLICES)) => Effect::BorrowMut,
-            _ if is_whole || is_slice || is_one_of(BORROWING) => Effect::Borrow,
-            _ => Effect::Read,
+        let asks_shape = has(Fact::Shape) && outside.as_ref().is_some_and(|it| self.has_axes(it));
+        let effect = if is_whole && (asks_length(call) || asks_shape) {
+            Effect::Length
+        } else if has(Fact::Overwrites) {
+            Effect::Overwrite
+        } else if has(Fact::Mutates) || (is_slice && has(Fact::MutatesSlices)) {
+            Effect::BorrowMut
+        } else if is_whole || is_slice || has(Fact::Borrows) {
+            Effect::Borrow
+        } else {
+            Effect::Read
         };
         let receiver = self.receiver(&call.receiver, effect);
         if let Some(capture) = receiver.capture().filter(|_| is_whole && name == "call") {
@@ -160,15 +161,13 @@ impl Lowerer {
     ) -> Vec<Expr> {
         // An argument's temporaries die with the statement, wherever the call stands.
         let in_block_value = std::mem::replace(&mut self.in_block_value, false);
-        let lower = |(position, argument): (usize, &syn::Expr)| match std_names::callback_arity(
-            &callee.to_string(),
-            position,
-        )
-        .filter(|_| self.is_function(argument))
-        {
-            Some(arity) => self.value(&syn::Expr::Closure(callback(argument, arity))),
-            None => self.value(argument),
-        };
+        let lower =
+            |(position, argument): (usize, &syn::Expr)| match std_methods::callback_arity(callee, position)
+                .filter(|_| self.is_function(argument))
+            {
+                Some(arity) => self.value(&syn::Expr::Closure(callback(argument, arity))),
+                None => self.value(argument),
+            };
         let lowered = arguments.into_iter().enumerate().map(lower).collect();
         self.in_block_value = in_block_value;
         lowered

@@ -3,10 +3,11 @@
 use proc_macro2::Span;
 use syn::spanned::Spanned;
 
-use super::pattern::has_alternatives;
 use super::{Lowerer, Want};
 use crate::ir::*;
-use crate::syntax::{bare, first_span};
+use crate::syntax::hygiene::same_name;
+use crate::syntax::patterns::{self, Borrow, has_alternatives};
+use crate::syntax::{bare, first_span, leading_attributes};
 
 impl Lowerer {
     pub(super) fn control(&mut self, expr: &syn::Expr, want: Want) -> Expr {
@@ -111,15 +112,10 @@ impl Lowerer {
     }
 
     fn target(&self, label: &Option<syn::Lifetime>) -> Option<Target> {
-        let hygiene = |label: &Option<syn::Lifetime>| {
-            label.as_ref().and_then(|label| super::scope::hygiene(&label.ident))
-        };
-        let is_named = |target: &Target| target.label == *label && hygiene(&target.label) == hygiene(label);
-        let (found, _) = self
-            .targets
-            .iter()
-            .rev()
-            .find(|(target, is_loop)| if label.is_some() { is_named(target) } else { *is_loop })?;
+        let (found, _) = self.targets.iter().rfind(|(target, is_loop)| match label {
+            Some(label) => target.label.as_ref().is_some_and(|it| same_name(&it.ident, &label.ident)),
+            None => *is_loop,
+        })?;
         Some(Target { id: found.id, label: label.clone() })
     }
 
@@ -178,7 +174,7 @@ impl Lowerer {
                         &it.semi_token,
                     ),
                 };
-                this.check_statement_attributes(expr);
+                this.check_attributes(&leading_attributes(expr));
                 if semicolon.is_none() && k + 1 == block.stmts.len() {
                     tail = Some(Box::new(this.block_value(expr, want)));
                 } else {
@@ -204,15 +200,6 @@ impl Lowerer {
         {
             self.error(attribute, "GPU code cannot follow `#[cfg]` inside a body; write `if cfg!(..)`");
         }
-    }
-
-    fn check_statement_attributes(&mut self, expr: &syn::Expr) {
-        let leading = |input: syn::parse::ParseStream<'_>| {
-            let attributes = input.call(syn::Attribute::parse_outer)?;
-            input.parse::<proc_macro2::TokenStream>().map(|_| attributes)
-        };
-        let attributes = syn::parse::Parser::parse2(leading, quote::ToTokens::to_token_stream(expr));
-        self.check_attributes(&attributes.unwrap_or_default());
     }
 
     fn let_statement(&mut self, local: &syn::Local) -> Let {
@@ -300,7 +287,7 @@ impl Lowerer {
         let spelled = ty.as_ref().map(|ty| quote::ToTokens::to_token_stream(ty).to_string());
         if let (Some(local), Some(spelled)) = (pattern.name(), spelled) {
             self.unit.locals[local].primitive =
-                crate::syntax::std_names::PRIMITIVES.contains(&spelled.as_str());
+                crate::syntax::std_types::PRIMITIVES.contains(&spelled.as_str());
         }
         Parameter { pattern, deduced: false, slot: ty.as_ref().map(|ty| self.slot_at(ty.span())), ty }
     }
@@ -313,17 +300,10 @@ impl Lowerer {
 
     /// What patterns are matched against. A `ref` among them borrows it.
     fn subject<'a>(&mut self, expr: &syn::Expr, patterns: impl IntoIterator<Item = &'a syn::Pat>) -> Expr {
-        struct Borrows(Effect);
-        impl syn::visit::Visit<'_> for Borrows {
-            fn visit_pat_ident(&mut self, pattern: &syn::PatIdent) {
-                if pattern.by_ref.is_some() && self.0 != Effect::BorrowMut {
-                    self.0 = if pattern.mutability.is_some() { Effect::BorrowMut } else { Effect::Borrow };
-                }
-                syn::visit::visit_pat_ident(self, pattern);
-            }
+        match patterns::borrow(patterns) {
+            None => self.value(expr),
+            Some(Borrow::Shared) => self.place(bare(expr), Effect::Borrow),
+            Some(Borrow::Mutable) => self.place(bare(expr), Effect::BorrowMut),
         }
-        let mut borrows = Borrows(Effect::Read);
-        patterns.into_iter().for_each(|pattern| syn::visit::Visit::visit_pat(&mut borrows, pattern));
-        if borrows.0 == Effect::Read { self.value(expr) } else { self.place(bare(expr), borrows.0) }
     }
 }

@@ -1,41 +1,13 @@
 //! Expressions that compute a value.
 
 use quote::ToTokens;
-use syn::{BinOp, UnOp};
+use syn::UnOp;
 
 use super::literal::signed_literal;
 use super::{DEEPEST, Lowerer, Want, too_deep};
 use crate::ir::*;
+use crate::syntax::operators::{is_assigning, is_lazy, operator_trait};
 use crate::syntax::{bare, first_span, last_name};
-
-/// The trait behind a binary operator. It is empty for `&&` and `||`.
-pub fn operator_trait(op: &BinOp) -> &'static str {
-    match op {
-        BinOp::Add(_) => "Add",
-        BinOp::Sub(_) => "Sub",
-        BinOp::Mul(_) => "Mul",
-        BinOp::Div(_) => "Div",
-        BinOp::Rem(_) => "Rem",
-        BinOp::BitXor(_) => "BitXor",
-        BinOp::BitAnd(_) => "BitAnd",
-        BinOp::BitOr(_) => "BitOr",
-        BinOp::Shl(_) => "Shl",
-        BinOp::Shr(_) => "Shr",
-        BinOp::Eq(_) | BinOp::Ne(_) => "PartialEq",
-        BinOp::Lt(_) | BinOp::Le(_) | BinOp::Ge(_) | BinOp::Gt(_) => "PartialOrd",
-        BinOp::AddAssign(_) => "AddAssign",
-        BinOp::SubAssign(_) => "SubAssign",
-        BinOp::MulAssign(_) => "MulAssign",
-        BinOp::DivAssign(_) => "DivAssign",
-        BinOp::RemAssign(_) => "RemAssign",
-        BinOp::BitXorAssign(_) => "BitXorAssign",
-        BinOp::BitAndAssign(_) => "BitAndAssign",
-        BinOp::BitOrAssign(_) => "BitOrAssign",
-        BinOp::ShlAssign(_) => "ShlAssign",
-        BinOp::ShrAssign(_) => "ShrAssign",
-        _ => "",
-    }
-}
 
 impl Lowerer {
     pub(super) fn value(&mut self, expr: &syn::Expr) -> Expr {
@@ -108,11 +80,11 @@ impl Lowerer {
 
     fn binary(&mut self, whole: &syn::Expr, binary: &syn::ExprBinary) -> Expr {
         let (operator, span) = (operator_trait(&binary.op), first_span(whole));
-        if operator.ends_with("Assign") {
+        if is_assigning(&binary.op) {
             return self.compound_assignment(whole, binary);
         }
         let (left, right) = (self.boxed(&binary.left), self.boxed(&binary.right));
-        let probe = if operator.is_empty() { None } else { self.probe(operator, span, &[&left, &right]) };
+        let probe = if is_lazy(&binary.op) { None } else { self.probe(operator, span, &[&left, &right]) };
         Expr::new(Kind::Binary { op: binary.op, left, right, probe }, span)
     }
 

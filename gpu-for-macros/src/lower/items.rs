@@ -2,17 +2,18 @@
 
 use proc_macro2::{TokenStream, TokenTree};
 use quote::{ToTokens, quote};
-use syn::ext::IdentExt;
 use syn::{Ident, Item, UseTree};
 
 use super::Lowerer;
 use crate::ir::{Scope, ScopeId};
+use crate::syntax::hygiene::same_spelling;
+use crate::syntax::scopes::Mark;
 
 /// A [`Scope`] that is being lowered.
 pub struct OpenScope {
     id: ScopeId,
-    /// How many bindings were made outside it.
-    outer_bindings: usize,
+    /// Bindings below this were made outside it.
+    start: Mark,
     /// The constants, statics, functions and constructors that it declares or imports.
     values: Vec<Ident>,
     /// The modules and enums that it declares or imports from the body itself.
@@ -131,7 +132,7 @@ impl Lowerer {
         let (id, slot) = (self.unit.scopes.len(), self.slot());
         self.open_scopes.push(OpenScope {
             id,
-            outer_bindings: self.bindings.len(),
+            start: self.bindings.mark(),
             values: items.iter().filter_map(value_name).cloned().collect(),
             parents: items.iter().filter_map(parent_name).cloned().collect(),
             doubtful: Vec::new(),
@@ -191,23 +192,23 @@ impl Lowerer {
     }
 
     /// The scopes that were opened after a binding was made. With no binding, that is all of them.
-    fn scopes_inside(&self, binding: Option<usize>) -> impl DoubleEndedIterator<Item = &OpenScope> {
-        self.open_scopes.iter().filter(move |scope| binding.is_none_or(|it| it < scope.outer_bindings))
+    fn scopes_inside(&self, binding: Option<Mark>) -> impl DoubleEndedIterator<Item = &OpenScope> {
+        self.open_scopes.iter().filter(move |scope| binding.is_none_or(|it| it < scope.start))
     }
 
-    pub(super) fn item_hides(&self, name: &Ident, binding: Option<usize>) -> bool {
-        self.scopes_inside(binding).any(|scope| scope.values.iter().any(|it| it.unraw() == name.unraw()))
+    pub(super) fn item_hides(&self, name: &Ident, binding: Option<Mark>) -> bool {
+        self.scopes_inside(binding).any(|scope| scope.values.iter().any(|it| same_spelling(it, name)))
     }
 
     /// The scopes whose imports may hide this name, outermost first.
-    pub(super) fn doubting(&self, name: &Ident, binding: Option<usize>) -> Vec<ScopeId> {
+    pub(super) fn doubting(&self, name: &Ident, binding: Option<Mark>) -> Vec<ScopeId> {
         let may_bring =
             |import: &Option<Ident>| name != "self" && import.as_ref().is_none_or(|it| it == name);
         self.scopes_inside(binding).filter(|it| it.doubtful.iter().any(may_bring)).map(|it| it.id).collect()
     }
 
     /// Has rustc confirm that no import hides this variable.
-    pub(super) fn confirm_not_hidden(&mut self, name: &Ident, binding: Option<usize>) {
+    pub(super) fn confirm_not_hidden(&mut self, name: &Ident, binding: Option<Mark>) {
         for scope in self.doubting(name, binding) {
             let names = &mut self.unit.scopes[scope].not_hidden;
             names.extend((!names.contains(name)).then(|| name.clone()));

@@ -2,19 +2,18 @@
 
 use quote::{ToTokens, quote_spanned};
 use syn::parse::{ParseStream, Parser};
-use syn::punctuated::Punctuated;
 use syn::{Token, parse_quote_spanned};
 
 use super::self_update::operation;
 use super::{Lowerer, Want, callback};
 use crate::ir::*;
-use crate::syntax::{bare, first_span, last_name, reversed};
+use crate::syntax::hygiene::same_spelling;
+use crate::syntax::macros::{self, Known};
+use crate::syntax::places::same_place;
+use crate::syntax::{bare, first_span, format, last_name, reversed};
 
 pub const NO_MACROS: &str = "GPU code is translated before macros inside it are expanded, so it can use only std's \
     `assert!`, `panic!`, `println!`, `matches!` and their kin; make this one a `#[gpu_fn]`";
-
-/// std's macros that give a constant about the source.
-const ABOUT_SOURCE: &[&str] = &["column", "concat", "file", "line", "module_path", "stringify"];
 
 /// The operation, if a combine closure is exactly `|a, b| a + b` or one of its kin.
 pub fn plain_combine(closure: &syn::ExprClosure) -> Option<Accumulation> {
@@ -28,39 +27,21 @@ pub fn plain_combine(closure: &syn::ExprClosure) -> Option<Accumulation> {
         }
         other => operation(other).filter(|(it, _)| it.family() == *it && *it != Accumulation::Custom)?,
     };
-    let untyped = |pattern: &syn::Pat| {
-        if let syn::Pat::Type(it) = pattern { it.pat.to_token_stream() } else { pattern.to_token_stream() }
+    let as_operand = |pattern: &syn::Pat| {
+        let untyped = if let syn::Pat::Type(it) = pattern { &it.pat } else { pattern };
+        syn::parse2::<syn::Expr>(untyped.to_token_stream()).ok()
     };
-    let mut parameters: Vec<String> = closure.inputs.iter().map(|it| untyped(it).to_string()).collect();
-    let mut operands = operands.map(|operand| bare(operand).to_token_stream().to_string());
-    parameters.sort();
-    operands.sort();
-    (parameters == operands && operands[0] != operands[1]).then_some(which)
-}
-
-/// The names that a format string takes from its surroundings, as in `{x}` and `{:width$}`.
-fn names_in(format: &str) -> Vec<String> {
-    let unescaped = format.replace("{{", "");
-    let specs = unescaped.split('{').skip(1).filter_map(|rest| Some(rest.split_once('}')?.0));
-    let is_name = |c: char| c == '_' || c.is_alphanumeric();
-    let names = specs.flat_map(|spec| {
-        let (argument, options) = spec.split_once(':').unwrap_or((spec, ""));
-        let counts = options
-            .match_indices('$')
-            .filter_map(move |(end, _)| options[..end].rsplit(|c| !is_name(c)).next());
-        [argument.trim()].into_iter().chain(counts.map(|name| name.trim_start_matches('0')))
-    });
-    names
-        .filter(|name| syn::parse_str::<syn::Ident>(name).is_ok() || *name == "self")
-        .map(String::from)
-        .collect()
+    let [a, b] = Vec::from_iter(&closure.inputs)[..] else { return None };
+    let ([a, b], [x, y]) = ([as_operand(a)?, as_operand(b)?], operands);
+    let are_parameters = (same_place(x, &a) && same_place(y, &b)) || (same_place(x, &b) && same_place(y, &a));
+    (are_parameters && !same_place(x, y)).then_some(which)
 }
 
 /// Whether an argument of a message depends on the source alone, so that the device need not send it.
 fn is_source_text(argument: &syn::Expr) -> bool {
     match bare(argument) {
         syn::Expr::Lit(literal) => matches!(literal.lit, syn::Lit::Str(_)),
-        syn::Expr::Macro(call) => ABOUT_SOURCE.iter().any(|name| last_name(&call.mac.path) == name),
+        syn::Expr::Macro(call) => Known::of(&call.mac) == Some(Known::AboutSource),
         // What `spelling_of` writes.
         syn::Expr::Const(it) => matches!(it.block.stmts.first(), Some(syn::Stmt::Item(syn::Item::Macro(_)))),
         _ => false,
@@ -84,52 +65,50 @@ impl Lowerer {
     fn known_macro(&mut self, call: &syn::Macro) -> syn::Result<Expr> {
         let name = last_name(&call.path);
         let (span, tokens) = (name.span(), &call.tokens);
-        let arguments =
-            || call.parse_body_with(Punctuated::<syn::Expr, Token![,]>::parse_terminated).map(Vec::from_iter);
+        let arguments = || macros::arguments(call);
         let too_few = || syn::Error::new_spanned(call, format!("`{name}!` needs more arguments"));
-        let kind = match name.to_string().as_str() {
-            "panic" | "unreachable" | "todo" | "unimplemented" => {
-                self.report(ReportStyle::Panic, call, &arguments()?)
-            }
-            "print" | "println" | "eprint" | "eprintln" => {
+        let no_macros = || syn::Error::new_spanned(&call.path, NO_MACROS);
+        let kind = match Known::of(call).ok_or_else(no_macros)? {
+            Known::Panic => self.report(ReportStyle::Panic, call, &arguments()?),
+            Known::Print => {
                 self.unit.prints = true;
                 self.report(ReportStyle::Print, call, &arguments()?)
             }
-            "assert" => self.assertion(call, arguments()?.split_first().ok_or_else(too_few)?),
-            which @ ("assert_eq" | "assert_ne") => {
+            Known::Assert { debug: false } => {
+                self.assertion(call, arguments()?.split_first().ok_or_else(too_few)?)
+            }
+            Known::AssertComparison { debug: false, equal } => {
                 let arguments = arguments()?;
                 let [left, right, message @ ..] = &arguments[..] else { return Err(too_few()) };
                 let (left, right, probe) =
                     (self.boxed(left), self.boxed(right), self.certain_probe("PartialEq", span));
-                self.report(
-                    ReportStyle::Comparison { equal: which == "assert_eq", left, right, probe },
-                    call,
-                    message,
-                )
+                self.report(ReportStyle::Comparison { equal, left, right, probe }, call, message)
             }
-            which @ ("debug_assert" | "debug_assert_eq" | "debug_assert_ne") => {
-                let always = syn::Ident::new(which.trim_start_matches("debug_"), span);
+            Known::Assert { debug: true } | Known::AssertComparison { debug: true, .. } => {
+                let always = syn::Ident::new(name.to_string().trim_start_matches("debug_"), span);
                 let checked = parse_quote_spanned!(span=> if ::core::cfg!(debug_assertions) { ::core::#always!(#tokens); });
                 return Ok(self.expr(&checked, Want::Nothing));
             }
-            "matches" => return Ok(self.value(&matches_as_match.parse2(tokens.clone())?)),
-            "dbg" => {
+            Known::Matches => return Ok(self.value(&matches_as_match.parse2(tokens.clone())?)),
+            Known::Dbg => {
                 let printing = self.dbg_as_prints(call, &arguments()?);
                 return Ok(self.value(&printing));
             }
-            known if known == "cfg" || known == "gpu_fn_ptr" || ABOUT_SOURCE.contains(&known) => {
+            Known::AboutSource | Known::Cfg | Known::GpuFnPtr => {
                 return Ok(self.constant(&parse_quote_spanned!(span=> #call), false));
             }
-            "gpu_reduce" => self.nested_reduce(call, &arguments()?)?,
-            "gpu_for" | "gpu_scan" => {
+            Known::GpuReduce => self.nested_reduce(call, &arguments()?)?,
+            Known::GpuFor | Known::GpuScan => {
                 let message = "only `gpu_reduce!` can be nested in GPU code; write a plain `for`, or loop over two ranges: `gpu_for!((0..h, 0..w), |y, x| ..)`";
                 return Err(syn::Error::new_spanned(&call.path, message));
             }
-            "gpu_closure" => {
+            Known::GpuClosure => {
                 return Err(syn::Error::new_spanned(&call.path, "inside GPU code a plain closure will do"));
             }
-            "vec" | "format" => return Err(syn::Error::new_spanned(call, super::call::NO_ALLOCATION)),
-            _ => return Err(syn::Error::new_spanned(&call.path, NO_MACROS)),
+            Known::Format | Known::Vec => {
+                return Err(syn::Error::new_spanned(call, super::call::NO_ALLOCATION));
+            }
+            _ => return Err(no_macros()),
         };
         Ok(Expr::new(kind, span))
     }
@@ -183,9 +162,8 @@ impl Lowerer {
         if let Some(syn::Expr::Lit(syn::ExprLit { lit: syn::Lit::Str(format), .. })) =
             message.first().map(bare)
         {
-            for name in names_in(&format.value()) {
-                let name = syn::Ident::new(&name, format.span());
-                if given.iter().all(|(known, _)| known.as_ref() != Some(&name)) {
+            for name in format::captured_names(format) {
+                if !given.iter().filter_map(|(known, _)| known.as_ref()).any(|it| same_spelling(it, &name)) {
                     given.push((Some(name.clone()), parse_quote_spanned!(format.span()=> #name)));
                 }
             }

@@ -21,9 +21,9 @@ use quote::ToTokens;
 
 pub use self::call::{Callee, callback};
 pub use self::macros::plain_combine;
-pub use self::place::{PlaceKey, root_name};
-use self::scope::Binding;
 use crate::ir::*;
+use crate::syntax::places::Place;
+use crate::syntax::scopes::Scopes;
 
 /// How deeply expressions may nest. Every pass recurses, and so does rustc on the expansion.
 const DEEPEST: usize = 128;
@@ -48,19 +48,19 @@ pub struct Lowerer {
     unit: Unit,
     free_names: FreeNames,
     errors: Vec<syn::Error>,
-    bindings: Vec<Binding>,
+    bindings: Scopes<LocalId>,
     open_scopes: Vec<items::OpenScope>,
     /// The enclosing loops and labelled blocks of the innermost closure, each with whether it is a loop.
     targets: Vec<(Target, bool)>,
     next_id: usize,
     /// By capture.
-    keys: Vec<PlaceKey>,
+    keys: Vec<Place>,
     /// What the first pass found to be written.
-    written: Vec<(PlaceKey, Role)>,
+    written: Vec<(Place, Role)>,
     /// What it found to be indexed along several axes.
-    with_axes: Vec<PlaceKey>,
+    with_axes: Vec<Place>,
     /// The captures that it found, once for each scope that may import their names.
-    first_keys: Vec<PlaceKey>,
+    first_keys: Vec<Place>,
     /// The operation of each scalar accumulator.
     accumulations: std::collections::HashMap<CaptureId, Accumulation>,
     /// The expressions that are being lowered, outermost first.
@@ -117,12 +117,12 @@ fn too_deep() -> String {
 }
 
 impl Lowerer {
-    fn new(free_names: FreeNames, written: Vec<(PlaceKey, Role)>) -> Self {
+    fn new(free_names: FreeNames, written: Vec<(Place, Role)>) -> Self {
         Self {
             unit: Unit::default(),
             free_names,
             errors: Vec::new(),
-            bindings: Vec::new(),
+            bindings: Scopes::default(),
             open_scopes: Vec::new(),
             targets: Vec::new(),
             next_id: 0,

@@ -10,6 +10,8 @@ use super::Lowerer;
 use super::literal::signed_literal;
 use super::variants::{has_owner, way_to};
 use crate::ir::*;
+use crate::syntax::hygiene::same_name;
+use crate::syntax::patterns::{has_alternatives, is_rest};
 use crate::syntax::{is_capitalised, last_name};
 
 /// The state of lowering one whole pattern.
@@ -152,10 +154,7 @@ impl Lowerer {
             (None, Some(_)) => BindingMode::Value,
             (None, None) => BindingMode::Default,
         };
-        let is_same = |local: &Local| {
-            local.name == name.ident
-                && super::scope::hygiene(&local.name) == super::scope::hygiene(&name.ident)
-        };
+        let is_same = |local: &Local| same_name(&local.name, &name.ident);
         let shared =
             (context.first_local..self.unit.locals.len()).find(|&local| is_same(&self.unit.locals[local]));
         let local = shared.unwrap_or_else(|| self.declare(&name.ident, mode == BindingMode::Value));
@@ -208,25 +207,5 @@ impl Lowerer {
         let named = items.iter().enumerate().filter(|(_, item)| !is_rest(item));
         let fields = named.map(|(k, item)| (Member::from(k), self.subpattern(item, context))).collect();
         PatternKind::Fields { variant, fields }
-    }
-}
-
-pub fn has_alternatives(pattern: &Pat) -> bool {
-    struct Finder(bool);
-    impl syn::visit::Visit<'_> for Finder {
-        fn visit_pat_or(&mut self, _: &syn::PatOr) {
-            self.0 = true;
-        }
-    }
-    let mut finder = Finder(false);
-    syn::visit::Visit::visit_pat(&mut finder, pattern);
-    finder.0
-}
-
-pub fn is_rest(pattern: &Pat) -> bool {
-    match pattern {
-        Pat::Rest(_) => true,
-        Pat::Ident(name) => name.subpat.as_ref().is_some_and(|(_, inner)| is_rest(inner)),
-        _ => false,
     }
 }

@@ -1,88 +1,15 @@
 //! Places: locals, constants, and the captures that a closure reaches by a path of fields.
 
 use quote::ToTokens;
-use syn::ext::IdentExt;
-use syn::{Member, UnOp};
 
-use super::scope::hygiene;
 use super::{FreeNames, Lowerer};
 use crate::ir::*;
+use crate::syntax::places::{self, Place, PlaceExpr, is_deref, is_subslice};
 use crate::syntax::{bare, first_span, last_name};
-
-/// Equal for two spellings of one captured place.
-#[derive(Clone, PartialEq)]
-pub struct PlaceKey {
-    path: String,
-    hygiene: Option<String>,
-    derefs: usize,
-}
-
-/// A place that is rooted outside the closure, cut at its first index.
-pub struct Outside<'a> {
-    /// The part before the index.
-    pub path: &'a syn::Expr,
-    /// The index, and the fields and indices that follow it, innermost first.
-    pub steps: Vec<&'a syn::Expr>,
-}
-
-/// What a field, an index or a `*` is applied to.
-pub fn inner(expr: &syn::Expr) -> Option<&syn::Expr> {
-    match bare(expr) {
-        syn::Expr::Field(syn::ExprField { base: inner, .. })
-        | syn::Expr::Index(syn::ExprIndex { expr: inner, .. })
-        | syn::Expr::Unary(syn::ExprUnary { op: UnOp::Deref(_), expr: inner, .. }) => Some(inner),
-        _ => None,
-    }
-}
-
-/// The name that a captured place starts with.
-pub fn root_name(place: &syn::Expr) -> &syn::Ident {
-    match (inner(place), bare(place)) {
-        (Some(base), _) => root_name(base),
-        (None, syn::Expr::Path(root)) => last_name(&root.path),
-        _ => unreachable!("a captured place starts with a name"),
-    }
-}
-
-fn is_deref(expr: &syn::Expr) -> bool {
-    matches!(bare(expr), syn::Expr::Unary(syn::ExprUnary { op: UnOp::Deref(_), .. }))
-}
 
 /// Whether this is one of std's values whose type is inferred anew at each use.
 fn is_generic_unit(name: &syn::Ident) -> bool {
     name == "None" || name == "PhantomData"
-}
-
-fn without_derefs(mut expr: &syn::Expr) -> &syn::Expr {
-    while let Some(operand) = inner(expr).filter(|_| is_deref(expr)) {
-        expr = operand;
-    }
-    bare(expr)
-}
-
-impl PlaceKey {
-    /// Whether one place may be a part of the other. Indices are not compared.
-    pub fn overlaps(&self, other: &Self) -> bool {
-        self.hygiene == other.hygiene && self.path.split('.').zip(other.path.split('.')).all(|(a, b)| a == b)
-    }
-
-    pub fn of(expr: &syn::Expr) -> Self {
-        match (bare(expr), inner(expr).map(Self::of)) {
-            (syn::Expr::Field(field), Some(base)) => {
-                let name = match &field.member {
-                    Member::Named(name) => name.unraw().to_string(),
-                    Member::Unnamed(position) => position.index.to_string(),
-                };
-                Self { path: format!("{}.{name}", base.path), derefs: 0, ..base }
-            }
-            (_, Some(base)) => Self { derefs: base.derefs + 1, ..base },
-            (root, None) => {
-                let name = if let syn::Expr::Path(path) = root { Some(last_name(&path.path)) } else { None };
-                let path = name.map_or_else(String::new, |name| name.unraw().to_string());
-                Self { path, hygiene: name.and_then(hygiene), derefs: 0 }
-            }
-        }
-    }
 }
 
 impl Lowerer {
@@ -95,7 +22,7 @@ impl Lowerer {
         let kind = match bare(expr) {
             syn::Expr::Path(path) => return self.path(bare(expr), path, effect),
             syn::Expr::Unary(unary) if is_deref(expr) => Kind::Deref(Box::new(self.value(&unary.expr))),
-            step => match inner(step) {
+            step => match places::base(step) {
                 Some(base) => {
                     // An index that is no constant makes the device load from the base's address.
                     let indexed = matches!(step, syn::Expr::Index(_)) && effect == Effect::Read;
@@ -158,11 +85,9 @@ impl Lowerer {
     }
 
     /// Splits a place whose root the closure captures.
-    pub(super) fn outside<'a>(&mut self, expr: &'a syn::Expr) -> Option<Outside<'a>> {
-        let chain: Vec<&syn::Expr> =
-            std::iter::successors(Some(bare(expr)), |expr| inner(expr).map(bare)).collect();
-        let syn::Expr::Path(root) = chain[chain.len() - 1] else { return None };
-        let name = root.path.get_ident().filter(|_| root.qself.is_none())?;
+    pub(super) fn outside<'a>(&mut self, expr: &'a syn::Expr) -> Option<PlaceExpr<'a>> {
+        let outside = PlaceExpr::of(expr)?;
+        let name = outside.place.lone_root()?;
         if self.free_names == FreeNames::Constants
             || self.resolve(name).is_some()
             || is_generic_unit(name)
@@ -170,12 +95,10 @@ impl Lowerer {
         {
             return None;
         }
-        let cut =
-            chain.iter().rposition(|step| matches!(step, syn::Expr::Index(_))).map_or(0, |index| index + 1);
-        Some(Outside { path: chain[cut], steps: chain[..cut].iter().rev().copied().collect() })
+        Some(outside)
     }
 
-    pub(super) fn access(&mut self, outside: &Outside<'_>, effect: Effect) -> Access {
+    pub(super) fn access(&mut self, outside: &PlaceExpr<'_>, effect: Effect) -> Access {
         let capture = self.capture(outside, effect);
         let mut access = Access { capture, index: None, probe: None, steps: Vec::new(), effect };
         let [syn::Expr::Index(first), rest @ ..] = &outside.steps[..] else { return access };
@@ -191,8 +114,7 @@ impl Lowerer {
         }
         access.index = Some(Box::new(index));
         for step in rest {
-            is_slice &=
-                matches!(step, syn::Expr::Index(it) if matches!(bare(&it.index), syn::Expr::Range(_)));
+            is_slice &= is_subslice(step);
             access.steps.push(self.step(step, !is_slice));
         }
         if is_written && !access.is_by_reference() {
@@ -206,11 +128,11 @@ impl Lowerer {
     }
 
     /// Whether the loop indexes this place with `[y, x]` or `(y, x)`, which no slice allows.
-    pub(super) fn has_axes(&self, outside: &Outside<'_>) -> bool {
-        self.with_axes.contains(&PlaceKey::of(without_derefs(outside.path)))
+    pub(super) fn has_axes(&self, outside: &PlaceExpr<'_>) -> bool {
+        self.with_axes.contains(&outside.place.without_derefs())
     }
 
-    fn capture(&mut self, outside: &Outside<'_>, effect: Effect) -> CaptureId {
+    fn capture(&mut self, outside: &PlaceExpr<'_>, effect: Effect) -> CaptureId {
         let indexed = !outside.steps.is_empty();
         let shown = match effect {
             Effect::Accumulate(_) if !indexed => Role::Accumulator,
@@ -218,14 +140,11 @@ impl Lowerer {
             _ => Role::Read,
         };
         // Indexing follows references by itself, so `a`, `*a` and `**a` are one array.
-        let array = without_derefs(outside.path);
-        let is_written = self.written.contains(&(PlaceKey::of(array), Role::WrittenArray));
+        let array = outside.place.without_derefs();
+        let is_written = self.written.iter().any(|(it, role)| *role == Role::WrittenArray && *it == array);
         let is_array = indexed || is_written || effect == Effect::Length || shown == Role::WrittenArray;
-        let place = if is_array { array } else { outside.path };
-        let key = PlaceKey::of(place);
-        if let Some(syn::Expr::Index(step)) = outside.steps.first()
-            && matches!(bare(&step.index), syn::Expr::Array(_) | syn::Expr::Tuple(_))
-        {
+        let key = if is_array { array } else { outside.place.clone() };
+        if outside.has_axes() {
             self.with_axes.push(key.clone());
         }
 
@@ -234,21 +153,23 @@ impl Lowerer {
             self.written.push((key.clone(), shown));
         }
         let role = known.unwrap_or(shown);
-        let spelling = "*".repeat(key.derefs) + &key.path;
+        let spelling = key.spelling();
         if (role == Role::Accumulator) != (shown == Role::Accumulator) {
             let message = format!(
                 "`{spelling}` is an accumulator, so it has no value until the loop ends; \
                  for a running total, such as the next free position of an output, use `gpu_scan!`"
             );
-            self.error(place, message);
+            self.error(&key.expr, message);
         }
 
-        let scope = self.importing_scope(place, &key, role, is_array);
-        let is_same = |(known, capture): (&PlaceKey, &Capture)| *known == key && capture.scope == scope;
+        let scope = self.importing_scope(&key, role, is_array);
+        // `w.x` and `(*w).x` may be two fields, so what is only read is borrowed once for each spelling.
+        let is_same = |(known, capture): (&Place, &Capture)| {
+            capture.scope == scope && if role == Role::Read { known.is_exactly(&key) } else { *known == key }
+        };
         let id = self.keys.iter().zip(&self.unit.captures).position(is_same).unwrap_or_else(|| {
-            self.keys.push(key);
             self.unit.captures.push(Capture {
-                place: place.clone(),
+                place: key.expr.clone(),
                 spelling,
                 role,
                 indexed: false,
@@ -256,6 +177,7 @@ impl Lowerer {
                 scope,
                 slot: None,
             });
+            self.keys.push(key);
             self.keys.len() - 1
         });
         self.unit.captures[id].indexed |= indexed;
@@ -264,15 +186,9 @@ impl Lowerer {
 
     /// The scope in which to borrow a capture whose name may be an imported one. What is written, and
     /// an array that other scopes use too, must be one capture, and so must be a variable.
-    fn importing_scope(
-        &mut self,
-        place: &syn::Expr,
-        key: &PlaceKey,
-        role: Role,
-        is_array: bool,
-    ) -> Option<ScopeId> {
-        let name = root_name(place);
-        let is_shared = is_array && self.first_keys.iter().filter(|it| *it == key).count() > 1;
+    fn importing_scope(&mut self, key: &Place, role: Role, is_array: bool) -> Option<ScopeId> {
+        let name = &key.root;
+        let is_shared = is_array && self.first_keys.iter().filter(|it| it.is_exactly(key)).count() > 1;
         if role == Role::Read && (!is_shared || crate::syntax::is_capitalised(name)) {
             return self.doubting(name, None).pop();
         }

@@ -1,16 +1,14 @@
 //! Recognises assignments that accumulate into their own place, such as `bins[k] = bins[k] + 1`.
 
-use quote::ToTokens;
-use syn::punctuated::Punctuated;
+use syn::BinOp;
 use syn::visit::{self, Visit};
-use syn::{BinOp, Token};
 
 use super::Lowerer;
-use super::expr::operator_trait;
-use super::place::{PlaceKey, inner};
 use crate::ir::{Accumulation, SelfUpdate};
-use crate::syntax::std_names::MUTATING;
-use crate::syntax::{bare, last_name};
+use crate::syntax::operators::is_assigning;
+use crate::syntax::places::{self, PlaceExpr, same_place};
+use crate::syntax::std_methods::{self, Combination};
+use crate::syntax::{asks_length, bare, is_pure, last_name, macros};
 
 /// The accumulation that an operator performs, in its plain or its assigning form.
 pub fn accumulation(op: &BinOp) -> Option<Accumulation> {
@@ -31,7 +29,7 @@ pub fn operation(expr: &mut syn::Expr) -> Option<(Accumulation, [&mut syn::Expr;
         syn::Expr::Paren(syn::ExprParen { expr, .. }) | syn::Expr::Group(syn::ExprGroup { expr, .. }) => {
             return operation(expr);
         }
-        syn::Expr::Binary(it) if !operator_trait(&it.op).ends_with("Assign") => {
+        syn::Expr::Binary(it) if !is_assigning(&it.op) => {
             return Some((accumulation(&it.op)?, [&mut it.left, &mut it.right]));
         }
         syn::Expr::MethodCall(call) => {
@@ -43,40 +41,22 @@ pub fn operation(expr: &mut syn::Expr) -> Option<(Accumulation, [&mut syn::Expr;
         },
         _ => return None,
     };
-    let which = match name.as_str() {
-        "min" => Accumulation::Min,
-        "max" => Accumulation::Max,
-        "wrapping_add" => Accumulation::WrappingAdd,
-        "wrapping_sub" => Accumulation::WrappingSub,
-        "wrapping_mul" => Accumulation::WrappingMul,
-        "saturating_add" | "saturating_sub" | "saturating_mul" => Accumulation::Custom,
-        _ => return None,
+    let which = match std_methods::combination(name)? {
+        Combination::Min => Accumulation::Min,
+        Combination::Max => Accumulation::Max,
+        Combination::WrappingAdd => Accumulation::WrappingAdd,
+        Combination::WrappingSub => Accumulation::WrappingSub,
+        Combination::WrappingMul => Accumulation::WrappingMul,
+        Combination::SaturatingAdd | Combination::SaturatingSub | Combination::SaturatingMul => {
+            Accumulation::Custom
+        }
     };
     Some((which, operands.try_into().ok()?))
 }
 
-pub fn same_place(a: &syn::Expr, b: &syn::Expr) -> bool {
-    let text = |expr| bare(expr).to_token_stream().to_string();
-    PlaceKey::of(a) == PlaceKey::of(b) && text(a) == text(b)
-}
-
 /// Whether evaluating it once or twice is the same.
 pub fn is_repeatable(expr: &syn::Expr) -> bool {
-    match bare(expr) {
-        syn::Expr::Path(_) | syn::Expr::Lit(_) => true,
-        syn::Expr::Field(syn::ExprField { base: inner, .. })
-        | syn::Expr::Cast(syn::ExprCast { expr: inner, .. })
-        | syn::Expr::Unary(syn::ExprUnary { expr: inner, .. }) => is_repeatable(inner),
-        syn::Expr::Index(it) => is_repeatable(&it.expr) && is_repeatable(&it.index),
-        syn::Expr::Array(syn::ExprArray { elems, .. }) | syn::Expr::Tuple(syn::ExprTuple { elems, .. }) => {
-            elems.iter().all(is_repeatable)
-        }
-        syn::Expr::Binary(it) => {
-            !operator_trait(&it.op).ends_with("Assign") && is_repeatable(&it.left) && is_repeatable(&it.right)
-        }
-        syn::Expr::MethodCall(call) => call.method == "len" && is_repeatable(&call.receiver),
-        _ => false,
-    }
+    is_pure(expr, |call| call.method == "len" && asks_length(call))
 }
 
 impl Lowerer {
@@ -127,38 +107,25 @@ impl Lowerer {
         let (mut parts, mut uses) = (Uses::default(), Uses::default());
         parts.visit_expr(place);
         uses.visit_expr(operand);
-        uses.list.iter().any(|(used, how)| {
-            let changes = |(part, _): &(syn::Expr, Usage)| {
-                let (used_key, part_key) = (PlaceKey::of(used), PlaceKey::of(part));
-                let local = root(used).and_then(|name| self.lookup(name)).map(|it| &self.unit.locals[it]);
-                let is_number = local.is_some_and(|local| local.primitive && !local.mutable);
-                used_key.overlaps(&part_key)
-                    && match (how, local) {
-                        _ if is_number => false,
-                        (Usage::Changed, _) => true,
-                        _ if uses.binds_mutably => true,
-                        (Usage::Receiver(method), None) => MUTATING.contains(&method.as_str()),
-                        (Usage::Receiver(method), Some(local)) => {
-                            method != "len" && (local.mutable || inner(part).is_some())
-                        }
-                        // Passing a `&mut` on needs no token.
-                        (Usage::Value, local) => local.is_some() && depth(used) < depth(part),
-                    }
+        let parts = Vec::from_iter(parts.list.iter().filter_map(|(part, _)| PlaceExpr::of(part)));
+        uses.list.iter().any(|(expr, how)| {
+            let Some(used) = PlaceExpr::of(expr) else { return false };
+            let Some(root) = used.place.lone_root() else { return false };
+            let local = self.lookup(root).map(|it| &self.unit.locals[it]);
+            let changes = |part: &PlaceExpr<'_>| match (how, local) {
+                (_, Some(local)) if local.primitive && !local.mutable => false,
+                (Usage::Changed, _) => true,
+                _ if uses.binds_mutably => true,
+                (Usage::Receiver(method), None) => std_methods::may_mutate(method),
+                (Usage::Receiver(method), Some(local)) => {
+                    method != "len" && (local.mutable || part.depth() > 0)
+                }
+                // A local may be a `&mut`, which a call reborrows with no token to show it.
+                (Usage::Value, local) => local.is_some() && used.depth() < part.depth(),
             };
-            same_place(used, place) || parts.list.iter().any(changes)
+            same_place(expr, place) || parts.iter().any(|part| used.overlaps(part) && changes(part))
         })
     }
-}
-
-fn root(place: &syn::Expr) -> Option<&syn::Ident> {
-    match bare(place) {
-        syn::Expr::Path(path) => path.path.get_ident(),
-        step => root(inner(step)?),
-    }
-}
-
-fn depth(place: &syn::Expr) -> usize {
-    std::iter::successors(inner(place), |it| inner(it)).count()
 }
 
 enum Usage {
@@ -177,11 +144,9 @@ struct Uses {
 
 impl Uses {
     fn place(&mut self, expr: &syn::Expr, usage: Usage) {
-        if root(expr).is_some() {
-            self.list.push((expr.clone(), usage));
-        }
+        self.list.push((expr.clone(), usage));
         let mut step = bare(expr);
-        while let Some(base) = inner(step) {
+        while let Some(base) = places::base(step) {
             if let syn::Expr::Index(it) = step {
                 self.visit_expr(&it.index);
             }
@@ -196,7 +161,7 @@ impl Uses {
 impl Visit<'_> for Uses {
     fn visit_expr(&mut self, expr: &syn::Expr) {
         match bare(expr) {
-            place if inner(place).is_some() || matches!(place, syn::Expr::Path(_)) => {
+            place if places::base(place).is_some() || matches!(place, syn::Expr::Path(_)) => {
                 self.place(place, Usage::Value)
             }
             syn::Expr::Reference(it) if it.mutability.is_some() => self.place(&it.expr, Usage::Changed),
@@ -207,7 +172,7 @@ impl Visit<'_> for Uses {
                 self.list[first..].iter_mut().for_each(|(_, usage)| *usage = Usage::Changed);
                 self.visit_expr(&it.right);
             }
-            syn::Expr::Binary(it) if operator_trait(&it.op).ends_with("Assign") => {
+            syn::Expr::Binary(it) if is_assigning(&it.op) => {
                 self.place(&it.left, Usage::Changed);
                 self.visit_expr(&it.right);
             }
@@ -225,7 +190,7 @@ impl Visit<'_> for Uses {
     }
 
     fn visit_macro(&mut self, call: &syn::Macro) {
-        match call.parse_body_with(Punctuated::<syn::Expr, Token![,]>::parse_terminated) {
+        match macros::arguments(call) {
             Ok(arguments) => arguments.iter().for_each(|argument| self.visit_expr(argument)),
             Err(_) => self.binds_mutably = true,
         }

@@ -6,8 +6,8 @@ use syn::Pat;
 use syn::ext::IdentExt;
 
 use super::Lowerer;
-use super::pattern::is_rest;
 use crate::ir::*;
+use crate::syntax::patterns::is_rest;
 use crate::syntax::{hidden, is_capitalised, last_name};
 
 /// Whether a type stands before the last name, which no import can then have changed.

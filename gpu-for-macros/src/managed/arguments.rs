@@ -7,7 +7,7 @@ use syn::parse::Parser;
 use syn::punctuated::Punctuated;
 use syn::{Error, Expr, Result, Token, parenthesized};
 
-use super::place::Place;
+use crate::syntax::places::Place;
 
 /// The places that are left as they would be without the attribute.
 #[derive(Default)]
@@ -52,7 +52,7 @@ impl Exceptions {
     pub fn check_all_used(&self) -> Result<()> {
         let errors =
             self.0.iter().filter(|exception| !exception.used.get()).map(|Exception { place, .. }| {
-                Error::new_spanned(&place.expr, format!("no loop here captures `{}`", place.spelling))
+                Error::new_spanned(&place.expr, format!("no loop here captures `{}`", place.spelling()))
             });
         let all = errors.reduce(|mut all, error| {
             all.combine(error);

@@ -10,11 +10,13 @@ use syn::{
 };
 
 use super::effect::is_pure;
-use super::emit::generated;
 use super::macros::{self, Arguments, LocalMacros, words};
 use super::mentions::{self, Use};
-use super::place::{Place, bare};
 use crate::expand::invocation;
+use crate::syntax::bare;
+use crate::syntax::hygiene::{generated, same_name, same_spelling};
+use crate::syntax::macros::Known;
+use crate::syntax::places::Place;
 
 pub fn body(body: &mut Block) {
     Groups.visit_block_mut(body);
@@ -135,7 +137,9 @@ impl<'a> Uses<'a> {
     fn is_launched(&self, argument: &Expr) -> bool {
         match bare(argument) {
             Expr::Reference(reference) => self.is_launched(&reference.expr),
-            Expr::Path(path) => !self.hidden && path.path.is_ident(self.name),
+            Expr::Path(path) => {
+                !self.hidden && path.path.get_ident().is_some_and(|it| same_name(it, self.name))
+            }
             _ => false,
         }
     }
@@ -157,7 +161,10 @@ impl VisitMut for Uses<'_> {
 
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
         match expr {
-            Expr::Path(path) => self.movable &= self.hidden || !path.path.is_ident(self.name),
+            Expr::Path(path) => {
+                self.movable &=
+                    self.hidden || !path.path.get_ident().is_some_and(|it| same_spelling(it, self.name))
+            }
             Expr::Closure(_) | Expr::Async(_) | Expr::If(_) | Expr::While(_) | Expr::ForLoop(_) => self
                 .scoped(|uses| {
                     uses.displaced |=
@@ -169,7 +176,7 @@ impl VisitMut for Uses<'_> {
     }
 
     fn visit_pat_ident_mut(&mut self, binding: &mut PatIdent) {
-        self.hidden |= binding.ident == *self.name;
+        self.hidden |= same_name(&binding.ident, self.name);
         self.displaced |= self.free.iter().any(|name| binding.ident.unraw() == name);
         visit_mut::visit_pat_ident_mut(self, binding);
     }
@@ -187,7 +194,7 @@ impl VisitMut for Uses<'_> {
                 self.hidden || !words(&mac.tokens).iter().any(|word| self.name.unraw() == word);
         };
         let before = arguments.to_token_stream();
-        let first_closure = if macros::name(mac) == "gpu_for" { 1 } else { 2 };
+        let first_closure = if Known::of(mac) == Some(Known::GpuFor) { 1 } else { 2 };
         for (position, argument) in arguments.list.iter_mut().enumerate() {
             if position >= first_closure && self.is_launched(argument) {
                 self.launches += 1;
@@ -222,12 +229,9 @@ struct Assertions<'a> {
 
 impl Assertions<'_> {
     fn spelt_out(&self, mac: &Macro) -> Option<Expr> {
-        let (at, name) = (mac.path.span(), macros::name(mac));
-        let enabled = match name.as_str() {
-            "assert" => None,
-            "debug_assert" => Some(quote_spanned!(generated(at)=> ::core::cfg!(debug_assertions) &&)),
-            _ => return None,
-        };
+        let Known::Assert { debug } = Known::of(mac)? else { return None };
+        let at = mac.path.span();
+        let enabled = debug.then(|| quote_spanned!(generated(at)=> ::core::cfg!(debug_assertions) &&));
         let names_array =
             macros::places_in(mac.tokens.clone()).iter().any(|(p, _)| self.arrays.contains(&p.name));
         let arguments = Arguments::of(mac).filter(|_| names_array && !self.macros.define(mac))?;

@@ -10,8 +10,11 @@ use syn::spanned::Spanned;
 use syn::{Block, Expr, ExprBlock, ExprIndex, ExprMacro, ExprMethodCall, ExprWhile, Ident, Stmt};
 
 use super::flow::NodeId;
-use super::place::{Place, bare_mut, first_index, operands};
 use super::plan::Guard;
+use crate::syntax::bare_mut;
+use crate::syntax::hygiene::generated;
+use crate::syntax::operators::assignment_mut;
+use crate::syntax::places::{Place, first_index_mut};
 
 /// `quote!` with the macro's context, at the position of `$at`.
 macro_rules! code {
@@ -118,7 +121,7 @@ impl Guard {
 
     fn hold_mut(&self, place: &Place, copy: &TokenStream) -> TokenStream {
         let (array, rt, whole) = (operand(&place.expr), resident(), whole());
-        let is_local = self.array.hints.ends_here && place.is_variable();
+        let is_local = self.array.hints.ends_here && place.is_root();
         code!(array.span() => {
             let __ownership = #rt::Borrowed::new(&#array).ownership(#is_local);
             #copy.hold_mut(__ownership, &mut #array[#whole])
@@ -171,7 +174,7 @@ impl Guard {
     /// Sends an assignment to an element through the guard.
     pub fn poke(&self, expr: &Expr) -> Expr {
         let mut assignment = expr.clone();
-        let (target, value) = operands(&mut assignment);
+        let (target, value) = assignment_mut(&mut assignment).expect("a poke is an assignment");
         let at = target.span();
         let is_whole_element =
             matches!(bare_mut(target), Expr::Index(index) if Place::of(&index.expr).is_some());
@@ -179,14 +182,14 @@ impl Guard {
         let name = Ident::new("__value", value.span());
         let value = std::mem::replace(value, Expr::Verbatim(quote!(#name)));
 
-        let mut element = first_index(target).clone();
+        let mut element = first_index_mut(target).clone();
         let locate = locate(&std::mem::replace(&mut element.index, Expr::Verbatim(code!(at => __index))));
         let place = Place::of(&element.expr).expect("a poke is at a place");
         let (guard, array, rt) = (self.name_at(&place), &place.expr, resident());
         let replaces = is_whole_element && matches!(expr, Expr::Assign(_));
         let assign_to = |changed: TokenStream| {
             let mut assignment = assignment.clone();
-            let index = first_index(operands(&mut assignment).0);
+            let index = first_index_mut(assignment_mut(&mut assignment).expect("a poke is an assignment").0);
             (*index.expr, *index.index) = (parenthesised(at, &changed), Expr::Verbatim(whole()));
             quote!(#assignment)
         };
@@ -400,10 +403,6 @@ pub fn as_block(expr: &mut Expr, edit: impl FnOnce(&mut Block)) {
 
 pub fn statement(code: TokenStream) -> Stmt {
     Stmt::Item(syn::Item::Verbatim(code))
-}
-
-pub fn generated(at: Span) -> Span {
-    at.resolved_at(Span::mixed_site())
 }
 
 fn block(code: TokenStream) -> Expr {

@@ -3,12 +3,13 @@
 use proc_macro2::{Delimiter, Ident, Literal, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
-use syn::punctuated::Punctuated;
 use syn::visit::Visit;
-use syn::{Block, Expr, ItemMacro, Lit, Macro, Token};
+use syn::{Block, Expr, ItemMacro, Lit, Macro};
 
 use super::mentions::Access;
-use super::place::Place;
+use crate::syntax::format;
+use crate::syntax::macros::{self, Known};
+use crate::syntax::places::Place;
 
 /// What a macro does with its arguments.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -60,21 +61,24 @@ impl LocalMacros {
         if self.define(mac) {
             return Kind::Unknown;
         }
-        match name(mac).as_str() {
-            _ if is_loop(mac) => Kind::Loop,
-            "vec" => Kind::Values,
-            "addr_of" | "addr_of_mut" => Kind::Address,
-            "print" | "println" | "eprint" | "eprintln" | "format" | "assert_eq" | "assert_ne"
-            | "debug_assert_eq" | "debug_assert_ne" => Kind::Format { writes: false, exits: false },
-            "write" | "writeln" => Kind::Format { writes: true, exits: false },
-            "panic" | "unreachable" | "todo" | "unimplemented" => Kind::Format { writes: false, exits: true },
-            "assert" | "debug_assert" | "format_args" | "trace" | "debug" | "info" | "warn" | "error" => {
-                Kind::Quoting { borrows: true }
+        let Some(known) = Known::of(mac) else { return Kind::Unknown };
+        match known {
+            Known::GpuFor | Known::GpuReduce | Known::GpuScan => Kind::Loop,
+            Known::Vec => Kind::Values,
+            Known::AddressOf => Kind::Address,
+            Known::AssertComparison { .. } | Known::Format | Known::Print => {
+                Kind::Format { writes: false, exits: false }
             }
-            "dbg" | "gpu_closure" => Kind::Quoting { borrows: false },
-            "matches" | "cfg" | "concat" | "stringify" | "env" | "line" | "file" | "include_str"
-            | "include_bytes" | "gpu_fn_ptr" | "anyhow" | "bail" | "ensure" => Kind::Harmless,
-            _ => Kind::Unknown,
+            Known::Write => Kind::Format { writes: true, exits: false },
+            Known::Panic => Kind::Format { writes: false, exits: true },
+            Known::Assert { .. } | Known::Log => Kind::Quoting { borrows: true },
+            Known::Dbg | Known::GpuClosure => Kind::Quoting { borrows: false },
+            Known::AboutSource
+            | Known::Anyhow
+            | Known::Cfg
+            | Known::GpuFnPtr
+            | Known::Include
+            | Known::Matches => Kind::Harmless,
         }
     }
 }
@@ -88,18 +92,12 @@ impl Visit<'_> for LocalMacros {
     }
 }
 
-pub fn name(mac: &Macro) -> String {
-    mac.path.segments.last().map(|segment| segment.ident.to_string()).unwrap_or_default()
-}
-
-const LOOPS: [&str; 3] = ["gpu_for", "gpu_reduce", "gpu_scan"];
-
 pub fn is_loop(mac: &Macro) -> bool {
-    LOOPS.contains(&name(mac).as_str())
+    Known::of(mac).is_some_and(Known::is_loop)
 }
 
 pub fn may_contain_loop(code: &impl ToTokens) -> bool {
-    words(code).iter().any(|word| LOOPS.contains(&word.as_str()))
+    words(code).iter().any(|word| Known::named(word).is_some_and(Known::is_loop))
 }
 
 pub fn calls_macro(tokens: TokenStream) -> bool {
@@ -129,8 +127,8 @@ pub struct Arguments {
 impl Arguments {
     pub fn of(mac: &Macro) -> Option<Self> {
         let tokens = &mac.tokens;
-        let mut arguments = match mac.parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated) {
-            Ok(list) => Self { list: list.into_iter().collect(), repeat: false },
+        let mut arguments = match macros::arguments(mac) {
+            Ok(list) => Self { list, repeat: false },
             Err(_) => {
                 let repeat: syn::ExprRepeat = syn::parse2(quote!([#tokens])).ok()?;
                 Self { list: vec![*repeat.expr, *repeat.len], repeat: true }
@@ -191,20 +189,5 @@ pub fn places_in(tokens: TokenStream) -> Vec<(Place, Access)> {
 /// The variables that a format string captures: `a` in `{a}` and `{a:?}`, and `w` in `{:w$}`.
 pub fn names_in_format(literal: &Literal) -> Vec<(Place, Access)> {
     let Lit::Str(text) = Lit::new(literal.clone()) else { return Vec::new() };
-    let text = text.value().replace("{{", "");
-    let mut names = Vec::new();
-    for (placeholder, _) in text.split('{').skip(1).filter_map(|rest| rest.split_once('}')) {
-        let (name, format) = placeholder.split_once(':').unwrap_or((placeholder, ""));
-        names.push(name.trim());
-        let widths = format.rsplit('$').skip(1);
-        names.extend(
-            widths.filter_map(|width| width.rsplit(|c: char| c != '_' && !c.is_alphanumeric()).next()),
-        );
-    }
-    let place = |name: &str| {
-        let mut name = syn::parse::Parser::parse_str(Ident::parse_any, name).ok()?;
-        name.set_span(literal.span());
-        Some((Place::variable(&name), Access::Read))
-    };
-    names.into_iter().filter_map(place).collect()
+    format::captured_names(&text).iter().map(|name| (Place::variable(name), Access::Read)).collect()
 }

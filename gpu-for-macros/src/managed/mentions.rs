@@ -2,14 +2,18 @@
 
 use proc_macro2::TokenStream;
 use quote::quote;
-use syn::ext::IdentExt;
 use syn::visit::{self, Visit};
-use syn::{BinOp, Block, Expr, ExprMethodCall, Ident, Item, Lit, Local, Macro, Pat, Stmt, Type};
+use syn::{Block, Expr, ExprMethodCall, Item, Lit, Local, Macro, Pat, Stmt, Type};
 
 use super::macros::{self, Arguments, Kind, LocalMacros};
-use super::place::{Indexed, Place, bare};
-use super::scopes::{borrows, names_in};
 use crate::expand::invocation;
+use crate::syntax::hygiene::certainly_same_name;
+use crate::syntax::operators::{is_assigning, is_comparison, is_lazy};
+use crate::syntax::patterns::{self, bound_names};
+use crate::syntax::places::{Place, PlaceExpr};
+use crate::syntax::scopes::Scopes;
+use crate::syntax::std_methods::{self, Fact};
+use crate::syntax::{asks_length, bare};
 
 #[derive(Clone, PartialEq, Eq)]
 pub enum Access {
@@ -63,14 +67,14 @@ pub enum Use<'a> {
 
 impl Use<'_> {
     pub fn matched_by<'p>(patterns: impl IntoIterator<Item = &'p Pat>) -> Self {
-        if patterns.into_iter().any(borrows) { Self::Change } else { Self::Value }
+        if patterns::borrow(patterns).is_some() { Self::Change } else { Self::Value }
     }
 }
 
 /// The mentions of variables from outside `expr`.
 pub fn of(expr: &Expr, usage: Use, macros: &LocalMacros) -> Mentions {
     let state = State { direct: true, ..State::default() };
-    let mut finder = Finder { found: Mentions::default(), macros, shadowed: Vec::new(), state };
+    let mut finder = Finder { found: Mentions::default(), macros, bound: Scopes::default(), state };
     finder.expr(expr, usage);
     finder.found
 }
@@ -78,7 +82,8 @@ pub fn of(expr: &Expr, usage: Use, macros: &LocalMacros) -> Mentions {
 struct Finder<'a> {
     found: Mentions,
     macros: &'a LocalMacros,
-    shadowed: Vec<Ident>,
+    /// The variables that the expression itself binds.
+    bound: Scopes<()>,
     state: State,
 }
 
@@ -97,7 +102,9 @@ struct State {
 
 impl Finder<'_> {
     fn add(&mut self, place: Place, access: Access) {
-        if self.shadowed.iter().any(|name| name.unraw() == place.name) {
+        // In doubt a name counts as a mention, since to miss one could lose what a loop wrote.
+        let is_bound = |name| self.bound.namesakes(name).any(|it| certainly_same_name(&it.name, name));
+        if place.lone_root().is_some_and(is_bound) {
             return;
         }
         let (place, access) = match access {
@@ -114,10 +121,14 @@ impl Finder<'_> {
     }
 
     fn within(&mut self, state: State, search: impl FnOnce(&mut Self)) {
-        let (outer, mark) = (std::mem::replace(&mut self.state, state), self.shadowed.len());
+        let (outer, mark) = (std::mem::replace(&mut self.state, state), self.bound.mark());
         search(self);
         self.state = outer;
-        self.shadowed.truncate(mark);
+        self.bound.close(mark);
+    }
+
+    fn bind(&mut self, pattern: &Pat) {
+        bound_names(pattern).into_iter().for_each(|name| self.bound.bind(name, ()));
     }
 
     fn nested(&mut self, search: impl FnOnce(&mut Self)) {
@@ -134,16 +145,18 @@ impl Finder<'_> {
     fn expr(&mut self, expr: &Expr, usage: Use) {
         if let Some(place) = Place::of(expr) {
             self.add(place, usage.of_whole());
-        } else if let Some(indexed) = Indexed::of(expr) {
+        } else if let Some(indexed) = PlaceExpr::indexed(expr) {
             let access = match usage {
                 Use::Value | Use::Discard | Use::Glance if indexed.may_be_element() => Access::Peek,
-                Use::Receiver(call) if indexed.may_be_element() && takes_copy(&call.method) => Access::Peek,
+                Use::Receiver(call) if indexed.may_be_element() && std_methods::is_pure(&call.method) => {
+                    Access::Peek
+                }
                 Use::Value | Use::Discard => Access::Read,
                 Use::Receiver(call) if asks_length(call) => Access::Read,
                 _ => usage.of_whole(),
             };
-            self.add(indexed.place, access);
-            indexed.subscripts.into_iter().for_each(|subscript| self.visit_expr(subscript));
+            self.add(indexed.place.clone(), access);
+            indexed.subscripts().for_each(|subscript| self.visit_expr(subscript));
         } else {
             self.operation(bare(expr), usage);
         }
@@ -153,12 +166,12 @@ impl Finder<'_> {
         match expr {
             Expr::Assign(assign) => self.assignment(expr, &assign.left, &assign.right),
             Expr::Binary(binary) => match binary.op {
-                op if is_compound_assignment(op) => self.assignment(expr, &binary.left, &binary.right),
-                BinOp::And(_) | BinOp::Or(_) if !matches!(*binary.right, Expr::Let(_)) => {
+                op if is_assigning(&op) => self.assignment(expr, &binary.left, &binary.right),
+                op if is_lazy(&op) && !matches!(*binary.right, Expr::Let(_)) => {
                     self.visit_expr(&binary.left);
                     self.nested(|finder| finder.visit_expr(&binary.right));
                 }
-                BinOp::Eq(_) | BinOp::Ne(_) | BinOp::Lt(_) | BinOp::Le(_) | BinOp::Gt(_) | BinOp::Ge(_) => {
+                op if is_comparison(&op) => {
                     self.expr(&binary.left, Use::Glance);
                     self.expr(&binary.right, Use::Glance);
                 }
@@ -173,8 +186,9 @@ impl Finder<'_> {
             Expr::Cast(cast) if matches!(*cast.ty, Type::Ptr(_)) => self.expr(&cast.expr, Use::Address),
             Expr::MethodCall(call) => {
                 // Nobody calls std's `clamp` for nothing, so this one is there to change its receiver.
-                let acts =
-                    matches!(usage, Use::Discard) && takes_copy(&call.method) && call.method != "unwrap";
+                let acts = matches!(usage, Use::Discard)
+                    && std_methods::is_pure(&call.method)
+                    && call.method != "unwrap";
                 self.expr(&call.receiver, if acts { Use::Change } else { Use::Receiver(call) });
                 call.args.iter().for_each(|argument| self.visit_expr(argument));
             }
@@ -198,7 +212,7 @@ impl Finder<'_> {
         match expr {
             Expr::Let(binding) => {
                 self.expr(&binding.expr, Use::matched_by([&*binding.pat]));
-                self.shadowed.extend(names_in(&binding.pat));
+                self.bind(&binding.pat);
             }
             Expr::If(branch) => {
                 self.within(self.state, |finder| {
@@ -213,7 +227,7 @@ impl Finder<'_> {
             Expr::ForLoop(each) => {
                 self.visit_expr(&each.expr);
                 self.nested(|finder| {
-                    finder.shadowed.extend(names_in(&each.pat));
+                    finder.bind(&each.pat);
                     finder.visit_block(&each.body);
                 });
             }
@@ -221,13 +235,13 @@ impl Finder<'_> {
                 self.expr(&choice.expr, Use::matched_by(choice.arms.iter().map(|arm| &arm.pat)));
                 for arm in &choice.arms {
                     self.nested(|finder| {
-                        finder.shadowed.extend(names_in(&arm.pat));
+                        finder.bind(&arm.pat);
                         visit::visit_arm(finder, arm);
                     });
                 }
             }
             Expr::Closure(closure) => self.deferred(closure.capture.is_some(), |finder| {
-                finder.shadowed.extend(closure.inputs.iter().flat_map(names_in));
+                closure.inputs.iter().for_each(|parameter| finder.bind(parameter));
                 finder.visit_expr(&closure.body);
             }),
             Expr::Async(block) => {
@@ -241,10 +255,10 @@ impl Finder<'_> {
 
     fn assignment(&mut self, whole: &Expr, target: &Expr, value: &Expr) {
         self.visit_expr(value);
-        match Indexed::of(target) {
+        match PlaceExpr::indexed(target) {
             Some(indexed) if super::effect::is_poke(whole) => {
-                self.add(indexed.place, Access::Poke);
-                indexed.subscripts.into_iter().for_each(|subscript| self.visit_expr(subscript));
+                self.add(indexed.place.clone(), Access::Poke);
+                indexed.subscripts().for_each(|subscript| self.visit_expr(subscript));
             }
             Some(_) => self.expr(target, Use::Change),
             None => self.within(State { assigned: true, ..self.state }, |finder| finder.visit_expr(target)),
@@ -324,7 +338,7 @@ impl<'ast> Visit<'ast> for Finder<'_> {
             self.expr(&init.expr, Use::matched_by([&local.pat]));
             init.diverge.iter().for_each(|(_, otherwise)| self.visit_expr(otherwise));
         }
-        self.shadowed.extend(names_in(&local.pat));
+        self.bind(&local.pat);
     }
 
     fn visit_macro(&mut self, mac: &'ast Macro) {
@@ -365,31 +379,8 @@ impl Use<'_> {
             Self::Glance | Self::Borrow => Access::Read,
             Self::Address => Access::Address,
             Self::Receiver(call) if asks_length(call) => Access::Peek,
-            Self::Receiver(call) => match call.method.to_string().as_str() {
-                "as_ptr" | "as_mut_ptr" | "as_ptr_range" | "as_mut_ptr_range" => Access::Address,
-                name => Access::Method(name.into()),
-            },
+            Self::Receiver(call) if std_methods::has(&call.method, Fact::Address) => Access::Address,
+            Self::Receiver(call) => Access::Method(call.method.to_string()),
         }
     }
-}
-
-/// Whether a call is spelt as an array's own `len` or `is_empty` is.
-pub fn asks_length(call: &ExprMethodCall) -> bool {
-    (call.method == "len" || call.method == "is_empty") && call.args.is_empty() && call.turbofish.is_none()
-}
-
-/// Whether a method of this name, on an element, has no effect and returns no borrow of it.
-pub fn takes_copy(method: &Ident) -> bool {
-    const NAMES: &str = "abs abs_diff ceil clamp clone cos exp floor hypot is_finite is_infinite is_nan is_none \
-                         is_sign_negative is_sign_positive is_some ln log10 log2 max min mul_add pow powf powi \
-                         recip round signum sin sqrt to_bits to_string unwrap unwrap_or";
-    let method = method.to_string();
-    NAMES.split(' ').any(|name| name == method)
-        || ["wrapping_", "saturating_", "checked_"].iter().any(|family| method.starts_with(family))
-}
-
-pub fn is_compound_assignment(op: BinOp) -> bool {
-    use BinOp::*;
-    matches!(op, AddAssign(_) | SubAssign(_) | MulAssign(_) | DivAssign(_) | RemAssign(_))
-        || matches!(op, BitXorAssign(_) | BitAndAssign(_) | BitOrAssign(_) | ShlAssign(_) | ShrAssign(_))
 }

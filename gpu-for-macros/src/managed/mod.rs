@@ -14,7 +14,6 @@ mod emit;
 mod flow;
 mod macros;
 mod mentions;
-mod place;
 mod plan;
 mod scopes;
 mod special;

@@ -8,8 +8,9 @@ use syn::{Expr, Member};
 use super::Context;
 use super::flow::{Facts, Flow, NodeId};
 use super::mentions::Access;
-use super::place::Place;
 use super::scopes::{Resolved, Root};
+use crate::syntax::bare;
+use crate::syntax::places::Place;
 
 /// What a walk saw.
 #[derive(Default)]
@@ -115,8 +116,8 @@ pub fn counterparts(sides: &[Resolved], array: &Resolved) -> Option<Vec<Resolved
     let side = sides.iter().find(|side| side.contains(array) && !array.place.has_deref())?;
     let mut members: Vec<&Member> = Vec::new();
     let mut expr = &array.place.expr;
-    for _ in side.place.fields.len()..array.place.fields.len() {
-        let Expr::Field(field) = super::place::bare(expr) else { return None };
+    for _ in side.place.fields().count()..array.place.fields().count() {
+        let Expr::Field(field) = bare(expr) else { return None };
         members.insert(0, &field.member);
         expr = &field.base;
     }

@@ -1,17 +1,20 @@
 //! Which variable a name means, and what the tokens of its declaration tell.
 
-use proc_macro2::Span;
-use syn::ext::IdentExt;
-use syn::visit::{self, Visit};
 use syn::{Expr, FnArg, Ident, Pat, PatIdent, Receiver, ReceiverKind, Signature, Type, UnOp};
 
 use super::flow::NodeId;
-use super::place::{Place, bare};
+use crate::syntax::bare;
+use crate::syntax::hygiene::certainly_same_name;
+use crate::syntax::patterns::bound_names;
+use crate::syntax::places::Place;
+use crate::syntax::scopes::{self, Binding, Mark};
+use crate::syntax::std_methods::{self, Fact};
+use crate::syntax::std_types::{EXCLUSIVE_POINTERS, PRIMITIVES};
 
 /// The variables in scope at one point of a walk. Every walk of one body numbers them alike.
 #[derive(Clone, Default)]
 pub struct Scopes {
-    visible: Vec<Variable>,
+    visible: scopes::Scopes<Variable>,
     count: usize,
     /// The current statement of each open block, outermost first.
     pub statements: Vec<NodeId>,
@@ -19,7 +22,6 @@ pub struct Scopes {
 
 #[derive(Clone)]
 struct Variable {
-    name: Ident,
     number: usize,
     hints: Hints,
     /// The block that it ends with, as an index of `statements`. `None` before that block is open.
@@ -64,7 +66,7 @@ pub struct Resolved {
 
 impl Resolved {
     pub fn is(&self, other: &Self) -> bool {
-        self.root == other.root && self.place.spelling == other.place.spelling
+        self.root == other.root && self.place.is_spelt_as(&other.place)
     }
 
     pub fn contains(&self, other: &Self) -> bool {
@@ -80,6 +82,7 @@ impl Resolved {
 impl Scopes {
     pub fn of_function(signature: &Signature) -> Self {
         let mut scopes = Self::default();
+        let start = scopes.mark();
         for input in &signature.inputs {
             match input {
                 FnArg::Typed(typed) => scopes.bind(&Pat::Type(typed.clone()), None),
@@ -88,40 +91,40 @@ impl Scopes {
                         ReceiverKind::Typed(_, ty) => Hints::of_type(ty),
                         _ => Hints { frozen: is_shared(receiver), ..Hints::default() },
                     };
-                    scopes.push(Ident::new("self", receiver.self_token.span), hints);
+                    scopes.push(&Ident::new("self", receiver.self_token.span), hints);
                 }
             }
         }
-        scopes.open_since(0);
+        scopes.open_since(start);
         scopes
     }
 
     /// The scopes at the start of a closure or async block here.
     pub fn enclosed<'a>(&self, parameters: impl IntoIterator<Item = &'a Pat>) -> Self {
         let mut scopes = Self { statements: Vec::new(), ..self.clone() };
-        scopes.visible.iter_mut().for_each(|variable| variable.hints.ends_here = false);
+        scopes.visible.all().for_each(|variable| variable.hints.ends_here = false);
         parameters.into_iter().for_each(|pat| scopes.bind(pat, None));
-        scopes.open_since(0);
+        scopes.visible.all().for_each(|variable| variable.block = Some(0));
         scopes
     }
 
     /// A value for [`Self::close`] and [`Self::open_since`].
-    pub fn mark(&self) -> usize {
-        self.visible.len()
+    pub fn mark(&self) -> Mark {
+        self.visible.mark()
     }
 
-    pub fn close(&mut self, mark: usize) {
-        self.visible.truncate(mark);
+    pub fn close(&mut self, mark: Mark) {
+        self.visible.close(mark);
     }
 
     /// Says that the variables bound since `mark` end with the next block to be opened.
-    pub fn open_since(&mut self, mark: usize) {
-        self.visible[mark..].iter_mut().for_each(|variable| variable.block = Some(self.statements.len()));
+    pub fn open_since(&mut self, mark: Mark) {
+        self.visible.since(mark).for_each(|variable| variable.block = Some(self.statements.len()));
     }
 
     /// Says that they end with the current block. Unless `certain`, the names may mean older variables.
-    pub fn settle_since(&mut self, mark: usize, certain: bool) {
-        for variable in &mut self.visible[mark..] {
+    pub fn settle_since(&mut self, mark: Mark, certain: bool) {
+        for variable in self.visible.since(mark) {
             variable.block = Some(self.statements.len() - 1);
             variable.hints.ends_here &= certain;
         }
@@ -139,7 +142,7 @@ impl Scopes {
             }
             _ => hints = Hints { behind_deref: hints.behind_deref, ..Hints::default() },
         }
-        for name in names_in(inner) {
+        for name in bound_names(inner) {
             self.push(name, Hints { ends_here: true, ..hints });
         }
     }
@@ -147,28 +150,29 @@ impl Scopes {
     /// Binds a name that a macro may have bound again.
     pub fn bind_again(&mut self, name: &Ident) {
         self.push(
-            name.clone(),
+            name,
             Hints { ends_here: false, frozen: false, ..self.resolve(&Place::variable(name)).hints },
         );
     }
 
-    fn push(&mut self, name: Ident, hints: Hints) {
-        self.visible.push(Variable { name, number: self.count, hints, block: None });
+    fn push(&mut self, name: &Ident, hints: Hints) {
+        self.visible.bind(name, Variable { number: self.count, hints, block: None });
         self.count += 1;
     }
 
-    pub fn bound_since(&self, mark: usize) -> Vec<Root> {
-        self.visible[mark..].iter().map(|variable| Root::Variable(variable.number)).collect()
+    pub fn bound_since(&mut self, mark: Mark) -> Vec<Root> {
+        self.visible.since(mark).map(|variable| Root::Variable(variable.number)).collect()
     }
 
     pub fn resolve(&self, place: &Place) -> Resolved {
-        let variable = self.named(place).next();
+        let binding = self.named(place).next();
+        let variable = binding.map(|binding| &binding.meaning);
         let block = variable.map_or(Some(0), |variable| variable.block);
         Resolved {
             place: place.clone(),
             root: variable.map_or_else(|| Root::Item(place.name.clone()), |v| Root::Variable(v.number)),
             hints: variable.map_or(Hints { frozen: true, ..Hints::default() }, |variable| variable.hints),
-            declared: variable.map(|variable| variable.name.clone()),
+            declared: binding.map(|binding| binding.name.clone()),
             statement: block.and_then(|block| self.statements.get(block).copied()),
         }
     }
@@ -176,21 +180,19 @@ impl Scopes {
     /// The variables that the place's root seems to hide, but may mean if it comes from another macro.
     pub fn hidden_by(&self, place: &Place) -> Vec<Root> {
         let mut named = self.named(place);
-        if named.next().is_none_or(|innermost| same_hygiene(innermost.name.span(), place.root.span())) {
+        if named.next().is_none_or(|innermost| certainly_same_name(&innermost.name, &place.root)) {
             return Vec::new();
         }
-        named.map(|variable| Root::Variable(variable.number)).collect()
+        named.map(|binding| Root::Variable(binding.meaning.number)).collect()
     }
 
-    fn named(&self, place: &Place) -> impl Iterator<Item = &Variable> {
-        self.visible.iter().rev().filter(|variable| variable.name.unraw() == place.name)
+    fn named(&self, place: &Place) -> impl Iterator<Item = &Binding<Variable>> {
+        place.lone_root().into_iter().flat_map(|name| self.visible.namesakes(name).rev())
     }
 }
 
 impl Hints {
     fn of_type(ty: &Type) -> Self {
-        const SCALARS: &str = "bool char f32 f64 i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize";
-        const POINTERS: &str = "MutexGuard Pin RefMut RwLockWriteGuard";
         match ty {
             Type::Group(inner) => Self::of_type(&inner.elem),
             Type::Reference(reference) => Self {
@@ -200,11 +202,11 @@ impl Hints {
             },
             Type::Path(path) => {
                 let last = path.path.segments.last();
-                let is_in = |names: &str| last.is_some_and(|last| names.split(' ').any(|n| last.ident == n));
+                let is_in = |names: &[&str]| last.is_some_and(|last| names.iter().any(|it| last.ident == it));
                 Self {
-                    scalar: is_in(SCALARS),
-                    behind_deref: is_in(POINTERS),
-                    is_vec: is_in("Vec"),
+                    scalar: is_in(PRIMITIVES),
+                    behind_deref: is_in(EXCLUSIVE_POINTERS),
+                    is_vec: is_in(&["Vec"]),
                     ..Self::default()
                 }
             }
@@ -226,8 +228,8 @@ impl Hints {
             Expr::MethodCall(call) => match call.method.to_string().trim_start_matches("try_") {
                 "len" => scalar,
                 "to_vec" => Self { is_vec: true, ..Self::default() },
-                "lock" | "write" | "borrow_mut" => Self { behind_deref: true, ..Self::default() },
-                "unwrap" | "expect" | "unwrap_or_else" => Self::of_value(&call.receiver),
+                name if std_methods::has(name, Fact::Locks) => Self { behind_deref: true, ..Self::default() },
+                name if std_methods::has(name, Fact::Unwraps) => Self::of_value(&call.receiver),
                 _ => Self::default(),
             },
             _ => Self::default(),
@@ -235,40 +237,6 @@ impl Hints {
     }
 }
 
-/// Spans cannot be compared, but they print their context. Should they stop, the answer is always no.
-fn same_hygiene(a: Span, b: Span) -> bool {
-    let context = |span: Span| format!("{:?}", Span::call_site().resolved_at(span));
-    context(a) == context(b) && context(Span::call_site()) != context(Span::mixed_site())
-}
-
 pub fn is_shared(receiver: &Receiver) -> bool {
     matches!(receiver.kind, ReceiverKind::Reference(_, _, None))
-}
-
-/// The names that a pattern binds.
-pub fn names_in(pat: &Pat) -> Vec<Ident> {
-    bindings(pat).into_iter().map(|binding| binding.ident.clone()).collect()
-}
-
-/// Whether a pattern borrows from the place that it matches.
-pub fn borrows(pat: &Pat) -> bool {
-    bindings(pat).iter().any(|binding| binding.by_ref.is_some())
-}
-
-fn bindings(pat: &Pat) -> Vec<&PatIdent> {
-    struct Bindings<'a>(Vec<&'a PatIdent>);
-    impl<'a> Visit<'a> for Bindings<'a> {
-        fn visit_pat_ident(&mut self, binding: &'a PatIdent) {
-            // The cases of an or-pattern bind one variable between them.
-            if self.0.iter().all(|earlier| earlier.ident != binding.ident) {
-                self.0.push(binding);
-            }
-            visit::visit_pat_ident(self, binding);
-        }
-
-        fn visit_expr(&mut self, _: &'a Expr) {}
-    }
-    let mut found = Bindings(Vec::new());
-    found.visit_pat(pat);
-    found.0
 }

@@ -4,10 +4,11 @@ use syn::{Expr, ExprUnary, UnOp};
 
 use super::emit;
 use super::flow::NodeId;
-use super::place::{Place, bare};
 use super::plan::{Guard, counterparts};
 use super::scopes::Resolved;
 use super::walk::Walker;
+use crate::syntax::bare;
+use crate::syntax::places::Place;
 
 impl Walker<'_> {
     /// Rewrites a statement that needs none of the elements of the arrays that it names.
@@ -39,8 +40,7 @@ impl Walker<'_> {
     /// The two variables of a statement `a = b` that moves a `Vec`.
     pub fn handover(&self, expr: &Expr) -> Option<(Resolved, Resolved)> {
         let Expr::Assign(assign) = expr else { return None };
-        let variable =
-            |side| Place::of(side).filter(Place::is_variable).map(|place| self.scopes.resolve(&place));
+        let variable = |side| Place::of(side).filter(Place::is_root).map(|place| self.scopes.resolve(&place));
         let (to, from) = (variable(&assign.left)?, variable(&assign.right)?);
         let is_plain =
             to.hints.is_mutable && from.hints.is_vec && self.scopes.hidden_by(&to.place).is_empty();
@@ -83,7 +83,7 @@ impl Exchange {
             _ => None,
         };
         let (sides, values) = (places(&assign.left)?, places(&assign.right)?);
-        let side_of = |value: &Place| sides.iter().position(|side| side.spelling == value.spelling);
+        let side_of = |value: &Place| sides.iter().position(|side| side.is_exactly(value));
         let sources: Vec<_> = values.iter().map(side_of).collect::<Option<_>>()?;
         let is_permutation = sources.len() == sides.len() && (0..sides.len()).all(|k| sources.contains(&k));
         (is_permutation && !sides.iter().any(Place::has_deref)).then_some(Self { sides, sources })
@@ -102,7 +102,7 @@ fn swapped(argument: &Expr) -> Option<Place> {
 /// The variable of a statement `drop(a)`.
 pub fn dropped(expr: &Expr) -> Option<Place> {
     let [argument] = call_of(expr, "drop")?[..] else { return None };
-    Place::of(argument).filter(Place::is_variable)
+    Place::of(argument).filter(Place::is_root)
 }
 
 /// The array of a statement `a.fill(x)` whose argument cannot panic or look at the old elements.

@@ -7,10 +7,11 @@ use syn::visit::{self, Visit};
 use syn::{Expr, Item, Macro};
 
 use super::effect::Effect;
-use super::macros::{self, Arguments, Kind, LocalMacros};
+use super::macros::{Arguments, Kind, LocalMacros};
 use super::mentions::Use;
 use super::plan::Guard;
 use super::walk::Walker;
+use crate::syntax::macros::Known;
 
 pub struct Sweep<'a> {
     pub as_written: Expr,
@@ -63,7 +64,7 @@ impl Visit<'_> for Copying<'_> {
 
     fn visit_macro(&mut self, mac: &Macro) {
         let is_plain = match self.macros.kind(mac) {
-            Kind::Quoting { .. } => macros::name(mac).ends_with("assert"),
+            Kind::Quoting { .. } => matches!(Known::of(mac), Some(Known::Assert { .. })),
             kind => matches!(kind, Kind::Values | Kind::Format { .. }),
         };
         match Arguments::of(mac) {

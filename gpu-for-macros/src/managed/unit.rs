@@ -9,12 +9,14 @@ use super::emit;
 use super::flow::{Event, NodeId};
 use super::macros::{Arguments, Kind};
 use super::mentions::{self, Access, Mention, Mentions, Use};
-use super::place::{Indexed, Place, bare, operands, subscripts};
 use super::plan::Guard;
 use super::scopes::{Resolved, Root};
 use super::special::Exchange;
 use super::walk::{Prelude, Region, Walker, is_control};
 use crate::expand::invocation;
+use crate::syntax::operators::{assignment_mut, is_lazy};
+use crate::syntax::places::{Place, PlaceExpr, subscripts_mut};
+use crate::syntax::{asks_length, bare};
 
 /// What is known while the parts of a unit are rewritten.
 #[derive(Clone, Default)]
@@ -227,7 +229,7 @@ impl<'a> Walker<'a> {
                 self.control(expr, false);
                 self.flow.step(self.unit.events.clone());
             }
-            Expr::Binary(binary) if effect::is_lazy(binary.op) => {
+            Expr::Binary(binary) if is_lazy(&binary.op) => {
                 self.part_of_unit(&mut binary.left);
                 let end = self.flow.label();
                 self.flow.may_go_to(end);
@@ -260,17 +262,19 @@ impl<'a> Walker<'a> {
 
     fn host_expression(&mut self, expr: &mut Expr) {
         if effect::is_poke(expr) {
-            let (target, value) = operands(expr);
+            let (target, value) = assignment_mut(expr).expect("a poke is an assignment");
             self.part_of_unit(value);
-            subscripts(target).into_iter().for_each(|subscript| self.part_of_unit(subscript));
-            if let Some(guard) = Indexed::of(target).and_then(|element| self.guard_for_host(&element.place)) {
+            subscripts_mut(target).into_iter().for_each(|subscript| self.part_of_unit(subscript));
+            if let Some(guard) =
+                PlaceExpr::indexed(target).and_then(|element| self.guard_for_host(&element.place))
+            {
                 *expr = guard.poke(expr);
             }
             return;
         }
         let peeked = match &*expr {
             Expr::Index(index) => Place::of(&index.expr),
-            Expr::MethodCall(call) if mentions::asks_length(call) => Place::of(&call.receiver),
+            Expr::MethodCall(call) if asks_length(call) => Place::of(&call.receiver),
             _ => None,
         };
         let guard = peeked.and_then(|place| self.guard_for_host(&place)).filter(|guard| guard.written);

@@ -2,16 +2,19 @@
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
-use syn::parse::{ParseStream, Parser};
 use syn::{Attribute, Block, Expr, ExprMacro, ExprMatch, Label, Lifetime, Local, Pat, Stmt};
 
 use super::flow::{Event, Flow, NodeId};
 use super::macros::{self, Kind};
 use super::mentions::{Access, Use};
 use super::plan::{self, Guard, Survey};
-use super::scopes::{Scopes, names_in};
+use super::scopes::Scopes;
 use super::unit::Unit;
 use super::{Context, emit};
+use crate::syntax::hygiene::same_spelling;
+use crate::syntax::leading_attributes;
+use crate::syntax::patterns::bound_names;
+use crate::syntax::scopes::Mark;
 
 /// A function, closure or async block. Each has guards of its own.
 #[derive(Clone, Copy)]
@@ -184,8 +187,8 @@ impl<'a> Walker<'a> {
         }
         if !certain {
             // Under `#[cfg]` the name may go on meaning the old variable, which then has a new guard.
-            let names = names_in(&local.pat);
-            let hidden = |guard: &&&Guard| names.contains(&guard.array.place.root);
+            let names = bound_names(&local.pat);
+            let hidden = |guard: &&&Guard| names.iter().any(|it| same_spelling(it, &guard.array.place.root));
             prelude.extend(self.declared.iter().filter(hidden).map(|guard| guard.release()));
         }
         let mark = self.bind(&local.pat, value.as_ref());
@@ -196,14 +199,14 @@ impl<'a> Walker<'a> {
     /// A macro in place of a statement or pattern may declare a variable of any name that it is given.
     fn may_have_bound(&mut self, tokens: TokenStream) {
         for (place, access) in macros::places_in(tokens) {
-            if access == Access::Change && place.is_variable() && place.name != "self" {
+            if access == Access::Change && place.is_root() && place.name != "self" {
                 self.scopes.bind_again(&place.root);
             }
         }
     }
 
     /// Returns the mark from before.
-    pub fn bind(&mut self, pat: &Pat, value: Option<&Expr>) -> usize {
+    pub fn bind(&mut self, pat: &Pat, value: Option<&Expr>) -> Mark {
         let mark = self.scopes.mark();
         self.scopes.bind(pat, value);
         if macros::calls_macro(pat.to_token_stream()) {
@@ -301,7 +304,7 @@ impl<'a> Walker<'a> {
     }
 
     /// A block with which the variables bound since `mark` end.
-    fn body(&mut self, body: &mut Block, mark: usize) {
+    fn body(&mut self, body: &mut Block, mark: Mark) {
         self.scopes.open_since(mark);
         self.block(body);
         self.scopes.close(mark);
@@ -349,7 +352,7 @@ impl<'a> Walker<'a> {
     /// Follows a `break`, or a `continue` if `to_start`.
     pub fn jump(&mut self, label: Option<&Lifetime>, to_start: bool) {
         let mut candidates = self.targets.iter().rev().filter(|target| match label {
-            Some(_) => target.label.as_ref() == label,
+            Some(label) => target.label.as_ref().is_some_and(|it| same_spelling(&it.ident, &label.ident)),
             None => target.start.is_some(),
         });
         // In a macro's output a label may mean any of the loops that have its name.
@@ -380,8 +383,7 @@ fn name_of(label: Option<&Label>) -> Option<Lifetime> {
 }
 
 fn cfg_attributes(statement: &Stmt) -> Vec<Attribute> {
-    let leading = |input: ParseStream| Ok((Attribute::parse_outer(input)?, input.parse::<TokenStream>()?));
-    let (mut attrs, _) = leading.parse2(statement.to_token_stream()).unwrap_or_default();
+    let mut attrs = leading_attributes(statement);
     attrs.retain(|attr| attr.path().is_ident("cfg"));
     attrs
 }

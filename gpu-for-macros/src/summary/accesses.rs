@@ -6,7 +6,7 @@ use syn::ext::IdentExt;
 
 use super::terms::{Guard, Term, TermId, TermType, Terms, UNKNOWN};
 use crate::ir::*;
-use crate::syntax::std_names;
+use crate::syntax::std_methods::{self, Fact};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Elements {
@@ -250,7 +250,7 @@ impl<'a> Walker<'a> {
             }
             Kind::Call(call, arguments) => {
                 let CallSite { name, style, .. } = &self.unit.calls[*call];
-                let selects = name == "into_iter" || std_names::SELECTING.iter().any(|it| name == it);
+                let selects = name == "into_iter" || std_methods::has(name, Fact::Selects);
                 if selects && matches!(style, CallStyle::Method { .. }) {
                     let variable = self.inner_variable(&arguments[0]);
                     self.terms.note_call(variable, iterator);
@@ -274,7 +274,7 @@ impl<'a> Walker<'a> {
         // A method such as `fill` writes to its receiver only after its arguments have run.
         self.context.always &= !arguments.iter().any(Expr::returns);
         let is_method = matches!(site.style, CallStyle::Method { .. });
-        let consumer = std_names::item_parameter(&site.name.to_string()).filter(|_| is_method);
+        let consumer = std_methods::item_parameter(&site.name).filter(|_| is_method);
         for (position, argument) in arguments.iter().enumerate() {
             match (&argument.kind, consumer) {
                 (Kind::Closure(closure), Some((at, item)))

@@ -8,7 +8,7 @@ use quote::{ToTokens, format_ident, quote};
 use syn::{BinOp, UnOp};
 
 use crate::ir::*;
-use crate::syntax::std_names;
+use crate::syntax::std_methods;
 
 pub type TermId = usize;
 pub const UNKNOWN: TermId = 0;
@@ -172,7 +172,7 @@ impl<'a> Terms<'a> {
         let Kind::Access(Access { capture, effect: Effect::Length, .. }) = arguments.first()?.kind else {
             return None;
         };
-        Some((std_names::MEASURING.iter().find(|name| self.unit.calls[*call].name == name)?, capture))
+        Some((std_methods::shape_method(&self.unit.calls[*call].name)?, capture))
     }
 
     /// Records that a term holds only if this expression, if it is a call, is std's.

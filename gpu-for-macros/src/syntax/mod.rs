@@ -1,11 +1,25 @@
-//! What every pass asks of Rust's syntax.
+//! Questions about Rust's syntax that more than one pass asks. Each is answered from the tokens alone.
 
-pub mod std_names;
+pub mod format;
+pub mod hygiene;
+pub mod macros;
+pub mod operators;
+pub mod patterns;
+pub mod places;
+pub mod scopes;
+pub mod std_methods;
+pub mod std_traits;
+pub mod std_types;
+pub mod twins;
 
 use proc_macro_crate::FoundCrate;
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
-use syn::{FnArg, Ident, Signature, Type, parse_quote};
+use syn::parse::{ParseStream, Parser};
+use syn::{Attribute, FnArg, Ident, Signature, Type, parse_quote};
+
+pub use self::hygiene::hidden;
+use self::std_methods::Fact;
 
 /// Looks through parentheses, and through the invisible ones around a macro's argument.
 pub fn bare(mut expr: &syn::Expr) -> &syn::Expr {
@@ -16,6 +30,47 @@ pub fn bare(mut expr: &syn::Expr) -> &syn::Expr {
             _ => return expr,
         }
     }
+}
+
+/// As [`bare`], for changing what is inside.
+pub fn bare_mut(expr: &mut syn::Expr) -> &mut syn::Expr {
+    match expr {
+        syn::Expr::Paren(inner) => bare_mut(&mut inner.expr),
+        syn::Expr::Group(inner) => bare_mut(&mut inner.expr),
+        _ => expr,
+    }
+}
+
+/// Whether evaluating `expr` changes nothing. `is_trusted` says that of each method in it.
+pub fn is_pure(expr: &syn::Expr, is_trusted: fn(&syn::ExprMethodCall) -> bool) -> bool {
+    let is_pure = |part: &syn::Expr| is_pure(part, is_trusted);
+    match bare(expr) {
+        syn::Expr::Path(_) | syn::Expr::Lit(_) => true,
+        syn::Expr::Field(syn::ExprField { base: inner, .. })
+        | syn::Expr::Cast(syn::ExprCast { expr: inner, .. })
+        | syn::Expr::Unary(syn::ExprUnary { expr: inner, .. }) => is_pure(inner),
+        syn::Expr::Index(it) => is_pure(&it.expr) && is_pure(&it.index),
+        syn::Expr::Array(syn::ExprArray { elems, .. }) | syn::Expr::Tuple(syn::ExprTuple { elems, .. }) => {
+            elems.iter().all(is_pure)
+        }
+        syn::Expr::Binary(it) => !operators::is_assigning(&it.op) && is_pure(&it.left) && is_pure(&it.right),
+        syn::Expr::MethodCall(it) => is_trusted(it) && is_pure(&it.receiver) && it.args.iter().all(is_pure),
+        _ => false,
+    }
+}
+
+/// Whether a call is spelt as an array's own `len` or `is_empty` is.
+pub fn asks_length(call: &syn::ExprMethodCall) -> bool {
+    call.args.is_empty() && call.turbofish.is_none() && std_methods::has(&call.method, Fact::Length)
+}
+
+/// The outer attributes of a statement or an expression, wherever `syn` keeps them for its kind.
+pub fn leading_attributes(code: &impl ToTokens) -> Vec<Attribute> {
+    let leading = |input: ParseStream<'_>| {
+        let attributes = Attribute::parse_outer(input)?;
+        input.parse::<TokenStream>().map(|_| attributes)
+    };
+    leading.parse2(code.to_token_stream()).unwrap_or_default()
 }
 
 /// The span of the first token, which is where Rust reports most panics.
@@ -31,11 +86,6 @@ pub fn first_span(expr: &syn::Expr) -> Span {
         | syn::Expr::MethodCall(syn::ExprMethodCall { receiver: first, .. }) => first_span(first),
         _ => expr.to_token_stream().into_iter().next().map_or_else(Span::call_site, |token| token.span()),
     }
-}
-
-/// A name that the expansion makes up, and that no name of the user's can meet.
-pub fn hidden(name: &str) -> syn::Ident {
-    syn::Ident::new(name, Span::mixed_site())
 }
 
 /// `Vec3`, `Some` or `MAX`, and not `vec3`.

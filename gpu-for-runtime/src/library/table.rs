@@ -64,6 +64,7 @@ macro_rules! family {
     (@receives &mut self $($rest:tt)*) => { $crate::link::WritesSelf };
     (@receives $($rest:tt)*) => { $crate::link::ReadsSelf };
     (@receiver $blank:tt, self $($rest:tt)*) => { $blank };
+    (@receiver $blank:tt, &mut $($rest:tt)*) => { $blank.by_place().mutates() };
     (@receiver $blank:tt, & $($rest:tt)*) => { $blank.by_place() };
     (@receiver $blank:tt, $($rest:tt)*) => { $blank.as_written() };
 
@@ -111,6 +112,8 @@ pub struct Entry {
     function: (&'static str, &'static str),
     follows_references: bool,
     by_place: bool,
+    /// Whether it takes `&mut self`.
+    pub mutates: bool,
     /// Whether it can panic.
     pub panics: bool,
     loops: bool,
@@ -124,6 +127,7 @@ impl Entry {
             function: (prefix, ""),
             follows_references: true,
             by_place: false,
+            mutates: false,
             panics: false,
             loops: false,
             clones: false,
@@ -150,6 +154,10 @@ impl Entry {
 
     pub(super) const fn by_place(self) -> Self {
         Self { by_place: true, ..self }
+    }
+
+    pub(super) const fn mutates(self) -> Self {
+        Self { mutates: true, ..self }
     }
 
     pub(super) const fn panics(self) -> Self {

@@ -59,3 +59,56 @@ fn any_name_is_safe() {
         (Slice { data: borrow, len: maß, tag: x_, r#for: x__, größe: _x, _0: range(fail, 1) }, sqrt)
     });
 }
+
+#[test]
+fn equal_indices_from_different_macros_make_no_accumulation() {
+    macro_rules! shift {
+        ($a:ident, $i:ident) => {
+            gpu_for!(0..2, |$i| {
+                let i = $i + 2;
+                $a[i] = $a[$i] + 1;
+            })
+        };
+    }
+    let mut a = vec![10, 20, 30, 40];
+    shift!(a, i);
+    assert_eq!(a, [10, 20, 11, 21]);
+}
+
+#[test]
+fn a_raw_name_is_the_plain_one() {
+    agree!(4, |i| 'r#found: {
+        let ((x, 0) | (_, r#x)) = (i + 10, i % 2);
+        if i == 3 {
+            break 'found 0;
+        }
+        x
+    });
+}
+
+#[test]
+#[should_panic(expected = "7 {{{2 003")]
+fn a_message_can_name_a_keyword_and_fill_with_a_brace() {
+    let (r#type, width) = (7, 3);
+    gpu_for!(2..3, |i| panic!("{type} {i:{>4} {:0width$}", i + 1));
+}
+
+#[test]
+fn a_star_chooses_between_two_fields_of_one_name() {
+    struct Inner {
+        scale: u32,
+    }
+    struct Outer {
+        scale: u32,
+        inner: Inner,
+    }
+    impl std::ops::Deref for Outer {
+        type Target = Inner;
+        fn deref(&self) -> &Inner {
+            &self.inner
+        }
+    }
+    let (outer, mut out) = (Outer { scale: 100, inner: Inner { scale: 1 } }, vec![0; 2]);
+    gpu_for!(0..2, |i| out[i] = outer.scale + (*outer).scale);
+    assert_eq!(out, [101; 2]);
+}

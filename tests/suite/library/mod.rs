@@ -11,6 +11,7 @@ mod floats;
 mod generic;
 mod integers;
 mod iterators;
+mod known_methods;
 mod manual;
 mod options;
 mod slices;

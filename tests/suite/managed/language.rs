@@ -385,3 +385,55 @@ fn macros_within_macros_and_patterns_are_seen() {
 
     assert_eq!(run(ramp(0), ramp(0)), (true, 22));
 }
+
+#[test]
+fn another_macros_binding_hides_no_array_and_no_closure() {
+    macro_rules! define {
+        ($other:ident, $other_op:ident) => {
+            #[gpu_managed]
+            fn last_mention() -> u32 {
+                let mut a = ramp(0);
+                gpu_for!(0..N, |i| a[i] += 7);
+                [1usize].map(|$other| a[$other])[0]
+            }
+
+            #[gpu_managed]
+            fn named_closure() -> u32 {
+                let mut a = ramp(0);
+                let op = |i: usize| a[i] += 7;
+                let $other_op = 100;
+                gpu_for!(0..N, op);
+                a[1] + $other_op
+            }
+        };
+    }
+    define!(a, op);
+
+    assert_eq!((last_mention(), named_closure()), (8, 108));
+}
+
+#[test]
+fn unusual_spellings_of_a_last_mention_are_seen() {
+    #[gpu_managed]
+    fn brace_as_fill() -> String {
+        let mut a = vec![0; 2];
+        gpu_for!(0..2, |i| a[i] = i + 1);
+        format!("{a:{<2?}")
+    }
+
+    #[gpu_managed]
+    #[rustfmt::skip]
+    fn raw_label(stop: bool) -> u32 {
+        let mut a = ramp(0);
+        'r#rounds: loop {
+            gpu_for!(0..N, |i| a[i] += 7);
+            if stop {
+                break 'rounds;
+            }
+            a = ramp(0);
+        }
+        a[1]
+    }
+
+    assert_eq!((brace_as_fill().as_str(), raw_label(true)), ("[1{, 2{]", 8));
+}

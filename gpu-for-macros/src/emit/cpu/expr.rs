@@ -4,9 +4,11 @@ use proc_macro2::{Delimiter, Span, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 
 use super::{CpuWriter, located, slot_name};
-use crate::ir::walk::is_comparison;
 use crate::ir::*;
-use crate::syntax::std_names::{self, called_twin};
+use crate::syntax::operators::is_comparison;
+use crate::syntax::std_methods::{self, Fact};
+use crate::syntax::twins::{called_twin, inherent_twins};
+use crate::syntax::{std_traits, std_types};
 
 impl CpuWriter<'_> {
     pub(super) fn expr(&self, expr: &Expr) -> TokenStream {
@@ -220,7 +222,7 @@ impl CpuWriter<'_> {
             }
             _ => {
                 // std's functions are generic, and so reborrow nothing.
-                let is_std = std_names::FUNCTIONS.iter().any(|known| site.name == known);
+                let is_std = std_methods::has(&site.name, Fact::Free);
                 let direct = self.shadowing_twin(site, span).filter(|_| !is_std);
                 let callee =
                     direct.unwrap_or_else(|| self.twin_path(&site.style, Some(arguments.len()), span));
@@ -243,8 +245,8 @@ impl CpuWriter<'_> {
                 let last = path.path.segments.pop().expect("a path has a segment");
                 let (name, generics) = (called_twin(&last.ident), &last.arguments);
                 // An inherent method beats a user's trait method of its name, so its twin must too.
-                if let Some(number) = std_names::primitive_owner(&path)
-                    && let Some(twins) = std_names::inherent_twins(&number, &last.ident)
+                if let Some(number) = std_types::primitive_owner(&path)
+                    && let Some(twins) = inherent_twins(&number, &last.ident)
                 {
                     return quote_spanned!(span=> (<#number as #rt::library::traits::#twins>::#name #generics));
                 }
@@ -253,7 +255,7 @@ impl CpuWriter<'_> {
                     .path
                     .segments
                     .last()
-                    .filter(|it| std_names::TRAITS.iter().any(|name| it.ident == name))
+                    .filter(|it| std_traits::WITH_TWINS.iter().any(|name| it.ident == name))
                 else {
                     path.path.segments.push(syn::PathSegment { ident: name, ..last });
                     return path.into_token_stream();
@@ -273,7 +275,7 @@ impl CpuWriter<'_> {
                 // `#[gpu_fn]` gives a struct the function's name. With no such struct, the glob supplies one.
                 let unmarked =
                     arity.map_or(format_ident!("pointer"), |arity| format_ident!("arity{}", arity.min(12)));
-                let is_std = std_names::FUNCTIONS.iter().any(|known| name == known);
+                let is_std = std_methods::has(&name, Fact::Free);
                 let fallback = if is_std {
                     quote!(library::functions::#name)
                 } else {

@@ -9,7 +9,8 @@ use syn::ext::IdentExt;
 use super::{Description, nested_pairs, slot_name};
 use crate::ir::*;
 use crate::syntax::hidden;
-use crate::syntax::std_names::{self, called_twin, twin};
+use crate::syntax::std_methods::{self, Fact};
+use crate::syntax::twins::{called_twin, twin};
 
 impl Description<'_> {
     /// The checks of the calls in one scope.
@@ -62,7 +63,7 @@ fn suspects(unit: &Unit, expr: &Expr, calls: &mut BTreeMap<CallId, usize>) {
         && let CallSite { name, style: CallStyle::Method { turbofish: None, .. }, .. } = &unit.calls[*call]
         && !arguments[0].is_primitive(unit)
         && !matches!(arguments[0].kind, Kind::Range { .. })
-        && !std_names::ITERATING.iter().any(|it| name == it)
+        && !std_methods::has(name, Fact::Iterates)
         && arguments.iter().all(|argument| !matches!(argument.kind, Kind::Closure(_)))
     {
         calls.insert(*call, arguments.len() - 1);

@@ -22,6 +22,7 @@ use syn::Ident;
 pub use self::describe::Description;
 use crate::ir::*;
 use crate::syntax::hidden;
+use crate::syntax::places::Place;
 
 #[derive(Clone, Copy)]
 pub struct CpuWriter<'a> {
@@ -89,7 +90,7 @@ impl CpuWriter<'_> {
                     .then(|| {
                         self.check_not_hidden(
                             &self.unit.scopes[scope],
-                            &[crate::lower::root_name(&capture.place).clone()],
+                            &[Place::of(&capture.place).expect("a capture is a place").root],
                         )
                     })
                     .into_iter();

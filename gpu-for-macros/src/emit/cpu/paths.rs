@@ -7,7 +7,8 @@ use syn::Ident;
 use super::{CpuWriter, slot_name};
 use crate::ir::*;
 use crate::syntax::hidden;
-use crate::syntax::std_names::{self, twin};
+use crate::syntax::std_types;
+use crate::syntax::twins::twin;
 
 impl CpuWriter<'_> {
     /// Tells rustc that a slot is of the type that this pattern matches.
@@ -38,7 +39,7 @@ impl CpuWriter<'_> {
     /// The twin of an associated item, or `NoTwin` if it has none, as a constant or a variant has not.
     pub(super) fn twin_if_any(&self, path: &syn::ExprPath, span: Span) -> TokenStream {
         let (rt, found) = (self.rt, self.twin_path(&CallStyle::Associated(path.clone()), None, span));
-        if std_names::is_std_function(path) {
+        if std_types::is_std_function(path) {
             return found;
         }
         let name = twin(&path.path.segments[path.path.segments.len() - 1].ident);

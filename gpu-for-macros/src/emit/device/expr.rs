@@ -9,8 +9,8 @@ use super::control::Destination;
 use super::sequence::{Keep, Operand};
 use super::steps::Usage;
 use super::{Flow, Writer, names};
-use crate::ir::walk::is_comparison;
 use crate::ir::*;
+use crate::syntax::operators::is_comparison;
 
 pub fn unit_value() -> Code {
     Code::constant("Unit{}")

@@ -10,12 +10,12 @@ use std::cell::RefCell;
 
 use proc_macro2::{LineColumn, TokenStream};
 use quote::{ToTokens, format_ident, quote};
-use syn::punctuated::Punctuated;
 use syn::visit_mut::{self, VisitMut};
-use syn::{Attribute, Block, Expr, Ident, ImplItem, Item, Signature, Stmt, Token, TraitItem};
+use syn::{Attribute, Block, Expr, Ident, ImplItem, Item, Signature, Stmt, TraitItem};
 
 use crate::ir::Kind;
 use crate::lower::{self, FreeNames};
+use crate::syntax::macros::{self, Known};
 use crate::syntax::{first_span, hidden, typed_parameters};
 
 pub const ENABLED: bool = cfg!(feature = "race-check");
@@ -168,14 +168,13 @@ impl VisitMut for Instrument<'_> {
 impl Instrument<'_> {
     fn print(&self, attributes: &[Attribute], call: &syn::Macro) -> Option<TokenStream> {
         let (rt, path, text) = (self.rt, &call.path, hidden("__text"));
-        let (arguments, printing, silent) = match path.segments.last()?.ident.to_string().as_str() {
-            "print" | "println" | "eprint" | "eprintln" => {
+        let (arguments, printing, silent) = match Known::of(call)? {
+            Known::Print => {
                 let arguments = if call.tokens.is_empty() { quote!("") } else { call.tokens.clone() };
                 (arguments, quote!({ #path!("{}", #text); }), quote!({}))
             }
-            "dbg" => {
-                let values =
-                    call.parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated).ok()?.into_iter();
+            Known::Dbg => {
+                let values = macros::arguments(call).ok()?;
                 (quote!(""), quote!(#call), quote!((#(#values),*)))
             }
             _ => return None,

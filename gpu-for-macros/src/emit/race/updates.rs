@@ -4,26 +4,16 @@ use proc_macro2::{TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::{BinOp, Expr, Ident, UnOp, parse_quote};
 
-use crate::syntax::std_names::twin;
+use crate::syntax::operators::is_assigning;
+use crate::syntax::std_methods::{self, Combination};
+use crate::syntax::twins::without_twin_suffix;
 use crate::syntax::{bare, first_span, hidden, is_capitalised};
-
-/// The methods and functions that update, each with the runtime's `Operation`.
-const METHODS: &[(&str, &str)] = &[
-    ("min", "Min"),
-    ("max", "Max"),
-    ("wrapping_add", "Add"),
-    ("wrapping_sub", "Add"),
-    ("wrapping_mul", "Mul"),
-    ("saturating_add", "SaturatingAdd"),
-    ("saturating_sub", "SaturatingSub"),
-    ("saturating_mul", "SaturatingMul"),
-];
 
 /// `place op= value`, if it is that and its place may be in an array. The left side stays a place, so
 /// rustc keeps its order of evaluation.
 pub fn compound_assignment(rt: &TokenStream, it: &syn::ExprBinary) -> Option<TokenStream> {
     let (op, value, attributes) = (&it.op, &it.right, &it.attrs);
-    let operation = operator(op).filter(|_| op.to_token_stream().to_string().ends_with('='))?;
+    let operation = operator(op).filter(|_| is_assigning(op))?;
     let (address, pointer) = (address(&it.left)?, hidden("__place"));
     // SAFETY: the assignment borrows the place mutably for as long as this stands for it.
     let stand_in = quote! {
@@ -100,13 +90,22 @@ fn operator(op: &BinOp) -> Option<Ident> {
     Some(format_ident!("{operation}"))
 }
 
-/// The operation of the first of [`METHODS`] that a callee mentions, by its own name or its twin's.
+/// The operation of the first accumulating method that a callee mentions, by its own name or its twin's.
 fn method(callee: TokenStream) -> Option<Ident> {
     callee.into_iter().find_map(|token| match token {
         TokenTree::Group(group) => method(group.stream()),
-        TokenTree::Ident(word) => (METHODS.iter())
-            .find(|(name, _)| word == name || word == twin(&format_ident!("{name}")))
-            .map(|(_, operation)| format_ident!("{operation}")),
+        TokenTree::Ident(word) => {
+            let operation = match std_methods::combination(without_twin_suffix(&word))? {
+                Combination::Min => "Min",
+                Combination::Max => "Max",
+                Combination::WrappingAdd | Combination::WrappingSub => "Add",
+                Combination::WrappingMul => "Mul",
+                Combination::SaturatingAdd => "SaturatingAdd",
+                Combination::SaturatingSub => "SaturatingSub",
+                Combination::SaturatingMul => "SaturatingMul",
+            };
+            Some(format_ident!("{operation}"))
+        }
         _ => None,
     })
 }

@@ -6,20 +6,7 @@ use syn::visit::{self, Visit};
 use syn::{Generics, Ident, ItemTrait, Signature, TraitItem, TypeParamBound, WherePredicate, parse_quote};
 
 use super::body::mentions;
-
-/// Bounds whose types C++ must deduce, because Rust cannot name them.
-const CALLABLE: &[&str] = &["Fn", "FnMut", "FnOnce", "GpuFn"];
-const ITERATING: &[(&str, &str)] = &[
-    ("DoubleEndedIterator", "DeviceIterator"),
-    ("ExactSizeIterator", "DeviceIterator"),
-    ("IntoIterator", "Iterable"),
-    ("Iterator", "DeviceIterator"),
-];
-/// The operators that have an `Output`.
-const ARITHMETIC: &[&str] =
-    &["Add", "BitAnd", "BitOr", "BitXor", "Div", "Mul", "Neg", "Not", "Rem", "Shl", "Shr", "Sub"];
-/// Other bounds that show a type to be no reference.
-const OF_VALUES: &[&str] = &["AddAssign", "Default", "From", "Product", "Sum"];
+use crate::syntax::std_traits::{ARITHMETIC, CALLABLE, ITERATING, OF_VALUES};
 
 pub fn trait_name(bound: &TypeParamBound) -> Option<String> {
     let TypeParamBound::Trait(bound) = bound else { return None };

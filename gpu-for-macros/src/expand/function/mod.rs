@@ -17,10 +17,9 @@ use self::body::{check_signature, turbofish, turbofish_and};
 use self::bounds::{add_bounds, bound_associated_types};
 use crate::emit::cpu::Description;
 use crate::ir::CallStyle;
-use crate::syntax::std_names::{self, twin};
-
-/// Traits whose impls need no device code. The host evaluates `Default`.
-const HOST_ONLY: &[&str] = &["Clone", "Copy", "Default", "Eq"];
+use crate::syntax::std_traits::{HOST_ONLY, OPERATORS};
+use crate::syntax::std_types::PRIMITIVES;
+use crate::syntax::twins::{inherent_twins, twin};
 
 /// A method that every marked trait has, and every marked impl of one defines first. On an impl of any other
 /// trait, its name is the first error.
@@ -39,7 +38,7 @@ fn check_trait(item: &ItemImpl) -> syn::Result<()> {
         sig.ident == "fmt" && quote!(#sig).to_string().contains("Formatter")
     };
     let is_std = is_rooted || (name == "Display" || name == "Debug") && item.items.iter().any(formats);
-    if !is_std || operators::OPERATORS.iter().chain(HOST_ONLY).any(|known| name == known) {
+    if !is_std || OPERATORS.iter().chain(HOST_ONLY).any(|known| name == known) {
         return Ok(());
     }
     Err(syn::Error::new_spanned(
@@ -85,7 +84,7 @@ impl VisitMut for PreferInherent<'_> {
     fn visit_expr_mut(&mut self, expr: &mut syn::Expr) {
         visit_mut::visit_expr_mut(self, expr);
         let number = self.number;
-        let is_inherent = |name: &syn::Ident| std_names::inherent_twins(number, name).is_some();
+        let is_inherent = |name: &syn::Ident| inherent_twins(number, name).is_some();
         match expr {
             // `total_cmp` borrows its receiver.
             syn::Expr::MethodCall(syn::ExprMethodCall { receiver, method, args, .. })
@@ -331,9 +330,9 @@ fn impl_block(rt: &TokenStream, item: &mut ItemImpl, errors: &mut Errors) -> Tok
             .map(|(path, _)| path.clone())
             .filter(|path| names.iter().any(|name| path.segments.last().is_some_and(|it| it.ident == name)))
     };
-    let (operator, is_host_only) = (named(operators::OPERATORS), named(HOST_ONLY).is_some());
+    let (operator, is_host_only) = (named(OPERATORS), named(HOST_ONLY).is_some());
     let number: Option<syn::Ident> = syn::parse2(quote::ToTokens::to_token_stream(&item.self_ty)).ok();
-    let number = number.filter(|name| std_names::PRIMITIVES.iter().any(|primitive| name == primitive));
+    let number = number.filter(|name| PRIMITIVES.iter().any(|primitive| name == primitive));
     let is_slice = matches!(ungrouped(&item.self_ty), syn::Type::Slice(_));
     let (mut added, mut registered) = (Vec::new(), Vec::new());
     for method in item

@@ -12,10 +12,8 @@ use super::body::Function;
 use super::bounds::trait_name;
 use super::generated;
 use crate::emit::cpu::Description;
-use crate::syntax::std_names::twin;
-
-/// Supertraits that rule out both `dyn` and slices.
-const SIZED: &[&str] = &["Clone", "Copy", "Default", "GpuType", "Sized"];
+use crate::syntax::std_traits::SIZED;
+use crate::syntax::twins::twin;
 
 /// Whether `dyn` could call it.
 fn is_dispatchable(signature: &Signature) -> bool {

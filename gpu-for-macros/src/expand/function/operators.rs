@@ -10,42 +10,6 @@ use super::body::Function;
 use super::bounds::add_bounds;
 use crate::emit::cpu::Description;
 
-pub const OPERATORS: &[&str] = &[
-    "Add",
-    "AddAssign",
-    "BitAnd",
-    "BitAndAssign",
-    "BitOr",
-    "BitOrAssign",
-    "BitXor",
-    "BitXorAssign",
-    "Deref",
-    "DerefMut",
-    "Div",
-    "DivAssign",
-    "Index",
-    "IndexMut",
-    "Mul",
-    "MulAssign",
-    "Neg",
-    "Not",
-    "Ord",
-    "PartialEq",
-    "PartialOrd",
-    "Rem",
-    "RemAssign",
-    "Shl",
-    "ShlAssign",
-    "Shr",
-    "ShrAssign",
-    "Sub",
-    "SubAssign",
-    "From",
-    "Product",
-    "Sum",
-    "TryFrom",
-];
-
 /// Spells out `Self::Output` and its kin, which mean nothing in the impl of another trait.
 struct Qualify<'a>(&'a syn::Path);
 
