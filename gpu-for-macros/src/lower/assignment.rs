@@ -48,7 +48,7 @@ fn relocate(expr: &mut Expr, span: Span) {
     }
 }
 
-/// `x = x || e` as a store that happens only if it changes `x`, so that it undoes no other iteration's.
+/// Rewrites `x = x || e` to store only if that changes `x`. A store of the old value could undo another iteration's.
 fn flag_update(lowerer: &Lowerer, place: &syn::Expr, value: &syn::Expr) -> Option<syn::Expr> {
     let syn::Expr::Binary(syn::ExprBinary { left, op, right, .. }) = bare(value) else { return None };
     let span = first_span(value);
@@ -78,10 +78,10 @@ impl Lowerer {
         }
         let outside = self.outside(place);
         let is_scalar = outside.as_ref().is_some_and(|outside| outside.steps.is_empty());
-        // No other iteration can reach a variable of this one.
+        // A plain local belongs to this iteration alone.
         let may_be_shared = outside.is_some() || places::base(place).is_some();
         let update = match flag_update(self, place, value).filter(|_| may_be_shared && !is_scalar) {
-            // The race checker would take the test before that store for a read.
+            // The race checker would report the test before the conditional store as a read.
             Some(_) if cfg!(feature = "race-check") => {
                 Some(SelfUpdate { which: Accumulation::Custom, path: vec![0] })
             }

@@ -18,7 +18,7 @@ pub fn allocates(type_name: &syn::Ident) -> bool {
 
 /// What a path in a call names, as far as its spelling shows.
 pub enum Callee {
-    /// Or a function with a capital, as the linker will see.
+    /// A capitalised name. The linker finds out if it is really a function.
     Constructor,
     Associated(syn::ExprPath),
     Free(syn::Path),
@@ -137,7 +137,7 @@ impl Lowerer {
             self.unit.captures[capture].called = true;
         }
         if let Kind::Constant(constant) = receiver.kind {
-            // A method of the user's may return a reference into it.
+            // A user's method may return a reference into the constant, which therefore needs an address.
             self.unit.constants[constant].borrowed = true;
         }
         let arguments = [receiver].into_iter().chain(self.arguments(&call.method, &call.args)).collect();

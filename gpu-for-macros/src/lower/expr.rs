@@ -4,7 +4,8 @@ use quote::ToTokens;
 use syn::UnOp;
 
 use super::literal::signed_literal;
-use super::{DEEPEST, Lowerer, Want, too_deep};
+use super::nesting::{DEEPEST, too_deep};
+use super::{Lowerer, Want};
 use crate::ir::*;
 use crate::syntax::operators::{is_assigning, is_lazy, operator_trait};
 use crate::syntax::{bare, first_span, last_name};
@@ -103,7 +104,7 @@ impl Lowerer {
         self.check_type(&cast.ty);
         let to = self.slot();
         let operand = self.hinted_literal(&cast.expr, to).unwrap_or_else(|| self.value(&cast.expr));
-        // The type of a loaded index bounds it: a `u8` never misses a table of 256.
+        // The summary bounds a loaded index by its type: a `u8` is always within a table of 256.
         let is_index = cast.ty.to_token_stream().to_string() == "usize" && operand.is_place();
         Kind::Cast {
             operand: Box::new(operand),
@@ -146,7 +147,7 @@ impl Lowerer {
                     syn::Type::Path(path) if super::call::allocates(last_name(&path.path)) => {
                         super::call::NO_ALLOCATION
                     }
-                    // Its argument is a signature, and no pointer.
+                    // The `fn(..)` inside it only gives a signature, so it is allowed.
                     syn::Type::Path(path) if last_name(&path.path) == "GpuFnPtr" => return,
                     syn::Type::ImplTrait(_) => return,
                     _ => return syn::visit::visit_type(self, ty),

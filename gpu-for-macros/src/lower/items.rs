@@ -18,7 +18,7 @@ pub struct OpenScope {
     values: Vec<Ident>,
     /// The modules and enums that it declares or imports from the body itself.
     parents: Vec<Ident>,
-    /// The imports that may bring a value, as only rustc can tell. `None` is a glob.
+    /// The imports of which only rustc can tell whether they bring a value. `None` is a glob.
     doubtful: Vec<Option<Ident>>,
 }
 
@@ -64,7 +64,7 @@ fn value_name(item: &Item) -> Option<&Ident> {
     }
 }
 
-/// The name of an item that a `use` can look into.
+/// The name of a module or an enum, from which a `use` can import.
 fn parent_name(item: &Item) -> Option<&Ident> {
     match item {
         Item::Enum(syn::ItemEnum { ident, .. }) | Item::Mod(syn::ItemMod { ident, .. }) => Some(ident),
@@ -201,7 +201,7 @@ impl Lowerer {
     }
 
     /// The scopes whose imports may hide this name, outermost first.
-    pub(super) fn doubting(&self, name: &Ident, binding: Option<Mark>) -> Vec<ScopeId> {
+    pub(super) fn may_import(&self, name: &Ident, binding: Option<Mark>) -> Vec<ScopeId> {
         let may_bring =
             |import: &Option<Ident>| name != "self" && import.as_ref().is_none_or(|it| it == name);
         self.scopes_inside(binding).filter(|it| it.doubtful.iter().any(may_bring)).map(|it| it.id).collect()
@@ -209,7 +209,7 @@ impl Lowerer {
 
     /// Has rustc confirm that no import hides this variable.
     pub(super) fn confirm_not_hidden(&mut self, name: &Ident, binding: Option<Mark>) {
-        for scope in self.doubting(name, binding) {
+        for scope in self.may_import(name, binding) {
             let names = &mut self.unit.scopes[scope].not_hidden;
             names.extend((!names.contains(name)).then(|| name.clone()));
         }

@@ -30,7 +30,7 @@ fn may_be_minimum(expr: &syn::Expr) -> bool {
 }
 
 impl Lowerer {
-    /// `unsuffixed` gives the type of a number that shows none.
+    /// `unsuffixed` gives the type of a number that has no suffix.
     pub(super) fn literal(
         &mut self,
         token: &Lit,
@@ -66,8 +66,8 @@ impl Lowerer {
         Expr::new(Kind::Literal(literal), token.span())
     }
 
-    /// The operand of a cast to `to`, if it is a literal that takes the cast's type as a hint. The
-    /// hint passes through `-`, `!` and blocks, and a slot would stop it.
+    /// The operand of a cast to `to`, if it is a literal whose type rustc infers from the cast, as in
+    /// `3_000_000_000 as u32`. That inference passes through `-`, `!` and blocks, but not through a slot.
     pub(super) fn hinted_literal(&mut self, expr: &syn::Expr, to: Slot) -> Option<Expr> {
         if let Some((token, negated)) = signed_literal(expr) {
             return Some(self.literal(token, negated, |_| LiteralType::Hinted(to)));
@@ -100,7 +100,7 @@ impl Lowerer {
                 }
                 None => is_capitalised(last_name(&path.path)),
             },
-            // A promoted value is computed before the launch, so its overflow would panic though unreached.
+            // A promoted value is computed before the launch, so `-MIN` would panic even if never reached.
             syn::Expr::Unary(syn::ExprUnary { op: UnOp::Neg(_), expr, .. }) if may_be_minimum(expr) => false,
             syn::Expr::Unary(syn::ExprUnary { op: UnOp::Neg(_) | UnOp::Not(_), expr, .. })
             | syn::Expr::Repeat(syn::ExprRepeat { expr, .. })
@@ -118,7 +118,7 @@ impl Lowerer {
         }
     }
 
-    /// Leaves an expression to the host.
+    /// An expression that the host evaluates, and the linker writes into the device code.
     pub(super) fn constant(&mut self, expr: &syn::Expr, borrowed: bool) -> Expr {
         let name = match bare(expr) {
             syn::Expr::Path(path) => last_name(&path.path).to_string(),

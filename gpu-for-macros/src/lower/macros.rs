@@ -15,7 +15,7 @@ use crate::syntax::{bare, first_span, format, last_name, reversed};
 pub const NO_MACROS: &str = "GPU code is translated before macros inside it are expanded, so it can use only std's \
     `assert!`, `panic!`, `println!`, `matches!` and their kin; make this one a `#[gpu_fn]`";
 
-/// The operation, if a combine closure is exactly `|a, b| a + b` or one of its kin.
+/// The operation, if a combine closure is exactly `|a, b| a + b` or the like with another accumulating operation.
 pub fn plain_combine(closure: &syn::ExprClosure) -> Option<Accumulation> {
     let mut body = bare(&closure.body).clone();
     let (which, operands) = match &mut body {
@@ -42,7 +42,7 @@ fn is_source_text(argument: &syn::Expr) -> bool {
     match bare(argument) {
         syn::Expr::Lit(literal) => matches!(literal.lit, syn::Lit::Str(_)),
         syn::Expr::Macro(call) => Known::of(&call.mac) == Some(Known::AboutSource),
-        // What `spelling_of` writes.
+        // The block that `spelling_of` writes.
         syn::Expr::Const(it) => matches!(it.block.stmts.first(), Some(syn::Stmt::Item(syn::Item::Macro(_)))),
         _ => false,
     }

@@ -3,11 +3,13 @@
 
 mod assignment;
 mod call;
+mod capture;
 mod control;
 mod expr;
 mod items;
 mod literal;
 mod macros;
+mod nesting;
 mod pattern;
 mod place;
 mod scope;
@@ -16,17 +18,15 @@ mod variants;
 
 use std::fmt::Display;
 
-use proc_macro2::{Delimiter, Span, TokenStream, TokenTree};
+use proc_macro2::Span;
 use quote::ToTokens;
 
 pub use self::call::{Callee, callback};
 pub use self::macros::plain_combine;
+pub use self::nesting::check_nesting;
 use crate::ir::*;
 use crate::syntax::places::Place;
 use crate::syntax::scopes::Scopes;
-
-/// How deeply expressions may nest. Every pass recurses, and so does rustc on the expansion.
-const DEEPEST: usize = 128;
 
 /// What a name means when no local has it.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -53,14 +53,14 @@ pub struct Lowerer {
     /// The enclosing loops and labelled blocks of the innermost closure, each with whether it is a loop.
     targets: Vec<(Target, bool)>,
     next_id: usize,
-    /// By capture.
-    keys: Vec<Place>,
+    /// The place of each capture.
+    captured: Vec<Place>,
     /// What the first pass found to be written.
     written: Vec<(Place, Role)>,
-    /// What it found to be indexed along several axes.
+    /// What the first pass found to be indexed along several axes.
     with_axes: Vec<Place>,
-    /// The captures that it found, once for each scope that may import their names.
-    first_keys: Vec<Place>,
+    /// The captures of the first pass, once for each scope that may import their names.
+    first_captured: Vec<Place>,
     /// The operation of each scalar accumulator.
     accumulations: std::collections::HashMap<CaptureId, Accumulation>,
     /// The expressions that are being lowered, outermost first.
@@ -76,7 +76,7 @@ pub fn unit<T>(free_names: FreeNames, lower: impl Fn(&mut Lowerer) -> T) -> syn:
     lower(&mut first);
     let mut lowerer = Lowerer {
         with_axes: first.with_axes,
-        first_keys: first.keys,
+        first_captured: first.captured,
         ..Lowerer::new(free_names, first.written)
     };
     let lowered = lower(&mut lowerer);
@@ -85,35 +85,6 @@ pub fn unit<T>(free_names: FreeNames, lower: impl Fn(&mut Lowerer) -> T) -> syn:
         all
     });
     combined.map_or(Ok((lowerer.unit, lowered)), Err)
-}
-
-/// Rejects code that nests far too deeply, before the parser and its tree recurse into it.
-pub fn check_nesting(tokens: &TokenStream) -> syn::Result<()> {
-    // Each open bracket, with the length of the chain of operators that it has reached.
-    let mut open = vec![(tokens.clone().into_iter().peekable(), 0)];
-    while let Some((tokens, chain)) = open.last_mut() {
-        let Some(token) = tokens.next() else {
-            open.pop();
-            continue;
-        };
-        let continues = matches!(tokens.peek(), Some(TokenTree::Ident(next)) if next == "else");
-        *chain = match &token {
-            TokenTree::Punct(mark) if matches!(mark.as_char(), ',' | ';') => 0,
-            TokenTree::Group(group) if group.delimiter() == Delimiter::Brace && !continues => 0,
-            _ => *chain + 1,
-        };
-        if *chain > 8 * DEEPEST || open.len() > DEEPEST {
-            return Err(syn::Error::new(token.span(), too_deep()));
-        }
-        if let TokenTree::Group(group) = token {
-            open.push((group.stream().into_iter().peekable(), 0));
-        }
-    }
-    Ok(())
-}
-
-fn too_deep() -> String {
-    format!("GPU code can nest at most {DEEPEST} expressions deep; name a part of this one with `let`")
 }
 
 impl Lowerer {
@@ -126,10 +97,10 @@ impl Lowerer {
             open_scopes: Vec::new(),
             targets: Vec::new(),
             next_id: 0,
-            keys: Vec::new(),
+            captured: Vec::new(),
             written,
             with_axes: Vec::new(),
-            first_keys: Vec::new(),
+            first_captured: Vec::new(),
             accumulations: Default::default(),
             enclosing: Vec::new(),
             in_block_value: false,
@@ -146,7 +117,7 @@ impl Lowerer {
         Slot(self.unit.slot_spans.len() - 1)
     }
 
-    /// Records a mistake, and gives an expression to carry on with.
+    /// Records a mistake, and gives a placeholder so that lowering can go on and find more.
     pub fn error(&mut self, tokens: impl ToTokens, message: impl Display) -> Expr {
         self.fail(syn::Error::new_spanned(tokens, message))
     }

@@ -1,4 +1,5 @@
-//! Patterns. Case decides whether a lone name binds, and rustc objects if that is wrong.
+//! Patterns. A lone name is taken for a constant or a variant if it is capitalised, and otherwise for a binding.
+//! The expansion does not compile if that guess is wrong.
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
@@ -18,9 +19,9 @@ use crate::syntax::{is_capitalised, last_name};
 struct Context<'a> {
     whole: &'a Pat,
     refutable: bool,
-    /// The paths whose types the linker needs. Without a choice between variants there are none.
+    /// The paths whose types the linker needs. `None` if the pattern never chooses between variants.
     parts: Option<Vec<TypedPart>>,
-    /// Its first local. The alternatives of an or-pattern share theirs.
+    /// The first local that it declares. The cases of an or-pattern reuse the locals from here on.
     first_local: LocalId,
 }
 
@@ -48,7 +49,7 @@ impl Lowerer {
         self.pattern_with(pattern, refutable, refutable || has_alternatives(pattern))
     }
 
-    /// Replaces the pattern of a parameter or a `for` by a name, and gives the `let` that takes that apart.
+    /// Replaces the pattern of a parameter or a `for` by a name, and gives the `let` that destructures it.
     pub(super) fn name_subject(&mut self, pattern: &mut Pat) -> TokenStream {
         let untyped = if let Pat::Type(typed) = pattern { &mut *typed.pat } else { pattern };
         let name = self.temporary("subject");
@@ -67,7 +68,7 @@ impl Lowerer {
         Pattern { kind, syntax, parts: context.parts.unwrap_or_default() }
     }
 
-    /// The pattern of a parameter, which has no subject to tie its paths to.
+    /// The pattern of a parameter, which has no matched expression to give its paths a type.
     pub(super) fn received_pattern(&mut self, pattern: &Pat) -> Pattern {
         self.pattern_with(pattern, false, false)
     }
@@ -139,7 +140,7 @@ impl Lowerer {
 
     fn name_pattern(&mut self, part: &Pat, name: &syn::PatIdent, context: &mut Context<'_>) -> PatternKind {
         let is_plain = name.by_ref.is_none() && name.mutability.is_none() && name.subpat.is_none();
-        // Where a local has the name, no constant has it.
+        // If a local has this name, it cannot be a constant's too.
         let is_path = is_plain && is_capitalised(&name.ident) && self.lookup(&name.ident).is_none();
         if context.refutable && is_path {
             let path = name.ident.clone().into();
@@ -163,7 +164,7 @@ impl Lowerer {
     }
 
     fn path_pattern(&mut self, part: &Pat, path: &syn::ExprPath, context: &mut Context<'_>) -> PatternKind {
-        // An `Option` of references can be no constant.
+        // `None` is matched as a variant, since an `Option` of a reference cannot be sent as a constant.
         let is_of_option = path.path.segments.iter().any(|segment| segment.ident == "Option");
         if last_name(&path.path) == "None" && (is_of_option || !has_owner(&path.path)) {
             return PatternKind::Fields {
@@ -175,10 +176,10 @@ impl Lowerer {
         let Constant { tokens, slot, span, .. } =
             self.unit.constants.last_mut().expect("a constant was just added");
         if path.path.get_ident().is_some() {
-            // If it is really a new binding, a variable of its name must not stand in for it.
+            // `const` makes it an error if the name is really a new binding that shadows a variable.
             *tokens = quote::quote_spanned!(*span=> const { #path });
         }
-        // Only a variant can have generics that its path leaves out, and no reference is one.
+        // A variant may leave out its generics, so its type comes from the matched value. A constant does not.
         if !crate::syntax::is_all_capitals(last_name(&path.path)) {
             Self::tie_part(context, part, path.to_token_stream(), *slot);
         }

@@ -1,14 +1,14 @@
-//! Places: locals, constants, and the captures that a closure reaches by a path of fields.
+//! Place expressions: locals and constants, and their fields and elements. `capture` has those of captures.
 
 use quote::ToTokens;
 
-use super::{FreeNames, Lowerer};
+use super::Lowerer;
 use crate::ir::*;
-use crate::syntax::places::{self, Place, PlaceExpr, is_deref, is_subslice};
+use crate::syntax::places::{self, is_deref};
 use crate::syntax::{bare, first_span, last_name};
 
 /// Whether this is one of std's values whose type is inferred anew at each use.
-fn is_generic_unit(name: &syn::Ident) -> bool {
+pub fn is_generic_unit(name: &syn::Ident) -> bool {
     name == "None" || name == "PhantomData"
 }
 
@@ -35,7 +35,7 @@ impl Lowerer {
         Expr::new(kind, span)
     }
 
-    /// A place that Rust may borrow without a `&`.
+    /// Lowers a method's receiver or an index's base, which Rust may borrow without a `&`.
     pub(super) fn receiver(&mut self, expr: &syn::Expr, effect: Effect) -> Expr {
         let table = matches!(bare(expr), syn::Expr::Array(_) | syn::Expr::Repeat(_));
         if table && effect == Effect::Borrow && self.is_promotable(expr) {
@@ -73,7 +73,7 @@ impl Lowerer {
         Expr::new(Kind::Block { block, target: None, slot: None }, span)
     }
 
-    fn step(&mut self, step: &syn::Expr, may_be_overloaded: bool) -> Step {
+    pub(super) fn step(&mut self, step: &syn::Expr, may_be_overloaded: bool) -> Step {
         match step {
             syn::Expr::Field(field) => Step::Field(field.member.clone(), None),
             syn::Expr::Index(it) => {
@@ -82,117 +82,5 @@ impl Lowerer {
             }
             _ => Step::Deref,
         }
-    }
-
-    /// Splits a place whose root the closure captures.
-    pub(super) fn outside<'a>(&mut self, expr: &'a syn::Expr) -> Option<PlaceExpr<'a>> {
-        let outside = PlaceExpr::of(expr)?;
-        let name = outside.place.lone_root()?;
-        if self.free_names == FreeNames::Constants
-            || self.resolve(name).is_some()
-            || is_generic_unit(name)
-            || self.is_item(name)
-        {
-            return None;
-        }
-        Some(outside)
-    }
-
-    pub(super) fn access(&mut self, outside: &PlaceExpr<'_>, effect: Effect) -> Access {
-        let capture = self.capture(outside, effect);
-        let mut access = Access { capture, index: None, probe: None, steps: Vec::new(), effect };
-        let [syn::Expr::Index(first), rest @ ..] = &outside.steps[..] else { return access };
-        let index = self.value(&first.index);
-        let is_written = self.unit.captures[capture].role != Role::Read;
-        let mut is_slice = is_written && matches!(index.kind, Kind::Range { .. });
-        // What a loop writes is std's array, which only a type of the user's can index in another way.
-        if !(is_slice || is_written && index.is_primitive(&self.unit)) {
-            let left = self.unit.captures[capture].slot.unwrap_or_else(|| self.slot());
-            self.unit.captures[capture].slot = Some(left);
-            let slots = [left, self.slot()];
-            access.probe = Some(self.probe_of("Index", slots, first.bracket_token.span.join()));
-        }
-        access.index = Some(Box::new(index));
-        for step in rest {
-            is_slice &= is_subslice(step);
-            access.steps.push(self.step(step, !is_slice));
-        }
-        if is_written && !access.is_by_reference() {
-            for step in &mut access.steps {
-                if let Step::Field(member, probe) = step {
-                    *probe = Some(self.certain_probe("Deref", syn::spanned::Spanned::span(member)));
-                }
-            }
-        }
-        access
-    }
-
-    /// Whether the loop indexes this place with `[y, x]` or `(y, x)`, which no slice allows.
-    pub(super) fn has_axes(&self, outside: &PlaceExpr<'_>) -> bool {
-        self.with_axes.contains(&outside.place.without_derefs())
-    }
-
-    fn capture(&mut self, outside: &PlaceExpr<'_>, effect: Effect) -> CaptureId {
-        let indexed = !outside.steps.is_empty();
-        let shown = match effect {
-            Effect::Accumulate(_) if !indexed => Role::Accumulator,
-            _ if effect.writes() => Role::WrittenArray,
-            _ => Role::Read,
-        };
-        // Indexing follows references by itself, so `a`, `*a` and `**a` are one array.
-        let array = outside.place.without_derefs();
-        let is_written = self.written.iter().any(|(it, role)| *role == Role::WrittenArray && *it == array);
-        let is_array = indexed || is_written || effect == Effect::Length || shown == Role::WrittenArray;
-        let key = if is_array { array } else { outside.place.clone() };
-        if outside.has_axes() {
-            self.with_axes.push(key.clone());
-        }
-
-        let known = self.written.iter().find(|(written, _)| *written == key).map(|(_, role)| *role);
-        if known.is_none() && shown != Role::Read {
-            self.written.push((key.clone(), shown));
-        }
-        let role = known.unwrap_or(shown);
-        let spelling = key.spelling();
-        if (role == Role::Accumulator) != (shown == Role::Accumulator) {
-            let message = format!(
-                "`{spelling}` is an accumulator, so it has no value until the loop ends; \
-                 for a running total, such as the next free position of an output, use `gpu_scan!`"
-            );
-            self.error(&key.expr, message);
-        }
-
-        let scope = self.importing_scope(&key, role, is_array);
-        // `w.x` and `(*w).x` may be two fields, so what is only read is borrowed once for each spelling.
-        let is_same = |(known, capture): (&Place, &Capture)| {
-            capture.scope == scope && if role == Role::Read { known.is_exactly(&key) } else { *known == key }
-        };
-        let id = self.keys.iter().zip(&self.unit.captures).position(is_same).unwrap_or_else(|| {
-            self.unit.captures.push(Capture {
-                place: key.expr.clone(),
-                spelling,
-                role,
-                indexed: false,
-                called: false,
-                scope,
-                slot: None,
-            });
-            self.keys.push(key);
-            self.keys.len() - 1
-        });
-        self.unit.captures[id].indexed |= indexed;
-        id
-    }
-
-    /// The scope in which to borrow a capture whose name may be an imported one. What is written, and
-    /// an array that other scopes use too, must be one capture, and so must be a variable.
-    fn importing_scope(&mut self, key: &Place, role: Role, is_array: bool) -> Option<ScopeId> {
-        let name = &key.root;
-        let is_shared = is_array && self.first_keys.iter().filter(|it| it.is_exactly(key)).count() > 1;
-        if role == Role::Read && (!is_shared || crate::syntax::is_capitalised(name)) {
-            return self.doubting(name, None).pop();
-        }
-        self.confirm_not_hidden(name, None);
-        None
     }
 }

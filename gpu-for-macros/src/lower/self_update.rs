@@ -54,7 +54,7 @@ pub fn operation(expr: &mut syn::Expr) -> Option<(Accumulation, [&mut syn::Expr;
     Some((which, operands.try_into().ok()?))
 }
 
-/// Whether evaluating it once or twice is the same.
+/// Whether evaluating it twice has the same result as evaluating it once.
 pub fn is_repeatable(expr: &syn::Expr) -> bool {
     is_pure(expr, |call| call.method == "len" && asks_length(call))
 }
@@ -102,7 +102,7 @@ impl Lowerer {
     }
 
     /// Whether `operand` uses `place` again, or may change it or anything in its indices. The borrow
-    /// checker allows that only where the operand names it.
+    /// checker ensures that it cannot do so without naming the place.
     pub(super) fn interferes(&self, operand: &syn::Expr, place: &syn::Expr) -> bool {
         let (mut parts, mut uses) = (Uses::default(), Uses::default());
         parts.visit_expr(place);

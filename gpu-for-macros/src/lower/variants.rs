@@ -1,4 +1,4 @@
-//! Paths that may name a variant under another name, and how rustc learns their types.
+//! Paths of variants. An import may rename one, so the linker identifies it from its type.
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};

@@ -1,10 +1,10 @@
-//! The control flow of one body, and what it implies for each guard.
+//! The control-flow graph of one body, and the data-flow analyses that say where each lease is live.
 
-use super::scopes::{Resolved, Root};
+use super::variables::{Resolved, Root};
 
 pub type NodeId = usize;
 
-/// A graph that is built in the order of a walk. Every walk of one body numbers its nodes alike.
+/// A graph that is built while a body is rewritten. Every pass over one body numbers its nodes alike.
 pub struct Flow {
     nodes: Vec<Node>,
     current: NodeId,
@@ -19,13 +19,13 @@ struct Node {
 pub enum Event {
     /// The body starts.
     Start,
-    /// A statement starts, before which every guard that is no longer needed is let go.
+    /// A statement starts, before which every lease that is no longer needed is released.
     Statement,
     /// A variable starts its life.
     Bind(Root),
-    /// A loop leaves the place's guard holding it.
+    /// A loop leaves the place's lease holding it.
     Hold(Resolved),
-    /// A swap or a move may leave any guard within the place holding its array.
+    /// A swap or a move may leave any lease within the place holding its array.
     Exchange(Resolved),
     Mention(Resolved),
     /// The place gets a new value, and the old one is not looked at.
@@ -34,17 +34,17 @@ pub enum Event {
     Unknown(Option<Root>),
 }
 
-/// What is true of one guard on entry to each node.
+/// What is true of one lease on entry to each node.
 pub struct Facts {
-    /// The guard may hold its array.
+    /// The lease may hold its array.
     pub held: Vec<bool>,
-    /// The array is mentioned later, so holding it cannot get in the way of another name for it.
+    /// The array is mentioned later. Its own borrow is then live, so the lease cannot conflict with an alias.
     pub needed: Vec<bool>,
-    /// Its value may be looked at later. This errs towards yes.
+    /// As `needed`, or code that we cannot read may use it later.
     pub observed: Vec<bool>,
-    /// The array has been needed since the last statement at which it was not.
+    /// On some path here the array was needed, and no statement has released the lease since.
     pub was_needed: Vec<bool>,
-    /// The same for being observed.
+    /// The same for `observed`, so the lease's variable may still have a value.
     pub was_observed: Vec<bool>,
 }
 
@@ -129,10 +129,10 @@ impl Flow {
         }
     }
 
-    /// The nodes from which a path reaches a `goal` with no `barrier` before it.
-    fn leading_to(&self, goal: impl Fn(&Event) -> bool, barrier: impl Fn(&Event) -> bool) -> Vec<bool> {
+    /// The nodes from which a path reaches a `goal` with no `stop` before it.
+    fn leading_to(&self, goal: impl Fn(&Event) -> bool, stop: impl Fn(&Event) -> bool) -> Vec<bool> {
         let mut leads: Vec<_> = self.nodes.iter().map(|node| node.events.iter().any(&goal)).collect();
-        let open: Vec<_> = self.nodes.iter().map(|node| !node.events.iter().any(&barrier)).collect();
+        let open: Vec<_> = self.nodes.iter().map(|node| !node.events.iter().any(&stop)).collect();
         let mut changed = true;
         while std::mem::take(&mut changed) {
             for (id, node) in self.nodes.iter().enumerate().rev() {
@@ -144,14 +144,14 @@ impl Flow {
         leads
     }
 
-    /// The nodes that a path reaches from a `source` without passing through a `barrier`.
-    fn reached_from(&self, source: impl Fn(&Event) -> bool, barrier: impl Fn(NodeId) -> bool) -> Vec<bool> {
+    /// The nodes that a path reaches from a `source` without passing through a `stop`.
+    fn reached_from(&self, source: impl Fn(&Event) -> bool, stop: impl Fn(NodeId) -> bool) -> Vec<bool> {
         let mut reached = vec![false; self.nodes.len()];
         let mut pending: Vec<_> =
             (0..reached.len()).filter(|&id| self.nodes[id].events.iter().any(&source)).collect();
         while let Some(id) = pending.pop() {
             for &next in &self.nodes[id].successors {
-                if !std::mem::replace(&mut reached[next], true) && !barrier(next) {
+                if !std::mem::replace(&mut reached[next], true) && !stop(next) {
                     pending.push(next);
                 }
             }

@@ -5,18 +5,20 @@ use quote::quote;
 use syn::visit::{self, Visit};
 use syn::{Block, Expr, ExprMethodCall, Item, Lit, Local, Macro, Pat, Stmt, Type};
 
-use super::macros::{self, Arguments, Kind, LocalMacros};
+use super::macros::{Arguments, Kind, LocalMacros};
+use super::tokens;
 use crate::expand::invocation;
 use crate::syntax::hygiene::certainly_same_name;
-use crate::syntax::operators::{is_assigning, is_comparison, is_lazy};
+use crate::syntax::operators::{assignment, is_assigning, is_comparison, is_lazy};
 use crate::syntax::patterns::{self, bound_names};
 use crate::syntax::places::{Place, PlaceExpr};
 use crate::syntax::scopes::Scopes;
 use crate::syntax::std_methods::{self, Fact};
 use crate::syntax::{asks_length, bare};
 
+/// What one mention does with its place.
 #[derive(Clone, PartialEq, Eq)]
-pub enum Access {
+pub enum Action {
     /// `a.len()`, `a.is_empty()`, or the value of `a[k]`.
     Peek,
     /// `a[k] = x` and the like.
@@ -35,10 +37,11 @@ pub enum Access {
     Capture { written: bool, indexed: bool },
 }
 
+/// One occurrence of a place in the code.
 pub struct Mention {
     pub place: Place,
-    pub access: Access,
-    /// It is outside every block, arm and lazy operand of the expression, which look after their own.
+    pub action: Action,
+    /// It is outside every block, arm and lazy operand of the expression. Those get setup code of their own.
     pub direct: bool,
 }
 
@@ -101,23 +104,23 @@ struct State {
 }
 
 impl Finder<'_> {
-    fn add(&mut self, place: Place, access: Access) {
+    fn add(&mut self, place: Place, action: Action) {
         // In doubt a name counts as a mention, since to miss one could lose what a loop wrote.
         let is_bound = |name| self.bound.namesakes(name).any(|it| certainly_same_name(&it.name, name));
         if place.lone_root().is_some_and(is_bound) {
             return;
         }
-        let (place, access) = match access {
-            Access::Address => (place, access),
-            _ if self.state.moves => (place.whole(), Access::Change),
-            _ if self.state.assigned => (place, Access::Change),
-            Access::Peek | Access::Capture { written: false, .. } if self.state.sealed => {
-                (place, Access::Read)
+        let (place, action) = match action {
+            Action::Address => (place, action),
+            _ if self.state.moves => (place.whole(), Action::Change),
+            _ if self.state.assigned => (place, Action::Change),
+            Action::Peek | Action::Capture { written: false, .. } if self.state.sealed => {
+                (place, Action::Read)
             }
-            Access::Poke | Access::Capture { .. } if self.state.sealed => (place, Access::Change),
-            _ => (place, access),
+            Action::Poke | Action::Capture { .. } if self.state.sealed => (place, Action::Change),
+            _ => (place, action),
         };
-        self.found.list.push(Mention { place, access, direct: self.state.direct });
+        self.found.list.push(Mention { place, action, direct: self.state.direct });
     }
 
     fn within(&mut self, state: State, search: impl FnOnce(&mut Self)) {
@@ -146,16 +149,16 @@ impl Finder<'_> {
         if let Some(place) = Place::of(expr) {
             self.add(place, usage.of_whole());
         } else if let Some(indexed) = PlaceExpr::indexed(expr) {
-            let access = match usage {
-                Use::Value | Use::Discard | Use::Glance if indexed.may_be_element() => Access::Peek,
+            let action = match usage {
+                Use::Value | Use::Discard | Use::Glance if indexed.may_be_element() => Action::Peek,
                 Use::Receiver(call) if indexed.may_be_element() && std_methods::is_pure(&call.method) => {
-                    Access::Peek
+                    Action::Peek
                 }
-                Use::Value | Use::Discard => Access::Read,
-                Use::Receiver(call) if asks_length(call) => Access::Read,
+                Use::Value | Use::Discard => Action::Read,
+                Use::Receiver(call) if asks_length(call) => Action::Read,
                 _ => usage.of_whole(),
             };
-            self.add(indexed.place.clone(), access);
+            self.add(indexed.place.clone(), action);
             indexed.subscripts().for_each(|subscript| self.visit_expr(subscript));
         } else {
             self.operation(bare(expr), usage);
@@ -185,7 +188,7 @@ impl Finder<'_> {
             Expr::RawAddr(address) => self.expr(&address.expr, Use::Address),
             Expr::Cast(cast) if matches!(*cast.ty, Type::Ptr(_)) => self.expr(&cast.expr, Use::Address),
             Expr::MethodCall(call) => {
-                // Nobody calls std's `clamp` for nothing, so this one is there to change its receiver.
+                // A call of std's `clamp`, say, would be useless as a statement, so this is a user's and may write.
                 let acts = matches!(usage, Use::Discard)
                     && std_methods::is_pure(&call.method)
                     && call.method != "unwrap";
@@ -256,8 +259,8 @@ impl Finder<'_> {
     fn assignment(&mut self, whole: &Expr, target: &Expr, value: &Expr) {
         self.visit_expr(value);
         match PlaceExpr::indexed(target) {
-            Some(indexed) if super::effect::is_poke(whole) => {
-                self.add(indexed.place.clone(), Access::Poke);
+            Some(indexed) if is_poke(whole) => {
+                self.add(indexed.place.clone(), Action::Poke);
                 indexed.subscripts().for_each(|subscript| self.visit_expr(subscript));
             }
             Some(_) => self.expr(target, Use::Change),
@@ -275,9 +278,9 @@ impl Finder<'_> {
                 }
                 (Kind::Format { writes: true, .. }, _) if position == 0 => self.expr(argument, Use::Change),
                 (_, Expr::Lit(syn::ExprLit { lit: Lit::Str(text), .. })) => {
-                    macros::names_in_format(&text.token())
+                    tokens::names_in_format(&text.token())
                         .into_iter()
-                        .for_each(|(p, access)| self.add(p, access));
+                        .for_each(|(p, action)| self.add(p, action));
                 }
                 (_, Expr::Assign(named)) => self.expr(&named.right, Use::Glance),
                 _ => self.expr(argument, Use::Glance),
@@ -291,29 +294,29 @@ impl Finder<'_> {
             return closures.for_each(|closure| self.visit_expr(closure));
         };
         for capture in captures {
-            let access = match capture.accumulator {
-                true => Access::Change,
-                false => Access::Capture { written: capture.written, indexed: capture.indexed },
+            let action = match capture.accumulator {
+                true => Action::Change,
+                false => Action::Capture { written: capture.written, indexed: capture.indexed },
             };
-            Place::of(&capture.place).into_iter().for_each(|place| self.add(place, access.clone()));
+            Place::of(&capture.place).into_iter().for_each(|place| self.add(place, action.clone()));
         }
     }
 
-    /// Tokens of unknown syntax, and the local macros that they may call.
-    fn search(&mut self, tokens: &TokenStream) {
-        let words = macros::words(tokens);
+    /// Finds what may be mentions in tokens of unknown syntax, and in the local macros that they may call.
+    fn search_tokens(&mut self, code: &TokenStream) {
+        let words = tokens::words(code);
         self.found.awaits |=
             self.state.direct && !self.state.deferred && words.iter().any(|word| word == "await");
-        self.found.unknown_macro |= self.state.direct && macros::calls_macro(tokens.clone());
+        self.found.unknown_macro |= self.state.direct && tokens::calls_macro(code.clone());
         let definitions = self.macros.definitions_if_named(&words);
-        for (place, access) in macros::places_in(quote!(#tokens; #definitions)) {
-            self.add(place, access);
+        for (place, action) in tokens::places_in(quote!(#code; #definitions)) {
+            self.add(place, action);
         }
     }
 
     fn unknown(&mut self, tokens: &TokenStream) {
         self.found.unknown_macro |= self.state.direct;
-        self.search(tokens);
+        self.search_tokens(tokens);
     }
 }
 
@@ -345,17 +348,17 @@ impl<'ast> Visit<'ast> for Finder<'_> {
         let kind = self.macros.kind(mac);
         let arguments =
             (!matches!(kind, Kind::Harmless | Kind::Unknown)).then(|| Arguments::of(mac)).flatten();
-        // The walk does not enter these, and so would miss a jump.
+        // The rewriter does not look inside these macros, and so would miss a jump in one.
         let is_jump = |word: &String| word == "break" || word == "continue";
         let is_closed = arguments.is_none() || matches!(kind, Kind::Quoting { .. });
         self.found.unknown_macro |=
-            is_closed && self.state.direct && macros::words(&mac.tokens).iter().any(is_jump);
+            is_closed && self.state.direct && tokens::words(&mac.tokens).iter().any(is_jump);
         match (kind, arguments) {
             (Kind::Unknown, _) => {
                 let (name, tokens) = (self.macros.define(mac).then_some(&mac.path), &mac.tokens);
                 self.unknown(&quote!(#name; #tokens));
             }
-            (_, None) => self.search(&mac.tokens),
+            (_, None) => self.search_tokens(&mac.tokens),
             (_, Some(arguments)) => {
                 let sealed = self.state.sealed || matches!(kind, Kind::Quoting { .. });
                 self.within(State { sealed, ..self.state }, |finder| {
@@ -373,14 +376,36 @@ impl<'ast> Visit<'ast> for Finder<'_> {
 }
 
 impl Use<'_> {
-    fn of_whole(self) -> Access {
+    fn of_whole(self) -> Action {
         match self {
-            Self::Value | Self::Discard | Self::Change => Access::Change,
-            Self::Glance | Self::Borrow => Access::Read,
-            Self::Address => Access::Address,
-            Self::Receiver(call) if asks_length(call) => Access::Peek,
-            Self::Receiver(call) if std_methods::has(&call.method, Fact::Address) => Access::Address,
-            Self::Receiver(call) => Access::Method(call.method.to_string()),
+            Self::Value | Self::Discard | Self::Change => Action::Change,
+            Self::Glance | Self::Borrow => Action::Read,
+            Self::Address => Action::Address,
+            Self::Receiver(call) if asks_length(call) => Action::Peek,
+            Self::Receiver(call) if std_methods::has(&call.method, Fact::Address) => Action::Address,
+            Self::Receiver(call) => Action::Method(call.method.to_string()),
         }
     }
+}
+
+/// Whether `expr` assigns within one element, and means the same if its value is evaluated first.
+pub fn is_poke(expr: &Expr) -> bool {
+    let Some((target, value)) = assignment(expr) else { return false };
+    let Some(indexed) = PlaceExpr::indexed(target) else { return false };
+    let names_array = |subscript: &Expr| tokens::words(subscript).contains(&indexed.place.name);
+    let inner_is_simple = indexed.subscripts().skip(1).all(|inner| is_pure(inner) && !names_array(inner));
+    // `+=` evaluates its right side first for primitives, and last for other types.
+    let value_words = tokens::words(value);
+    let commutes = |subscript: &Expr| {
+        is_pure(subscript)
+            && (is_pure(value) || !tokens::words(subscript).iter().any(|word| value_words.contains(word)))
+    };
+    indexed.may_be_element()
+        && inner_is_simple
+        && (matches!(expr, Expr::Assign(_)) || indexed.subscripts().all(commutes))
+}
+
+/// Whether evaluating `expr` changes nothing, as far as tokens can tell.
+pub fn is_pure(expr: &Expr) -> bool {
+    crate::syntax::is_pure(expr, |call| std_methods::is_pure(&call.method) || asks_length(call))
 }

@@ -1,34 +1,41 @@
 //! `#[gpu_managed]`: keeps plain arrays on the device between the loops of a function.
 //!
-//! Each captured array gets a guard variable. A loop takes the guard if it is empty, and a host
-//! statement that mentions the array is preceded by whatever ends or weakens the guard's borrow. The
-//! statement itself stays as written, so a mention that we miss is a compile error and never a stale read.
+//! Each captured array gets a *lease*: a hidden variable that, while it *holds* the array, owns the device's copy
+//! and a borrow of the host's. A loop fills the lease if it is empty. A statement of the host's that *mentions*
+//! the array is preceded by *setup* code, which ends the borrow or makes it a shared one, and downloads the array
+//! if need be. The statement itself stays as written, so a mention that we miss is an error of the borrow
+//! checker's, and never a stale read. A *peek* (`a[k]`, `a.len()`) or a *poke* (`a[k] = x`) goes through the lease
+//! instead, and copies at most one element.
 //!
-//! A body is walked twice. The first walk surveys its captures and its control flow, from which the
-//! `plan` says where each guard is worth holding. The second walk inserts the code.
+//! The `rewriter` makes two passes over a body. The first records its mentions and its control flow, from which
+//! `leases` chooses the arrays that get a lease and `flow` finds where each is live. The second inserts the code.
 
-mod arguments;
+mod control;
+mod demand;
 mod desugar;
-mod effect;
 mod emit;
+mod exceptions;
 mod flow;
+mod full_expr;
+mod hints;
+mod host_loops;
+mod leases;
 mod macros;
 mod mentions;
-mod plan;
-mod scopes;
-mod special;
-mod sweep;
-mod unit;
-mod walk;
+mod rewriter;
+mod shortcuts;
+mod subexpr;
+mod tokens;
+mod variables;
 
 use proc_macro2::TokenStream;
 use quote::ToTokens;
 use syn::{Attribute, Block, Error, FnArg, ImplItem, Item, Meta, Result, Safety, Signature, TraitItem};
 
-use arguments::Exceptions;
+use exceptions::Exceptions;
 use macros::LocalMacros;
-use scopes::Scopes;
-use walk::Region;
+use rewriter::Region;
+use variables::Variables;
 
 /// Expands the attribute on a function, an impl block or a trait.
 pub fn expand(args: TokenStream, item: TokenStream) -> Result<TokenStream> {
@@ -106,7 +113,7 @@ impl Function<'_> {
             is_async: self.signature.asyncness.is_some(),
             is_unsafe: matches!(self.signature.safety, Safety::Unsafe(_)),
         };
-        region.manage(self.body, Scopes::of_function(self.signature));
+        region.manage(self.body, Variables::of_function(self.signature));
         own.check_all_used()
     }
 
@@ -123,7 +130,7 @@ impl Function<'_> {
 
     fn name_if_reader(&self) -> Option<String> {
         let FnArg::Receiver(receiver) = self.signature.inputs.first()? else { return None };
-        scopes::is_shared(receiver).then(|| self.signature.ident.to_string())
+        hints::is_shared(receiver).then(|| self.signature.ident.to_string())
     }
 }
 

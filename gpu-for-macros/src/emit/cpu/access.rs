@@ -29,7 +29,7 @@ impl CpuWriter<'_> {
             }
             (_, Some(index)) => {
                 match access.window().map(|(start, len)| (self.expr(start), self.expr(len))) {
-                    // As one step, because the first alone would borrow what other iterations own.
+                    // `a[start..][..len]` is one step, because `a[start..]` would borrow other iterations' elements.
                     Some((start, len)) => {
                         (quote_spanned!(span=> (*#view)[#rt::cpu::Window(#start, #len)]), &access.steps[1..])
                     }
@@ -50,7 +50,7 @@ impl CpuWriter<'_> {
         )
     }
 
-    /// `len` or one of its kin on a written array. `call` writes the call, given its receiver.
+    /// A call such as `len` or `nrows` on a written array. `call` writes the call, given its receiver.
     pub(super) fn measure(
         &self,
         receiver: &Expr,
@@ -199,7 +199,7 @@ impl CpuWriter<'_> {
     }
 }
 
-/// Holds a value for a moment. An error about its type points to the value.
+/// The name of a temporary for a value. An error about its type points to the value.
 fn value_name(value: &Expr) -> syn::Ident {
     syn::Ident::new("__value", Span::mixed_site().located_at(value.span))
 }

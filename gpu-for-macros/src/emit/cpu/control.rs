@@ -109,7 +109,7 @@ impl CpuWriter<'_> {
     }
 }
 
-/// The span for a chain of `let`s and for its keyword, which has them accepted in any edition.
+/// The span for a chain of `let`s and its keyword. It has this crate's edition, so rustc accepts them in any crate.
 fn chaining(span: Span) -> Span {
     Span::mixed_site().located_at(span)
 }

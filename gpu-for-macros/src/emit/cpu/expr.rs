@@ -11,8 +11,9 @@ use crate::syntax::twins::{called_twin, inherent_twins};
 use crate::syntax::{std_traits, std_types};
 
 impl CpuWriter<'_> {
+    /// The expression, ending with the span of the user's last token, so that a panic reports the user's line.
     pub(super) fn expr(&self, expr: &Expr) -> TokenStream {
-        let mut tokens = Vec::from_iter(self.unfinished(expr));
+        let mut tokens = Vec::from_iter(self.tokens_of(expr));
         match &mut tokens[..] {
             [_, .., TokenTree::Group(last)] if last.delimiter() != Delimiter::Brace => {
                 last.set_span(expr.end)
@@ -23,7 +24,7 @@ impl CpuWriter<'_> {
         tokens.into_iter().collect()
     }
 
-    fn unfinished(&self, expr: &Expr) -> TokenStream {
+    fn tokens_of(&self, expr: &Expr) -> TokenStream {
         let span = expr.span;
         match &expr.kind {
             Kind::Literal(literal) => self.literal(literal, span),
@@ -82,11 +83,11 @@ impl CpuWriter<'_> {
             }
             Kind::Array(items, slot) => {
                 let items = items.iter().map(|item| self.expr(item));
-                self.array(*slot, quote_spanned!(span=> [#(#items),*]), expr)
+                self.aggregate(*slot, quote_spanned!(span=> [#(#items),*]), expr)
             }
             Kind::Repeat { value, len, slot } => {
                 let value = self.expr(value);
-                self.array(*slot, quote_spanned!(span=> [#value; #len]), expr)
+                self.aggregate(*slot, quote_spanned!(span=> [#value; #len]), expr)
             }
             Kind::Range { start, end, inclusive } => {
                 let [start, end] = [start, end].map(|bound| bound.as_ref().map(|bound| self.atom(bound)));
@@ -103,7 +104,7 @@ impl CpuWriter<'_> {
             {
                 let item = self.through(*slot, "tie", &path.to_token_stream(), span);
                 let arguments = arguments.iter().map(|argument| self.expr(argument));
-                self.array(*result, quote_spanned!(span=> #item(#(#arguments),*)), expr)
+                self.aggregate(*result, quote_spanned!(span=> #item(#(#arguments),*)), expr)
             }
             Kind::Call(call, arguments) => self.call(&self.unit.calls[*call], arguments, span),
             Kind::CallClosure(callee, arguments) => {
@@ -160,9 +161,9 @@ impl CpuWriter<'_> {
         )
     }
 
-    /// Only references are coerced to what is expected. Other items need no branch, which would end
-    /// the life of their temporaries early.
-    fn array(&self, slot: Slot, tokens: TokenStream, expr: &Expr) -> TokenStream {
+    /// Ties an array or another aggregate to its slot. Only one that holds references needs [`Self::coerced`],
+    /// whose `if` would drop the temporaries of other items early.
+    fn aggregate(&self, slot: Slot, tokens: TokenStream, expr: &Expr) -> TokenStream {
         let borrows = expr.children().iter().any(|item| matches!(item.kind, Kind::Borrow { .. }));
         if borrows {
             self.coerced(Some(slot), tokens, expr.span)
@@ -198,7 +199,7 @@ impl CpuWriter<'_> {
         let values = construct.fields.iter().map(|(_, value)| self.expr(value));
         let base = construct.base.iter().map(|base| self.atom(base));
         let tokens = quote_spanned!(span=> #path { #(#members: #values,)* #(..#base)* });
-        self.array(construct.slot, tokens, expr)
+        self.aggregate(construct.slot, tokens, expr)
     }
 
     fn closure(&self, closure: &Closure, span: Span) -> TokenStream {
@@ -221,7 +222,7 @@ impl CpuWriter<'_> {
                 (if *on_capture { "called_on_capture" } else { "called" }, call)
             }
             _ => {
-                // std's functions are generic, and so reborrow nothing.
+                // std's functions take generic parameters, for which Rust does not reborrow a `&mut`.
                 let is_std = std_methods::has(&site.name, Fact::Free);
                 let direct = self.shadowing_twin(site, span).filter(|_| !is_std);
                 let callee =
@@ -230,7 +231,7 @@ impl CpuWriter<'_> {
                 ("called", quote_spanned!(span=> #callee(#(#all),*)))
             }
         };
-        // As a field of a tuple, so that what is expected of the result is not demanded before it is coerced.
+        // The tuple keeps rustc from inferring the slot from the expected type, before any coercion.
         let tied = self.through(site.slot, how, &call, span);
         quote_spanned!(span=> (#tied,).0)
     }
@@ -281,7 +282,7 @@ impl CpuWriter<'_> {
                 } else {
                     quote!(link::unmarked::#unmarked)
                 };
-                // A lone name may be a variable, which cannot be imported. This hides it, and leaves the struct.
+                // A lone name may be a variable, which `use` refuses. This function shadows that, but not the struct.
                 let stand_in = path.get_ident().is_some().then(|| {
                     let name = &mut path.segments[0].ident;
                     name.set_span(Span::mixed_site().located_at(name.span()));

@@ -1,6 +1,7 @@
-//! Writes the tree back as Rust. This one copy of the code is both what the CPU runs and the probe
-//! through which rustc infers the type of each slot.
+//! Writes the tree back as Rust. This one copy of the code is both what the CPU runs and the code
+//! from which rustc infers the type of each slot.
 //!
+//! To *tie* a slot is to make rustc unify its type with that of some value.
 //! Slots are tied in code that follows a call of `never()`. rustc infers types there but checks no
 //! borrows, so a slot may name a reference to a local. Rust reports a panic at the user's line only
 //! if the expression starts and ends with the user's tokens, so brackets carry the user's spans.
@@ -80,12 +81,12 @@ impl CpuWriter<'_> {
         }
     }
 
-    /// The borrow of one capture. `place` is where it is.
+    /// The borrow of one capture. `place` is the capture's own, or what `#[gpu_managed]` put in its stead.
     pub fn borrow(&self, capture: &Capture, place: &syn::Expr) -> TokenStream {
         let (rt, span) = (self.rt, crate::syntax::first_span(&capture.place));
         match capture.role {
             Role::Read if let Some(scope) = capture.scope => {
-                // Where something else stands for the place, its name has been taken for a variable's.
+                // `#[gpu_managed]` replaced the place, taking its name for a variable's. No import may hide that.
                 let check = (!std::ptr::eq(place, &capture.place))
                     .then(|| {
                         self.check_not_hidden(
@@ -107,7 +108,7 @@ impl CpuWriter<'_> {
                     use #rt::cpu::length_levels::*;
                     (&&&&#rt::cpu::Container(&#place)).length()
                 });
-                // Tied to the index that the place asks for, which may be one of the user's.
+                // The slot learns which index type the place takes, since a user's `Index` may ask for its own.
                 let slot = Ident::new("__whole_index", span);
                 let tie = self.unreached(&quote_spanned!(span=> let _ = &(#place)[#slot.value()]));
                 let whole = quote_spanned!(span=> { let #slot = #rt::link::Slot::NEW; #tie (#slot).whole() });
@@ -186,8 +187,8 @@ impl CpuWriter<'_> {
         quote!(if false { #rt::link::never(); #statement; })
     }
 
-    /// Ties a slot to a second copy of a place. A closure in that copy has a type of its own, which
-    /// the sources of its calls may name, so those get slots of their own.
+    /// Ties a slot to a second copy of a place, which never runs. A closure in that copy has a different type
+    /// from the original, and the slots of calls and scopes may contain that type, so the copy gets new ones.
     fn tie_copy(&self, slot: &Ident, place: &TokenStream, borrowed: bool) -> TokenStream {
         fn leaves(tokens: TokenStream, found: &mut HashSet<String>) {
             for token in tokens {

@@ -16,7 +16,7 @@ impl CpuWriter<'_> {
         self.unreached(&quote!(#[allow(unreachable_patterns)] match #slot.value() { #shape => {} _ => {} }))
     }
 
-    /// Ties the type of each path in these patterns to its part of the subject, which has its generics.
+    /// Ties the type of each path in these patterns to its part of the matched value, which knows its generics.
     pub(super) fn tie_parts<'a>(
         &self,
         subject: impl FnOnce() -> TokenStream,
@@ -36,7 +36,7 @@ impl CpuWriter<'_> {
         })
     }
 
-    /// The twin of an associated item, or `NoTwin` if it has none, as a constant or a variant has not.
+    /// The twin of an associated item, or `NoTwin` if it has none, like a constant or a variant.
     pub(super) fn twin_if_any(&self, path: &syn::ExprPath, span: Span) -> TokenStream {
         let (rt, found) = (self.rt, self.twin_path(&CallStyle::Associated(path.clone()), None, span));
         if std_types::is_std_function(path) {

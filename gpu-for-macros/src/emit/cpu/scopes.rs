@@ -1,4 +1,4 @@
-//! Blocks with items. What is named inside one can be described only there.
+//! Blocks with items. A path in such a block may name one of them, so it is described to the linker there.
 
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
@@ -26,8 +26,8 @@ impl CpuWriter<'_> {
         self.with_imports(*outer, quote!({ #imports #expr }))
     }
 
-    /// The twin of a free function that a glob or a `#[gpu_fn]` in the body may supply. The usual way to a
-    /// twin is an import, and rustc lets neither of those hide an outer name from one.
+    /// The twin of a free function that a glob or a `#[gpu_fn]` in the body may supply. A twin is usually
+    /// reached by a `use`, which rustc rejects as ambiguous if either of those shadows an outer name.
     pub(super) fn shadowing_twin(&self, site: &CallSite, span: Span) -> Option<TokenStream> {
         let CallStyle::Free(syn::Path { leading_colon: None, segments }) = &site.style else { return None };
         let [syn::PathSegment { ident, arguments }] = Vec::from_iter(segments)[..] else { return None };

@@ -1,8 +1,8 @@
 //! Instruments the Rust that the CPU runs, for the race checker. Without its feature, nothing changes.
 //!
-//! The checker finds reads and writes by their effects. Only the tokens can show that `*x += 1` is an update,
-//! which iterations may share, so each update announces itself. Each print asks first, since the checker
-//! runs an iteration more than once.
+//! The checker finds reads and writes by watching memory. That cannot show that `*x += 1` is an update, which
+//! iterations may share, so each update is rewritten to tell the checker. Each print asks the checker whether to
+//! print, since it runs an iteration more than once.
 
 mod updates;
 
@@ -40,7 +40,7 @@ pub fn reassignment(rt: &TokenStream, tokens: TokenStream, path: Option<&[usize]
     whole.into_token_stream()
 }
 
-/// Instruments all else in the body of one of a loop's closures, as `cpu` has written it.
+/// Instruments the compound assignments and prints in the body of one of a loop's closures, as `cpu` has written it.
 pub fn body(rt: &TokenStream, tokens: TokenStream) -> TokenStream {
     if !ENABLED {
         return tokens;
@@ -159,7 +159,7 @@ impl VisitMut for Instrument<'_> {
         }
     }
 
-    // These hold constant expressions, or functions that have a mark of their own.
+    // These hold constant expressions, or functions that need a `#[gpu_fn]` of their own.
     fn visit_item_mut(&mut self, _: &mut Item) {}
     fn visit_type_mut(&mut self, _: &mut syn::Type) {}
     fn visit_generic_argument_mut(&mut self, _: &mut syn::GenericArgument) {}

@@ -1,4 +1,4 @@
-//! Rewrites one update, in the user's tokens or in those of `cpu`, so that it announces itself.
+//! Rewrites one update, in the user's tokens or in those of `cpu`, so that it tells the race checker.
 
 use proc_macro2::{TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
@@ -9,7 +9,7 @@ use crate::syntax::std_methods::{self, Combination};
 use crate::syntax::twins::without_twin_suffix;
 use crate::syntax::{bare, first_span, hidden, is_capitalised};
 
-/// `place op= value`, if it is that and its place may be in an array. The left side stays a place, so
+/// Rewrites `place op= value`, if the place may be in an array. The left side stays a place, so
 /// rustc keeps its order of evaluation.
 pub fn compound_assignment(rt: &TokenStream, it: &syn::ExprBinary) -> Option<TokenStream> {
     let (op, value, attributes) = (&it.op, &it.right, &it.attrs);
@@ -42,7 +42,7 @@ pub fn reassignment(rt: &TokenStream, value: &mut Expr, path: &[usize]) -> Optio
     let begin = match &*own {
         // `cpu` loads an element of a written array.
         Expr::MethodCall(syn::ExprMethodCall { receiver, .. }) => quote!(#receiver.load_to_update(&#update)),
-        // Only such a place can be moved from, and naming it twice does nothing twice.
+        // The user's code may move out of such a place. It has no index, so it can be evaluated twice.
         _ if is_field_of_variable(own) => {
             let address = address(own)?;
             quote!(match (#address, #own) { (#pointer, #current) => unsafe { #update.begin(#pointer, #current) } })

@@ -1,27 +1,28 @@
-//! CpuWriter loops over the elements of managed arrays.
+//! Ordinary `for` and `while` loops that peek at or poke managed arrays.
 //!
-//! Asking a guard about each element keeps such a loop from being vectorised. So where no array is on
+//! Asking a lease about each element keeps such a loop from being vectorised. So where no array is on
 //! a device, as on rayon, a second copy of the loop runs exactly as it was written.
 
 use syn::visit::{self, Visit};
 use syn::{Expr, Item, Macro};
 
-use super::effect::Effect;
+use super::demand::Demand;
+use super::leases::Lease;
 use super::macros::{Arguments, Kind, LocalMacros};
 use super::mentions::Use;
-use super::plan::Guard;
-use super::walk::Walker;
+use super::rewriter::Rewriter;
 use crate::syntax::macros::Known;
 
-pub struct Sweep<'a> {
+/// A loop that is worth a second copy.
+pub struct HostLoop<'a> {
     pub as_written: Expr,
-    /// Those of all the arrays that it mentions.
-    pub guards: Vec<&'a Guard>,
+    /// The leases of all the arrays that it mentions.
+    pub leases: Vec<&'a Lease>,
 }
 
-impl<'a> Walker<'a> {
-    /// `None` unless `expr` is a host loop that goes through a guard and can be written twice.
-    pub fn sweep(&self, expr: &Expr) -> Option<Sweep<'a>> {
+impl<'a> Rewriter<'a> {
+    /// `None` unless `expr` is a host loop that goes through a lease and can be written twice.
+    pub fn host_loop(&self, expr: &Expr) -> Option<HostLoop<'a>> {
         let attrs = match expr {
             Expr::ForLoop(each) => &each.attrs,
             Expr::While(repeat) => &repeat.attrs,
@@ -33,23 +34,23 @@ impl<'a> Walker<'a> {
             return None;
         }
         let found = self.mentions(expr, Use::Value);
-        let (mut guards, mut is_slowed) = (Vec::new(), false);
-        for &guard in &self.declared {
-            let effects = self.effects(guard, &found);
-            is_slowed |= effects.contains(&(Effect::Poke, false));
-            is_slowed |= effects.contains(&(Effect::Peek, false)) && guard.written;
-            if !effects.is_empty() {
-                if !self.unit.leaves_free(guard) || !guard.facts.observed[self.flow.current()] {
+        let (mut leases, mut is_slowed) = (Vec::new(), false);
+        for &lease in &self.declared {
+            let demands = self.demands(lease, &found);
+            is_slowed |= demands.contains(&(Demand::Poke, false));
+            is_slowed |= demands.contains(&(Demand::Peek, false)) && lease.written;
+            if !demands.is_empty() {
+                if !self.current.leaves_free(lease) || !lease.facts.observed[self.flow.current()] {
                     return None;
                 }
-                guards.push(guard);
+                leases.push(lease);
             }
         }
-        is_slowed.then(|| Sweep { as_written: expr.clone(), guards })
+        is_slowed.then(|| HostLoop { as_written: expr.clone(), leases })
     }
 }
 
-/// Looks for what must exist only once, such as the type of a closure, and for what needs the guards.
+/// Looks for what must exist only once, such as the type of a closure, and for what needs the leases.
 struct Copying<'a> {
     macros: &'a LocalMacros,
     is_harmless: bool,

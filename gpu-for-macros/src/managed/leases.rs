@@ -1,4 +1,4 @@
-//! Chooses the places that get a guard, from what the first walk saw.
+//! Chooses the places that get a lease, from what the first pass saw.
 
 use std::collections::BTreeSet;
 
@@ -7,15 +7,15 @@ use syn::{Expr, Member};
 
 use super::Context;
 use super::flow::{Facts, Flow, NodeId};
-use super::mentions::Access;
-use super::scopes::{Resolved, Root};
+use super::mentions::Action;
+use super::variables::{Resolved, Root};
 use crate::syntax::bare;
 use crate::syntax::places::Place;
 
-/// What a walk saw.
+/// What the first pass saw.
 #[derive(Default)]
 pub struct Survey {
-    pub mentions: Vec<(Resolved, Access)>,
+    pub mentions: Vec<(Resolved, Action)>,
     /// Each group of places whose values a statement permutes.
     pub exchanges: Vec<Vec<Resolved>>,
     /// The two sides of each `a = b` that moves a `Vec`.
@@ -24,40 +24,40 @@ pub struct Survey {
     pub untracked: Vec<Resolved>,
 }
 
-/// One guard variable.
-pub struct Guard {
+/// One lease variable.
+pub struct Lease {
     pub number: usize,
     pub array: Resolved,
     /// Whether it is ever held exclusively. If so, it is certainly an array.
     pub written: bool,
     pub indexed: bool,
-    /// The statements of the array's own block in which the guard is taken.
+    /// The statements of the array's own block in which the lease is taken.
     pub statements: BTreeSet<NodeId>,
-    /// Those in which the array is given another value, which may borrow from a younger variable.
+    /// The statements of that block that give the array another value, which may borrow from a younger variable.
     pub assignments: BTreeSet<NodeId>,
     pub facts: Facts,
 }
 
-pub fn guards(survey: &Survey, flow: &Flow, context: &Context) -> Vec<Guard> {
-    let mut planner = Planner { survey, flow, context, guards: Vec::new() };
-    for (place, access) in &survey.mentions {
-        if let Access::Capture { written, indexed } = *access {
-            planner.add(place, written, indexed);
+pub fn choose(survey: &Survey, flow: &Flow, context: &Context) -> Vec<Lease> {
+    let mut chooser = Chooser { survey, flow, context, leases: Vec::new() };
+    for (place, action) in &survey.mentions {
+        if let Action::Capture { written, indexed } = *action {
+            chooser.add(place, written, indexed);
         }
     }
-    while planner.follow_exchanges() {}
-    planner.guards
+    while chooser.follow_exchanges() {}
+    chooser.leases
 }
 
-struct Planner<'a> {
+struct Chooser<'a> {
     survey: &'a Survey,
     flow: &'a Flow,
     context: &'a Context<'a>,
-    guards: Vec<Guard>,
+    leases: Vec<Lease>,
 }
 
-impl Planner<'_> {
-    /// Returns whether this told us anything new.
+impl Chooser<'_> {
+    /// Notes that a place needs a lease, if it can have one. Returns whether that changed anything.
     fn add(&mut self, place: &Resolved, written: bool, indexed: bool) -> bool {
         let excepted = self.context.exceptions.map(|exceptions| exceptions.cover(&place.place));
         let untracked = self.survey.untracked.iter().any(|other| other.overlaps(place));
@@ -66,9 +66,9 @@ impl Planner<'_> {
         if excepted.contains(&true) || untracked || is_scalar || may_be_temporary(place) {
             return false;
         }
-        let number = self.guards.iter().position(|guard| guard.array.is(place)).unwrap_or_else(|| {
-            self.guards.push(Guard {
-                number: self.guards.len(),
+        let number = self.leases.iter().position(|lease| lease.array.is(place)).unwrap_or_else(|| {
+            self.leases.push(Lease {
+                number: self.leases.len(),
                 array: place.clone(),
                 written: false,
                 indexed: false,
@@ -76,34 +76,34 @@ impl Planner<'_> {
                 assignments: self.assignments(place),
                 facts: self.flow.facts(place),
             });
-            self.guards.len() - 1
+            self.leases.len() - 1
         });
-        let guard = &mut self.guards[number];
-        let is_new = guard.statements.insert(statement) || (written && !guard.written);
-        guard.written |= written;
-        guard.indexed |= indexed;
+        let lease = &mut self.leases[number];
+        let is_new = lease.statements.insert(statement) || (written && !lease.written);
+        lease.written |= written;
+        lease.indexed |= indexed;
         is_new
     }
 
     fn assignments(&self, array: &Resolved) -> BTreeSet<NodeId> {
-        let assigned = self.survey.mentions.iter().filter(|(_, access)| *access == Access::Assign);
+        let assigned = self.survey.mentions.iter().filter(|(_, action)| *action == Action::Assign);
         let places = assigned.map(|(place, _)| place).chain(self.survey.exchanges.iter().flatten());
         places.filter(|place| place.contains(array)).filter_map(|place| place.statement).collect()
     }
 
-    /// An array that changes places with a guarded one needs a guard of the same kind.
+    /// An array that changes places with a leased one needs a lease of the same kind.
     fn follow_exchanges(&mut self) -> bool {
         let mut wanted = Vec::new();
-        for (sides, guard) in
-            self.survey.exchanges.iter().flat_map(|s| self.guards.iter().map(move |g| (s, g)))
+        for (sides, lease) in
+            self.survey.exchanges.iter().flat_map(|s| self.leases.iter().map(move |g| (s, g)))
         {
-            if let Some(parts) = counterparts(sides, &guard.array) {
-                wanted.extend(parts.into_iter().map(|part| (part, guard.written, guard.indexed)));
+            if let Some(parts) = counterparts(sides, &lease.array) {
+                wanted.extend(parts.into_iter().map(|part| (part, lease.written, lease.indexed)));
             }
         }
         for (to, from) in &self.survey.handovers {
-            let guard_of = |place| self.guards.iter().find(|guard| guard.array.is(place));
-            if let (Some(_), Some(old)) = (guard_of(to), guard_of(from)) {
+            let lease_of = |place| self.leases.iter().find(|lease| lease.array.is(place));
+            if let (Some(_), Some(old)) = (lease_of(to), lease_of(from)) {
                 wanted.push((to.clone(), old.written, old.indexed));
             }
         }
@@ -129,7 +129,7 @@ pub fn counterparts(sides: &[Resolved], array: &Resolved) -> Option<Vec<Resolved
     sides.iter().map(part_of).collect()
 }
 
-/// A reference to a type's constant, unlike one to a module's, may not outlive its statement.
+/// Whether the place is in an associated constant, which each use may copy to a temporary that no lease can outlive.
 fn may_be_temporary(place: &Resolved) -> bool {
     let Root::Item(path) = &place.root else { return false };
     path.rsplit("::").skip(1).any(|segment| segment.starts_with(char::is_uppercase))

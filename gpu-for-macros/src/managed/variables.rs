@@ -1,20 +1,18 @@
-//! Which variable a name means, and what the tokens of its declaration tell.
+//! Which variable a name means.
 
-use syn::{Expr, FnArg, Ident, Pat, PatIdent, Receiver, ReceiverKind, Signature, Type, UnOp};
+use syn::{Expr, FnArg, Ident, Pat, PatIdent, ReceiverKind, Signature};
 
 use super::flow::NodeId;
-use crate::syntax::bare;
+use super::hints::{Hints, is_shared};
 use crate::syntax::hygiene::certainly_same_name;
 use crate::syntax::patterns::bound_names;
 use crate::syntax::places::Place;
-use crate::syntax::scopes::{self, Binding, Mark};
-use crate::syntax::std_methods::{self, Fact};
-use crate::syntax::std_types::{EXCLUSIVE_POINTERS, PRIMITIVES};
+use crate::syntax::scopes::{Binding, Mark, Scopes};
 
-/// The variables in scope at one point of a walk. Every walk of one body numbers them alike.
+/// The variables in scope at one point of a pass. Every pass over one body numbers them alike.
 #[derive(Clone, Default)]
-pub struct Scopes {
-    visible: scopes::Scopes<Variable>,
+pub struct Variables {
+    visible: Scopes<Variable>,
     count: usize,
     /// The current statement of each open block, outermost first.
     pub statements: Vec<NodeId>,
@@ -26,23 +24,6 @@ struct Variable {
     hints: Hints,
     /// The block that it ends with, as an index of `statements`. `None` before that block is open.
     block: Option<usize>,
-}
-
-/// A wrong hint costs a transfer or a compile error, except that `ends_here` must be right.
-#[derive(Clone, Copy, Default)]
-pub struct Hints {
-    /// A number, which needs no guard.
-    pub scalar: bool,
-    /// An immutable shared reference, so every mention only reads.
-    pub frozen: bool,
-    /// A lock guard or the like, whose fields cannot be borrowed apart.
-    pub behind_deref: bool,
-    /// A `Vec`, so that assigning it to another variable is a plain move.
-    pub is_vec: bool,
-    /// Declared `mut`.
-    pub is_mutable: bool,
-    /// Certainly declared in this body, and dropped with its block.
-    pub ends_here: bool,
 }
 
 #[derive(Clone, PartialEq, Eq)]
@@ -60,7 +41,7 @@ pub struct Resolved {
     pub hints: Hints,
     /// The variable's name where it is declared.
     pub declared: Option<Ident>,
-    /// The current statement of the variable's own block, before which a guard can be declared.
+    /// The current statement of the variable's own block, before which a lease can be declared.
     pub statement: Option<NodeId>,
 }
 
@@ -79,33 +60,33 @@ impl Resolved {
     }
 }
 
-impl Scopes {
+impl Variables {
     pub fn of_function(signature: &Signature) -> Self {
-        let mut scopes = Self::default();
-        let start = scopes.mark();
+        let mut variables = Self::default();
+        let start = variables.mark();
         for input in &signature.inputs {
             match input {
-                FnArg::Typed(typed) => scopes.bind(&Pat::Type(typed.clone()), None),
+                FnArg::Typed(typed) => variables.bind(&Pat::Type(typed.clone()), None),
                 FnArg::Receiver(receiver) => {
                     let hints = match &receiver.kind {
                         ReceiverKind::Typed(_, ty) => Hints::of_type(ty),
                         _ => Hints { frozen: is_shared(receiver), ..Hints::default() },
                     };
-                    scopes.push(&Ident::new("self", receiver.self_token.span), hints);
+                    variables.push(&Ident::new("self", receiver.self_token.span), hints);
                 }
             }
         }
-        scopes.open_since(start);
-        scopes
+        variables.open_since(start);
+        variables
     }
 
-    /// The scopes at the start of a closure or async block here.
+    /// The variables at the start of a closure or async block here.
     pub fn enclosed<'a>(&self, parameters: impl IntoIterator<Item = &'a Pat>) -> Self {
-        let mut scopes = Self { statements: Vec::new(), ..self.clone() };
-        scopes.visible.all().for_each(|variable| variable.hints.ends_here = false);
-        parameters.into_iter().for_each(|pat| scopes.bind(pat, None));
-        scopes.visible.all().for_each(|variable| variable.block = Some(0));
-        scopes
+        let mut variables = Self { statements: Vec::new(), ..self.clone() };
+        variables.visible.all().for_each(|variable| variable.hints.ends_here = false);
+        parameters.into_iter().for_each(|pat| variables.bind(pat, None));
+        variables.visible.all().for_each(|variable| variable.block = Some(0));
+        variables
     }
 
     /// A value for [`Self::close`] and [`Self::open_since`].
@@ -122,7 +103,8 @@ impl Scopes {
         self.visible.since(mark).for_each(|variable| variable.block = Some(self.statements.len()));
     }
 
-    /// Says that they end with the current block. Unless `certain`, the names may mean older variables.
+    /// Says that the variables bound since `mark` end with the current block.
+    /// Unless `certain`, the names may mean older variables.
     pub fn settle_since(&mut self, mark: Mark, certain: bool) {
         for variable in self.visible.since(mark) {
             variable.block = Some(self.statements.len() - 1);
@@ -177,7 +159,7 @@ impl Scopes {
         }
     }
 
-    /// The variables that the place's root seems to hide, but may mean if it comes from another macro.
+    /// The older variables of the same spelling, if hygiene leaves it possible that the place means one of them.
     pub fn hidden_by(&self, place: &Place) -> Vec<Root> {
         let mut named = self.named(place);
         if named.next().is_none_or(|innermost| certainly_same_name(&innermost.name, &place.root)) {
@@ -189,54 +171,4 @@ impl Scopes {
     fn named(&self, place: &Place) -> impl Iterator<Item = &Binding<Variable>> {
         place.lone_root().into_iter().flat_map(|name| self.visible.namesakes(name).rev())
     }
-}
-
-impl Hints {
-    fn of_type(ty: &Type) -> Self {
-        match ty {
-            Type::Group(inner) => Self::of_type(&inner.elem),
-            Type::Reference(reference) => Self {
-                frozen: reference.mutability.is_none(),
-                behind_deref: Self::of_type(&reference.elem).behind_deref,
-                ..Self::default()
-            },
-            Type::Path(path) => {
-                let last = path.path.segments.last();
-                let is_in = |names: &[&str]| last.is_some_and(|last| names.iter().any(|it| last.ident == it));
-                Self {
-                    scalar: is_in(PRIMITIVES),
-                    behind_deref: is_in(EXCLUSIVE_POINTERS),
-                    is_vec: is_in(&["Vec"]),
-                    ..Self::default()
-                }
-            }
-            _ => Self::default(),
-        }
-    }
-
-    fn of_value(value: &Expr) -> Self {
-        let scalar = Self { scalar: true, ..Self::default() };
-        match bare(value) {
-            Expr::Binary(_) | Expr::Range(_) => scalar,
-            Expr::Lit(literal) if !matches!(literal.lit, syn::Lit::ByteStr(_)) => scalar,
-            Expr::Unary(unary) if !matches!(unary.op, UnOp::Deref(_)) => scalar,
-            Expr::Macro(call) => Self { is_vec: call.mac.path.is_ident("vec"), ..Self::default() },
-            Expr::Cast(cast) => Self::of_type(&cast.ty),
-            Expr::Reference(reference) => Self { frozen: reference.mutability.is_none(), ..Self::default() },
-            Expr::Try(inner) => Self::of_value(&inner.expr),
-            Expr::Await(inner) => Self::of_value(&inner.base),
-            Expr::MethodCall(call) => match call.method.to_string().trim_start_matches("try_") {
-                "len" => scalar,
-                "to_vec" => Self { is_vec: true, ..Self::default() },
-                name if std_methods::has(name, Fact::Locks) => Self { behind_deref: true, ..Self::default() },
-                name if std_methods::has(name, Fact::Unwraps) => Self::of_value(&call.receiver),
-                _ => Self::default(),
-            },
-            _ => Self::default(),
-        }
-    }
-}
-
-pub fn is_shared(receiver: &Receiver) -> bool {
-    matches!(receiver.kind, ReceiverKind::Reference(_, _, None))
 }

@@ -4,16 +4,16 @@ use syn::{Expr, ExprUnary, UnOp};
 
 use super::emit;
 use super::flow::NodeId;
-use super::plan::{Guard, counterparts};
-use super::scopes::Resolved;
-use super::walk::Walker;
+use super::leases::{Lease, counterparts};
+use super::rewriter::Rewriter;
+use super::variables::Resolved;
 use crate::syntax::bare;
 use crate::syntax::places::Place;
 
-impl Walker<'_> {
+impl Rewriter<'_> {
     /// Rewrites a statement that needs none of the elements of the arrays that it names.
-    /// Returns the guards that it has seen to.
-    pub fn special(
+    /// Returns the numbers of the leases that need no other setup, and the new statement.
+    pub fn shortcut(
         &self,
         expr: &Expr,
         exchange: Option<&Exchange>,
@@ -23,45 +23,46 @@ impl Walker<'_> {
             return self.exchange(expr, exchange);
         }
         if let Some((to, from)) = self.handover(expr) {
-            let (new, old) = (self.guard_for_host(&to.place)?, self.guard_for_host(&from.place)?);
-            let is_last = old.facts.observed[start] && !old.facts.observed[self.unit.rest];
+            let (new, old) = (self.lease_for_host(&to.place)?, self.lease_for_host(&from.place)?);
+            let is_last = old.facts.observed[start] && !old.facts.observed[self.current.rest];
             return is_last.then(|| {
                 (vec![new.number, old.number], emit::handover(expr, (new, &to.place), (old, &from.place)))
             });
         }
-        let is_held = |guard: &&Guard| guard.written && guard.facts.held[start];
-        if let Some(guard) = overwritten(expr).and_then(|place| self.guard_of(&place)).filter(is_held) {
-            return Some((vec![guard.number], guard.overwrite(expr)));
+        let is_held = |lease: &&Lease| lease.written && lease.facts.held[start];
+        if let Some(lease) = overwritten(expr).and_then(|place| self.lease_of(&place)).filter(is_held) {
+            return Some((vec![lease.number], lease.overwrite(expr)));
         }
-        let guard = self.guard_of(&dropped(expr).filter(|_| !self.calls_variable(expr))?).filter(is_held)?;
-        (!guard.facts.observed[self.unit.rest]).then(|| (vec![guard.number], guard.drop_array(expr)))
+        let lease = self.lease_of(&dropped(expr).filter(|_| !self.calls_variable(expr))?).filter(is_held)?;
+        (!lease.facts.observed[self.current.rest]).then(|| (vec![lease.number], lease.drop_array(expr)))
     }
 
     /// The two variables of a statement `a = b` that moves a `Vec`.
     pub fn handover(&self, expr: &Expr) -> Option<(Resolved, Resolved)> {
         let Expr::Assign(assign) = expr else { return None };
-        let variable = |side| Place::of(side).filter(Place::is_root).map(|place| self.scopes.resolve(&place));
+        let variable =
+            |side| Place::of(side).filter(Place::is_root).map(|place| self.variables.resolve(&place));
         let (to, from) = (variable(&assign.left)?, variable(&assign.right)?);
         let is_plain =
-            to.hints.is_mutable && from.hints.is_vec && self.scopes.hidden_by(&to.place).is_empty();
+            to.hints.is_mutable && from.hints.is_vec && self.variables.hidden_by(&to.place).is_empty();
         (is_plain && to.root != from.root).then_some((to, from))
     }
 
     fn exchange(&self, expr: &Expr, exchange: &Exchange) -> Option<(Vec<usize>, Expr)> {
         let sides = self.resolve_all(&exchange.sides);
         let mut moves = Vec::new();
-        for guard in self.declared.iter().filter(|guard| sides[0].contains(&guard.array)) {
-            let Some(parts) = counterparts(&sides, &guard.array) else { continue };
-            let guards: Option<Vec<_>> = parts.iter().map(|part| self.guard_for_host(&part.place)).collect();
-            if let Some(guards) = guards {
-                let sources = exchange.sources.iter().map(|&side| guards[side]);
+        for lease in self.declared.iter().filter(|lease| sides[0].contains(&lease.array)) {
+            let Some(parts) = counterparts(&sides, &lease.array) else { continue };
+            let leases: Option<Vec<_>> = parts.iter().map(|part| self.lease_for_host(&part.place)).collect();
+            if let Some(leases) = leases {
+                let sources = exchange.sources.iter().map(|&side| leases[side]);
                 moves.extend(
-                    guards.iter().zip(parts).zip(sources).map(|((&to, part), from)| (to, part.place, from)),
+                    leases.iter().zip(parts).zip(sources).map(|((&to, part), from)| (to, part.place, from)),
                 );
             }
         }
-        let guards: Vec<_> = moves.iter().map(|(guard, ..)| guard.number).collect();
-        (!moves.is_empty()).then(|| (guards, emit::exchange(expr, &moves)))
+        let leases: Vec<_> = moves.iter().map(|(lease, ..)| lease.number).collect();
+        (!moves.is_empty()).then(|| (leases, emit::exchange(expr, &moves)))
     }
 }
 

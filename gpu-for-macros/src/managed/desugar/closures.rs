@@ -1,63 +1,26 @@
-//! Respells a few forms before the analysis, which then needs to know nothing of them.
+//! Closures that are bound to a name before a loop runs them.
 
-use quote::{ToTokens, quote, quote_spanned};
+use quote::ToTokens;
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
-use syn::visit::{self, Visit};
 use syn::visit_mut::{self, VisitMut};
-use syn::{
-    Block, Expr, ExprClosure, ExprParen, Ident, Item, Macro, Pat, PatIdent, Stmt, parse_quote_spanned,
-};
+use syn::{Block, Expr, ExprClosure, Ident, Item, Macro, Pat, PatIdent, Stmt, parse_quote_spanned};
 
-use super::effect::is_pure;
-use super::macros::{self, Arguments, LocalMacros, words};
-use super::mentions::{self, Use};
-use crate::expand::invocation;
+use crate::managed::macros::{self, Arguments, LocalMacros};
+use crate::managed::mentions::{self, Use};
+use crate::managed::tokens::words;
 use crate::syntax::bare;
 use crate::syntax::hygiene::{generated, same_name, same_spelling};
 use crate::syntax::macros::Known;
-use crate::syntax::places::Place;
-
-pub fn body(body: &mut Block) {
-    Groups.visit_block_mut(body);
-    if macros::may_contain_loop(body) {
-        let macros = LocalMacros::of(body);
-        NamedClosures { macros: &macros }.visit_block_mut(body);
-        let mut arrays = Arrays(Vec::new());
-        arrays.visit_block(body);
-        Assertions { arrays: arrays.0, macros: &macros }.visit_block_mut(body);
-    }
-}
-
-/// rustc ignores the invisible groups of a macro's output, which would change `x * $sum`.
-pub fn parenthesise_groups(expr: &mut Expr) {
-    Groups.visit_expr_mut(expr);
-}
-
-struct Groups;
-
-impl VisitMut for Groups {
-    fn visit_expr_mut(&mut self, expr: &mut Expr) {
-        use Expr::*;
-        visit_mut::visit_expr_mut(self, expr);
-        let Group(group) = expr else { return };
-        let (span, inner) = (generated(group.span()), std::mem::replace(&mut *group.expr, Expr::PLACEHOLDER));
-        *expr = match inner {
-            Path(_) | Lit(_) | Field(_) | Index(_) | Closure(_) | Range(_) | Tuple(_) | Block(_)
-            | Macro(_) => inner,
-            _ => Paren(ExprParen {
-                attrs: Vec::new(),
-                paren_token: syn::token::Paren(span),
-                expr: inner.into(),
-            }),
-        };
-    }
-}
 
 /// Translates each `let op = |i| ..;` that is handed to a loop.
 ///
 /// Where the closure means the same at the loop it is moved there, so that its arrays stay on the
 /// device. Otherwise it is wrapped in `gpu_closure!`.
+pub fn translate(body: &mut Block, macros: &LocalMacros) {
+    NamedClosures { macros }.visit_block_mut(body);
+}
+
 struct NamedClosures<'a> {
     macros: &'a LocalMacros,
 }
@@ -205,60 +168,6 @@ impl VisitMut for Uses<'_> {
             }
         }
         arguments.store(mac, &before);
-    }
-
-    fn visit_item_mut(&mut self, _: &mut Item) {}
-}
-
-/// The names of the variables in which loops index something.
-struct Arrays(Vec<String>);
-
-impl<'ast> Visit<'ast> for Arrays {
-    fn visit_macro(&mut self, mac: &'ast Macro) {
-        let indexed = invocation::captures(mac).into_iter().flatten().filter(|capture| capture.indexed);
-        self.0.extend(indexed.filter_map(|capture| Some(Place::of(&capture.place)?.name)));
-        visit::visit_macro(self, mac);
-    }
-}
-
-/// Spells out an `assert!` about an array as an `if`, so that only a failure needs the whole array.
-struct Assertions<'a> {
-    arrays: Vec<String>,
-    macros: &'a LocalMacros,
-}
-
-impl Assertions<'_> {
-    fn spelt_out(&self, mac: &Macro) -> Option<Expr> {
-        let Known::Assert { debug } = Known::of(mac)? else { return None };
-        let at = mac.path.span();
-        let enabled = debug.then(|| quote_spanned!(generated(at)=> ::core::cfg!(debug_assertions) &&));
-        let names_array =
-            macros::places_in(mac.tokens.clone()).iter().any(|(p, _)| self.arrays.contains(&p.name));
-        let arguments = Arguments::of(mac).filter(|_| names_array && !self.macros.define(mac))?;
-        let (condition, message) = arguments.list.split_first()?;
-        // With no message the macro quotes its condition, so it has to evaluate that again.
-        let failure = match message {
-            [] => is_pure(condition).then(|| quote!(#mac))?,
-            // The macro may be the user's own, which need not panic.
-            _ => {
-                let (path, holds) = (&mac.path, Ident::new("__holds", generated(at)));
-                quote_spanned!(at=> let #holds = false; #path!(#holds, #(#message),*))
-            }
-        };
-        syn::parse2(quote_spanned!(generated(at)=> if #enabled !(#condition) { #failure; })).ok()
-    }
-}
-
-impl VisitMut for Assertions<'_> {
-    fn visit_stmt_mut(&mut self, statement: &mut Stmt) {
-        match statement {
-            Stmt::Macro(call) if call.attrs.is_empty() => {
-                if let Some(expr) = self.spelt_out(&call.mac) {
-                    *statement = Stmt::Expr(expr, None);
-                }
-            }
-            _ => visit_mut::visit_stmt_mut(self, statement),
-        }
     }
 
     fn visit_item_mut(&mut self, _: &mut Item) {}

@@ -1,0 +1,123 @@
+//! Finds what a closure captures, and the role of each capture: read, written, or an accumulator.
+
+use super::place::is_generic_unit;
+use super::{FreeNames, Lowerer};
+use crate::ir::*;
+use crate::syntax::places::{Place, PlaceExpr, is_subslice};
+
+impl Lowerer {
+    /// The parts of a place expression, if its root is declared outside the closure and so is captured.
+    pub(super) fn outside<'a>(&mut self, expr: &'a syn::Expr) -> Option<PlaceExpr<'a>> {
+        let outside = PlaceExpr::of(expr)?;
+        let name = outside.place.lone_root()?;
+        if self.free_names == FreeNames::Constants
+            || self.resolve(name).is_some()
+            || is_generic_unit(name)
+            || self.is_item(name)
+        {
+            return None;
+        }
+        Some(outside)
+    }
+
+    /// Lowers one use of a capture.
+    pub(super) fn access(&mut self, outside: &PlaceExpr<'_>, effect: Effect) -> Access {
+        let capture = self.capture(outside, effect);
+        let mut access = Access { capture, index: None, probe: None, steps: Vec::new(), effect };
+        let [syn::Expr::Index(first), rest @ ..] = &outside.steps[..] else { return access };
+        let index = self.value(&first.index);
+        let is_written = self.unit.captures[capture].role != Role::Read;
+        let mut is_slice = is_written && matches!(index.kind, Kind::Range { .. });
+        // A written capture is one of std's arrays, so only an index of a user's type can overload `[]`.
+        if !(is_slice || is_written && index.is_primitive(&self.unit)) {
+            let left = self.unit.captures[capture].slot.unwrap_or_else(|| self.slot());
+            self.unit.captures[capture].slot = Some(left);
+            let slots = [left, self.slot()];
+            access.probe = Some(self.probe_of("Index", slots, first.bracket_token.span.join()));
+        }
+        access.index = Some(Box::new(index));
+        for step in rest {
+            is_slice &= is_subslice(step);
+            access.steps.push(self.step(step, !is_slice));
+        }
+        if is_written && !access.is_by_reference() {
+            for step in &mut access.steps {
+                if let Step::Field(member, probe) = step {
+                    *probe = Some(self.certain_probe("Deref", syn::spanned::Spanned::span(member)));
+                }
+            }
+        }
+        access
+    }
+
+    /// Whether the loop indexes this place with `[y, x]` or `(y, x)`, which no slice allows.
+    pub(super) fn has_axes(&self, outside: &PlaceExpr<'_>) -> bool {
+        self.with_axes.contains(&outside.place.without_derefs())
+    }
+
+    /// Finds or adds the capture that a place expression starts with.
+    fn capture(&mut self, outside: &PlaceExpr<'_>, effect: Effect) -> CaptureId {
+        let indexed = !outside.steps.is_empty();
+        let implied = match effect {
+            Effect::Accumulate(_) if !indexed => Role::Accumulator,
+            _ if effect.writes() => Role::WrittenArray,
+            _ => Role::Read,
+        };
+        // Indexing follows references by itself, so `a`, `*a` and `**a` are one array.
+        let array = outside.place.without_derefs();
+        let is_written = self.written.iter().any(|(it, role)| *role == Role::WrittenArray && *it == array);
+        let is_array = indexed || is_written || effect == Effect::Length || implied == Role::WrittenArray;
+        let place = if is_array { array } else { outside.place.clone() };
+        if outside.has_axes() {
+            self.with_axes.push(place.clone());
+        }
+
+        let known = self.written.iter().find(|(written, _)| *written == place).map(|(_, role)| *role);
+        if known.is_none() && implied != Role::Read {
+            self.written.push((place.clone(), implied));
+        }
+        let role = known.unwrap_or(implied);
+        let spelling = place.spelling();
+        if (role == Role::Accumulator) != (implied == Role::Accumulator) {
+            let message = format!(
+                "`{spelling}` is an accumulator, so it has no value until the loop ends; \
+                 for a running total, such as the next free position of an output, use `gpu_scan!`"
+            );
+            self.error(&place.expr, message);
+        }
+
+        let scope = self.importing_scope(&place, role, is_array);
+        // `w.x` and `(*w).x` may be two fields, so what is only read is borrowed once for each spelling.
+        let is_same = |(known, capture): (&Place, &Capture)| {
+            capture.scope == scope
+                && if role == Role::Read { known.is_exactly(&place) } else { *known == place }
+        };
+        let id = self.captured.iter().zip(&self.unit.captures).position(is_same).unwrap_or_else(|| {
+            self.unit.captures.push(Capture {
+                place: place.expr.clone(),
+                spelling,
+                role,
+                indexed: false,
+                called: false,
+                scope,
+                slot: None,
+            });
+            self.captured.push(place);
+            self.captured.len() - 1
+        });
+        self.unit.captures[id].indexed |= indexed;
+        id
+    }
+
+    /// The scope in which to borrow a capture whose name a `use` in the body may import. Anything written, and an
+    /// array that several scopes use, must be a single capture. For those rustc confirms that no import has the name.
+    fn importing_scope(&mut self, place: &Place, role: Role, is_array: bool) -> Option<ScopeId> {
+        let name = &place.root;
+        let is_shared = is_array && self.first_captured.iter().filter(|it| it.is_exactly(place)).count() > 1;
+        if role == Role::Read && (!is_shared || crate::syntax::is_capitalised(name)) {
+            return self.may_import(name, None).pop();
+        }
+        self.confirm_not_hidden(name, None);
+        None
+    }
+}
