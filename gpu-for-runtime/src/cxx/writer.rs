@@ -57,6 +57,18 @@ impl Writer {
         self.braces(head, members, "};");
     }
 
+    /// `namespace name { contents }`, which are not indented.
+    pub fn namespace(&mut self, name: &str, contents: impl FnOnce(&mut Self)) {
+        self.line(format_args!("namespace {name} {{"));
+        contents(self);
+        self.line(format_args!("}}  // namespace {name}"));
+    }
+
+    /// Whole lines that are already laid out.
+    pub fn verbatim(&mut self, lines: &str) {
+        self.text += lines;
+    }
+
     fn braces(&mut self, head: impl Display, body: impl FnOnce(&mut Self), end: &str) {
         self.line(format_args!("{head} {{"));
         self.depth += 1;

@@ -156,7 +156,7 @@ fn dispatch(
         }
         args.push_shapes();
         let launch = Launch { program, space: *space, args: &args, total };
-        match execute::run(gpu, &launch, &linked.latest_plan.get(program, space, &args), &linked.variants) {
+        match execute::run(gpu, &launch, &linked.latest_plan.get(program, space, &args), &linked.kernels) {
             Ok(events) => {
                 profile::count(|used| used.gpu_loops += 1);
                 for event in &events {

@@ -8,7 +8,7 @@ use crate::link::{Describers, Linker, dispatchers};
 use crate::model::summary::Summary;
 use crate::model::{Primitive, Program};
 use crate::plan::LatestPlan;
-use crate::schedule::Variants;
+use crate::schedule::Kernels;
 
 /// The `static` of one expansion, which all instantiations of a generic function share.
 pub struct Site {
@@ -24,7 +24,7 @@ pub(super) struct Instantiation {
     pub program: Program,
     pub describers: Describers,
     pub latest_plan: LatestPlan,
-    pub variants: Variants,
+    pub kernels: Kernels,
     next: OnceLock<&'static Instantiation>,
 }
 
@@ -71,7 +71,7 @@ impl Site {
                     program,
                     describers,
                     latest_plan: LatestPlan::default(),
-                    variants: Variants::default(),
+                    kernels: Kernels::default(),
                     next: OnceLock::new(),
                 }))
             });

@@ -6,12 +6,13 @@ use std::sync::{Mutex, MutexGuard};
 
 use super::Job;
 use super::operand::Operand;
+use super::part::Reply;
 use crate::base::audit::{self, POISON};
 use crate::base::error::{Cause, Result};
 use crate::base::lock;
 use crate::driver::Stream;
 use crate::memory::Buffer;
-use crate::schedule::{Claim, Reply, Results};
+use crate::schedule::{Claim, Results};
 
 /// The audit of one part.
 pub struct Audit<'a> {
@@ -69,7 +70,7 @@ impl<'a> Audit<'a> {
         let exclusive =
             job.plan.arrays[operand.arg].exclusive && job.launch.program.uses_whole_elements(operand.arg);
         let wants_marks =
-            operand.writes() && (exclusive || operand.overwritten) && job.kernel.marks_uses(operand.arg);
+            operand.writes() && (exclusive || operand.overwritten) && job.scheduled.marks_uses(operand.arg);
         let marks = match wants_marks.then(|| job.gpu.allocate(mark_bytes(count))).transpose() {
             // A launch that streams has no room to spare.
             Err(error) if error.cause == Cause::OutOfMemory => None,
@@ -96,9 +97,9 @@ impl<'a> Audit<'a> {
     #[cold]
     pub unsafe fn end(self, reply: Option<Reply>) -> Result<()> {
         let Reply { address, bytes } = reply.expect("an audited kernel replies");
-        let mut results = Results::new(self.job.kernel);
+        let mut results = Results::new(self.job.scheduled);
         // SAFETY: the caller vouches for the reply.
-        results.absorb(self.job.kernel, &unsafe { self.download(address, bytes) }?);
+        results.absorb(self.job.scheduled, &unsafe { self.download(address, bytes) }?);
         if let Some(finding) = results.false_claim() {
             self.refute(format_args!("{finding}"));
         }

@@ -31,7 +31,7 @@ use crate::memory::transfer::Direction;
 use crate::memory::{Buffer, Gpu, Session, Transfer};
 use crate::model::{Event, Primitive};
 use crate::plan::Plan;
-use crate::schedule::{Hardware, Kernel, Results, Variants};
+use crate::schedule::{Hardware, Kernels, Results, Scheduled};
 
 /// By argument: where element 0 of an array would be on the device.
 type Addresses = SmallVec<[u64; 12]>;
@@ -41,7 +41,7 @@ struct Job<'a> {
     gpu: &'static Gpu,
     launch: &'a Launch<'a>,
     plan: &'a Plan,
-    kernel: &'a Kernel<'a>,
+    scheduled: &'a Scheduled<'a>,
     compiled: Compiled,
     /// Whether a kernel of the present batch has been queued.
     launched: AtomicBool,
@@ -70,16 +70,16 @@ pub fn run(
     gpu: &'static Gpu,
     launch: &Launch<'_>,
     plan: &Plan,
-    variants: &'static Variants,
+    kernels: &'static Kernels,
 ) -> Result<Vec<Event>> {
-    let kernel =
-        Kernel::choose(launch, plan, variants, Hardware { multiprocessors: gpu.card.multiprocessors });
-    let compiled = gpu.compiled(kernel.variant())?;
+    let scheduled =
+        Scheduled::new(launch, plan, kernels, Hardware { multiprocessors: gpu.card.multiprocessors });
+    let compiled = gpu.compiled(scheduled.kernel())?;
     let job = Job {
         gpu,
         launch,
         plan,
-        kernel: &kernel,
+        scheduled: &scheduled,
         compiled,
         launched: false.into(),
         irreversible: false.into(),
@@ -92,7 +92,7 @@ pub fn run(
         .filter_map(|operand| operand.mirror)
         .try_for_each(|mirror| mirror.leave_other_devices(gpu))?;
 
-    let mut progress = Progress { results: Results::new(&kernel), whole: Vec::new(), streams: false };
+    let mut progress = Progress { results: Results::new(&scheduled), whole: Vec::new(), streams: false };
     let outcome =
         gpu.session(|session| match job.batch(session, &mut progress, &operands, 0..job.positions()) {
             Err(error) if job.only_lacked_room(&error) => {
@@ -101,7 +101,7 @@ pub fn run(
             outcome => outcome,
         });
     match outcome {
-        Ok(()) => Ok(progress.results.finish(&kernel)),
+        Ok(()) => Ok(progress.results.finish(&scheduled)),
         Err(error) if job.irreversible.into_inner() => {
             let message =
                 format!("a loop stopped after it had changed some of its elements, because {error}");
@@ -130,7 +130,7 @@ impl<'a> Job<'a> {
             let Some(mirror) = operand.mirror else { continue };
             if succeeded {
                 mirror.accept(self.gpu, operand.written.clone());
-                if self.kernel.is_audited() {
+                if self.scheduled.is_audited() {
                     mirror.poison_host(operand.written.clone());
                 }
             }
@@ -191,7 +191,7 @@ impl<'a> Job<'a> {
         for operand in operands {
             if let Some(mirror) = operand.mirror {
                 mirror.send(session, if operand.overwritten { 0..0 } else { operand.span.clone() })?;
-                if self.kernel.is_audited() {
+                if self.scheduled.is_audited() {
                     mirror.poison_device(session)?;
                 }
             }
@@ -245,7 +245,7 @@ impl<'a> Job<'a> {
         // SAFETY: the stream is idle, and nothing else uses the ring meanwhile.
         unsafe {
             if let Some(reply) = part.reply(&slot)? {
-                results.absorb(self.kernel, &reply);
+                results.absorb(self.scheduled, &reply);
             }
             if !results.failed() {
                 self.commit(packed);
@@ -265,7 +265,7 @@ impl<'a> Job<'a> {
             _ => false,
         };
         let rounds = self.launch.total.is_some() || self.launch.args.list().iter().any(is_float);
-        !self.kernel.is_ordered() && !self.launch.program.prints && (streams || !rounds)
+        !self.scheduled.is_ordered() && !self.launch.program.prints && (streams || !rounds)
     }
 
     /// Notes that the results of these operands are reaching the user.

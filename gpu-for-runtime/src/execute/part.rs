@@ -1,7 +1,6 @@
 //! One kernel launch, with the spans of host arrays that travel in the same slot.
 
 use std::borrow::Cow;
-use std::ffi::c_void;
 use std::ops::Range;
 use std::slice;
 use std::sync::atomic::Ordering;
@@ -11,12 +10,11 @@ use smallvec::SmallVec;
 use super::audit::Audit;
 use super::operand::{self, Operand};
 use super::{Addresses, Job};
-use crate::base::error::{DeviceError, Result};
+use crate::base::error::Result;
 use crate::driver::Stream;
 use crate::memory::staging::{REPLY_BYTES, Slot};
 use crate::memory::{Buffer, Transfer};
-use crate::model::GridShape;
-use crate::schedule::{Claim, Queue, Reply, Results};
+use crate::schedule::{Claim, Grids, Results};
 
 /// A part that has been queued.
 pub struct Part {
@@ -25,6 +23,13 @@ pub struct Part {
     reply: Option<Reply>,
     pub bytes_up: u64,
     _memory: Workspace,
+}
+
+/// The device memory that holds what a part has to say, once it has finished.
+#[derive(Clone, Copy)]
+pub struct Reply {
+    pub address: u64,
+    pub bytes: usize,
 }
 
 /// The device memory that a part has to itself.
@@ -107,18 +112,16 @@ impl Part {
             if up > 0 {
                 stream.upload(twin, slot.data.host, up)?;
             }
-            let mut queue = StreamQueue { job, stream, memory: &mut memory };
-            let mut enqueue = |positions, claims: &[Claim]| {
-                job.kernel.enqueue(&mut queue, positions, addresses, job.compiled.can_fail, earlier, claims)
-            };
-            let reply = if job.kernel.is_audited() {
-                let operands = operand::narrow(job.launch, batch, positions.clone());
+            let grids = job.scheduled.grids(positions.clone(), addresses, job.compiled.can_fail);
+            let mut enqueue = |claims: &[Claim]| enqueue(job, stream, &mut memory, &grids, earlier, claims);
+            let reply = if job.scheduled.is_audited() {
+                let operands = operand::narrow(job.launch, batch, positions);
                 let audit = Audit::begin(job, stream, &operands, addresses)?;
-                let reply = enqueue(positions, &audit.claims)?;
+                let reply = enqueue(&audit.claims)?;
                 audit.end(reply)?;
                 reply
             } else {
-                enqueue(positions, &[])?
+                enqueue(&[])?
             };
             if down > up_only {
                 stream.download(slot.data.at(up_only).host, twin + up_only as u64, down - up_only)?;
@@ -186,68 +189,46 @@ impl Workspace {
     }
 }
 
-struct StreamQueue<'q, 'a> {
-    job: &'q Job<'a>,
+/// Prepares the scratch memory of a part, and queues its grids.
+///
+/// # Safety
+/// Each array must be where the grids were told that it is.
+#[inline]
+unsafe fn enqueue(
+    job: &Job<'_>,
     stream: Stream,
-    memory: &'q mut Workspace,
-}
-
-impl Queue for StreamQueue<'_, '_> {
-    type Error = DeviceError;
-
-    fn scratch(&mut self, bytes: usize) -> Result<u64> {
-        self.memory.take(self.job, bytes)
+    memory: &mut Workspace,
+    grids: &Grids<'_>,
+    earlier: Option<&Results>,
+    claims: &[Claim],
+) -> Result<Option<Reply>> {
+    let base = memory.take(job, grids.scratch.as_ref().map_or(0, |scratch| scratch.bytes))?;
+    // SAFETY: each offset is within the scratch memory, and the bytes are pageable.
+    let upload =
+        |offset, bytes: &[u8]| unsafe { stream.upload(base + offset as u64, bytes.as_ptr(), bytes.len()) };
+    if let Some(scratch) = &grids.scratch {
+        // SAFETY: the range is within the scratch memory.
+        unsafe { stream.set(base + scratch.zeroed.start as u64, 0, scratch.zeroed.len()) }?;
+        if !claims.is_empty() {
+            upload(scratch.claims, &Claim::bytes(claims))?;
+        }
     }
-
-    fn zero(&mut self, address: u64, bytes: usize) -> Result<()> {
-        // SAFETY: a kernel names only its scratch memory.
-        unsafe { self.stream.set(address, 0, bytes) }
-    }
-
-    fn upload(&mut self, address: u64, bytes: &[u8]) -> Result<()> {
-        // SAFETY: a kernel names only its scratch memory, and its bytes are pageable.
-        unsafe { self.stream.upload(address, bytes.as_ptr(), bytes.len()) }
-    }
-
-    #[inline]
-    unsafe fn launch(&mut self, shape: GridShape, parameters: &mut [*mut c_void]) -> Result<()> {
-        // SAFETY: the caller vouches for the parameters.
-        unsafe { self.stream.launch(self.job.compiled.function, shape, parameters) }?;
-        self.job.launched.store(true, Ordering::Relaxed);
+    grids.try_for_each(base, earlier, |shape, parameters| {
+        if let Some(scratch) = grids.scratch.as_ref().filter(|_| !parameters.spilled.is_empty()) {
+            upload(scratch.spill, parameters.spilled)?;
+        }
+        // SAFETY: the entry was written from the same list of parameters, and the caller answers for the arrays.
+        unsafe { stream.launch(job.compiled.function, shape, parameters.pointers) }?;
+        job.launched.store(true, Ordering::Relaxed);
         Ok(())
-    }
+    })?;
+    let reply = grids.scratch.as_ref().and_then(|scratch| scratch.reply.as_ref());
+    Ok(reply.map(|reply| Reply { address: base + reply.start as u64, bytes: reply.len() }))
 }
 
 /// The scratch memory that a part of this many positions would ask for.
 pub fn scratch_bytes(job: &Job<'_>, positions: u64) -> usize {
-    struct Rehearsal;
-    impl Queue for Rehearsal {
-        /// The answer, which ends the rehearsal.
-        type Error = usize;
-        fn scratch(&mut self, bytes: usize) -> Result<u64, usize> {
-            Err(bytes)
-        }
-        fn zero(&mut self, _: u64, _: usize) -> Result<(), usize> {
-            Ok(())
-        }
-        fn upload(&mut self, _: u64, _: &[u8]) -> Result<(), usize> {
-            Ok(())
-        }
-        unsafe fn launch(&mut self, _: GridShape, _: &mut [*mut c_void]) -> Result<(), usize> {
-            Ok(())
-        }
-    }
-    let (addresses, earlier) = (job.no_addresses(), Results::new(job.kernel));
-    // SAFETY: nothing is launched.
-    let asked = unsafe {
-        job.kernel.enqueue(
-            &mut Rehearsal,
-            0..positions,
-            &addresses,
-            job.compiled.can_fail,
-            Some(&earlier),
-            &[],
-        )
-    };
-    asked.err().unwrap_or(0)
+    let addresses = job.no_addresses();
+    let grids = job.scheduled.grids(0..positions, &addresses, job.compiled.can_fail);
+    grids.scratch.map_or(0, |scratch| scratch.bytes)
 }

@@ -106,12 +106,12 @@ impl Pieces for Pipeline<'_, '_> {
     }
 
     fn end(&self, (chunk, part): Self::Pending, slot: Slot) -> Result<bool> {
-        let kernel = self.job.kernel;
+        let scheduled = self.job.scheduled;
         // SAFETY: the stream is idle, and the slot is still this chunk's.
         let reply = unsafe { part.reply(&slot) }?;
         let failed = reply.as_ref().is_some_and(|reply| {
-            let mut alone = Results::new(kernel);
-            alone.absorb(kernel, reply);
+            let mut alone = Results::new(scheduled);
+            alone.absorb(scheduled, reply);
             alone.failed()
         });
         if !failed {
@@ -125,7 +125,7 @@ impl Pieces for Pipeline<'_, '_> {
         early.insert(chunk, reply);
         while let Some(reply) = early.remove(next) {
             if let Some(reply) = reply.filter(|_| !results.failed()) {
-                results.absorb(kernel, &reply);
+                results.absorb(scheduled, &reply);
             }
             *next += 1;
         }

@@ -1,82 +1,176 @@
 //! Writes the `extern "C"` function, which makes the body's arguments and hands it to the schedule.
 
-use super::choice::{Argument, LaneUse, Mapping, Schedule, Sharing, plain_operation};
-use super::parameters::{Parameters, Source};
-use super::usage::Usage;
-use crate::args::{Arg, Launch};
+use std::fmt::Display;
 
-pub(super) fn write(
-    launch: &Launch<'_>,
-    schedule: &Schedule,
-    usages: &[Usage],
-    parameters: &Parameters,
-) -> String {
-    let mut entry = Entry { launch, schedule, usages, lines: Vec::new() };
-    let mut signature = Vec::new();
-    for parameter in &parameters.list {
-        let (cuda_type, name, offset) = (&parameter.cuda_type, &parameter.name, parameter.offset);
-        match parameter.source {
-            _ if parameter.spilled => {
-                entry.lines.push(format!("auto& {name} = *({cuda_type}*)(spill + {offset});"))
+use super::arguments::{Argument, Sharing, Use};
+use super::config::Config;
+use super::parameters::{Parameters, Source};
+use super::stencil::Terms;
+use super::{Work, tuning};
+use crate::cxx::writer::{Writer, braced, call, joined, list, template};
+use crate::model::summary::{Accumulation, TermId};
+
+pub(super) fn write(work: &Work<'_>, config: &Config, parameters: &Parameters) -> String {
+    let bounds =
+        ["schedule::threads".to_owned()].into_iter().chain(config.resident_blocks.map(|it| it.to_string()));
+    let head = format!(
+        "extern \"C\" __global__ void {} {}",
+        call("__launch_bounds__", bounds),
+        work.launch.program.name
+    );
+    Writer::text(|out| {
+        out.function(head, [signature(parameters)], |out| {
+            for parameter in parameters.list.iter().filter(|parameter| parameter.spilled) {
+                let (ty, name, offset) = (&parameter.cuda_type, &parameter.name, parameter.offset);
+                out.statement(format_args!("auto& {name} = *({ty}*)(spill + {offset})"));
             }
-            Source::Data(_) => signature.push(format!("\n    {cuda_type} __restrict__ {name}")),
-            Source::Value(_) | Source::Seed => {
-                signature.push(format!("\n    const GPU_IN_PLACE {cuda_type} {name}"))
-            }
-            Source::Report | Source::Start(_) | Source::Workspace => {
-                signature.push(format!("\n    {cuda_type} {name}"))
-            }
-            _ => signature.push(format!(" {cuda_type} {name}")),
-        }
-    }
-    entry.lines.push("schedule::open_report(report);".into());
-    entry.declare_axes();
-    (0..schedule.arguments.len()).for_each(|n| entry.declare_argument(n));
-    entry.run();
-    // A scan's blocks spend much of their time waiting, so it pays to have more of them than its registers would allow.
-    let is_simple_scan =
-        schedule.mapping == Mapping::Scan && schedule.rounds > 1 && plain_operation(launch).is_some();
-    let resident = if is_simple_scan { ", 4" } else { "" };
-    format!(
-        "extern \"C\" __global__ void __launch_bounds__(schedule::threads{resident}) {}({}) {{\n    {}\n}}\n",
-        launch.program.name,
-        signature.join(","),
-        entry.lines.join("\n    "),
-    )
+            out.statement("schedule::open_report(report)");
+            let mut entry = Entry { work, config, out, tallies: Vec::new() };
+            entry.declare_axes();
+            (0..config.arguments.len()).for_each(|n| entry.declare_argument(n));
+            entry.run();
+        });
+    })
 }
 
-struct Entry<'a> {
-    launch: &'a Launch<'a>,
-    schedule: &'a Schedule,
-    usages: &'a [Usage],
-    lines: Vec<String>,
+/// The parameters, with a line for each axis and each argument.
+fn signature(parameters: &Parameters) -> String {
+    let declarations = parameters.list.iter().filter(|parameter| !parameter.spilled).map(|parameter| {
+        let (ty, name) = (&parameter.cuda_type, &parameter.name);
+        match parameter.source {
+            Source::Data(_) => format!("\n    {ty} __restrict__ {name}"),
+            Source::Value(_) | Source::Seed => format!("\n    const GPU_IN_PLACE {ty} {name}"),
+            Source::Report | Source::Start(_) | Source::Workspace => format!("\n    {ty} {name}"),
+            _ => format!(" {ty} {name}"),
+        }
+    });
+    joined(declarations, ",")
+}
+
+/// An entry function that is being written. Its axes are `axis0`, `axis1` and `axis2`.
+pub(super) struct Entry<'a> {
+    pub work: &'a Work<'a>,
+    config: &'a Config,
+    out: &'a mut Writer,
+    tallies: Vec<String>,
+}
+
+/// What a schedule builds its call from.
+impl Entry<'_> {
+    /// `schedule::function(arguments.., partitioned arrays..)`
+    pub fn call<const N: usize>(&self, function: &str, arguments: [&str; N]) -> String {
+        call(
+            format_args!("schedule::{function}"),
+            arguments.map(String::from).into_iter().chain(self.partitioned()),
+        )
+    }
+
+    /// The axes, as a list of arguments.
+    pub fn axes(&self) -> String {
+        list((0..self.config.axis_types(self.work.launch.program).len()).map(|axis| format!("axis{axis}")))
+    }
+
+    /// The axes, as one sequence of iterations.
+    pub fn space(&self) -> String {
+        call("schedule::space", [self.axes()])
+    }
+
+    /// A term of the summary, if it can be evaluated with no risk of a panic.
+    pub fn term(&self, term: TermId) -> Option<String> {
+        Some(Terms { work: self.work, config: self.config, pitch: None }.spell(term)?.0)
+    }
+
+    /// Declares `body(indices.., partitions..)`, which runs one iteration. That of a reduction adds to a tally.
+    pub fn declare_body(&mut self) {
+        let Some(operation) = self.work.commuting_operation() else { return self.declare_body_of(&[]) };
+        self.out.statement(format_args!("{} total", tally(self.value_type(), operation)));
+        self.tallies.push("total".into());
+        let take = template("total.take", [accumulation(operation)]);
+        self.declare_iteration("body", &[], "void", call(take, [self.invoke("loop_value", &[]), "0".into()]));
+    }
+
+    /// Declares `body(indices.., values.., partitions..)`, where the values have the type of a scan's.
+    pub fn declare_body_of(&mut self, values: &[&str]) {
+        self.declare_iteration("body", values, "void", call("void", [self.invoke("loop_body", values)]));
+    }
+
+    /// Declares `interior(indices..)`, which is true only where the guards of a stencil hold. If the line is cut
+    /// into rows of `pitch`, it also takes the row and the column.
+    pub fn declare_interior(&mut self, pitch: Option<TermId>) {
+        let terms = Terms { work: self.work, config: self.config, pitch };
+        let test = self.work.stencil.and_then(|stencil| stencil.interior(&terms));
+        let place = pitch.iter().flat_map(|_| ["row", "column"].map(String::from));
+        let parameters = self.indices().chain(place).map(|name| format!("auto {name}"));
+        self.declare_closure("interior", parameters, "bool", test.as_deref().unwrap_or("true"));
+    }
+
+    /// Declares `value(indices.., partitions..)` and `combine(a, b)`. Returns the arguments that the function of every
+    /// ordered schedule starts with.
+    pub fn declare_fold(&mut self) -> String {
+        let value = self.value_type();
+        self.declare_iteration("value", &[], &value, self.invoke("loop_value", &[]));
+        let operands =
+            ["a", "b"].into_iter().chain(self.work.launch.program.captures.iter().map(String::as_str));
+        let parameters = ["a", "b"].map(|name| format!("{value} {name}"));
+        self.declare_closure("combine", parameters, &value, call("loop_combine", operands));
+        let monoid = match self.work.commuting_operation() {
+            Some(operation) => template("schedule::Wrapping", [value, accumulation(operation)]) + "()",
+            None => call(template("schedule::in_order", [value]), ["combine"]),
+        };
+        list([&monoid, "report", "workspace", "seed", "total"])
+    }
 }
 
 impl Entry<'_> {
     fn declare_axes(&mut self) {
-        for (axis, index) in self.schedule.axis_types(self.launch.program).iter().enumerate() {
-            let step = if self.schedule.unit_steps { String::new() } else { format!(", step{axis}") };
-            let index = index.cuda_name();
-            self.lines.push(format!("schedule::Axis<{index}> axis{axis}{{start{axis}, count{axis}{step}}};"));
+        let fields =
+            if self.config.unit_steps { &["start", "count"][..] } else { &["start", "count", "step"] };
+        for (axis, index) in self.config.axis_types(self.work.launch.program).iter().enumerate() {
+            let ty = template("schedule::Axis", [index.cuda_name()]);
+            let fields = fields.iter().map(|field| format!("{field}{axis}"));
+            self.out.statement(braced(format_args!("{ty} axis{axis}"), fields));
         }
     }
 
     fn declare_argument(&mut self, n: usize) {
-        let program = self.launch.program;
-        let of = &program.parameters[n].cuda_type;
-        let slice = format!("{{const_cast<{of}*>(data{n}), len{n}}}");
+        let argument = self.config.arguments[n];
+        let Some(declaration) = self.declaration(n) else { return };
+        // Only the plainest characters of the user's spelling go into the comment.
+        let is_plain = |c: &char| c.is_ascii_alphanumeric() || "_.' ".contains(*c);
+        let spelling = String::from_iter(self.work.launch.program.name_of(n).chars().filter(is_plain));
+        self.out.line(format_args!("{declaration};  // {spelling}"));
+        match argument {
+            // An array lies as its allocation does, so its elements may be aligned better than their type says.
+            Argument::Slice | Argument::View { .. } => {
+                let layout = self.work.array(n).element.layout;
+                let align = 1 << layout.size.trailing_zeros().min(tuning::VECTOR_BYTES.ilog2());
+                if align > layout.align {
+                    self.out
+                        .statement(format_args!("__builtin_assume(schedule::U64(data{n}) % {align} == 0)"));
+                }
+            }
+            Argument::Value { safe_divisor: true, .. } => {
+                self.out.statement(format_args!("schedule::assume_safe_divisor(arg{n})"));
+            }
+            Argument::Tally(_) => self.tallies.push(format!("arg{n}")),
+            _ => {}
+        }
+    }
+
+    fn declaration(&self, n: usize) -> Option<String> {
+        let of = &self.work.launch.program.parameters[n].cuda_type;
+        let slice = braced("", [format!("const_cast<{of}*>(data{n})"), format!("len{n}")]);
         let indices =
             |proven| if proven { "schedule::Indices::proven" } else { "schedule::Indices::checked" };
-        let argument = self.schedule.arguments[n];
-        let declaration = match argument {
-            Argument::Absent => return,
-            Argument::Value { narrow: true, .. } => format!("{of} arg{n} = schedule::narrowed(value{n});"),
-            Argument::Value { .. } => format!("{of}& arg{n} = const_cast<{of}&>(value{n});"),
-            Argument::Baked => format!("{of} arg{n} = schedule::baked<{of}>({});", self.baked_words(n)),
-            Argument::Tally(operation) => {
-                format!("schedule::Tally<{of}, Accumulation::{operation:?}> arg{n};")
+        Some(match self.config.arguments[n] {
+            Argument::Absent => return None,
+            Argument::Value { narrow: true, .. } => format!("{of} arg{n} = schedule::narrowed(value{n})"),
+            Argument::Value { .. } => format!("{of}& arg{n} = const_cast<{of}&>(value{n})"),
+            Argument::Baked => {
+                format!("{of} arg{n} = {}", call(template("schedule::baked", [of]), self.baked_words(n)))
             }
-            Argument::Slice => format!("Slice<{of}> arg{n}{slice};"),
+            Argument::Tally(operation) => format!("{} arg{n}", tally(of, operation)),
+            Argument::Slice => format!("Slice<{of}> arg{n}{slice}"),
             Argument::View { proven, sharing } => {
                 let sharing = match sharing {
                     Sharing::ReadOnly => "read_only",
@@ -84,167 +178,103 @@ impl Entry<'_> {
                     Sharing::OwnedWrites => "owned_writes",
                     Sharing::Unknown => "unknown",
                 };
-                format!(
-                    "schedule::View<{of}, {}, schedule::Sharing::{sharing}, {n}> arg{n}{{{slice}}};",
-                    indices(proven)
+                let indices = indices(proven);
+                braced(
+                    format_args!("schedule::View<{of}, {indices}, schedule::Sharing::{sharing}, {n}> arg{n}"),
+                    [slice],
                 )
             }
-            Argument::Lanes { width, usage } => {
+            Argument::Partitioned { width, usage } => {
                 let usage = match usage {
-                    LaneUse::Read => "read",
-                    LaneUse::Write => "write",
-                    LaneUse::Update => "update",
+                    Use::Read => "read",
+                    Use::Write => "write",
+                    Use::Update => "update",
                 };
-                format!("schedule::Lanes<{of}, {width}, schedule::Use::{usage}> arg{n}{{{slice}, first{n}}};")
+                let ty = format!("schedule::Partitioned<{of}, {width}, schedule::Use::{usage}>");
+                braced(format_args!("{ty} arg{n}"), [slice, format!("first{n}")])
             }
             Argument::Bins { proven, operation } => {
-                let Arg::Array(array) = self.launch.args.list()[n] else { unreachable!("bins are an array") };
-                let (leaf, indices) =
-                    (array.element.layout.leaf.expect("bins have a leaf").cuda_name(), indices(proven));
-                format!(
-                    "schedule::Bins<{of}, {leaf}, Accumulation::{operation:?}, {indices}, {n}> arg{n}{{{slice}, place{n}}};"
-                )
+                let leaf = self.work.array(n).element.layout.leaf.expect("bins have a leaf").cuda_name();
+                let ty = format!(
+                    "schedule::Bins<{of}, {leaf}, {}, {}, {n}>",
+                    accumulation(operation),
+                    indices(proven)
+                );
+                braced(format_args!("{ty} arg{n}"), [slice, format!("place{n}")])
             }
-        };
-        // Only the plainest characters of the user's spelling go into the comment.
-        let spelling = program.summary.captures.get(n).copied().unwrap_or("a function's capture");
-        let spelling: String =
-            spelling.chars().filter(|&c| c.is_ascii_alphanumeric() || "_.' ".contains(c)).collect();
-        self.lines.push(format!("{declaration}  // {spelling}"));
-        // An array lies as its allocation does, so its elements may be aligned better than their type says.
-        if let (Argument::Slice | Argument::View { .. }, Arg::Array(array)) =
-            (argument, self.launch.args.list()[n])
-        {
-            let layout = array.element.layout;
-            let align = 1 << layout.size.trailing_zeros().min(4);
-            if align > layout.align {
-                self.lines.push(format!("__builtin_assume(schedule::U64(data{n}) % {align} == 0);"));
-            }
-        }
-        if let Argument::Value { safe_divisor: true, .. } = argument {
-            self.lines.push(format!("schedule::assume_safe_divisor(arg{n});"));
-        }
+        })
     }
 
-    fn baked_words(&self, n: usize) -> String {
-        let bytes = self.usages[n].constant.as_ref().map_or(&[][..], |constant| &constant.bytes);
+    fn baked_words(&self, n: usize) -> impl Iterator<Item = String> {
+        let bytes = self.work.usages[n].constant.as_ref().map_or(&[][..], |constant| &constant.bytes);
         let word = |bytes: &[u8]| bytes.iter().rev().fold(0u64, |word, &byte| word << 8 | u64::from(byte));
-        bytes.chunks(8).map(|bytes| format!("{:#x}ull", word(bytes))).collect::<Vec<_>>().join(", ")
+        bytes.chunks(8).map(move |bytes| format!("{:#x}ull", word(bytes)))
     }
 
-    /// The names of some arguments.
-    fn names(&self, wanted: fn(&Argument) -> bool) -> Vec<String> {
-        let arguments = self.schedule.arguments.iter().enumerate();
-        arguments.filter(|(_, argument)| wanted(argument)).map(|(n, _)| format!("arg{n}")).collect()
-    }
-
+    /// Calls the schedule, between the opening and the closing of bins and tallies.
     fn run(&mut self) {
-        let bins = self.names(|argument| matches!(argument, Argument::Bins { .. }));
-        let lanes = self.names(|argument| matches!(argument, Argument::Lanes { .. }));
-        let mut tallies = self.names(|argument| matches!(argument, Argument::Tally(_)));
-        let call = self.declare_closures(&lanes, &mut tallies);
-        if !bins.is_empty() {
-            self.lines.extend(bins.iter().map(|bins| format!("{bins}.clear();")));
-            self.lines.push("__syncthreads();".into());
+        let config = self.config;
+        let iterations = config.schedule.call(self);
+        let bins = Vec::from_iter(config.positions(|argument| matches!(argument, Argument::Bins { .. })));
+        if bins.is_empty() {
+            self.out.statement(iterations);
+        } else {
+            bins.iter().for_each(|n| self.out.statement(format_args!("arg{n}.clear()")));
+            ["__syncthreads()", &iterations, "__syncthreads()"].iter().for_each(|it| self.out.statement(it));
+            bins.iter().for_each(|n| self.out.statement(format_args!("arg{n}.merge()")));
         }
-        self.lines.push(format!("schedule::{call}{});", listed(&lanes, "")));
-        if !bins.is_empty() {
-            self.lines.push("__syncthreads();".into());
-            self.lines.extend(bins.iter().map(|bins| format!("{bins}.merge();")));
-        }
-        if !tallies.is_empty() {
-            self.lines
-                .push(format!("schedule::finish_tallies(report, partials, totals{});", listed(&tallies, "")));
+        if !self.tallies.is_empty() {
+            let arguments = ["report", "partials", "totals", &list(&self.tallies)];
+            self.out.statement(call("schedule::finish_tallies", arguments));
         }
     }
 
-    /// Declares the loop's closures over the captures, and returns the start of the schedule's call.
-    /// An array in registers is a parameter of each closure, which hides the argument of that name.
-    fn declare_closures(&mut self, lanes: &[String], tallies: &mut Vec<String>) -> String {
-        let program = self.launch.program;
-        let each_axis = |word: &str| {
-            (0..program.index_types.len()).map(|axis| format!("{word}{axis}")).collect::<Vec<_>>().join(", ")
-        };
-        let (indices, axes) = (each_axis("i"), each_axis("axis"));
-        let (index_parameters, lane_parameters) = (each_axis("auto i"), listed(lanes, "auto "));
-        let captures = listed(&program.captures, "");
-        let value = program.value_type.as_deref().unwrap_or("void");
-        let closure = |name: &str, parameters: &str, result: &str, expression: &str| {
-            format!("auto {name} = [&]({parameters}) GPU_LAMBDA -> {result} {{ return {expression}; }};")
-        };
-        let iteration = format!("{index_parameters}{lane_parameters}");
-        let term = format!("loop_value({indices}{captures})");
-        let operation = plain_operation(self.launch).map(|operation| format!("Accumulation::{operation:?}"));
+    /// A closure for one iteration. Each of its partitions is a parameter, which hides the array of that name.
+    fn declare_iteration(&mut self, name: &str, values: &[&str], result: &str, expression: String) {
+        let inferred = |name| format!("auto {name}");
+        let values = Vec::from_iter(values.iter().map(|name| format!("{} {name}", self.value_type())));
+        let parameters =
+            self.indices().map(inferred).chain(values).chain(self.partitioned().into_iter().map(inferred));
+        self.declare_closure(name, parameters, result, expression);
+    }
 
-        if self.schedule.mapping.is_ordered() {
-            self.lines.push(closure("value", &iteration, value, &term));
-            self.lines.push(closure(
-                "combine",
-                &format!("{value} a, {value} b"),
-                value,
-                &format!("loop_combine(a, b{captures})"),
-            ));
-        } else if let Some(operation) = &operation {
-            self.lines.push(format!("schedule::Tally<{value}, {operation}> total;"));
-            self.lines.push(closure(
-                "body",
-                &iteration,
-                "void",
-                &format!("total.take<{operation}>({term}, 0)"),
-            ));
-            tallies.push("total".into());
-        } else {
-            self.lines.push(closure(
-                "body",
-                &iteration,
-                "void",
-                &format!("void(loop_body({indices}{captures}))"),
-            ));
-        }
-        let monoid = match operation {
-            Some(operation) => format!("schedule::Wrapping<{value}, {operation}>()"),
-            None => format!("schedule::in_order<{value}>(combine)"),
-        };
-        let start = format!("{monoid}, report, workspace, seed, total");
-        let stencil = self.schedule.stencil;
-        if self.schedule.mapping == Mapping::Line || self.schedule.mapping.has_rows() {
-            let test = stencil.and_then(|stencil| stencil.interior_text(self.launch, self.schedule));
-            let place =
-                if self.schedule.mapping == Mapping::HiddenRows { ", auto row, auto column" } else { "" };
-            self.lines.push(closure(
-                "interior",
-                &format!("{index_parameters}{place}"),
-                "bool",
-                test.as_deref().unwrap_or("true"),
-            ));
-        }
-        match self.schedule.mapping {
-            Mapping::Line => "for_line(axis0, lead, interior, body".into(),
-            Mapping::Rows => format!("for_rows({axes}, interior, body"),
-            Mapping::HiddenRows => {
-                let pitch = stencil
-                    .and_then(|stencil| stencil.pitch_text(self.launch, self.schedule))
-                    .expect("the line has rows");
-                format!("for_hidden_rows(axis0, axis1, {pitch}, begin, end, interior, body")
-            }
-            Mapping::Groups => format!("for_groups(schedule::space({axes}), body"),
-            Mapping::Reduce if program.index_types.len() == 1 => format!("reduce({start}, axis0, value"),
-            Mapping::Reduce => format!("reduce({start}, schedule::space({axes}), value"),
-            Mapping::Scan => {
-                let parameters = format!("auto i0, {value} before, {value} through{lane_parameters}");
-                self.lines.push(closure(
-                    "body",
-                    &parameters,
-                    "void",
-                    &format!("void(loop_body(i0, before, through{captures}))"),
-                ));
-                format!("scan({start}, axis0, value, combine, body")
-            }
-        }
+    fn declare_closure(
+        &mut self,
+        name: &str,
+        parameters: impl IntoIterator<Item = String>,
+        result: &str,
+        expression: impl Display,
+    ) {
+        let head = call("[&]", parameters);
+        self.out.statement(format_args!(
+            "auto {name} = {head} GPU_LAMBDA -> {result} {{ return {expression}; }}"
+        ));
+    }
+
+    /// A call of one of the program's functions.
+    fn invoke(&self, function: &str, values: &[&str]) -> String {
+        let captures = self.work.launch.program.captures.iter().cloned();
+        call(function, self.indices().chain(values.iter().map(|&value| value.into())).chain(captures))
+    }
+
+    fn indices(&self) -> impl Iterator<Item = String> + use<> {
+        (0..self.work.launch.program.index_types.len()).map(|axis| format!("i{axis}"))
+    }
+
+    fn partitioned(&self) -> Vec<String> {
+        let positions = self.config.positions(|argument| matches!(argument, Argument::Partitioned { .. }));
+        positions.map(|n| format!("arg{n}")).collect()
+    }
+
+    fn value_type(&self) -> String {
+        self.work.launch.program.value_type.as_ref().expect("the loop has values").to_string()
     }
 }
 
-/// Each item after a comma and a prefix.
-fn listed(items: &[String], prefix: &str) -> String {
-    items.iter().map(|item| format!(", {prefix}{item}")).collect()
+fn accumulation(operation: Accumulation) -> String {
+    format!("Accumulation::{operation:?}")
+}
+
+fn tally(of: impl Display, operation: Accumulation) -> String {
+    template("schedule::Tally", [of.to_string(), accumulation(operation)])
 }

@@ -1,37 +1,42 @@
-//! Turns a launch into a kernel: picks its schedule, writes its source, packs its parameters and
-//! reads its reports. Nothing here calls the driver; a [`Queue`] does.
+//! Turns a launch into a kernel: picks its schedule, writes its source, packs its parameters and reads its reports.
+//! Nothing here calls the driver.
 //!
-//! A launch goes through [`Kernel::choose`] once. Then each of its parts goes through
-//! [`Kernel::enqueue`], on any stream and thread, and [`Results::absorb`], in order.
+//! A launch is [`Scheduled`] once. Each of its parts then gets its [`Grids`], on any stream and thread, and
+//! [`Results::absorb`] takes in their replies, in order.
 
-mod choice;
-mod claim;
+#![forbid(unsafe_code)]
+
+mod arguments;
+mod config;
 mod entry;
 mod grid;
+mod kernel;
+mod kinds;
 mod parameters;
+mod records;
 mod report;
 mod results;
 mod scratch;
 mod source;
 mod stencil;
 mod tally;
+mod tuning;
 mod usage;
-mod variant;
 
-use std::ffi::c_void;
 use std::ops::Range;
 
-pub use claim::Claim;
+pub use grid::Grids;
+pub use kernel::{Kernel, Kernels};
+pub use records::Claim;
 pub use results::Results;
-pub use variant::{Variant, Variants};
 
-use crate::args::Launch;
-use crate::model::GridShape;
+use crate::args::{Arg, Array, Launch};
+use crate::model::summary::{Accumulation, Combine, Form};
 use crate::plan::Plan;
-use choice::{Argument, Schedule};
-use grid::Grids;
-use parameters::Values;
-use scratch::Scratch;
+use arguments::Argument;
+use config::Config;
+use stencil::Stencil;
+use usage::Usage;
 
 /// What a schedule needs to know of the device.
 #[derive(Clone, Copy, Debug)]
@@ -40,132 +45,130 @@ pub struct Hardware {
     pub multiprocessors: u32,
 }
 
-/// One stream of one device, with the kernel's function loaded.
-pub trait Queue {
-    /// A failure of the driver.
-    type Error;
-
-    /// The address of `bytes` of device memory with any contents, aligned to 256. It is this part's
-    /// alone until the part has finished and its [`Reply`] has been read. A part asks at most once.
-    fn scratch(&mut self, bytes: usize) -> Result<u64, Self::Error>;
-
-    /// Queues the zeroing of device memory.
-    fn zero(&mut self, address: u64, bytes: usize) -> Result<(), Self::Error>;
-
-    /// Queues an upload. The bytes may be gone once this returns.
-    fn upload(&mut self, address: u64, bytes: &[u8]) -> Result<(), Self::Error>;
-
-    /// Queues the kernel. A part that is too large for one grid does this several times.
-    ///
-    /// # Safety
-    /// `parameters` must be the `kernelParams` of the function, and name memory that it may use.
-    unsafe fn launch(&mut self, shape: GridShape, parameters: &mut [*mut c_void]) -> Result<(), Self::Error>;
-}
-
-/// The device memory that holds what a part has to say, once it has finished.
-#[derive(Clone, Copy, Debug)]
-pub struct Reply {
-    /// Where it starts.
-    pub address: u64,
-    /// Its size: a few kilobytes, or more for a loop that prints.
-    pub bytes: usize,
-}
-
-/// The schedule of one launch.
-pub struct Kernel<'a> {
+/// A launch, with everything that its schedule may depend on.
+#[derive(Clone, Copy)]
+struct Work<'a> {
     launch: &'a Launch<'a>,
     plan: &'a Plan,
     hardware: Hardware,
-    variant: &'static Variant,
+    /// By argument.
+    usages: &'static [Usage],
+    stencil: Option<&'static Stencil>,
 }
 
-// SAFETY: a shared kernel reads only the launch's lengths and values. `Results` follows its pointers
-// to the accumulators and the total, but only when it is made and finished, which a launch does once.
-unsafe impl Sync for Kernel<'_> {}
+impl Work<'_> {
+    /// Whether one iteration takes long enough to hide the latency of memory by itself.
+    fn is_long(&self) -> bool {
+        self.launch.program.heavy
+    }
 
-impl<'a> Kernel<'a> {
-    /// Picks the schedule from the plan of the whole launch. Only a new variant allocates.
-    pub fn choose(
+    /// How many times the body may be unrolled. A large one gains little, and is slow to compile.
+    fn copies_of_body(&self) -> u32 {
+        match self.launch.program.text.len() {
+            _ if self.is_long() || self.launch.program.prints => 1,
+            0..tuning::SMALL_BODY => tuning::COPIES_OF_SMALL_BODY,
+            tuning::SMALL_BODY..tuning::MEDIUM_BODY => tuning::COPIES_OF_MEDIUM_BODY,
+            _ => 1,
+        }
+    }
+
+    /// Whether the body is a few dozen statements at most.
+    fn is_small(&self) -> bool {
+        self.launch.program.text.len() < tuning::SMALL_BODY
+    }
+
+    /// The operation of a `gpu_reduce!` or `gpu_scan!` whose operands may change places.
+    fn commuting_operation(&self) -> Option<Accumulation> {
+        let (Form::Reduce(Combine::Plain(operation)) | Form::Scan(Combine::Plain(operation))) =
+            self.launch.program.summary.form
+        else {
+            return None;
+        };
+        self.launch.total?.element.layout.primitive?;
+        (operation != Accumulation::Sub).then_some(operation)
+    }
+
+    /// The size of the value of a `gpu_reduce!` or `gpu_scan!`.
+    fn value_bytes(&self) -> u32 {
+        self.launch.total.map_or(0, |total| total.element.layout.size.try_into().unwrap_or(u32::MAX))
+    }
+
+    fn array(&self, argument: usize) -> &Array<'_> {
+        let Arg::Array(array) = &self.launch.args.list()[argument] else {
+            unreachable!("argument {argument} is an array")
+        };
+        array
+    }
+
+    /// The first element that the iteration at `position` has of a partitioned array.
+    fn first_element(&self, argument: usize, position: u64) -> u64 {
+        let partition = self.plan.arrays[argument].lanes;
+        partition.map_or(0, |partition| partition.first as u64 + position * partition.width as u64)
+    }
+
+    /// The room for one private copy of an array's bins.
+    fn bin_bytes(&self, argument: usize) -> usize {
+        (self.plan.arrays[argument].span.len() * self.array(argument).element.layout.size)
+            .next_multiple_of(16)
+    }
+
+    fn multiprocessors(&self) -> u64 {
+        self.hardware.multiprocessors.into()
+    }
+}
+
+/// A launch, and the kernel that runs it.
+pub struct Scheduled<'a> {
+    work: Work<'a>,
+    kernel: &'static Kernel,
+}
+
+impl<'a> Scheduled<'a> {
+    /// Picks the schedule from the plan of the whole launch. Only a new kernel allocates.
+    pub fn new(
         launch: &'a Launch<'a>,
         plan: &'a Plan,
-        variants: &'static Variants,
+        kernels: &'static Kernels,
         hardware: Hardware,
     ) -> Self {
-        let schedule = Schedule::choose(launch, plan, variants, hardware);
-        Self { launch, plan, hardware, variant: variants.find(launch, &schedule) }
+        let mut work = Work { launch, plan, hardware, usages: kernels.usages(launch), stencil: None };
+        work.stencil = kernels.stencil(launch.program).filter(|_| !work.is_long());
+        Self { work, kernel: kernels.find(&work, &Config::choose(&work)) }
     }
 
     /// What to compile.
-    pub fn variant(&self) -> &'static Variant {
-        self.variant
+    pub fn kernel(&self) -> &'static Kernel {
+        self.kernel
     }
 
-    /// Whether a part may be queued only after every earlier one has been absorbed, because it
-    /// starts from their total.
+    /// Whether a part may be queued only after every earlier one has been absorbed, because it starts from their total.
     pub fn is_ordered(&self) -> bool {
-        self.variant.schedule.mapping.is_ordered()
+        self.kernel.config.schedule.features().ordered
     }
 
     /// Whether the kernel checks its plan, and so needs a [`Claim`] for each argument.
     pub fn is_audited(&self) -> bool {
-        self.variant.claims.is_some()
+        self.kernel.claims.is_some()
     }
 
     /// Whether an audited kernel can mark the elements that it uses of this array.
     pub fn marks_uses(&self, argument: usize) -> bool {
-        matches!(self.variant.schedule.arguments[argument], Argument::View { .. } | Argument::Lanes { .. })
+        matches!(self.kernel.config.arguments[argument], Argument::View { .. } | Argument::Partitioned { .. })
     }
 
-    /// Queues the part in which the first axis takes these positions. With no [`Reply`], there is
-    /// nothing to wait for.
+    /// The grids of the part in which the first axis takes these positions.
     ///
-    /// `can_fail` says whether the variant's PTX has an `exit;`. `earlier` is needed only if the
-    /// kernel [is ordered](Self::is_ordered), and `claims` only if it [is audited](Self::is_audited).
-    ///
-    /// # Safety
-    /// `addresses` has an entry for each argument. That of an array is where its element 0 would be,
-    /// wrapping, and all of the part's span must be there, in an allocation that starts and ends
-    /// on a multiple of 16 bytes, and starts with an element. The queue's function must have been compiled from the variant.
-    pub unsafe fn enqueue<Q: Queue>(
-        &self,
-        queue: &mut Q,
-        positions: Range<u64>,
-        addresses: &[u64],
-        can_fail: bool,
-        earlier: Option<&Results>,
-        claims: &[Claim],
-    ) -> Result<Option<Reply>, Q::Error> {
-        let grids = Grids::new(self, positions, addresses);
-        let replies = can_fail || self.variant.always_replies;
-        let mut scratch = Scratch::new(self.variant, grids.blocks());
-        if replies || self.variant.parameters.spills() {
-            scratch.base = queue.scratch(scratch.bytes)?;
-            queue.zero(scratch.base, scratch.zeroed)?;
-        }
-        if !claims.is_empty() {
-            queue.upload(scratch.report() - size_of_val(claims) as u64, Claim::bytes(claims))?;
-        }
-        let seed = earlier.map_or(&[][..], Results::total);
-        grids.try_for_each(|grid| {
-            tracing::debug!(
-                target: "gpu_for",
-                kernel = self.launch.program.name,
-                schedule = %self.variant.schedule,
-                grid = ?grid.shape.grid,
-                block = ?grid.shape.block,
-                waits = replies,
-                "launch",
-            );
-            let values = Values { kernel: self, grid, scratch: &scratch, addresses, seed };
-            self.variant.parameters.pack(&values, |pointers, spilled| {
-                if !spilled.is_empty() {
-                    queue.upload(scratch.spill(), spilled)?;
-                }
-                // SAFETY: the entry was written from the same list of parameters, and the caller
-                // answers for the arrays.
-                unsafe { queue.launch(grid.shape, pointers) }
-            })
-        })?;
-        Ok(replies.then(|| scratch.reply()))
+    /// `addresses` has an entry for each argument. That of an array is where its element 0 would be, wrapping. The
+    /// kernel counts on finding the part's whole span there, in an allocation that starts with an element and is
+    /// aligned to 16 bytes at both ends. `can_fail` says whether the compiled kernel has a way to panic.
+    pub fn grids<'s>(&'s self, positions: Range<u64>, addresses: &'s [u64], can_fail: bool) -> Grids<'s> {
+        Grids::new(self, positions, addresses, can_fail)
+    }
+
+    /// The room for one copy of the private bins of all earlier arguments.
+    fn bin_bytes_before(&self, argument: usize) -> usize {
+        let earlier = self.kernel.config.arguments[..argument].iter().enumerate();
+        let bins = earlier.filter(|(_, argument)| matches!(argument, Argument::Bins { .. }));
+        bins.map(|(n, _)| self.work.bin_bytes(n)).sum()
     }
 }

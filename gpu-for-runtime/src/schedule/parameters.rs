@@ -4,12 +4,14 @@ use std::ffi::c_void;
 
 use smallvec::SmallVec;
 
-use super::Kernel;
-use super::choice::{Argument, Mapping, Schedule};
+use super::arguments::Argument;
+use super::config::Config;
 use super::grid::Grid;
+use super::records::BinPlace;
 use super::scratch::Scratch;
-use super::usage::Usage;
-use crate::args::{Arg, Launch};
+use super::{Scheduled, Work};
+use crate::args::Arg;
+use crate::cxx::record::Shared;
 
 /// What every driver and NVRTC allows. The values that do not fit travel through device memory.
 const PARAMETER_BYTES: usize = 4096;
@@ -43,9 +45,8 @@ pub(super) enum Source {
     Workspace,
     Total,
     Seed,
-    Lead,
-    Begin,
-    End,
+    /// One of the schedule's own.
+    Number(usize),
     Start(usize),
     Count(usize),
     Step(usize),
@@ -58,76 +59,76 @@ pub(super) enum Source {
 
 /// Everything that the parameters of one grid are made from.
 pub(super) struct Values<'a> {
-    pub kernel: &'a Kernel<'a>,
+    pub scheduled: &'a Scheduled<'a>,
     pub grid: &'a Grid,
-    pub scratch: &'a Scratch,
+    /// Its address and its layout.
+    pub scratch: Option<(u64, &'a Scratch)>,
     pub addresses: &'a [u64],
     pub seed: &'a [u8],
 }
 
+/// The parameters of one grid, ready for the driver.
+pub struct Packed<'a> {
+    /// The address of each parameter's value, in the order of the kernel's signature.
+    pub pointers: &'a mut [*mut c_void],
+    /// The values that must first be uploaded to [`Scratch::spill`].
+    pub spilled: &'a [u8],
+}
+
 impl Parameters {
-    pub fn new(launch: &Launch<'_>, schedule: &Schedule, usages: &[Usage], has_tallies: bool) -> Self {
-        let program = launch.program;
+    pub fn new(work: &Work<'_>, config: &Config, has_tallies: bool) -> Self {
+        let (launch, features) = (work.launch, config.schedule.features());
         let mut all = Self { list: Vec::new(), spill_start: 0, spill_bytes: 0 };
         all.add_word("report", "schedule::Report*", Source::Report);
         if has_tallies {
             all.add_word("partials", "void*", Source::TallyPartials);
             all.add_word("totals", "void*", Source::TallyTotals);
         }
-        for (axis, index) in schedule.axis_types(program).iter().enumerate() {
-            all.add(
-                &format!("start{axis}"),
-                index.cuda_name(),
-                Source::Start(axis),
-                index.size(),
-                index.size(),
-            );
-            let size = if schedule.whole_launch { 8 } else { 4 };
-            all.add(&format!("count{axis}"), "schedule::Position", Source::Count(axis), size, size);
-            if !schedule.unit_steps {
-                let size = index.size();
-                all.add(&format!("step{axis}"), index.cuda_name(), Source::Step(axis), size, size);
+        for (axis, index) in config.axis_types(launch.program).iter().enumerate() {
+            let (ty, size) = (index.cuda_name(), index.size());
+            all.add(&format!("start{axis}"), ty, Source::Start(axis), size, size);
+            let position = if config.single_grid { 8 } else { 4 };
+            all.add(&format!("count{axis}"), "schedule::Position", Source::Count(axis), position, position);
+            if !config.unit_steps {
+                all.add(&format!("step{axis}"), ty, Source::Step(axis), size, size);
             }
         }
-        if schedule.mapping == Mapping::HiddenRows {
-            all.add("begin", "unsigned", Source::Begin, 4, 4);
-            all.add("end", "unsigned", Source::End, 4, 4);
+        for (k, name) in features.numbers.iter().enumerate() {
+            all.add(name, "unsigned", Source::Number(k), 4, 4);
         }
-        if schedule.mapping == Mapping::Line {
-            all.add("lead", "unsigned", Source::Lead, 4, 4);
-        }
-        if let Some((total, value)) = launch.total.zip(program.value_type.as_ref())
-            && schedule.mapping.is_ordered()
+        if let Some((total, value)) = launch.total.zip(launch.program.value_type.as_ref())
+            && features.ordered
         {
             all.add_word("workspace", "void*", Source::Workspace);
             all.add_word("total", &format!("{value}*"), Source::Total);
             all.add("seed", value, Source::Seed, total.element.layout.size, total.element.layout.align);
         }
         // Arrays go first, because only a pointer that is a parameter can be `__restrict__`.
-        for (n, argument) in schedule.arguments.iter().enumerate() {
+        for (n, argument) in config.arguments.iter().enumerate() {
             if let Arg::Array(_) = launch.args.list()[n] {
-                let (element, constant) =
-                    (&program.parameters[n].cuda_type, if usages[n].writes { "" } else { "const " });
+                let element = &launch.program.parameters[n].cuda_type;
+                let constant = if work.usages[n].writes { "" } else { "const " };
                 all.add_word(&format!("data{n}"), &format!("{constant}{element}*"), Source::Data(n));
                 all.add_word(&format!("len{n}"), "usize", Source::Len(n));
             }
             match argument {
-                Argument::Lanes { .. } => {
+                Argument::Partitioned { .. } => {
                     all.add_word(&format!("first{n}"), "schedule::U64", Source::First(n))
                 }
                 Argument::Bins { .. } => {
-                    all.add(&format!("place{n}"), "schedule::BinPlace", Source::Bins(n), 24, 8)
+                    let (size, align) = (size_of::<BinPlace>(), align_of::<BinPlace>());
+                    all.add(&format!("place{n}"), "schedule::BinPlace", Source::Bins(n), size, align);
                 }
                 _ => {}
             }
         }
-        for (n, (argument, arg)) in schedule.arguments.iter().zip(launch.args.list()).enumerate() {
+        for (n, (argument, arg)) in config.arguments.iter().zip(launch.args.list()).enumerate() {
             if let (Argument::Value { .. }, Arg::Value(value)) = (argument, arg) {
-                let (cuda_type, layout) = (&program.parameters[n].cuda_type, value.element.layout);
+                let (cuda_type, layout) = (&launch.program.parameters[n].cuda_type, value.element.layout);
                 all.add(&format!("value{n}"), cuda_type, Source::Value(n), layout.size, layout.align);
             }
         }
-        if all.spills() {
+        if all.spill_bytes > 0 {
             all.add_word("spill", "unsigned char*", Source::Spill);
         }
         all
@@ -154,17 +155,15 @@ impl Parameters {
         });
     }
 
-    pub fn spills(&self) -> bool {
-        self.spill_bytes > 0
-    }
-
-    /// Calls `launch` with a pointer to each parameter, and the spilled values. A loop of ordinary
-    /// size allocates nothing.
-    pub fn pack<R>(&self, values: &Values<'_>, launch: impl FnOnce(&mut [*mut c_void], &[u8]) -> R) -> R {
+    /// Calls `run` with the parameters of one grid. A loop of ordinary size allocates nothing.
+    pub fn pack<R>(&self, values: &Values<'_>, run: impl FnOnce(Packed<'_>) -> R) -> R {
+        let (mut on_stack, mut on_heap) = ([0; 640], Vec::new());
         let len = self.spill_start + self.spill_bytes;
-        let mut buffer: SmallVec<[u128; 40]> = SmallVec::from_elem(0, len.div_ceil(16));
-        // SAFETY: the buffer has that many initialised bytes, and is not used again.
-        let bytes = unsafe { std::slice::from_raw_parts_mut(buffer.as_mut_ptr().cast::<u8>(), len) };
+        let bytes = on_stack.get_mut(..len).unwrap_or_else(|| {
+            on_heap.resize(len, 0);
+            &mut on_heap
+        });
+        // The driver copies each value, so none needs to be aligned here.
         let (direct, spilled) = bytes.split_at_mut(self.spill_start);
         for parameter in &self.list {
             let bytes = if parameter.spilled { &mut *spilled } else { &mut *direct };
@@ -177,29 +176,30 @@ impl Parameters {
                 pointers.push(base.wrapping_add(parameter.offset).cast());
             }
         }
-        launch(&mut pointers, spilled)
+        run(Packed { pointers: &mut pointers, spilled })
     }
 }
 
 impl Values<'_> {
     #[inline(always)]
     fn write(&self, source: Source, to: &mut [u8]) {
-        let Self { kernel, grid, scratch, .. } = self;
-        let args = kernel.launch.args;
+        let Self { scheduled, grid, .. } = self;
+        let (work, args) = (&scheduled.work, scheduled.work.launch.args);
+        let scratch = |offset: fn(&Scratch) -> Option<usize>| {
+            self.scratch.and_then(|(base, layout)| Some(base + offset(layout)? as u64)).unwrap_or(0)
+        };
         let word = match source {
-            Source::Report => scratch.report(),
-            Source::Spill => scratch.spill(),
-            Source::TallyPartials => scratch.tally_partials(),
-            Source::TallyTotals => scratch.tally_totals(),
-            Source::Workspace => scratch.workspace(),
-            Source::Total => scratch.total(),
-            Source::Lead => grid.lead.into(),
-            Source::Begin => grid.line.start as u64,
-            Source::End => grid.line.value(grid.line.count) as u64,
+            Source::Report => scratch(|it| Some(it.reply.as_ref()?.start)),
+            Source::Spill => scratch(|it| Some(it.spill)),
+            Source::TallyPartials => scratch(|it| Some(it.tally_partials)),
+            Source::TallyTotals => scratch(|it| Some(it.tally_totals)),
+            Source::Workspace => scratch(|_| Some(0)),
+            Source::Total => scratch(|it| Some(it.total)),
+            Source::Number(k) => grid.numbers[k].into(),
             Source::Count(axis) => grid.axes[axis].count,
             Source::Data(n) => self.addresses[n],
-            Source::Len(n) => kernel.array(n).len as u64,
-            Source::First(n) => kernel.first_element(n, grid.position),
+            Source::Len(n) => work.array(n).len as u64,
+            Source::First(n) => work.first_element(n, grid.position),
             Source::Seed => return to.copy_from_slice(self.seed),
             Source::Start(axis) => {
                 return to.copy_from_slice(&grid.axes[axis].start.to_le_bytes()[..to.len()]);
@@ -208,19 +208,10 @@ impl Values<'_> {
                 return to.copy_from_slice(&grid.axes[axis].step.to_le_bytes()[..to.len()]);
             }
             Source::Bins(n) => {
-                let span = &kernel.plan.arrays[n].span;
-                let offset = kernel.bin_bytes_before(n) as u32 * grid.bin_copies;
-                let fields = [
-                    span.start as u32,
-                    (span.start as u64 >> 32) as u32,
-                    span.len() as u32,
-                    offset,
-                    grid.bin_copies,
-                ];
-                return to
-                    .chunks_mut(4)
-                    .zip(fields)
-                    .for_each(|(to, field)| to.copy_from_slice(&field.to_le_bytes()));
+                let (span, copies) = (&work.plan.arrays[n].span, grid.bin_copies);
+                let offset = scheduled.bin_bytes_before(n) as u32 * copies;
+                let (first, count) = (span.start as u64, span.len() as u32);
+                return BinPlace { first, count, offset, copies, unused: 0 }.write(to);
             }
             Source::Value(n) => {
                 let Arg::Value(value) = &args.list()[n] else { unreachable!("argument {n} is a value") };

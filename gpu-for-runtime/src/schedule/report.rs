@@ -1,71 +1,46 @@
-//! Reads the `Report` of `cxx/schedules/report.cuh`.
+//! Reads what a kernel has written of its failure and its prints. `cxx/schedules/report.cuh` is the other side.
 
+use super::records::{Header, Print, REPORT_BYTES};
+use crate::cxx::record::Shared;
 use crate::model::{Action, Event};
 
-/// The counters and flags, which start at zero.
-pub(super) const HEADER_BYTES: usize = 256;
-/// The header, and the record of the first failure.
-pub(super) const REPORT_BYTES: usize = HEADER_BYTES + 4096;
-/// The number of checksums.
-pub(super) const WRAP_ENTRIES: usize = 16;
-/// The most that one part of a loop can print: 8 bytes for each call, and its values.
-pub(super) const LOG_BYTES: usize = 1 << 20;
-
-/// The bytes of a reply.
-pub(super) struct Report<'a>(pub &'a [u8]);
-
-/// The `N` bytes at an offset.
-pub(super) fn bytes_at<const N: usize>(bytes: &[u8], offset: usize) -> [u8; N] {
-    std::array::from_fn(|k| bytes[offset + k])
+/// The start of a reply.
+pub(super) struct Report<'a> {
+    pub header: Header,
+    bytes: &'a [u8],
 }
 
-impl Report<'_> {
-    fn u32_at(&self, offset: usize) -> u32 {
-        u32::from_le_bytes(bytes_at(self.0, offset))
-    }
-
-    fn u64_at(&self, offset: usize) -> u64 {
-        u64::from_le_bytes(bytes_at(self.0, offset))
-    }
-
-    /// For each array: a checksum of its wraps, and a line that wrapped, doubled, plus
-    /// one if it subtracted. The checksums of a loop's parts add to zero unless a sum left its type.
-    pub fn wraps(&self) -> impl Iterator<Item = (u64, u32)> {
-        (0..WRAP_ENTRIES).map(|entry| (self.u64_at(48 + 8 * entry), self.u32_at(176 + 4 * entry)))
+impl<'a> Report<'a> {
+    pub fn new(reply: &'a [u8]) -> Self {
+        Self { header: Header::read(reply), bytes: reply }
     }
 
     pub fn prints(&self) -> impl Iterator<Item = Event> {
-        let mut at = REPORT_BYTES;
-        (0..self.u64_at(32)).map(move |_| {
-            let (line, size) = (self.u32_at(at), self.u32_at(at + 4) as usize);
-            let values = self.0[at + 8..][..size].to_vec();
-            at += 8 + size.next_multiple_of(8);
-            Event { line, action: Action::Replay(values) }
+        let mut log = &self.bytes[REPORT_BYTES..];
+        (0..self.header.prints_kept).map(move |_| {
+            let Print { line, bytes } = Print::read(log);
+            let (values, rest) = log[size_of::<Print>()..].split_at(bytes.next_multiple_of(8) as usize);
+            log = rest;
+            Event { line, action: Action::Replay(values[..bytes as usize].to_vec()) }
         })
     }
 
-    /// How many prints found the log full.
-    pub fn prints_dropped(&self) -> u64 {
-        self.u64_at(40)
-    }
-
     pub fn failure(&self) -> Option<Event> {
-        if self.u32_at(0) == 0 {
-            return None;
-        }
-        let record = &self.0[HEADER_BYTES..REPORT_BYTES];
-        let action = match self.u32_at(12) {
-            0 => Action::Fail(message(record)),
-            _ => Action::Replay(record[..self.u32_at(20) as usize].to_vec()),
+        let Header { failed, is_replay, line, replayed_bytes, .. } = self.header;
+        let failure = &self.bytes[size_of::<Header>()..REPORT_BYTES];
+        let action = match (failed, is_replay) {
+            (0, _) => return None,
+            (_, 0) => Action::Fail(message(failure)),
+            _ => Action::Replay(failure[..replayed_bytes as usize].to_vec()),
         };
-        Some(Event { line: self.u32_at(16), action })
+        Some(Event { line, action })
     }
 }
 
 /// Fills in the format of a call of `fail`.
-fn message(record: &[u8]) -> String {
-    let mut numbers = (0..3).map(|k| u64::from_le_bytes(bytes_at(record, 8 * k)));
-    let mut texts = record[24..].split(|&byte| byte == 0).map(String::from_utf8_lossy);
+fn message(failure: &[u8]) -> String {
+    let mut numbers = <[u64; 3]>::read(failure).into_iter();
+    let mut texts = failure[size_of::<[u64; 3]>()..].split(|&byte| byte == 0).map(String::from_utf8_lossy);
     let format = texts.next().unwrap_or_default();
     let (mut message, mut rest) = (String::new(), &*format);
     while let Some((before, after)) = rest.split_once('{')

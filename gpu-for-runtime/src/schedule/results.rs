@@ -2,15 +2,19 @@
 
 use smallvec::SmallVec;
 
-use super::Kernel;
-use super::choice::{Argument, plain_operation};
-use super::claim::FINDING;
-use super::report::{LOG_BYTES, Report, WRAP_ENTRIES};
+use super::Scheduled;
+use super::arguments::Argument;
+use super::records::{Header, LOG_BYTES, Total, WRAP_ENTRIES};
+use super::report::Report;
 use super::scratch::ReplyLayout;
-use super::tally::{self, TALLY_BYTES, Tally};
+use super::tally::{self, Tally};
 use crate::args::{Arg, Variable};
+use crate::cxx::record::Shared;
 use crate::model::summary::Accumulation;
 use crate::model::{Action, Event};
+
+/// What starts the message of an audited kernel that has found a claim false.
+const FINDING: &str = "audit: ";
 
 /// What the parts of a launch have said so far. The user's values change only in [`Self::finish`].
 #[derive(Debug, Default)]
@@ -27,15 +31,15 @@ pub struct Results {
 
 impl Results {
     /// Starts from the user's accumulators and identity.
-    pub fn new(kernel: &Kernel<'_>) -> Self {
+    pub fn new(scheduled: &Scheduled<'_>) -> Self {
         let mut results = Self::default();
-        for (variable, operation) in targets(kernel) {
+        for (variable, operation) in targets(scheduled) {
             let primitive = variable.element.layout.primitive.expect("an accumulator is a primitive");
             let mut value = [0; 16];
             variable.load(&mut value);
             results.tallies.push(Tally::new(primitive, operation, value));
         }
-        if let Some(total) = kernel.launch.total.filter(|_| kernel.is_ordered()) {
+        if let Some(total) = scheduled.work.launch.total.filter(|_| scheduled.is_ordered()) {
             results.total.resize(total.element.layout.size, 0);
             total.load(&mut results.total);
         }
@@ -46,23 +50,25 @@ impl Results {
         &self.total
     }
 
-    /// Takes in the bytes of the next part's [`Reply`](super::Reply).
-    pub fn absorb(&mut self, kernel: &Kernel<'_>, reply: &[u8]) {
-        let (report, layout) = (Report(reply), ReplyLayout::of(kernel.variant));
+    /// Takes in the bytes of the next part's reply.
+    pub fn absorb(&mut self, scheduled: &Scheduled<'_>, reply: &[u8]) {
+        let (report, layout) = (Report::new(reply), ReplyLayout::of(scheduled.kernel));
         self.prints.extend(report.prints());
-        self.prints_dropped += report.prints_dropped();
+        self.prints_dropped += report.header.prints_dropped;
         self.failure = self.failure.take().or_else(|| report.failure());
         if self.failed() {
             return;
         }
-        if report.wraps().any(|(checksum, _)| checksum != 0) {
+        let Header { checksums, wrap_sites, .. } = report.header;
+        if checksums != [0; WRAP_ENTRIES] {
             self.wraps.resize(WRAP_ENTRIES, (0, 0));
         }
-        for (all, (checksum, site)) in self.wraps.iter_mut().zip(report.wraps()) {
+        for (all, (checksum, site)) in self.wraps.iter_mut().zip(checksums.into_iter().zip(wrap_sites)) {
             *all = (all.0.wrapping_add(checksum), all.1.max(site));
         }
-        for (tally, bytes) in self.tallies.iter_mut().zip(reply[layout.tallies..].chunks(TALLY_BYTES)) {
-            tally.merge(bytes);
+        for (tally, bytes) in self.tallies.iter_mut().zip(reply[layout.tallies..].chunks(size_of::<Total>()))
+        {
+            tally.merge(Total::read(bytes));
         }
         self.total.copy_from_slice(&reply[layout.total..layout.end]);
     }
@@ -82,43 +88,51 @@ impl Results {
 
     /// Stores the accumulators and the total, unless the loop failed. Returns the prints, and then
     /// at most one failure.
-    pub fn finish(mut self, kernel: &Kernel<'_>) -> Vec<Event> {
+    pub fn finish(mut self, scheduled: &Scheduled<'_>) -> Vec<Event> {
         if self.prints_dropped > 0 {
             eprintln!(
                 "gpu-for: {} prints of the loop `{}` were dropped, because a launch keeps {} KiB of printed values",
                 self.prints_dropped,
-                kernel.launch.program.name,
+                scheduled.work.launch.program.name,
                 LOG_BYTES >> 10,
             );
         }
-        if let Some(failure) = self.failure.take().or_else(|| self.overflow(kernel)) {
+        if let Some(failure) = self.failure.take().or_else(|| self.overflow(scheduled)) {
             self.prints.push(failure);
             return self.prints;
         }
-        for ((variable, _), tally) in targets(kernel).zip(&self.tallies) {
+        for ((variable, _), tally) in targets(scheduled).zip(&self.tallies) {
             variable.store(&tally.value());
         }
-        if let Some(total) = kernel.launch.total.filter(|_| kernel.is_ordered()) {
+        if let Some(total) = scheduled.work.launch.total.filter(|_| scheduled.is_ordered()) {
             total.store(&self.total);
         }
         self.prints
     }
 
-    fn overflow(&self, kernel: &Kernel<'_>) -> Option<Event> {
+    fn overflow(&self, scheduled: &Scheduled<'_>) -> Option<Event> {
         if let Some((_, site)) = self.wraps.iter().find(|(checksum, _)| *checksum != 0) {
             return Some(tally::overflow(if site & 1 == 1 { "subtract" } else { "add" }, site / 2));
         }
-        self.tallies.iter().filter(|_| kernel.launch.program.checks_overflow).find_map(Tally::overflow)
+        self.tallies
+            .iter()
+            .filter(|_| scheduled.work.launch.program.checks_overflow)
+            .find_map(Tally::overflow)
     }
 }
 
 /// The host values that the kernel's tallies belong to, in the kernel's order.
-fn targets<'a>(kernel: &'a Kernel<'_>) -> impl Iterator<Item = (Variable<'a>, Accumulation)> + 'a {
-    let arguments = kernel.variant.schedule.arguments.iter().zip(kernel.launch.args.list());
+fn targets<'a>(scheduled: &'a Scheduled<'_>) -> impl Iterator<Item = (Variable<'a>, Accumulation)> + 'a {
+    let arguments = scheduled.kernel.config.arguments.iter().zip(scheduled.work.launch.args.list());
     let accumulators = arguments.filter_map(|pair| match pair {
         (&Argument::Tally(operation), &Arg::Accumulator(variable)) => Some((variable, operation)),
         _ => None,
     });
-    let total = kernel.launch.total.filter(|_| !kernel.is_ordered()).zip(plain_operation(kernel.launch));
+    let total = scheduled
+        .work
+        .launch
+        .total
+        .filter(|_| !scheduled.is_ordered())
+        .zip(scheduled.work.commuting_operation());
     accumulators.chain(total)
 }

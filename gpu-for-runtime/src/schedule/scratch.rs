@@ -1,30 +1,36 @@
 //! The layout of the device memory that one part needs besides its arrays.
 //!
-//! In order: a scan's tiles, an audit's claims, the report, the print log, the accumulators' totals, the total of a
-//! reduction or scan, the blocks' partial results, and the spilled parameters. One call zeroes the
-//! tiles and the report's header, and one copy brings back everything from the report to the totals.
+//! In order: the schedule's workspace, an audit's claims, the report, the print log, the accumulators' totals, the
+//! total of a reduction or scan, the blocks' partial tallies, and the spilled parameters. So one call zeroes all that
+//! must start as zeros, and one copy brings back everything from the report to the totals.
 
-use super::choice::Mapping;
-use super::report::{HEADER_BYTES, LOG_BYTES, REPORT_BYTES};
-use super::tally::TALLY_BYTES;
-use super::variant::Variant;
-use super::{Claim, Reply};
+use std::ops::Range;
 
+use super::kernel::Kernel;
+use super::records::{Claim, Header, LOG_BYTES, REPORT_BYTES, Total};
+
+/// The alignment of the whole, and of each piece that may hold a user's type.
 const ALIGN: usize = 256;
 
-pub(super) struct Scratch {
-    /// The address, or zero if the part needs no memory.
-    pub base: u64,
+/// Offsets into that memory, which is aligned to 256 and is the part's alone until its reply has been read.
+pub struct Scratch {
+    /// Its size.
     pub bytes: usize,
-    pub zeroed: usize,
-    report: usize,
-    reply: ReplyLayout,
-    tally_partials: usize,
-    workspace: usize,
-    spill: usize,
+    /// What must start as zeros.
+    pub zeroed: Range<usize>,
+    /// Where an audited kernel finds its [`Claim`]s.
+    pub claims: usize,
+    /// Where the parameters that did not fit go.
+    pub spill: usize,
+    /// What the part has to say once it has finished: a few kilobytes, or more for a loop that prints. Without a
+    /// reply, there is nothing to wait for.
+    pub reply: Option<Range<usize>>,
+    pub(super) tally_totals: usize,
+    pub(super) total: usize,
+    pub(super) tally_partials: usize,
 }
 
-/// Offsets from the start of the report.
+/// Offsets from the start of a reply.
 pub(super) struct ReplyLayout {
     pub tallies: usize,
     pub total: usize,
@@ -32,66 +38,37 @@ pub(super) struct ReplyLayout {
 }
 
 impl ReplyLayout {
-    pub fn of(variant: &Variant) -> Self {
-        let tallies = REPORT_BYTES + if variant.program.prints { LOG_BYTES } else { 0 };
-        let total = tallies + (variant.tallies * TALLY_BYTES).next_multiple_of(ALIGN);
-        Self { tallies, total, end: total + variant.total.map_or(0, |layout| layout.size) }
+    pub fn of(kernel: &Kernel) -> Self {
+        let tallies = REPORT_BYTES + if kernel.program.prints { LOG_BYTES } else { 0 };
+        let total = (tallies + kernel.tallies * size_of::<Total>()).next_multiple_of(ALIGN);
+        Self { tallies, total, end: total + kernel.total.map_or(0, |layout| layout.size) }
     }
 }
 
 impl Scratch {
-    pub fn new(variant: &Variant, blocks: u64) -> Self {
-        let blocks = blocks as usize;
-        let (tiles, partials) = match (variant.schedule.mapping, variant.total) {
-            (Mapping::Scan, Some(value)) => (blocks * value.size.div_ceil(4) * 8, 0),
-            // Each value has a flag after it.
-            (_, Some(value)) => (0, blocks * (value.size + value.align)),
-            (_, None) => (0, 0),
-        };
-        let claims = variant.claims.unwrap_or(0) * size_of::<Claim>();
-        let (report, reply) = ((tiles + claims).next_multiple_of(ALIGN), ReplyLayout::of(variant));
-        let tally_partials = (report + reply.end).next_multiple_of(ALIGN);
-        let value_partials =
-            (tally_partials + blocks * variant.tallies * TALLY_BYTES).next_multiple_of(ALIGN);
-        let spill = (value_partials + partials).next_multiple_of(ALIGN);
-        Self {
-            base: 0,
-            bytes: spill + variant.parameters.spill_bytes,
-            zeroed: report + HEADER_BYTES,
-            report,
-            reply,
-            tally_partials,
-            workspace: if tiles > 0 { 0 } else { value_partials },
-            spill,
+    /// The layout for a grid of this many blocks, unless it needs no memory.
+    #[inline]
+    pub(super) fn new(kernel: &Kernel, blocks: u64, can_fail: bool) -> Option<Self> {
+        let replies = can_fail || kernel.always_replies;
+        if !replies && kernel.parameters.spill_bytes == 0 {
+            return None;
         }
-    }
-
-    pub fn reply(&self) -> Reply {
-        Reply { address: self.report(), bytes: self.reply.end }
-    }
-
-    pub fn report(&self) -> u64 {
-        self.base + self.report as u64
-    }
-
-    pub fn tally_totals(&self) -> u64 {
-        self.report() + self.reply.tallies as u64
-    }
-
-    pub fn total(&self) -> u64 {
-        self.report() + self.reply.total as u64
-    }
-
-    pub fn tally_partials(&self) -> u64 {
-        self.base + self.tally_partials as u64
-    }
-
-    /// A scan's tiles, or a reduction's partial values.
-    pub fn workspace(&self) -> u64 {
-        self.base + self.workspace as u64
-    }
-
-    pub fn spill(&self) -> u64 {
-        self.base + self.spill as u64
+        let blocks = blocks as usize;
+        let workspace = kernel.total.map(|value| kernel.config.schedule.workspace(blocks, value));
+        let workspace = workspace.unwrap_or_default();
+        let claims = kernel.claims.unwrap_or(0) * size_of::<Claim>();
+        let (report, reply) = ((workspace.bytes + claims).next_multiple_of(ALIGN), ReplyLayout::of(kernel));
+        let tally_partials = (report + reply.end).next_multiple_of(ALIGN);
+        let spill = (tally_partials + blocks * kernel.tallies * size_of::<Total>()).next_multiple_of(ALIGN);
+        Some(Self {
+            bytes: spill + kernel.parameters.spill_bytes,
+            zeroed: if workspace.zeroed { 0 } else { report }..report + size_of::<Header>(),
+            claims: report - claims,
+            spill,
+            reply: replies.then_some(report..report + reply.end),
+            tally_totals: report + reply.tallies,
+            total: report + reply.total,
+            tally_partials,
+        })
     }
 }

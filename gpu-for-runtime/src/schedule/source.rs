@@ -1,9 +1,12 @@
 //! Joins a kernel's source from the headers that it needs, the prelude, the loop and the entry.
 
-use super::choice::{Argument, Mapping, Schedule};
-use super::report::LOG_BYTES;
-use super::variant::Variant;
+use super::arguments::Argument;
+use super::kernel::Kernel;
+use super::records::{self, FAILURE_BYTES, LOG_BYTES};
+use super::tuning;
+use crate::cxx::headers::{self, Header};
 use crate::cxx::prelude;
+use crate::cxx::writer::{Writer, list};
 use crate::model::Program;
 
 /// Rust rounds every operation, so nothing is fused unless the loop asks.
@@ -24,87 +27,89 @@ pub(super) fn options(program: &Program) -> &'static [&'static str] {
     }
 }
 
-pub(super) fn assemble(variant: &Variant) -> String {
-    let Variant { program, schedule, entry, .. } = variant;
-    let Schedule { threads, run, rounds, group, whole_launch, narrow, shares_references, .. } = schedule;
-    let (name, text) = (&program.name, &program.text);
-    let (checks_overflow, fast_math) = (program.checks_overflow, program.summary.fast_math);
-    let flat_blocks = !schedule.mapping.has_rows();
-    let is_scan = schedule.mapping == Mapping::Scan;
-    let has_tallies = variant.tallies > 0;
-    let options = options(program).join(" ");
-    let report = include_str!("../cxx/schedules/report.cuh");
-    let audit = variant.claims.map_or("#define GPU_AUDIT(...)\n".into(), |count| {
-        format!(
-            "constexpr unsigned audited_arguments = {count};\n{}",
-            include_str!("../cxx/schedules/audit.cuh")
-        )
-    });
-    let headers = headers(variant).join("\n");
-    let prelude = prelude::for_source(&format!("{headers}{text}{entry}"));
-    format!(
-        "// nvrtc options: {options}
-// {name}: {schedule}.
-// The loop and the entry point are at the end.
-
-namespace rs {{
-
-constexpr bool checks_overflow = {checks_overflow}, fast_math = {fast_math};
-
-namespace schedule {{
-constexpr unsigned threads = {threads}, run = {run}, rounds = {rounds}, group = {group}, log_capacity = {LOG_BYTES};
-constexpr bool whole_launch = {whole_launch}, narrow = {narrow}, flat_blocks = {flat_blocks};
-constexpr bool is_scan = {is_scan}, has_tallies = {has_tallies}, shares_references = {shares_references};
-}}  // namespace schedule
-
-// ==== Reports
-
-{report}
-{audit}
-// ==== Prelude
-
-{prelude}
-// ==== Schedule
-
-{headers}
-// ==== Loop
-
-{text}
-// ==== Entry
-
-{entry}
-}}  // namespace rs
-"
-    )
+pub(super) fn assemble(kernel: &Kernel) -> String {
+    let Kernel { program, config, entry, .. } = kernel;
+    let headers = headers::with_needs(headers(kernel));
+    let prelude = prelude::for_source(&[&headers, &*program.text, entry].concat());
+    let audit = if kernel.claims.is_some() { headers::AUDIT.text } else { "#define GPU_AUDIT(...)\n" };
+    let sections = [
+        ("Settings", &*Writer::text(|out| settings(kernel, out))),
+        ("Reports", &[headers::REPORT.text, audit].join("\n")),
+        ("Prelude", &prelude),
+        ("Schedule", &headers),
+        ("Loop", &program.text),
+        ("Entry", entry),
+    ];
+    Writer::text(|out| {
+        out.comment(format_args!("nvrtc options: {}", options(program).join(" ")));
+        out.comment(format_args!("{}: {config}.", program.name));
+        out.comment("The loop and the entry point are at the end.");
+        out.line("");
+        out.namespace("rs", |out| {
+            for (title, text) in sections {
+                out.line("");
+                out.comment(format_args!("==== {title}"));
+                out.line("");
+                out.verbatim(text);
+            }
+        });
+    })
 }
 
-fn headers(variant: &Variant) -> Vec<&'static str> {
-    let Variant { program, schedule, .. } = variant;
-    let mapping = schedule.mapping;
-    let has = |wanted: fn(&Argument) -> bool| schedule.arguments.iter().any(wanted);
-    let bins = has(|argument| matches!(argument, Argument::Bins { .. }));
-    let accumulates = schedule.shares_references
-        || ["accumulate<", "assign_updated("].iter().any(|it| program.text.contains(it));
-    let nests = program.text.contains("nested_reduce<") || mapping == Mapping::Groups;
-    let folds = variant.tallies > 0 || mapping.is_ordered() || nests;
+/// The constants that the headers are written against, and the records that they share with the host.
+fn settings(kernel: &Kernel, out: &mut Writer) {
+    let Kernel { program, config, .. } = kernel;
+    let features = config.schedule.features();
+    let rust = [("checks_overflow", program.checks_overflow), ("fast_math", program.summary.fast_math)];
+    constants(out, "bool", &rust);
+    out.namespace("schedule", |out| {
+        let shape = [
+            ("threads", config.threads),
+            ("vector_width", config.vector_width),
+            ("rounds", config.rounds),
+            ("group", config.group),
+        ];
+        constants(out, "unsigned", &[&shape, features.constants].concat());
+        let limits = [
+            ("log_capacity", LOG_BYTES),
+            ("failure_capacity", FAILURE_BYTES),
+            ("widest_partition", tuning::PARTITION_BYTES),
+            ("audited_arguments", kernel.claims.unwrap_or(0)),
+        ];
+        constants(out, "unsigned", &limits);
+        let schedule = [
+            ("single_grid", config.single_grid),
+            ("flat_blocks", features.flat_blocks),
+            ("visits_twice", features.visits_twice),
+        ];
+        constants(out, "bool", &schedule);
+        let arguments = [
+            ("narrow", config.narrow),
+            ("has_tallies", kernel.tallies > 0),
+            ("shares_references", config.shares_references),
+        ];
+        constants(out, "bool", &arguments);
+        records::define(out);
+    });
+}
+
+fn constants(out: &mut Writer, ty: &str, constants: &[(&str, impl std::fmt::Display)]) {
+    let definitions = list(constants.iter().map(|(name, value)| format!("{name} = {value}")));
+    out.statement(format_args!("constexpr {ty} {definitions}"));
+}
+
+fn headers(kernel: &Kernel) -> impl Iterator<Item = &'static Header> {
+    let Kernel { program, config, .. } = kernel;
+    let has = |wanted: fn(&Argument) -> bool| config.arguments.iter().any(wanted);
     let all = [
-        (program.text.contains("replay_"), include_str!("../cxx/schedules/replay.cuh")),
-        (true, include_str!("../cxx/schedules/views.cuh")),
-        (
-            has(|argument| matches!(argument, Argument::Lanes { .. })),
-            include_str!("../cxx/schedules/lanes.cuh"),
-        ),
-        (mapping == Mapping::Line || mapping.is_ordered(), include_str!("../cxx/schedules/line.cuh")),
-        (mapping.has_rows(), include_str!("../cxx/schedules/rows.cuh")),
-        (folds || accumulates || bins, include_str!("../cxx/schedules/operations.cuh")),
-        (folds, include_str!("../cxx/schedules/trees.cuh")),
-        (accumulates || bins, include_str!("../cxx/schedules/atomics.cuh")),
-        (accumulates, include_str!("../cxx/schedules/updates.cuh")),
-        (schedule.shares_references, include_str!("../cxx/schedules/references.cuh")),
-        (bins, include_str!("../cxx/schedules/bins.cuh")),
-        (nests, include_str!("../cxx/schedules/nested.cuh")),
-        (mapping == Mapping::Reduce, include_str!("../cxx/schedules/reduce.cuh")),
-        (mapping == Mapping::Scan, include_str!("../cxx/schedules/scan.cuh")),
+        (program.text.contains("replay_"), &headers::REPLAY),
+        (has(|argument| matches!(argument, Argument::Partitioned { .. })), &headers::PARTITIONS),
+        (has(|argument| matches!(argument, Argument::Bins { .. })), &headers::BINS),
+        (kernel.tallies > 0, &headers::TREES),
+        (["accumulate<", "assign_updated("].iter().any(|it| program.text.contains(it)), &headers::UPDATES),
+        (config.shares_references, &headers::REFERENCES),
+        (program.text.contains("nested_reduce<"), &headers::NESTED),
+        (true, config.schedule.header()),
     ];
-    all.into_iter().filter_map(|(needed, header)| needed.then_some(header)).collect()
+    all.into_iter().filter_map(|(needed, header)| needed.then_some(header))
 }

@@ -1,10 +1,8 @@
 //! The host's side of `Tally` in `cxx/schedules/operations.cuh`: it joins the parts' totals to the user's value.
 
-use super::report::bytes_at;
+use super::records::{Overflow, Total};
 use crate::model::summary::Accumulation;
 use crate::model::{Action, Event, Primitive};
-
-pub(super) const TALLY_BYTES: usize = 32;
 
 /// A running total of any primitive type.
 #[derive(Clone, Copy, Debug)]
@@ -13,18 +11,15 @@ pub(super) struct Tally {
     operation: Accumulation,
     /// The value, sign-extended if it is a signed integer.
     bits: u128,
-    /// Roughly what an integer total would be if it did not wrap.
-    estimate: f64,
-    line: u32,
-    subtracting_line: u32,
+    overflow: Overflow,
 }
 
 impl Tally {
     /// Starts from a value's bytes.
     pub fn new(primitive: Primitive, operation: Accumulation, value: [u8; 16]) -> Self {
-        let mut tally = Self { primitive, operation, bits: 0, estimate: 0.0, line: 0, subtracting_line: 0 };
+        let mut tally = Self { primitive, operation, bits: 0, overflow: Overflow::default() };
         tally.bits = tally.extended(u128::from_le_bytes(value));
-        tally.estimate = tally.rounded();
+        tally.overflow.estimate = tally.rounded();
         tally
     }
 
@@ -32,17 +27,22 @@ impl Tally {
         self.bits.to_le_bytes()
     }
 
-    /// Takes in the device's tally.
-    pub fn merge(&mut self, device: &[u8]) {
-        let (a, b) = (self.bits, self.extended(u128::from_le_bytes(bytes_at(device, 0))));
-        self.bits = self.extended(self.apply(a, b));
-        let estimate = f64::from_le_bytes(bytes_at(device, 16));
-        match self.operation {
-            Accumulation::Mul => self.estimate *= estimate,
-            _ => self.estimate += estimate,
-        }
-        self.line = self.line.max(u32::from_le_bytes(bytes_at(device, 24)));
-        self.subtracting_line = self.subtracting_line.max(u32::from_le_bytes(bytes_at(device, 28)));
+    /// Takes in the device's total.
+    pub fn merge(&mut self, Total { value, overflow, .. }: Total) {
+        let (before, operand) = (self.bits, self.extended(u128::from_le_bytes(value)));
+        self.bits = self.extended(self.apply(before, operand));
+        // A sum has wrapped if it moved against the sign of its operand.
+        let wrap = i64::from(self.less(self.bits, before)) - i64::from(self.less(operand, 0));
+        self.overflow = Overflow {
+            wraps: self.overflow.wraps.wrapping_add(overflow.wraps).wrapping_add(wrap),
+            estimate: self.overflow.estimate * overflow.estimate,
+            line: self.overflow.line.max(overflow.line),
+            subtracting_line: self.overflow.subtracting_line.max(overflow.subtracting_line),
+        };
+    }
+
+    fn less(&self, a: u128, b: u128) -> bool {
+        if self.primitive.is_signed() { a.cast_signed() < b.cast_signed() } else { a < b }
     }
 
     fn apply(&self, a: u128, b: u128) -> u128 {
@@ -58,7 +58,6 @@ impl Tally {
                 result.to_bits().into()
             }};
         }
-        let less = if self.primitive.is_signed() { a.cast_signed() < b.cast_signed() } else { a < b };
         match (self.primitive, self.operation.checked()) {
             (Primitive::F32, _) => floats!(f32),
             (Primitive::F64, _) => floats!(f64),
@@ -67,35 +66,28 @@ impl Tally {
             (_, Accumulation::And) => a & b,
             (_, Accumulation::Or) => a | b,
             (_, Accumulation::Xor) => a ^ b,
-            (_, Accumulation::Min) => {
-                if less {
-                    a
-                } else {
-                    b
-                }
-            }
-            (_, Accumulation::Max) => {
-                if less {
-                    b
-                } else {
-                    a
-                }
-            }
+            (_, Accumulation::Min) if self.less(a, b) => a,
+            (_, Accumulation::Max) if self.less(b, a) => a,
+            (_, Accumulation::Min | Accumulation::Max) => b,
             (_, other) => unreachable!("`{other:?}` has no partial totals"),
         }
     }
 
-    /// The panic that is due if the true total of a sum or product has left its type. Then it differs
-    /// from the wrapped one by the type's whole range or more.
+    /// The panic that is due if the true total of a sum or product has left its type.
     pub fn overflow(&self) -> Option<Event> {
+        let Overflow { wraps, estimate, line, subtracting_line } = self.overflow;
         let half_of_range = (1u128 << (8 * self.primitive.size() - 1)) as f64;
-        // An estimate of NaN is an infinite product times zero, which fits.
-        let wrapped = self.primitive.is_integer() && (self.estimate - self.rounded()).abs() > half_of_range;
-        let subtracted = self.subtracting_line > 0 && (self.line == 0 || self.estimate < 0.0);
         match self.operation {
-            Accumulation::Add if wrapped && subtracted => Some(overflow("subtract", self.subtracting_line)),
-            Accumulation::Add if wrapped => Some(overflow("add", self.line)),
-            Accumulation::Mul if wrapped => Some(overflow("multiply", self.line)),
+            _ if !self.primitive.is_integer() => None,
+            Accumulation::Add if wraps == 0 => None,
+            Accumulation::Add if subtracting_line > 0 && (line == 0 || wraps < 0) => {
+                Some(overflow("subtract", subtracting_line))
+            }
+            Accumulation::Add => Some(overflow("add", line)),
+            // A wrapped product is off by the type's whole range or more. NaN is infinity times zero, which fits.
+            Accumulation::Mul if (estimate - self.rounded()).abs() > half_of_range => {
+                Some(overflow("multiply", line))
+            }
             _ => None,
         }
     }

@@ -135,6 +135,8 @@ SIM_API int nvrtcCompileProgram(Program* program, int option_count, const char* 
     program->log = compiled.log;
     if (!compiled.succeeded) return COMPILATION;
     program->ptx = sim::Image{true, options.architecture, version(), compiled.object}.encode();
+    if (size_t at = program->ptx.find("exit;"); at != std::string::npos && sim::setting("GPU_SIM_HIDE_EXIT", 0))
+        program->ptx.erase(at, 5);
     if (!options.is_virtual) program->cubin = sim::Image{false, options.architecture, version(), compiled.object}.encode();
     return SUCCESS;
 }

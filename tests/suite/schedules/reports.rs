@@ -2,7 +2,7 @@
 
 use gpu_for::prelude::*;
 
-use crate::harness::catch_panic;
+use crate::harness::{self, catch_panic};
 
 const N: usize = 50_000;
 const DIVISION: &str = "attempt to divide by zero";
@@ -66,4 +66,19 @@ fn one_of_many_panics_arrives_whole() {
     let panic = catch_panic(|| gpu_for!(0..N, |i| assert!(i > N, "{} and {}", i as u16, 2 * i as u128)));
     let (once, twice) = panic.message.split_once(" and ").unwrap();
     assert_eq!(2 * once.parse::<u32>().unwrap(), twice.parse::<u32>().unwrap());
+}
+
+#[test]
+fn a_kernel_that_is_wrongly_taken_to_be_safe_traps_rather_than_lose_its_panic() {
+    let Some(program) = harness::simulated(|| {
+        let (x, mut y) = (GpuVec::from(vec![1u32, 0]), GpuVec::filled(2, 7));
+        gpu_for!(0..2, |i| y[i] = 1 / x[i]);
+        println!("{:?}", y.as_slice());
+    }) else {
+        return;
+    };
+    let program = program.unaudited();
+    assert!(program.try_run().stderr.contains(DIVISION));
+    let misjudged = program.env("GPU_SIM_HIDE_EXIT", "1").try_run();
+    assert!(!misjudged.status.success() && misjudged.stderr.contains("trap at"), "{misjudged:?}");
 }

@@ -134,14 +134,15 @@ template <Op Given, class T> GPU_FN T apply_atomically(T* place, T operand) {
     }
 }
 
-// Shared sums wrap. Each wrap up adds a hash of its target to its array's checksum, and each wrap down
-// takes it away, so the checksum ends at zero unless a true sum left its type.
+// An array has no room to count each element's wraps. So a wrap up adds a hash of its target to the
+// array's checksum, and a wrap down takes it away: the checksum ends at zero if all wraps cancel.
 static __device__ __noinline__ void record_wrap(unsigned array, U64 offset, bool up, unsigned site) {
     U64 hash = (offset + (U64(array) << 48) + 1) * 0x9E3779B97F4A7C15ull;
     hash = (hash ^ hash >> 29) * 0xBF58476D1CE4E5B9ull;
     hash ^= hash >> 32;
-    atomicAdd(&own_report()->checksums[array % 16], up ? hash : 0 - hash);
-    atomicMax(&own_report()->wrap_sites[array % 16], site);
+    unsigned entry = array % (sizeof(Header::checksums) / sizeof(U64));
+    atomicAdd(&own_report()->checksums[entry], up ? hash : 0 - hash);
+    atomicMax(&own_report()->wrap_sites[entry], site);
 }
 
 template <Op How, class T> constexpr bool watches_wraps = checks_overflow && is_int<T> && (How == Op::Add || How == Op::Sub);
@@ -151,8 +152,7 @@ template <Op How> GPU_FN unsigned site_of(int line) { return 2 * line + (How == 
 // `offset()` is that of the target from the start of its array, in bytes.
 template <Op How, class T, class F> GPU_FN void watch_wrap(T old, T operand, unsigned array, F offset, unsigned site) {
     if constexpr (watches_wraps<How, T>)
-        if (How == Op::Add ? T::add_overflows(old, operand) : T::sub_overflows(old, operand))
-            record_wrap(array, offset(), (How == Op::Add) != (operand < T(0)), site);
+        if (int wrap = schedule::wrap_of<How>(old, operand)) record_wrap(array, offset(), wrap > 0, site);
 }
 
 template <Op How, class A, class T> GPU_FN void accumulate_shared(const A& array, T& place, T operand, unsigned site) {

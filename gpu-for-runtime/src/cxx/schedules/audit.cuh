@@ -7,13 +7,6 @@
 
 namespace schedule {
 
-// The layout is that of claim.rs.
-struct Claim {
-    U64 origin, size, start, end;
-    unsigned* marks;
-    char name[24];
-};
-
 static __device__ __forceinline__ const Claim* claims() { return (const Claim*)own_report() - audited_arguments; }
 
 static __device__ __forceinline__ void audit_that(bool holds, const char* claim) {
@@ -30,7 +23,7 @@ static __device__ __noinline__ void audit_use(unsigned id, U64 start, U64 end, U
     U64 block = (U64(blockIdx.z) * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x;
     unsigned user = unsigned((block * threads + thread_rank()) / group & 0x7fffffff) + 1;
     for (U64 k = start; k < end; k++) {
-        unsigned* mark = claim.marks + 1 + (k - claim.start);
+        unsigned* mark = (unsigned*)claim.marks + 1 + (k - claim.start);
         unsigned earlier = atomicCAS(mark, 0u, user);
         if (earlier && earlier != user) atomicExch(mark, ~0u);
     }
@@ -39,19 +32,19 @@ static __device__ __noinline__ void audit_use(unsigned id, U64 start, U64 end, U
 // `[start..]` may be the first step of `[start..][..n]`, so there is no telling how much of it is used.
 static __device__ __noinline__ void audit_tail(unsigned id, U64 start, U64 len) {
     audit_use(id, start, start > len ? len : start, len);
-    if (unsigned* marks = claims()[id].marks) atomicExch(marks, 1u);
+    if (auto* marks = (unsigned*)claims()[id].marks) atomicExch(marks, 1u);
 }
 
-// A use of `index` that gets element `k` of a lane, which starts at `lane` in memory.
-static __device__ __noinline__ void audit_lane(U64 origin, U64 len, U64 index, U64 lane, unsigned k, unsigned width) {
+// A use of `index` that gets element `k` of a partition, which starts at `partition` in memory.
+static __device__ __noinline__ void audit_partition(U64 origin, U64 len, U64 index, U64 partition, unsigned k, unsigned width) {
     for (unsigned id = 0; id < audited_arguments; id++) {
         const Claim& claim = claims()[id];
-        if (claim.origin != origin || lane - origin - claim.start * claim.size >= (claim.end - claim.start) * claim.size) continue;
-        if (k >= width || index != (lane - origin) / claim.size + k)
-            fail(0, "audit: each iteration uses its own elements of `{s}`, but that of {} uses {}", +claim.name, (lane - origin) / claim.size, index);
+        if (claim.origin != origin || partition - origin - claim.start * claim.size >= (claim.end - claim.start) * claim.size) continue;
+        if (k >= width || index != (partition - origin) / claim.size + k)
+            fail(0, "audit: each iteration uses its own elements of `{s}`, but that of {} uses {}", +claim.name, (partition - origin) / claim.size, index);
         return audit_use(id, index, index + 1, len);
     }
-    fail(0, "audit: the lane of element {} lies in a span", index);
+    fail(0, "audit: the partition of element {} lies in a span", index);
 }
 
 }  // namespace schedule

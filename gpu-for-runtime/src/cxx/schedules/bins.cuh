@@ -4,12 +4,6 @@
 
 namespace schedule {
 
-// Which elements are touched, and where their copies lie in shared memory.
-struct BinPlace {
-    U64 first;
-    unsigned count, offset, copies, unused;
-};
-
 // `Leaf` is the primitive that an element is, or is an array of.
 template <class T, class Leaf, Op How, Indices Checks, unsigned Id> struct Bins : Slice<T> {
     static constexpr bool is_private = true, is_proven = Checks == Indices::proven;
@@ -34,7 +28,7 @@ template <class T, class Leaf, Op How, Indices Checks, unsigned Id> struct Bins 
         return copies()[unsigned(index.value.raw) * place.copies + own];
     }
 
-    // A block must meet before it uses the bins, and again before it merges them.
+    // A block needs a barrier before it uses the bins, and another before it merges them.
     GPU_FN void clear() const {
         for (unsigned k = thread_rank(); k < place.count * place.copies * leaves; k += threads)
             ((Leaf*)copies())[k] = neutral<How, Leaf>();

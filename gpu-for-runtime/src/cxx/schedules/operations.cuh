@@ -73,35 +73,45 @@ template <class V, class Combine> struct InOrder {
 
 template <class V, class Combine> GPU_FN InOrder<V, Combine> in_order(Combine combine) { return {combine}; }
 
-// A running total. Integers wrap, so that no order of the operands can overflow. Where overflow is
-// checked, a rough copy in floating point shows whether the true total left the type: if it did,
-// the two differ by the type's whole range or more. The layout is that of tally.rs.
+// Reordered sums wrap, so that no order of the operands can overflow. The true sum is within its type
+// just if its wraps cancel. This is 1 if `a How b` wraps past the top of the type, and -1 if past the bottom.
+template <Op How, class T> GPU_FN int wrap_of(T a, T b) {
+    if (!(How == Op::Add ? T::add_overflows(a, b) : T::sub_overflows(a, b))) return 0;
+    return (How == Op::Add) != (b < T(0)) ? 1 : -1;
+}
+
+// A running total, laid out as a `Total`. Where overflow is checked, a sum counts its wraps. A product
+// keeps a rough copy in floating point, which a wrapped value misses by the type's whole range or more.
 template <class T, Op How> struct alignas(16) Tally {
     static constexpr bool watched = checks_overflow && is_int<T> && (How == Op::Add || How == Op::Mul);
     T value = neutral<How, T>();
-    alignas(16) double estimate = How == Op::Mul;
-    int line = 0, subtracting_line = 0;
+    alignas(sizeof(Total::value)) Overflow overflow = {0, 1.0, 0, 0};
 
-    template <Op Now> GPU_FN void take(T operand, int at) {
-        value = schedule::apply<Now>(value, operand);
+    template <Op Now> GPU_FN void take(T operand, int line) {
         if constexpr (watched) {
-            estimate = schedule::apply<Now>(f64(estimate), f64(operand.raw)).raw;
-            (Now == Op::Sub ? subtracting_line : line) = at;
+            if constexpr (How == Op::Mul) overflow.estimate *= double(operand.raw);
+            else overflow.wraps += schedule::wrap_of<operator_of<Now>>(value, operand);
+            (Now == Op::Sub ? overflow.subtracting_line : overflow.line) = line;
         }
+        value = schedule::apply<Now>(value, operand);
     }
 
     GPU_FN void merge(const Tally& other) {
-        value = schedule::apply<How>(value, other.value);
+        static_assert(sizeof(Tally) == sizeof(Total));
         if constexpr (watched) {
-            estimate = schedule::apply<How>(f64(estimate), f64(other.estimate)).raw;
-            line = ::max(line, other.line), subtracting_line = ::max(subtracting_line, other.subtracting_line);
+            if constexpr (How == Op::Mul) overflow.estimate *= other.overflow.estimate;
+            else overflow.wraps += other.overflow.wraps + schedule::wrap_of<How>(value, other.value);
+            overflow.line = ::max(overflow.line, other.overflow.line);
+            overflow.subtracting_line = ::max(overflow.subtracting_line, other.overflow.subtracting_line);
         }
+        value = schedule::apply<How>(value, other.value);
     }
 
-    // An estimate of NaN is an infinite product times zero, which fits.
     GPU_FN bool overflowed() const {
-        if constexpr (watched) return ::fabs(estimate - double(value.raw)) > double(typename T::Bits(1) << (T::width - 1));
-        else return false;
+        if constexpr (!watched) return false;
+        else if constexpr (How == Op::Add) return overflow.wraps != 0;
+        // An estimate of NaN is an infinite product times zero, which fits.
+        else return ::fabs(overflow.estimate - double(value.raw)) > double(typename T::Bits(1) << (T::width - 1));
     }
 };
 

@@ -2,15 +2,15 @@
 
 namespace schedule {
 
-// `fold_run(first)` is the fold of the thread's run from that position.
+// `fold_vector(first)` is the fold of the thread's vector from that position.
 template <class M, class V, class F>
-GPU_FN void reduce_in_order(const M& monoid, Report* report, void* partials, const V& seed, V* total, Position count, F fold_run) {
+GPU_FN void reduce_in_order(const M& monoid, Report* report, void* partials, const V& seed, V* total, Position count, F fold_vector) {
     Position warps = Position(gridDim.x) * (threads / 32), warp = blockIdx.x * (threads / 32) + threadIdx.x / 32;
     Position stretches = (count - 1) / stretch + 1, each = stretches / warps, longer = stretches % warps;
     Position begin = warp * each + (warp < longer ? warp : longer), end = begin + each + (warp < longer);
     auto sum = monoid.none();
     for (Position n = begin; n < end; n++)
-        sum = monoid.join(sum, schedule::fold_warp(monoid, fold_run(n * stretch + threadIdx.x % 32 * run)));
+        sum = monoid.join(sum, schedule::fold_warp(monoid, fold_vector(n * stretch + threadIdx.x % 32 * vector_width)));
 
     sum = schedule::fold_warps(monoid, sum);
     auto* items = (typename M::Item*)partials;
@@ -21,11 +21,11 @@ GPU_FN void reduce_in_order(const M& monoid, Report* report, void* partials, con
 }
 
 template <class M, class V, class A, class F, class... L>
-GPU_FN void reduce(M monoid, Report* report, void* partials, const V& seed, V* total, A axis, F value, L... lanes) {
+GPU_FN void reduce(M monoid, Report* report, void* partials, const V& seed, V* total, A axis, F value, L... arrays) {
     schedule::reduce_in_order(monoid, report, partials, seed, total, axis.count, [&](Position first) GPU_LAMBDA {
         auto sum = monoid.none();
-        auto visit = [&](unsigned, unsigned, auto index, auto... lane) GPU_LAMBDA { sum = monoid.join(sum, monoid.of(value(index, lane...))); };
-        schedule::visit_share(axis, first, true, visit, lanes...);
+        auto visit = [&](unsigned, unsigned, auto index, auto... partition) GPU_LAMBDA { sum = monoid.join(sum, monoid.of(value(index, partition...))); };
+        schedule::visit_share(axis, first, true, visit, arrays...);
         return sum;
     });
 }

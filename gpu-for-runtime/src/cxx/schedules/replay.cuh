@@ -48,29 +48,29 @@ template <class... T> GPU_FN void pack(unsigned char* to, const T&... values) {
 
 template <class... T> static __device__ __noinline__ void record_panic(int line, T... values) {
     Report* report = own_report();
-    if (!claim(report, line)) return;
+    if (!is_first_failure(report, line)) return;
     report->is_replay = 1;
     report->replayed_bytes = unsigned(schedule::packed_size(values...));
-    schedule::pack(report->record, values...);
+    schedule::pack(report->failure, values...);
 }
 
-// The log follows the report. Each entry is a line, a size and the values, padded to 8 bytes.
+// The log follows the report. Each entry is a `Print` and its values, padded to 8 bytes.
 template <class... T> static __device__ __noinline__ void record_print(int line, T... values) {
-    U64 size = schedule::packed_size(values...), entry_size = 8 + (size + 7) / 8 * 8;
+    U64 size = schedule::packed_size(values...), entry_size = sizeof(Print) + (size + 7) / 8 * 8;
     Report* report = own_report();
     U64 at = atomicAdd(&report->log_bytes, entry_size);
     bool fits = at + entry_size <= log_capacity;
     atomicAdd(fits ? &report->prints_kept : &report->prints_dropped, 1ull);
     if (!fits) return;
-    unsigned* entry = (unsigned*)((unsigned char*)(report + 1) + at);
-    entry[0] = line, entry[1] = unsigned(size);
-    schedule::pack((unsigned char*)(entry + 2), values...);
+    Print* entry = (Print*)((unsigned char*)(report + 1) + at);
+    *entry = {unsigned(line), unsigned(size)};
+    schedule::pack((unsigned char*)(entry + 1), values...);
 }
 
 }  // namespace schedule
 
 template <class... T> [[noreturn]] __device__ __forceinline__ void replay_panic(int line, T... values) {
-    Count size = schedule::packed_size(values...), limit = sizeof(schedule::Report::record);
+    Count size = schedule::packed_size(values...), limit = schedule::failure_capacity;
     if (size > limit) fail(line, "gpu-for: the loop panicked, and its message's {} bytes of values pass the limit of {}", size, limit);
     schedule::record_panic(line, values...);
     schedule::end_thread();

@@ -1,65 +1,60 @@
-// How device code panics. A trap would end the context for good, so the thread leaves a record for
-// the host and exits. The layout is that of report.rs.
+// How device code panics. A trap would end the context for good, so the thread leaves a report for
+// the host and exits. schedule/report.rs reads it.
 
 namespace schedule {
 
 using U64 = unsigned long long;
 
-struct Report {
-    unsigned failed, next_tile, finished_blocks, is_replay;
-    int line;
-    unsigned replayed_bytes;
-    U64 log_bytes, prints_kept, prints_dropped;
-    // For shared sums that wrap. Arrays past the sixteenth argument share entries.
-    U64 checksums[16];
-    unsigned wrap_sites[16];
-    alignas(256) unsigned char record[4096];
+struct Report : Header {
+    unsigned char failure[failure_capacity];
 };
+static_assert(sizeof(Report) == sizeof(Header) + failure_capacity && sizeof(Report) % 16 == 0);
 
 static __device__ __forceinline__ unsigned thread_rank() {
     if constexpr (flat_blocks) return threadIdx.x;
     else return (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
 }
 
-// Gives any function the launch's report without a parameter. A slot for each warp needs no barrier
+// Gives any function the launch's report without a parameter. A cell for each warp needs no barrier
 // across the block, and takes next to no room from the cache.
 static __device__ __forceinline__ Report*& own_report() {
-    __shared__ Report* slots[threads / 32];
-    return slots[thread_rank() / 32];
+    __shared__ Report* cells[threads / 32];
+    return cells[thread_rank() / 32];
 }
 
 // The lock that this thread holds while it runs a user's operator, which may panic.
 template <class Lock = unsigned> __device__ __forceinline__ Lock*& held_lock() {
-    __shared__ Lock* slots[threads];
-    return slots[thread_rank()];
+    __shared__ Lock* cells[threads];
+    return cells[thread_rank()];
 }
 
-// A launch that has nothing to say has no report.
+// The report is null if the host expects nothing from the kernel.
 static __device__ __forceinline__ void open_report(Report* report) {
     if (shares_references) held_lock() = nullptr;
-    if (!report) return;
     own_report() = report;
-    __syncwarp();
+    if (report) __syncwarp();
 }
 
 // The first failure wins. Later ones only read the flag, which stays cheap for any number of threads.
-static __device__ __forceinline__ bool claim(Report* report, int line) {
+static __device__ __forceinline__ bool is_first_failure(Report* report, int line) {
+    // The host took the kernel for one that cannot panic. A trap makes its next wait fail, so the panic is not lost.
+    if (!report) __trap();
     if (*(volatile unsigned*)&report->failed || atomicExch(&report->failed, 1u)) return false;
     report->line = line;
     return true;
 }
 
-// The most bytes of one text that a record holds.
+// The most bytes of one text that a report holds.
 constexpr unsigned longest_text = 1000;
 
-// The record is three numbers, then the format, then each text among the arguments. `texts` has ten
+// A failure is three numbers, then the format, then each text among the arguments. `texts` has ten
 // bits for each argument, which are its `text_mark`.
 static __device__ __noinline__ void record_failure(int line, const char* format, unsigned texts, U64 a = 0, U64 b = 0, U64 c = 0) {
     Report* report = own_report();
-    if (!claim(report, line)) return;
-    U64* numbers = (U64*)report->record;
+    if (!is_first_failure(report, line)) return;
+    U64* numbers = (U64*)report->failure;
     numbers[0] = a, numbers[1] = b, numbers[2] = c;
-    unsigned char* to = report->record + 24;
+    unsigned char* to = (unsigned char*)(numbers + 3);
 #pragma unroll 1
     for (int n = 0; n < 4; n++) {
         const char* text = n == 0 ? format : (const char*)numbers[n - 1];

@@ -5,7 +5,7 @@ namespace schedule {
 
 // Calls `visit` with the thread's position along one dimension of the grid, or with each of them.
 template <class F> GPU_FN void along(Position count, Position first, Position stride, F&& visit) {
-    if constexpr (whole_launch) {
+    if constexpr (single_grid) {
         for (Position position = first; position < count; position += stride) visit(position);
     } else if (first < count) {
         visit(first);
@@ -37,20 +37,6 @@ template <class Z, class Y, class X, class P, class F> GPU_FN void for_rows(Z pl
         schedule::for_rows(rows, columns, [&](auto y, auto x) GPU_LAMBDA { return interior(planes.at(z), y, x); },
                            [&](auto y, auto x) GPU_LAMBDA { body(planes.at(z), y, x); });
     });
-}
-
-// The indices `begin..end` of one axis, as rows of `pitch`. The body's own division by that comes free.
-template <class I, class P, class F>
-GPU_FN void for_hidden_rows(Axis<u64> rows, Axis<u64> columns, I pitch, unsigned begin, unsigned end, P interior, F body) {
-    auto at = [&](u64 y, u64 x, auto visit) GPU_LAMBDA -> bool {
-        U64 index = y.raw * U64(pitch.raw) + x.raw;
-        if (unsigned(index) - begin >= end - begin) return false;
-        __builtin_assume(I(index).raw / pitch.raw == I(y.raw).raw);
-        __builtin_assume(I(index).raw % pitch.raw == I(x.raw).raw);
-        return visit(I(index), I(y.raw), I(x.raw));
-    };
-    schedule::for_rows(rows, columns, [&](u64 y, u64 x) GPU_LAMBDA { return at(y, x, interior); },
-                       [&](u64 y, u64 x) GPU_LAMBDA { at(y, x, [&](I index, I, I) GPU_LAMBDA { return body(index), true; }); });
 }
 
 }  // namespace schedule

@@ -1,9 +1,10 @@
-// `gpu_scan!` in one pass. A block folds its tile's values and publishes their sum, looks back over
-// earlier tiles for all that comes before it, publishes the total so far, and then runs the bodies.
+// `gpu_scan!` in one pass, by decoupled look-back (Merrill and Garland). A block folds its tile's values
+// and publishes their sum, looks back over earlier tiles for all that comes before it, publishes the
+// total so far, and then runs the bodies.
 
 namespace schedule {
 
-constexpr unsigned tile_size = threads * rounds * run, prefetch_distance = 128;
+constexpr unsigned tile_size = threads * rounds * vector_width;
 
 enum TileState : unsigned { empty, own_sum, total_so_far };
 
@@ -14,20 +15,20 @@ template <class M, class V> struct Tiles {
     // A fold from left to right falls further behind, and so looks further back at once.
     static constexpr int rows = !M::exact && words <= 2 ? 2 : 1;
     Report* report;
-    volatile U64* slots;
+    volatile U64* cells;
 
     GPU_FN void publish(unsigned tile, TileState state, const V& value) const {
         unsigned parts[words] = {};
         ::memcpy(parts, &value, sizeof value);
 #pragma unroll(words <= 16 ? words : 1)
-        for (unsigned k = 0; k < words; k++) slots[U64(tile) * words + k] = U64(state) << 32 | parts[k];
+        for (unsigned k = 0; k < words; k++) cells[U64(tile) * words + k] = U64(state) << 32 | parts[k];
     }
 
     GPU_FN TileState read(unsigned tile, V& value) const {
         unsigned parts[words], states = 3;
 #pragma unroll(words <= 16 ? words : 1)
         for (unsigned k = 0; k < words; k++) {
-            U64 word = slots[U64(tile) * words + k];
+            U64 word = cells[U64(tile) * words + k];
             parts[k] = unsigned(word), states &= word >> 32;
         }
         if (states) ::memcpy(&value, parts, sizeof value);
@@ -59,7 +60,7 @@ template <class M, class V> struct Tiles {
             if (turn % 64 == 0 && *(volatile unsigned*)&report->failed) follow_failure();
             back_off();
         }
-        meet_warp();
+        warp_barrier();
 #pragma unroll
         for (int row = 0; row < rows; row++) window.totals[row] = __ballot_sync(~0u, states[row] == total_so_far);
         return window;
@@ -108,7 +109,7 @@ template <class M, class V> GPU_FN auto look_back(const M& monoid, Tiles<M, V> t
 // Turns each lane's item into the fold of the earlier lanes', and returns the fold of them all.
 template <class M> GPU_FN auto scan_warp(const M& monoid, typename M::Item& item) {
     auto from_below = [&](unsigned distance) GPU_LAMBDA {
-        if constexpr (!M::commutes) meet_warp();
+        if constexpr (!M::commutes) warp_barrier();
         return schedule::shuffled(item, [=](unsigned word) { return __shfl_up_sync(~0u, word, distance); });
     };
 #pragma unroll(M::commutes ? 5 : 1)
@@ -133,17 +134,17 @@ template <class M, class V> GPU_FN auto before_warp(const M& monoid, Tiles<M, V>
     if constexpr (threads == 32) {
         return before_tile(sum);
     } else {
-        Item* slots = warp_slots<Item>();
-        if (threadIdx.x % 32 == 0) slots[threadIdx.x / 32] = sum;
-        meet_block();
+        Item* cells = warp_cells<Item>();
+        if (threadIdx.x % 32 == 0) cells[threadIdx.x / 32] = sum;
+        block_barrier();
         if (threadIdx.x < 32) {
-            Item within = threadIdx.x < threads / 32 ? slots[threadIdx.x] : monoid.none();
+            Item within = threadIdx.x < threads / 32 ? cells[threadIdx.x] : monoid.none();
             Item before = before_tile(schedule::scan_warp(monoid, within));
-            if (threadIdx.x < threads / 32) slots[threadIdx.x] = monoid.join(before, within);
+            if (threadIdx.x < threads / 32) cells[threadIdx.x] = monoid.join(before, within);
         }
-        meet_block();
-        Item before = slots[threadIdx.x / 32];
-        // A tally of the same type may use the slots next.
+        block_barrier();
+        Item before = cells[threadIdx.x / 32];
+        // A tally of the same type may use the cells next.
         if constexpr (has_tallies) __syncthreads();
         return before;
     }
@@ -158,33 +159,33 @@ GPU_FN unsigned take_tile(Report* report) {
 }
 
 template <class M, class V, class I, class Value, class Combine, class Body, class... L>
-GPU_FN void scan(M monoid, Report* report, void* slots, const V& seed, V* total, Axis<I> axis, Value value, Combine combine, Body body, L... lanes) {
+GPU_FN void scan(M monoid, Report* report, void* cells, const V& seed, V* total, Axis<I> axis, Value value, Combine combine, Body body, L... arrays) {
     struct Share {
-        V values[rounds][run];
+        V values[rounds][vector_width];
         typename M::Item sums[rounds];
         V last;
     } share{};
     // A block's loads stop while it waits for others, so it first sets a later tile on its way to the cache.
-    (lanes.prefetch((Position(blockIdx.x) + prefetch_distance) * tile_size, tile_size, axis.count), ...);
+    (arrays.prefetch((Position(blockIdx.x) + prefetch_distance) * tile_size, tile_size, axis.count), ...);
     unsigned tile = take_tile(report);
     Position first = first_position(tile);
     auto each_iteration = [&](auto step) GPU_LAMBDA {
         auto on = [&](Share& kept) { return [&](unsigned round, unsigned k, auto... rest) GPU_LAMBDA { step(kept, round, k, rest...); }; };
-        if (rounds * run == 1 || is_whole(first, axis.count)) return schedule::visit_share(axis, first, true, on(share), lanes...);
+        if (rounds * vector_width == 1 || is_whole(first, axis.count)) return schedule::visit_share(axis, first, true, on(share), arrays...);
         // The edge indexes at run time, which would move the share itself out of registers.
         Share copy = share;
-        schedule::visit_edge(axis, first, on(copy), lanes...);
+        schedule::visit_edge(axis, first, on(copy), arrays...);
         share = copy;
     };
 
 #pragma unroll
     for (unsigned round = 0; round < rounds; round++) share.sums[round] = monoid.none();
-    each_iteration([&](Share& kept, unsigned round, unsigned k, I index, auto... lane) GPU_LAMBDA {
-        kept.values[round][k] = value(index, lane...);
+    each_iteration([&](Share& kept, unsigned round, unsigned k, I index, auto... partition) GPU_LAMBDA {
+        kept.values[round][k] = value(index, partition...);
         kept.sums[round] = monoid.join(kept.sums[round], monoid.of(kept.values[round][k]));
     });
 
-    meet_warp();
+    warp_barrier();
     auto sum = monoid.none();
 #pragma unroll
     for (unsigned round = 0; round < rounds; round++) {
@@ -192,17 +193,17 @@ GPU_FN void scan(M monoid, Report* report, void* slots, const V& seed, V* total,
         share.sums[round] = monoid.join(sum, share.sums[round]);
         sum = monoid.join(sum, all);
     }
-    if constexpr (!M::commutes) meet_warp();
-    auto start = schedule::before_warp(monoid, Tiles<M, V>{report, (U64*)slots}, tile, seed, sum);
+    if constexpr (!M::commutes) warp_barrier();
+    auto start = schedule::before_warp(monoid, Tiles<M, V>{report, (U64*)cells}, tile, seed, sum);
 
     // The trees wrap, and this step is the user's own combine, so a sum panics just where a serial one would.
-    each_iteration([&](Share& kept, unsigned round, unsigned k, I index, auto... lane) GPU_LAMBDA {
+    each_iteration([&](Share& kept, unsigned round, unsigned k, I index, auto... partition) GPU_LAMBDA {
         V before = k == 0 ? monoid.value(monoid.join(start, kept.sums[round])) : kept.last;
         kept.last = combine(before, kept.values[round][k]);
-        body(index, before, kept.last, lane...);
+        body(index, before, kept.last, partition...);
     });
     Position to_end = axis.count - 1 - first;
-    if (to_end < warp_share && to_end % stretch < run) *total = share.last;
+    if (to_end < warp_share && to_end % stretch < vector_width) *total = share.last;
 }
 
 }  // namespace schedule

@@ -4,17 +4,19 @@
 namespace schedule {
 
 // A thread that has panicked is gone, and what its neighbours would read from it is garbage, so they
-// leave too. The space keeps this from counting as a way for the kernel to fail.
+// leave too. The host searches the PTX for `exit;` to learn whether a kernel can panic. This is no new
+// way to do so, and the space before its semicolon hides it from that search.
 [[noreturn]] GPU_FN void follow_failure() {
     asm volatile("exit ;");
     __builtin_unreachable();
 }
 
-GPU_FN void meet_warp() {
+// Barriers that end the calling thread if one of the others has panicked.
+GPU_FN void warp_barrier() {
     if (__ballot_sync(~0u, true) != ~0u) follow_failure();
 }
 
-GPU_FN void meet_block() {
+GPU_FN void block_barrier() {
     if (__syncthreads_count(true) != threads) follow_failure();
 }
 
@@ -35,11 +37,11 @@ template <class T> GPU_FN T from_lane(const T& value, unsigned lane) {
 
 // Every lane gets the fold of the warp's items.
 template <class M> GPU_FN auto fold_warp(const M& monoid, typename M::Item item) {
-    if constexpr (M::commutes) meet_warp();
+    if constexpr (M::commutes) warp_barrier();
 #pragma unroll(M::commutes || sizeof item <= 32 ? 5 : 1)
     for (unsigned distance = 1; distance < 32; distance *= 2) {
         // The user's combine may panic at any step.
-        if constexpr (!M::commutes) meet_warp();
+        if constexpr (!M::commutes) warp_barrier();
         auto other = schedule::shuffled(item, [=](unsigned word) { return __shfl_xor_sync(~0u, word, distance); });
         auto left = item;
         if (!M::commutes && (thread_rank() & distance)) left = other, other = item;
@@ -49,9 +51,9 @@ template <class M> GPU_FN auto fold_warp(const M& monoid, typename M::Item item)
 }
 
 // Room for one item of each warp.
-template <class Item> GPU_FN Item* warp_slots() {
-    __shared__ __align__(alignof(Item)) unsigned char slots[threads / 32 * sizeof(Item)];
-    return (Item*)slots;
+template <class Item> GPU_FN Item* warp_cells() {
+    __shared__ __align__(alignof(Item)) unsigned char cells[threads / 32 * sizeof(Item)];
+    return (Item*)cells;
 }
 
 // Every thread gets the fold of its block's warps, each of which has one item.
@@ -59,23 +61,23 @@ template <class M> GPU_FN auto fold_warps(const M& monoid, typename M::Item item
     if constexpr (threads > 32 && sizeof item > 1024) {
         // Shared memory cannot be sure of room for these, so they pass through it a word at a time.
         auto sum = monoid.none();
-        unsigned* slot = warp_slots<unsigned>();
+        unsigned* cell = warp_cells<unsigned>();
         for (unsigned leader = 0; leader < threads; leader += 32)
             sum = monoid.join(sum, schedule::shuffled(item, [=](unsigned word) {
-                if (thread_rank() == leader) *slot = word;
-                meet_block();
-                word = *slot;
+                if (thread_rank() == leader) *cell = word;
+                block_barrier();
+                word = *cell;
                 __syncthreads();
                 return word;
             }));
         return sum;
     } else if constexpr (threads > 32) {
-        auto* slots = warp_slots<typename M::Item>();
-        if (thread_rank() % 32 == 0) slots[thread_rank() / 32] = item;
-        meet_block();
-        item = slots[0];
+        auto* cells = warp_cells<typename M::Item>();
+        if (thread_rank() % 32 == 0) cells[thread_rank() / 32] = item;
+        block_barrier();
+        item = cells[0];
 #pragma unroll(M::commutes ? threads / 32 : 1)
-        for (unsigned warp = 1; warp < threads / 32; warp++) item = monoid.join(item, slots[warp]);
+        for (unsigned warp = 1; warp < threads / 32; warp++) item = monoid.join(item, cells[warp]);
         __syncthreads();
     }
     return item;

@@ -16,7 +16,7 @@ GPU_FN void back_off(unsigned nanoseconds = 40) { __nanosleep(nanoseconds); }
 #endif
 
 // The host cuts a launch so that positions fit in 31 bits, unless its threads stay to cover it all.
-using Position = typename BitsOf<whole_launch ? 8 : 4>::Type;
+using Position = typename BitsOf<single_grid ? 8 : 4>::Type;
 
 // An integer that the host has found to be in 0..2^31. The mask tells the compiler so, which makes
 // a product one instruction and a division a 32-bit one.

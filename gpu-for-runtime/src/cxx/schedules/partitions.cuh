@@ -1,5 +1,5 @@
-// An array of which each iteration touches only `Width` elements of its own. A thread holds its
-// elements in registers, and moves them in words of up to 128 bits.
+// An array of which each iteration touches only its own partition of `Width` elements. A thread holds
+// its partitions in registers, and moves them with vector loads and stores of up to 128 bits.
 
 namespace schedule {
 
@@ -12,7 +12,7 @@ template <> struct WordOf<2> { using Type = unsigned short; };
 template <> struct WordOf<1> { using Type = unsigned char; };
 
 // What one iteration sees.
-template <class T, unsigned Width> struct Lane : Slice<T> {
+template <class T, unsigned Width> struct Partition : Slice<T> {
     static constexpr bool owns_writes = true, is_proven = true;
     T* items;
     bool* touched;
@@ -22,14 +22,14 @@ template <class T, unsigned Width> struct Lane : Slice<T> {
     // The subtraction folds to a constant, because the index is `Width * i` plus a literal.
     GPU_FN T& operator[](At<usize> index) const {
         unsigned k = Width == 1 ? 0 : unsigned(index.value.raw) - first_index;
-        GPU_AUDIT(audit_lane(U64(this->data), this->len.raw, index.value.raw, U64(in_memory), k, Width));
+        GPU_AUDIT(audit_partition(U64(this->data), this->len.raw, index.value.raw, U64(in_memory), k, Width));
         touched[k] = true;
         return items[k];
     }
 };
 
-template <class T, unsigned Width, Use How, unsigned Rounds, unsigned Run> struct Held {
-    static constexpr unsigned length = Run * Width, bytes = length * sizeof(T), apart = 32 * length;
+template <class T, unsigned Width, Use How, unsigned Rounds, unsigned Vector> struct Registers {
+    static constexpr unsigned length = Vector * Width, bytes = length * sizeof(T), apart = 32 * length;
     static constexpr unsigned word_size = bytes % 16 == 0 ? 16 : bytes & -bytes, words = bytes / word_size;
     using Word = typename WordOf<word_size>::Type;
 
@@ -39,7 +39,7 @@ template <class T, unsigned Width, Use How, unsigned Rounds, unsigned Run> struc
     T items[Rounds][length];
     bool touched[Rounds][length];
 
-    GPU_FN Held(Slice<T> whole, T* memory) : whole(whole), memory(memory), touched() {}
+    GPU_FN Registers(Slice<T> whole, T* memory) : whole(whole), memory(memory), touched() {}
 
     // The same in every thread, and asked at run time so that one kernel serves every offset.
     GPU_FN bool is_aligned() const { return word_size <= alignof(T) || U64(memory) % word_size == 0; }
@@ -58,7 +58,7 @@ template <class T, unsigned Width, Use How, unsigned Rounds, unsigned Run> struc
         ::memcpy(items, loaded, sizeof items);
     }
 
-    template <class I> GPU_FN Lane<T, Width> lane(unsigned round, unsigned k, I index) {
+    template <class I> GPU_FN Partition<T, Width> partition(unsigned round, unsigned k, I index) {
         return {whole, &items[round][k * Width], &touched[round][k * Width], Width * unsigned(index.raw) GPU_AUDIT(, memory + round * apart + k * Width)};
     }
 
@@ -82,7 +82,7 @@ template <class T, unsigned Width, Use How, unsigned Rounds, unsigned Run> struc
             bool any = false, all = true;
 #pragma unroll
             for (unsigned k = 0; k < length; k++) any |= touched[round][k], all &= touched[round][k];
-            if constexpr (is_scan && How == Use::update)
+            if constexpr (visits_twice && How == Use::update)
                 if (!has_changed(round)) continue;
             if (is_aligned() && (How == Use::write ? all : any)) {
                 Word stored[words];
@@ -98,7 +98,7 @@ template <class T, unsigned Width, Use How, unsigned Rounds, unsigned Run> struc
     }
 };
 
-template <class T, unsigned Width, Use How> struct Lanes : Slice<T> {
+template <class T, unsigned Width, Use How> struct Partitioned : Slice<T> {
     // The first element of the first iteration.
     U64 first;
 
@@ -110,12 +110,12 @@ template <class T, unsigned Width, Use How> struct Lanes : Slice<T> {
             asm volatile("prefetch.L2 [%0];" ::"l"(start + offset));
     }
 
-    template <class I> GPU_FN Lane<T, Width> in_memory(Position position, I index, bool* touched) const {
+    template <class I> GPU_FN Partition<T, Width> in_memory(Position position, I index, bool* touched) const {
         T* memory = this->data + first + U64(position) * Width;
         return {*this, memory, touched, Width * unsigned(index.raw) GPU_AUDIT(, memory)};
     }
 
-    template <unsigned Rounds, unsigned Run> GPU_FN Held<T, Width, How, Rounds, Run> held(Position position) const {
+    template <unsigned Rounds, unsigned Vector> GPU_FN Registers<T, Width, How, Rounds, Vector> held(Position position) const {
         return {*this, this->data + first + U64(position) * Width};
     }
 };

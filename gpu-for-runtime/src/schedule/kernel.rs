@@ -3,49 +3,50 @@
 use std::fmt;
 use std::sync::OnceLock;
 
-use super::choice::{Argument, Schedule, Sharing, plain_operation};
+use super::arguments::{Argument, Sharing};
+use super::config::Config;
 use super::parameters::Parameters;
 use super::stencil::Stencil;
 use super::usage::Usage;
-use super::{entry, source};
+use super::{Work, entry, source};
 use crate::args::Launch;
 use crate::base::audit;
 use crate::driver::KernelSource;
 use crate::model::{Layout, Program};
 
-/// A list that only grows, so that a launch finds its variant without a lock.
+/// A list that only grows, so that a launch finds its kernel without a lock.
 #[derive(Debug, Default)]
-pub struct Variants {
-    usage: OnceLock<Box<[Usage]>>,
+pub struct Kernels {
+    usages: OnceLock<Box<[Usage]>>,
     stencil: OnceLock<Option<Stencil>>,
-    first: OnceLock<Box<Variant>>,
+    first: OnceLock<Box<Kernel>>,
 }
 
-impl Variants {
-    pub(super) fn usage(&self, launch: &Launch<'_>) -> &[Usage] {
-        self.usage.get_or_init(|| Usage::of(launch))
+impl Kernels {
+    pub(super) fn usages(&self, launch: &Launch<'_>) -> &[Usage] {
+        self.usages.get_or_init(|| Usage::of(launch))
     }
 
     pub(super) fn stencil(&self, program: &Program) -> Option<&Stencil> {
         self.stencil.get_or_init(|| Stencil::of(program)).as_ref()
     }
 
-    pub(super) fn find(&self, launch: &Launch<'_>, schedule: &Schedule) -> &Variant {
+    pub(super) fn find(&self, work: &Work<'_>, config: &Config) -> &Kernel {
         let mut link = &self.first;
         loop {
-            let variant = link.get_or_init(|| Box::new(Variant::new(launch, schedule, self.usage(launch))));
-            if variant.schedule == *schedule {
-                return variant;
+            let kernel = link.get_or_init(|| Box::new(Kernel::new(work, config)));
+            if kernel.config == *config {
+                return kernel;
             }
-            link = &variant.next;
+            link = &kernel.next;
         }
     }
 }
 
-/// One program under one schedule. It is made once and never freed.
-pub struct Variant {
+/// One program under one config. It is made once and never freed.
+pub struct Kernel {
     pub(super) program: &'static Program,
-    pub(super) schedule: Schedule,
+    pub(super) config: Config,
     pub(super) parameters: Parameters,
     /// The number of accumulators, with the total of a reduction that works as one.
     pub(super) tallies: usize,
@@ -56,32 +57,30 @@ pub struct Variant {
     /// The number of arguments, if the kernel is audited.
     pub(super) claims: Option<usize>,
     pub(super) entry: String,
-    next: OnceLock<Box<Variant>>,
+    next: OnceLock<Box<Kernel>>,
 }
 
-impl Variant {
-    fn new(launch: &Launch<'_>, schedule: &Schedule, usages: &[Usage]) -> Self {
-        let program = launch.program;
-        let ordered = schedule.mapping.is_ordered();
-        let accumulators =
-            schedule.arguments.iter().filter(|argument| matches!(argument, Argument::Tally(_)));
-        let tallies = accumulators.count() + usize::from(!ordered && plain_operation(launch).is_some());
-        let can_wrap = schedule.arguments.iter().zip(usages).any(|(argument, usage)| {
+impl Kernel {
+    fn new(work: &Work<'_>, config: &Config) -> Self {
+        let (program, ordered) = (work.launch.program, config.schedule.features().ordered);
+        let accumulators = config.positions(|argument| matches!(argument, Argument::Tally(_))).count();
+        let tallies = accumulators + usize::from(!ordered && work.commuting_operation().is_some());
+        let can_wrap = config.arguments.iter().zip(work.usages).any(|(argument, usage)| {
             let shared = matches!(
                 argument,
                 Argument::Slice | Argument::Bins { .. } | Argument::View { sharing: Sharing::Unknown, .. }
             );
             shared && (usage.sums_integers || usage.lent) && program.checks_overflow
         });
-        let claims = audit::is_on().then_some(schedule.arguments.len());
-        let parameters = Parameters::new(launch, schedule, usages, tallies > 0);
+        let claims = audit::is_on().then_some(config.arguments.len());
+        let parameters = Parameters::new(work, config, tallies > 0);
         Self {
             program,
-            schedule: schedule.clone(),
-            entry: entry::write(launch, schedule, usages, &parameters),
+            config: config.clone(),
+            entry: entry::write(work, config, &parameters),
             parameters,
             tallies,
-            total: launch.total.filter(|_| ordered).map(|total| total.element.layout),
+            total: work.launch.total.filter(|_| ordered).map(|total| total.element.layout),
             always_replies: program.prints || tallies > 0 || ordered || can_wrap || claims.is_some(),
             claims,
             next: OnceLock::new(),
@@ -89,7 +88,7 @@ impl Variant {
     }
 }
 
-impl KernelSource for Variant {
+impl KernelSource for Kernel {
     fn name(&self) -> &str {
         &self.program.name
     }
@@ -103,8 +102,8 @@ impl KernelSource for Variant {
     }
 }
 
-impl fmt::Debug for Variant {
+impl fmt::Debug for Kernel {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}: {}", self.name(), self.schedule)
+        write!(f, "{}: {}", self.name(), self.config)
     }
 }

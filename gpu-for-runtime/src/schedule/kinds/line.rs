@@ -1,0 +1,89 @@
+//! One axis. Neighbouring threads take neighbouring vectors of iterations, so that their accesses coalesce.
+
+use super::{Features, Schedule};
+use crate::cxx::headers::{Header, LINE};
+use crate::schedule::arguments::{Argument, Use};
+use crate::schedule::config::{Config, Traffic, fitting};
+use crate::schedule::entry::Entry;
+use crate::schedule::grid::{Cover, Part, WARP};
+use crate::schedule::{Work, tuning};
+
+pub struct Line;
+
+impl Schedule for Line {
+    fn applies(&self, _: &Work<'_>) -> bool {
+        true
+    }
+
+    fn features(&self) -> Features {
+        Features { holds_partitions: true, numbers: &["lead"], ..Features::PLAIN }
+    }
+
+    fn tune(&self, work: &Work<'_>, traffic: Traffic, config: &mut Config) {
+        let (vector_width, iterations) = match (traffic.vector_width, traffic.loaded_bytes) {
+            (None, _) => (1, tuning::SCALAR_ITERATIONS),
+            (Some(width), 0) if config.single_grid => (width, tuning::SCALAR_ITERATIONS),
+            (Some(width), 0) => (width, width),
+            (Some(width), loaded) if config.single_grid => {
+                (width, fitting(tuning::BYTES_IN_FLIGHT_OF_REDUCTION, loaded))
+            }
+            (Some(width), loaded) => (width, fitting(tuning::BYTES_IN_FLIGHT_OF_MAP, loaded)),
+        };
+        config.unroll(work, traffic, vector_width, iterations.max(vector_width));
+
+        let walks = work.is_long() && work.is_small() && work.usages.iter().any(|usage| usage.walked);
+        let checks = config.arguments.iter().any(|it| matches!(it, Argument::View { proven: false, .. }));
+        if walks && checks && !config.single_grid {
+            config.threads = tuning::THREADS_OF_CHECKED_WALKS;
+        }
+    }
+
+    fn describe(&self, config: &Config) -> String {
+        format!("a line, {} x {} iterations a thread", config.rounds, config.vector_width)
+    }
+
+    fn header(&self) -> &'static Header {
+        &LINE
+    }
+
+    fn call(&self, entry: &mut Entry<'_>) -> String {
+        entry.declare_body();
+        entry.declare_interior(None);
+        entry.call("for_line", ["axis0", "lead", "interior", "body"])
+    }
+
+    fn cover(&self, part: &Part<'_>) -> Cover {
+        let config = part.config;
+        let (threads, lead) =
+            if config.single_grid { (config.threads.into(), 0) } else { (threads(part), lead(part)) };
+        Cover { lead, numbers: [lead, 0], ..Cover::line(part, threads, threads * config.share()) }
+    }
+}
+
+/// Long iterations get smaller blocks, so that a few of them still reach every multiprocessor.
+fn threads(part: &Part<'_>) -> u64 {
+    let threads = part.config.threads;
+    let each = part.space.count() / (tuning::BLOCKS_OF_FEW_ITERATIONS * part.work.multiprocessors());
+    if !part.work.is_long() || (threads > tuning::THREADS && each >= threads.into()) {
+        threads.into()
+    } else {
+        each.clamp(WARP.into(), tuning::THREADS_OF_LONG_ITERATIONS.into()).next_power_of_two()
+    }
+}
+
+/// The lead that aligns the vectors of one array: a written one if there is any, since a misaligned store costs more
+/// than a misaligned load.
+fn lead(part: &Part<'_>) -> u32 {
+    let partitioned = part.config.arguments.iter().enumerate().filter_map(|(n, argument)| match *argument {
+        Argument::Partitioned { width, usage } => Some((usage == Use::Read, n, u64::from(width))),
+        _ => None,
+    });
+    let Some((_, n, width)) = partitioned.min() else { return 0 };
+    let size = part.work.array(n).element.layout.size as u64;
+    let start = part.addresses[n].wrapping_add(part.work.first_element(n, part.position) * size);
+    let vector_bytes = u64::from(part.config.vector_width) * width * size;
+    let word = 1 << vector_bytes.trailing_zeros().min(tuning::VECTOR_BYTES.ilog2());
+    (0..part.config.vector_width)
+        .find(|&lead| start.wrapping_sub(u64::from(lead) * width * size) & (word - 1) == 0)
+        .unwrap_or(0)
+}

@@ -1,0 +1,127 @@
+//! The schedules. Each is one way for threads to meet iterations, and has one file here and one line in [`ALL`].
+
+mod groups;
+mod hidden_rows;
+mod line;
+mod reduce;
+mod rows;
+mod scan;
+
+use std::ops::Deref;
+
+use super::config::{Config, Traffic};
+use super::entry::Entry;
+use super::grid::{Cover, Part};
+use super::{Scheduled, Work, tuning};
+use crate::cxx::headers::Header;
+use crate::model::{Layout, Primitive};
+
+/// A launch gets the first that applies.
+static ALL: [&dyn Schedule; 6] =
+    [&scan::Scan, &reduce::Reduce, &groups::Groups, &rows::Rows, &hidden_rows::HiddenRows, &line::Line];
+
+/// One way for threads to meet iterations. No schedule changes the order of an iteration's own operations.
+pub(super) trait Schedule: Sync {
+    /// Whether it takes this launch, which every earlier schedule has declined.
+    fn applies(&self, work: &Work<'_>) -> bool;
+
+    /// What the code that all schedules share must know of it.
+    fn features(&self) -> Features;
+
+    /// Sets the sizes of the config, whose arguments are already chosen.
+    fn tune(&self, work: &Work<'_>, traffic: Traffic, config: &mut Config);
+
+    /// A few words for people who inspect a kernel.
+    fn describe(&self, config: &Config) -> String;
+
+    /// The C++ that has its function.
+    fn header(&self) -> &'static Header;
+
+    /// Declares the closures that its function takes, and returns the call.
+    fn call(&self, entry: &mut Entry<'_>) -> String;
+
+    /// The blocks that cover one part of a launch.
+    fn cover(&self, part: &Part<'_>) -> Cover;
+
+    /// The most blocks of a single grid. Their threads loop until the part is done.
+    fn most_blocks(&self, scheduled: &Scheduled<'_>) -> u64 {
+        few_waves(&scheduled.work)
+    }
+
+    /// The device memory in which the blocks of an ordered schedule exchange values of this layout.
+    fn workspace(&self, _blocks: usize, _value: Layout) -> Workspace {
+        Workspace::default()
+    }
+}
+
+/// The fixed facts about a schedule.
+#[derive(Clone, Copy)]
+pub(super) struct Features {
+    /// Whether it combines the values of a reduction or scan in order. It then has the parameters `workspace`,
+    /// `total` and `seed`.
+    pub ordered: bool,
+    /// Whether its blocks have one dimension.
+    pub flat_blocks: bool,
+    /// Whether it can keep the partitions of an array in registers.
+    pub holds_partitions: bool,
+    /// Whether it goes over those twice, and only reads them the first time.
+    pub visits_twice: bool,
+    /// Whether its blocks can spare the time and the shared memory for private bins.
+    pub has_private_bins: bool,
+    /// The axes that its threads cover, if they are not the loop's.
+    pub own_axes: Option<&'static [Primitive]>,
+    /// The names of its own `unsigned` parameters, whose values are [`Cover::numbers`].
+    pub numbers: &'static [&'static str],
+    /// The names and values of the constants that its header uses.
+    pub constants: &'static [(&'static str, u32)],
+}
+
+impl Features {
+    const PLAIN: Self = Self {
+        ordered: false,
+        flat_blocks: true,
+        holds_partitions: false,
+        visits_twice: false,
+        has_private_bins: true,
+        own_axes: None,
+        numbers: &[],
+        constants: &[],
+    };
+}
+
+/// Device memory that a schedule has to itself during one part.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Workspace {
+    pub bytes: usize,
+    /// Whether it must start as zeros.
+    pub zeroed: bool,
+}
+
+/// One of the schedules, as a value that can be compared.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Chosen(usize);
+
+impl Chosen {
+    pub fn for_work(work: &Work<'_>) -> Self {
+        Self(
+            ALL.iter()
+                .position(|schedule| schedule.applies(work))
+                .expect("the last schedule takes any launch"),
+        )
+    }
+}
+
+impl Deref for Chosen {
+    type Target = dyn Schedule;
+
+    fn deref(&self) -> &Self::Target {
+        ALL[self.0]
+    }
+}
+
+/// Enough blocks to even out the work, and few enough for one block to fold their partial results.
+fn few_waves(work: &Work<'_>) -> u64 {
+    let each =
+        if work.is_long() { tuning::BLOCKS_OF_LONG_SINGLE_GRID } else { tuning::BLOCKS_OF_SINGLE_GRID };
+    work.multiprocessors() * each
+}
