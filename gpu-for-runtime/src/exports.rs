@@ -43,9 +43,10 @@ pub mod link {
     pub use crate::link::{
         Assumption, Call, Callee, Claim, Compared, Describe, Empty, FunctionSource, HostComparisons, IfSized,
         Linker, Marked, Method, MutableForm, Never, Part, Probe, ReadsSelf, Registered, Selection, Shape,
-        Slot, Source, Through, Usage, UserType, Variable, Variant, Visibility, WritesSelf, any, deref_levels,
-        identify, mutable_levels, never, not_hidden, panic_with, probe_levels, sample, unmarked, user_order,
+        Slot, Source, Text, UserType, Variable, Variant, Visibility, WritesSelf, any, deref_levels, identify,
+        mutable_levels, never, not_hidden, panic_with, probe_levels, sample, unmarked, user_order,
     };
+    pub use crate::model::Facility;
 
     pub mod hiding {
         pub use crate::link::hiding::{ByReference, ByValue, levels};

@@ -9,8 +9,8 @@ impl types::DeviceType for Mine {
     }
 }
 
-fn give_text(linker: &mut link::Linker) {
-    linker.define("name", false, false, "any text");
+fn give_text(linker: &mut link::Linker, text: link::Text) {
+    linker.define(text);
 }
 
 fn make_views(captures: impl launch::Captures) {

@@ -85,6 +85,7 @@ impl Linker {
             captures,
             heavy: linker.loops,
             prints: linker.prints,
+            facilities: linker.facilities,
             checks_overflow,
             refusal: linker.refusal.or_else(|| linker.cloning.refusal()),
             functions_known,

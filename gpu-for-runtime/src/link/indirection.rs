@@ -2,40 +2,14 @@
 //! kernel that has any, each step of a place goes through a template of `prelude/indirection.cuh`.
 
 use std::any::TypeId;
-use std::collections::HashMap;
 use std::marker::PhantomData;
 use std::{ops, ptr};
 
 use super::operators::{Deref, DerefMut, Index, IndexMut, Marked, Operator, Registered, spelling};
 use super::samples::{attempt, bits, expect_panics, small_values};
-use super::substitute::Replacement;
 use super::{Linker, Shape, Slot, UserType};
 use crate::cxx::writer::{Writer, call, quoted};
 use crate::link::types::{DeviceType, GpuType};
-
-/// A step in a function's text, with the offsets at which its base starts and ends, and at which it ends.
-pub type Step = (Through, Usage, [usize; 3]);
-
-/// What a step does.
-#[derive(Clone, Copy, Debug)]
-pub enum Through {
-    /// `base->field`, with this name in C++.
-    Field(&'static str),
-    /// `base[index]`
-    Index,
-    /// `*base`
-    Deref,
-}
-
-/// What is done with the place that a step is a part of.
-#[derive(Clone, Copy, Debug)]
-#[allow(missing_docs)]
-pub enum Usage {
-    Read,
-    Write,
-    /// It is the receiver of the call with this placeholder.
-    Receiver(&'static str),
-}
 
 /// What the linker has met so far.
 #[derive(Default)]
@@ -152,56 +126,17 @@ impl Linker {
 }
 
 impl Indirections {
-    /// What must come before any text that [`Self::rewrite`] gives.
+    /// What must come before any step that goes through the prelude.
     pub fn declarations(&self) -> String {
         Writer::text(|out| {
             self.derefs.iter().for_each(|it| out.statement(format_args!("struct {}", it.name)))
         })
     }
 
-    /// The text of a function in `module`, with each step made through the prelude.
-    pub fn rewrite(
-        &self,
-        text: &str,
-        (module, steps): (&str, &[Step]),
-        placeholders: &HashMap<String, Replacement>,
-    ) -> String {
-        // Each is an offset, a rank among the edits there, how many bytes go, and what comes.
-        let mut edits = Vec::new();
-        for &(through, usage, [start, middle, end]) in steps.iter().filter(|_| self.found) {
-            let writes = match usage {
-                Usage::Receiver(call) => {
-                    matches!(&placeholders[call], Replacement::Call(it) if it.writes_receiver)
-                }
-                _ => matches!(usage, Usage::Write),
-            };
-            let function = match through {
-                Through::Field(field) => {
-                    let lacks = |it: &&Pointer| it.shape.is_none_or(|shape| !shape.shows(field, module));
-                    let passed: String =
-                        self.derefs.iter().filter(lacks).map(|it| format!(", {}", it.name)).collect();
-                    format!("owner_of<{writes}{passed}>")
-                }
-                Through::Index => format!("indexed<{writes}>"),
-                Through::Deref => format!("pointer_of<{writes}>"),
-            };
-            edits.push((start, usize::MAX - end, 0, format!("rs::{function}(")));
-            match through {
-                Through::Index => {
-                    edits.extend([(middle, 1, 1, ", ".into()), (end - 1, 1, 1, ", __LINE__)".into())])
-                }
-                _ => edits.push((middle, 0, 0, ")".into())),
-            }
-        }
-        // A field's step ends before its name, so the later of two equal steps is the outer one.
-        edits.reverse();
-        edits.sort_by_key(|&(offset, rank, ..)| (offset, rank));
-        let (mut rewritten, mut done) = (String::new(), 0);
-        for (offset, _, removed, inserted) in edits {
-            rewritten.extend([&text[done..offset], &inserted]);
-            done = offset + removed;
-        }
-        rewritten + &text[done..]
+    /// The types with a `Deref` in which code in `module` finds no such field, so that Rust looks behind them.
+    pub fn lacking(&self, field: &str, module: &str) -> impl Iterator<Item = &String> {
+        let lacks = move |it: &&Pointer| it.shape.is_none_or(|shape| !shape.shows(field, module));
+        self.derefs.iter().filter(lacks).map(|it| &it.name)
     }
 }
 

@@ -5,7 +5,7 @@ use std::any::{TypeId, type_name};
 use std::marker::PhantomData;
 
 use super::substitute::Replacement;
-use super::{Call, Callee, Constant, FunctionSource, Linker, ReadsSelf, Slot, Source};
+use super::{Call, Callee, Constant, FunctionSource, Linker, ReadsSelf, Slot, Source, Text};
 use crate::cxx::writer::quoted;
 use crate::link::types::DeviceType;
 
@@ -109,7 +109,7 @@ impl Linker {
                 names[0]
             ),
         });
-        Callee::plain("fn_refused".into())
+        Callee::default()
     }
 
     fn constructor(&mut self, ty: &str, variant: &str, arity: usize) -> Callee {
@@ -151,8 +151,16 @@ impl Linker {
         // The text gives the receiver and the line of a panic their usual treatment.
         self.open.push(super::Frame::default());
         self.frame().placeholders.insert("callee".into(), Replacement::Call(callee));
+        let text = Text {
+            name: "by_name",
+            module: "",
+            loops: false,
+            prints: false,
+            facilities: &[],
+            template: call,
+        };
         // SAFETY: the text only passes its arguments on to the callee.
-        unsafe { self.define("by_name", false, false, call) };
+        unsafe { self.define(text) };
         let name = self.open.pop().expect("it was pushed above").name;
         format!("[](auto... arguments) {{ return {name}(arguments...); }}")
     }
@@ -182,8 +190,8 @@ pub struct ByName<Arguments, R>(PhantomData<(Arguments, R)>);
 macro_rules! arities {
     ($($arity:literal ($($first:ident $(, $ty:ident)*)?))*) => {$(
         arities!(@impls $arity ($($first $(, $ty)*)?) concat!(
-            "\nGPU_FN auto by_name(", $("auto ", stringify!($first), $(", auto ", stringify!($ty),)*)? ") { return callee(",
-            $(stringify!($first), $(", ", stringify!($ty),)*)? "); }\n"
+            "\nGPU_FN auto $by_name(", $("auto ", stringify!($first), $(", auto ", stringify!($ty),)*)? ") { return $callee«",
+            $(stringify!($first), $("¦ ", stringify!($ty),)*)? "»; }\n"
         ));
     )*};
     (@impls $arity:literal ($($ty:ident),*) $call:expr) => {

@@ -25,13 +25,14 @@ mod scope;
 mod shown;
 mod slot;
 mod substitute;
+mod template;
 pub mod types;
 pub mod unmarked;
 mod user_type;
 pub mod variants;
 
 use std::any::{TypeId, type_name};
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 pub(crate) use callee::conjure;
 pub use callee::{
@@ -42,7 +43,7 @@ pub use comparison::{Compared, HostComparisons, Selection, user_order};
 use constants::Constant;
 pub(crate) use event::Describers;
 pub use event::panic_with;
-pub use indirection::{MutableForm, Through, Usage, deref_levels, mutable_levels};
+pub use indirection::{MutableForm, deref_levels, mutable_levels};
 pub use objects::{Empty, IfSized};
 pub use operators::{Marked, Registered};
 pub(crate) use probe::is_wrapped_integer;
@@ -52,13 +53,13 @@ pub use scope::{Variable, not_hidden};
 pub use slot::{Never, Slot, any, identify, never};
 pub use user_type::{Part, Shape, UserType, Variant, Visibility};
 
-use self::indirection::{Indirections, Step};
-use self::substitute::Replacement;
+use self::indirection::Indirections;
+use self::substitute::{Filler, Replacement};
 use crate::cxx::writer::Writer;
 use crate::link::captures::Linked;
 use crate::link::dispatchers::Dispatchers;
 use crate::link::types::{Comparison, DeviceType};
-use crate::model::{Event, Parameter};
+use crate::model::{Event, Facility, Parameter};
 
 /// Function number `k` starts at this line times `k + 1`, so that a line tells which one failed.
 const LINES_PER_FUNCTION: u32 = 100_000;
@@ -92,6 +93,7 @@ pub struct Linker {
     pub(crate) dispatchers: Dispatchers,
     loops: bool,
     prints: bool,
+    facilities: BTreeSet<Facility>,
     refusal: Option<String>,
     /// Set when a `describe` function is run again, to perform an event.
     event: Option<Event>,
@@ -102,14 +104,27 @@ enum Definition {
     /// It is filled in last, because a type that is met later can change how it reaches its places.
     Function {
         first_line: u32,
-        text: &'static str,
-        steps: Steps,
+        text: Text,
         placeholders: HashMap<String, Replacement>,
     },
 }
 
-/// The module of a function, and the steps in its text.
-type Steps = (&'static str, &'static [Step]);
+/// One function, as the macros wrote it.
+#[derive(Clone, Copy, Debug)]
+pub struct Text {
+    /// Its placeholder for itself.
+    pub name: &'static str,
+    /// The path of its module.
+    pub module: &'static str,
+    /// Whether it has a loop.
+    pub loops: bool,
+    /// Whether it prints.
+    pub prints: bool,
+    /// What its C++ calls beyond the prelude.
+    pub facilities: &'static [Facility],
+    /// Its C++, with the holes that [`template`] describes.
+    pub template: &'static str,
+}
 
 /// One function that is being described.
 #[derive(Default)]
@@ -125,7 +140,6 @@ struct Frame {
     /// Whether it or a callee has a loop or prints.
     open_ended: bool,
     mutable_parameters: Vec<(usize, String)>,
-    steps: Steps,
     /// The C++ name, once it is defined.
     name: String,
     /// The position of its first capture among the launch's arguments.
@@ -155,12 +169,13 @@ impl Linker {
             cloning: cloning::Cloning::default(),
             loops: false,
             prints: false,
+            facilities: BTreeSet::new(),
             refusal: None,
             event: None,
         }
     }
 
-    /// Says what the next of `T0`, `T1` and so on stands for.
+    /// Says what the next of `$T0`, `$T1` and so on stands for.
     pub fn ty<T: DeviceType + ?Sized>(&mut self, _: Slot<T>) {
         let name = T::cuda_type(self);
         let frame = self.frame();
@@ -197,42 +212,37 @@ impl Linker {
         self.frame().mutable_parameters.push((position, ty));
     }
 
-    /// Gives the module of the function, and the steps in its text.
-    pub fn steps(&mut self, module: &'static str, steps: &'static [Step]) {
-        self.frame().steps = (module, steps);
-    }
-
     /// Says that the function uses `self` only to update parts of it.
     pub fn updates_by_parts(&mut self) {
         self.frame().by_parts = true;
     }
 
-    /// Adds the text of the function that is being described. `name` is its placeholder for itself.
+    /// Adds the text of the function that is being described.
     ///
     /// # Safety
     /// The text must be memory-safe C++ that does what the function does on the host.
-    pub unsafe fn define(&mut self, name: &str, loops: bool, prints: bool, text: &'static str) {
+    pub unsafe fn define(&mut self, text: Text) {
+        let Text { name, loops, prints, facilities, .. } = text;
+        self.facilities.extend(facilities);
         (self.loops, self.prints) = (self.loops | loops, self.prints | prints);
         let unique = self.unique_name(&format!("fn_{name}"));
         let frame = self.frame();
-        frame.placeholders.insert(name.into(), Replacement::Call(Callee::plain(unique.clone())));
+        frame.placeholders.insert(name.into(), Replacement::Text(unique.clone()));
         frame.name = unique;
         frame.open_ended |= loops || prints;
-        let (steps, placeholders, describe) =
-            (frame.steps, std::mem::take(&mut frame.placeholders), frame.describe);
+        let (placeholders, describe) = (std::mem::take(&mut frame.placeholders), frame.describe);
         self.describers.push(describe);
         let first_line = self.describers.len() as u32 * LINES_PER_FUNCTION + 1;
-        self.definitions.push(Definition::Function { first_line, text, steps, placeholders });
+        self.definitions.push(Definition::Function { first_line, text, placeholders });
     }
 
     /// Every definition, in order.
     fn text(&self) -> String {
         let spell = |definition: &Definition| match definition {
             Definition::Finished(text) => format!("\n{}\n", text.trim_end()),
-            Definition::Function { first_line, text, steps, placeholders } => {
-                let text = self.indirections.rewrite(text, *steps, placeholders);
-                let filler = substitute::Filler { placeholders, follows_derefs: self.indirections.found };
-                format!("\n#line {first_line}\n{}\n", filler.fill(text.trim()))
+            Definition::Function { first_line, text, placeholders } => {
+                let filler = Filler { placeholders, module: text.module, indirections: &self.indirections };
+                format!("\n#line {first_line}\n{}\n", filler.fill(&template::parse(text.template.trim())))
             }
         };
         self.indirections.declarations() + &self.definitions.iter().map(spell).collect::<String>()

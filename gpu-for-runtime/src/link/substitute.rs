@@ -1,8 +1,11 @@
-//! Fills in the placeholders of a text that the macros wrote. No line is added or lost.
+//! Fills in the holes of a [`Template`]. No line is added or lost.
 
 use std::collections::HashMap;
 
+use super::indirection::Indirections;
+use super::template::{Piece, Step, Template, Usage};
 use super::{Callee, Receiver};
+use crate::cxx::writer::{call, template};
 use crate::model::Primitive;
 
 /// What a placeholder stands for.
@@ -15,48 +18,49 @@ pub(super) enum Replacement {
 /// Fills in the text of one function.
 pub(super) struct Filler<'a> {
     pub placeholders: &'a HashMap<String, Replacement>,
-    /// Whether the kernel has a type with a `Deref`, which a call may have to follow.
-    pub follows_derefs: bool,
+    /// The path of the module that has the function, which decides what fields it sees.
+    pub module: &'a str,
+    pub indirections: &'a Indirections,
 }
 
 impl Filler<'_> {
-    pub fn fill(&self, text: &str) -> String {
-        let (mut filled, mut rest) = (String::new(), text);
-        while let Some(token) = first_token(rest) {
-            rest = &rest[token.len()..];
-            let is_member = [".", "->", "::"].iter().any(|it| filled.ends_with(it));
-            match self.placeholders.get(token).filter(|_| !is_member) {
-                Some(Replacement::Text(text) | Replacement::Integer { text, .. }) => filled += text,
-                Some(Replacement::Call(callee)) if rest.starts_with('(') => {
-                    let arguments = take_arguments(&mut rest).into_iter().map(|argument| self.fill(argument));
-                    filled += &self.call(callee, arguments.collect());
-                }
-                None if token == "receiver_of" && !is_member => {
-                    let arguments = take_arguments(&mut rest);
-                    let Some(Replacement::Call(callee)) = self.placeholders.get(arguments[0]) else {
-                        unreachable!("the macro names a call here")
-                    };
-                    let receiver = self.receiver(callee, self.fill(arguments[1]));
-                    let is_place = callee.receiver == Receiver::Place;
-                    filled += &if is_place { format!("borrow({receiver})") } else { receiver };
-                }
-                _ => filled += token,
+    pub fn fill(&self, pieces: &Template<'_>) -> String {
+        let spell = |piece: &Piece<'_>| match piece {
+            Piece::Code(code) => code.to_string(),
+            Piece::Value(placeholder) => match &self.placeholders[*placeholder] {
+                Replacement::Text(text) | Replacement::Integer { text, .. } => text.clone(),
+                Replacement::Call(_) => unreachable!("`{placeholder}` is a call"),
+            },
+            Piece::Call { placeholder, arguments } => {
+                self.call(self.callee(placeholder), arguments.iter().map(|it| self.fill(it)).collect())
             }
+            Piece::Receiver { placeholder, receiver } => {
+                let callee = self.callee(placeholder);
+                let receiver = self.receiver(callee, self.fill(receiver));
+                if callee.receiver == Receiver::Place { call("borrow", [receiver]) } else { receiver }
+            }
+            Piece::Step { base, step, usage } => self.step(self.fill(base), step, *usage),
+        };
+        pieces.iter().map(spell).collect()
+    }
+
+    fn callee(&self, placeholder: &str) -> &Callee {
+        match &self.placeholders[placeholder] {
+            Replacement::Call(callee) => callee,
+            _ => unreachable!("`{placeholder}` is no call"),
         }
-        filled
     }
 
     fn call(&self, callee: &Callee, mut arguments: Vec<String>) -> String {
         if let Some(first) = arguments.first_mut() {
             *first = self.receiver(callee, std::mem::take(first));
         }
-        for (position, ty) in callee.mutable_parameters.iter().filter(|_| self.follows_derefs) {
+        for (position, ty) in callee.mutable_parameters.iter().filter(|_| self.indirections.found) {
             arguments[*position] = format!("rs::reborrow<{ty}>({})", arguments[*position]);
         }
         arguments.extend(callee.takes_line.then(|| "__LINE__".into()));
-        // The user's functions have names of their own, and a definition cannot be qualified.
-        let namespace = if callee.function.starts_with("fn_") { "" } else { "rs::" };
-        format!("{namespace}{}({})", callee.function, arguments.join(", "))
+        // A variable of the user's may have the name of the function.
+        call(format_args!("rs::{}", callee.function), arguments)
     }
 
     fn receiver(&self, callee: &Callee, mut argument: String) -> String {
@@ -65,7 +69,7 @@ impl Filler<'_> {
             Receiver::Value | Receiver::Place => Some(callee.owner.as_deref().unwrap_or("Unit")),
             Receiver::Typed(ty) => Some(ty.as_str()),
         };
-        if let Some(owner) = owner.filter(|_| self.follows_derefs) {
+        if let Some(owner) = owner.filter(|_| self.indirections.found) {
             argument = format!("rs::followed<{}, {owner}>({argument})", callee.writes_receiver);
         }
         match &callee.receiver {
@@ -74,63 +78,67 @@ impl Filler<'_> {
             Receiver::Typed(ty) => format!("rs::receive<{ty}>({argument})"),
         }
     }
-}
 
-/// A word or number, a string literal, or one character. The macros escape quotes inside strings.
-fn first_token(text: &str) -> Option<&str> {
-    let is_word = |c: char| c == '_' || c.is_ascii_alphanumeric();
-    let end = match text.chars().next()? {
-        '"' => text[1..].find('"').map_or(text.len(), |quote| quote + 2),
-        first if is_word(first) => text.find(|c| !is_word(c)).unwrap_or(text.len()),
-        other => other.len_utf8(),
-    };
-    Some(&text[..end])
-}
-
-/// Splits the parenthesised list that `text` starts with, and moves past it.
-fn take_arguments<'a>(text: &mut &'a str) -> Vec<&'a str> {
-    let (whole, mut arguments) = (*text, Vec::new());
-    let (mut depth, mut start, mut at) = (0, 1, 0);
-    while let Some(token) = first_token(&whole[at..]) {
-        // The macros put spaces around a comparison or shift, and none inside a template's brackets.
-        let is_bracket = || {
-            !whole[..at].ends_with([' ', '-']) && !whole[..at].ends_with(" <") && !whole[..at].ends_with(" >")
+    /// C++'s own operator, or the prelude's template for it if the kernel has a user's `Deref` or `Index`.
+    fn step(&self, base: String, step: &Step<'_>, usage: Usage<'_>) -> String {
+        let writes = match usage {
+            Usage::Read => false,
+            Usage::Write => true,
+            Usage::Receiver(placeholder) => self.callee(placeholder).writes_receiver,
         };
-        match token {
-            "(" | "[" | "{" => depth += 1,
-            ")" | "]" | "}" => depth -= 1,
-            "<" if is_bracket() => depth += 1,
-            ">" if is_bracket() => depth -= 1,
-            _ => {}
-        }
-        at += token.len();
-        if depth == 0 || depth == 1 && token == "," {
-            arguments.extend(Some(whole[start..at - 1].trim()).filter(|argument| !argument.is_empty()));
-            start = at;
-        }
-        if depth == 0 {
-            break;
+        match (step, self.indirections.found) {
+            (Step::Field(field), false) => format!("{base}->{field}"),
+            (Step::Index(index), false) => format!("{base}[{}]", self.fill(index)),
+            (Step::Deref, false) => format!("*{base}"),
+            (Step::Field(field), true) => {
+                let passed = self.indirections.lacking(field, self.module).map(ToString::to_string);
+                let function = template("rs::owner_of", [writes.to_string()].into_iter().chain(passed));
+                format!("{function}({base})->{field}")
+            }
+            (Step::Index(index), true) => {
+                format!("rs::indexed<{writes}>({base}, {}, __LINE__)", self.fill(index))
+            }
+            (Step::Deref, true) => format!("*rs::pointer_of<{writes}>({base})"),
         }
     }
-    *text = &whole[at..];
-    arguments
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::link::template::parse;
 
-    #[test]
-    fn fills_only_placeholders() {
+    fn filled(text: &str, has_indirections: bool) -> String {
         let pow = Callee { receiver: Receiver::Value, takes_line: true, ..Callee::plain("int_pow".into()) };
+        let next =
+            Callee { receiver: Receiver::Place, writes_receiver: true, ..Callee::plain("next".into()) };
         let placeholders = HashMap::from([
             ("T0".into(), Replacement::Text("u8".into())),
             ("pow".into(), Replacement::Call(pow)),
+            ("next".into(), Replacement::Call(next)),
+            ("new".into(), Replacement::Call(Callee::plain("make".into()))),
         ]);
+        let mut indirections = Indirections::default();
+        indirections.found = has_indirections;
+        Filler { placeholders: &placeholders, module: "", indirections: &indirections }.fill(&parse(text))
+    }
+
+    #[test]
+    fn only_holes_change_whatever_brackets_and_commas_lie_between() {
         assert_eq!(
-            Filler { placeholders: &placeholders, follows_derefs: false }
-                .fill(r#"pow(blank<T0, "pow(T0, ">()->pow >> T0{a, b} < c, pow(x, y)) + p.T0 + powder;"#),
-            r#"rs::int_pow(peel(blank<u8, "pow(T0, ">()->pow >> u8{a, b} < c), rs::int_pow(peel(x), y, __LINE__), __LINE__) + p.T0 + powder;"#
+            filled(r#"$pow«f<$T0, "pow(T0, ">([&] {}) < T0¦ $pow«x¦ $new«»»» + $next.self«it»;"#, false),
+            r#"rs::int_pow(peel(f<u8, "pow(T0, ">([&] {}) < T0), rs::int_pow(peel(x), rs::make(), __LINE__), __LINE__) + borrow(peel(it));"#
+        );
+    }
+
+    #[test]
+    fn steps_go_through_the_prelude_only_where_a_type_needs_it() {
+        let text = "«mut «mut a»[«b»[i]]»->x = «for next *p»;";
+        assert_eq!(filled(text, false), "a[b[i]]->x = *p;");
+        assert_eq!(
+            filled(text, true),
+            "rs::owner_of<true>(rs::indexed<true>(a, rs::indexed<false>(b, i, __LINE__), __LINE__))->x = \
+             *rs::pointer_of<true>(p);"
         );
     }
 }

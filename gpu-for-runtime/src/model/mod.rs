@@ -15,6 +15,6 @@ pub use event::{Action, Event};
 pub use grid::GridShape;
 pub use layout::{Field, Layout};
 pub use primitive::Primitive;
-pub use program::{Parameter, Program};
+pub use program::{Facility, Parameter, Program};
 pub use shape::StrideShape;
 pub use space::{Axis, Space, too_many_iterations};

@@ -1,5 +1,7 @@
 //! A loop after linking: its CUDA text with every type, constant and callee filled in.
 
+use std::collections::BTreeSet;
+
 use super::Primitive;
 use super::summary::{Elements, Summary};
 
@@ -37,6 +39,8 @@ pub struct Program {
     pub heavy: bool,
     /// Whether the loop or a callee prints.
     pub prints: bool,
+    /// What the text calls beyond the prelude, and so what a kernel must define for it.
+    pub facilities: BTreeSet<Facility>,
     /// Whether the calling crate has debug assertions on.
     pub checks_overflow: bool,
     /// Why only the CPU can run it, if that is so.
@@ -61,6 +65,17 @@ impl Program {
     pub fn is_text(&self, arg: usize) -> bool {
         self.parameters.get(arg).is_some_and(|parameter| parameter.cuda_type == "Utf8")
     }
+}
+
+/// A service of the kernel that a function's C++ can call.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Facility {
+    /// `replay_print` and `replay_panic`, which send values for the host to format.
+    Replay,
+    /// `accumulate` and `assign_updated`, which change a place that iterations may share.
+    Update,
+    /// `nested_reduce`
+    NestedReduction,
 }
 
 /// How one argument enters the kernel.

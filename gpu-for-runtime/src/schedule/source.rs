@@ -7,7 +7,7 @@ use super::tuning;
 use crate::cxx::headers::{self, Header};
 use crate::cxx::prelude;
 use crate::cxx::writer::{Writer, list};
-use crate::model::Program;
+use crate::model::{Facility, Program};
 
 /// Rust rounds every operation, so nothing is fused unless the loop asks.
 pub(super) fn options(program: &Program) -> &'static [&'static str] {
@@ -102,13 +102,13 @@ fn headers(kernel: &Kernel) -> impl Iterator<Item = &'static Header> {
     let Kernel { program, config, .. } = kernel;
     let has = |wanted: fn(&Argument) -> bool| config.arguments.iter().any(wanted);
     let all = [
-        (program.text.contains("replay_"), &headers::REPLAY),
+        (program.facilities.contains(&Facility::Replay), &headers::REPLAY),
         (has(|argument| matches!(argument, Argument::Partitioned { .. })), &headers::PARTITIONS),
         (has(|argument| matches!(argument, Argument::Bins { .. })), &headers::BINS),
         (kernel.tallies > 0, &headers::TREES),
-        (["accumulate<", "assign_updated("].iter().any(|it| program.text.contains(it)), &headers::UPDATES),
+        (program.facilities.contains(&Facility::Update), &headers::UPDATES),
         (config.shares_references, &headers::REFERENCES),
-        (program.text.contains("nested_reduce<"), &headers::NESTED),
+        (program.facilities.contains(&Facility::NestedReduction), &headers::NESTED),
         (true, config.schedule.header()),
     ];
     all.into_iter().filter_map(|(needed, header)| needed.then_some(header))

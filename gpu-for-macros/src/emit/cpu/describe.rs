@@ -45,7 +45,7 @@ impl Description<'_> {
             let [operand, result] = slots.map(slot_name);
             quote!(#linker.residual(#operand, #result);)
         });
-        let steps = text.steps.iter().map(|step| step.to_tokens(rt));
+        let facilities = text.facilities.iter().map(|facility| format_ident!("{}", format!("{facility:?}")));
         // A scope's own description is typed before its calls are, which would be too soon for these.
         let checks = [None].into_iter().chain((0..unit.scopes.len()).map(Some));
         let checks =
@@ -64,9 +64,17 @@ impl Description<'_> {
             #(#operations)*
             #(#residuals)*
             #extra
-            #linker.steps(::core::module_path!(), &[#(#steps),*]);
             // SAFETY: the text was written from the same tree as the host's code.
-            unsafe { #linker.define(#name, #loops, #prints, #literal) };
+            unsafe {
+                #linker.define(#rt::link::Text {
+                    name: #name,
+                    module: ::core::module_path!(),
+                    loops: #loops,
+                    prints: #prints,
+                    facilities: &[#(#rt::link::Facility::#facilities),*],
+                    template: #literal,
+                })
+            };
         }
     }
 

@@ -1,9 +1,8 @@
 //! Blocks, branches and loops. C++ has none of them as expressions, so each delivers its value to a destination.
 
-use super::code::{Code, Precedence};
-use super::expr::unit_value;
+use super::code::{Code, Form, Precedence};
 use super::sequence::Keep;
-use super::{Diverged, Flow, Line, Writer};
+use super::{Diverged, Flow, Line, Role, Writer};
 use crate::ir::*;
 
 #[derive(Clone)]
@@ -42,17 +41,17 @@ impl Writer<'_> {
     pub(super) fn control_value(&mut self, expr: &Expr) -> Flow<Code> {
         if let Kind::Block { block, target: None, .. } = &expr.kind {
             block.statements.iter().try_for_each(|statement| self.statement(statement))?;
-            let Some(tail) = &block.tail else { return Ok(unit_value()) };
+            let Some(tail) = &block.tail else { return Ok(Code::unit()) };
             // A block gives a copy, where C++ would give the place.
             let value = self.value(tail)?;
             return Ok(if tail.is_place() { Code::call("copy_of", &[value]) } else { value });
         }
         let Some(slot) = result_type(expr) else {
-            return self.write_to(expr, &Destination::Discard).map(|()| unit_value());
+            return self.write_to(expr, &Destination::Discard).map(|()| Code::unit());
         };
         let (ty, name) = (self.ty(slot), self.namer.variable("value"));
         self.emit(format!("{ty} {name};"));
-        self.write_to(expr, &Destination::Assign(name.clone())).map(|()| Code::constant(name))
+        self.write_to(expr, &Destination::Assign(name.clone())).map(|()| Code::name(name))
     }
 
     pub(super) fn write_to(&mut self, expr: &Expr, destination: &Destination) -> Flow<()> {
@@ -110,18 +109,19 @@ impl Writer<'_> {
     fn write_or_unit(&mut self, expr: Option<&Expr>, destination: &Destination) -> Flow<()> {
         match expr {
             Some(expr) => self.write_to(expr, destination),
-            None => self.deliver(unit_value(), destination),
+            None => self.deliver(Code::unit(), destination),
         }
     }
 
     pub(super) fn deliver(&mut self, value: Code, destination: &Destination) -> Flow<()> {
-        let is_unit = value.text == unit_value().text;
+        let is_unit = value.form == Form::Unit;
         match destination {
-            Destination::Return if self.frame.result.as_deref() != Some("void") => {
+            Destination::Return if !self.frame.returns_nothing => {
                 // A function can end in a call that never returns, and so in no value.
-                let text = if is_unit && self.frame.result.is_some() { "{}" } else { &value.text };
+                let text =
+                    if is_unit && self.frame.result.is_some() { "{}".into() } else { value.to_string() };
                 let coerced = self.frame.result.as_ref().filter(|_| self.frame.returns_mutably && !is_unit);
-                let text = coerced.map_or(text.into(), |ty| format!("reborrow<{ty}>({text})"));
+                let text = coerced.map_or(text.clone(), |ty| format!("reborrow<{ty}>({text})"));
                 self.emit_at(format!("return {text};"), value.panics);
                 return Err(Diverged);
             }
@@ -185,7 +185,7 @@ impl Writer<'_> {
             && let Some(test) = self.test(&it.pattern.kind, &subject)
         {
             let (body, _) = self.scope(|this| this.write_to(otherwise, &Destination::Discard));
-            self.emit_block(&format!("if (!{})", test.within(Precedence::Postfix)), body, "");
+            self.emit_if(format_args!("!{}", test.within(Precedence::Postfix)), None, body);
         }
         if it.pattern.name().is_none() {
             self.bind(&it.pattern.kind, &subject);
@@ -197,11 +197,8 @@ impl Writer<'_> {
     fn subject(&mut self, expr: &Expr) -> Flow<String> {
         let code = self.value(expr)?;
         let keep = if expr.is_place() { Keep::Place } else { Keep::Value };
-        Ok(if matches!(expr.kind, Kind::Local(_)) {
-            code.text
-        } else {
-            self.save(code, keep, "subject").text
-        })
+        let name = if matches!(expr.kind, Kind::Local(_)) { code } else { self.save(code, keep, "subject") };
+        Ok(name.to_string())
     }
 
     /// Writes the branches in turn. One that must test after binding falls through to the rest.
@@ -244,15 +241,17 @@ impl Writer<'_> {
     /// Continues the `if` that was just closed.
     fn emit_else(&mut self, mut lines: Vec<Line>) {
         let is_one_statement =
-            lines.iter().filter(|line| line.depth == 0).skip(1).all(|line| line.text.starts_with('}'));
+            lines.iter().filter(|line| line.depth == 0).skip(1).all(|line| line.role == Role::ClosesBlock);
         let Some(first) = lines.first_mut() else { return };
         self.lines.pop();
-        if is_one_statement && first.text.starts_with("if (") && first.text.ends_with('{') {
+        let start = self.lines.len();
+        if is_one_statement && first.role == Role::OpensIf {
             first.text.insert_str(0, "} else ");
             self.lines.extend(lines);
         } else {
             self.emit_block("} else", lines, "");
         }
+        self.lines[start].role = Role::ClosesBlock;
     }
 
     /// Writes `if (..) { .. }` for each link, around `body`. It gives the body's flow.
@@ -273,7 +272,7 @@ impl Writer<'_> {
             this.when(rest, body)?
         });
         let test = test.unwrap_or_else(|| Code::constant("true"));
-        self.emit_block_at(&format!("if ({test})"), test.panics, lines, "");
+        self.emit_if(&test, test.panics, lines);
         Ok(flow)
     }
 

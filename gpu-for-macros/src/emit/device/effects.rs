@@ -3,9 +3,8 @@
 use proc_macro2::Span;
 
 use super::code::{Code, Precedence, list};
-use super::expr::unit_value;
 use super::sequence::Keep;
-use super::{Diverged, Flow, Writer};
+use super::{Diverged, Facility, Flow, Writer};
 use crate::ir::*;
 
 impl Writer<'_> {
@@ -13,7 +12,7 @@ impl Writer<'_> {
         let indices = self.values(indices, Some(span))?;
         self.leave_followers();
         self.emit_at(format!("swap_elements({}, {});", self.captures[capture], list(&indices)), Some(span));
-        Ok(unit_value())
+        Ok(Code::unit())
     }
 
     pub(super) fn report(&mut self, report: &Report, span: Span) -> Flow<Code> {
@@ -25,10 +24,10 @@ impl Writer<'_> {
         }
         let negation =
             if matches!(report.style, ReportStyle::Comparison { equal: true, .. }) { "!" } else { "" };
-        let header = format!("if ({negation}({} == {}))", sides[0], sides[1]);
+        let test = format!("{negation}({} == {})", sides[0], sides[1]);
         let (body, _) = self.scope(|this| this.replay(report, sides, span));
-        self.emit_block(&header, body, "");
-        Ok(unit_value())
+        self.emit_if(test, None, body);
+        Ok(Code::unit())
     }
 
     fn replay(&mut self, report: &Report, mut values: Vec<Code>, span: Span) -> Flow<Code> {
@@ -43,13 +42,14 @@ impl Writer<'_> {
         if prints {
             self.leave_followers();
         }
+        self.facilities.insert(Facility::Replay);
         let values: String = values.iter().map(|value| format!(", peel({value})")).collect();
         self.emit_at(
             format!("replay_{}(__LINE__{values});", if prints { "print" } else { "panic" }),
             Some(span),
         );
         self.lines.last_mut().expect("a line was just added").report = Some(report.id);
-        if prints { Ok(unit_value()) } else { Err(Diverged) }
+        if prints { Ok(Code::unit()) } else { Err(Diverged) }
     }
 
     pub(super) fn nested_reduce(&mut self, reduce: &NestedReduce, span: Span) -> Flow<Code> {
@@ -64,6 +64,7 @@ impl Writer<'_> {
         // A local closure may be named `max` too.
         let plain = reduce.plain.filter(|_| !matches!(reduce.combine.body.kind, Kind::CallClosure(..)));
         let plain = self.operation(plain.unwrap_or(Accumulation::Custom), reduce.combine.body.assumption());
+        self.facilities.insert(Facility::NestedReduction);
         let call = Code::call(format_args!("nested_reduce<{is_shared}, {plain}>"), &codes).panicking(span);
         let reduced = self.save(call, Keep::Value, "reduced");
         if is_shared && self.frame.loops.is_empty() {
@@ -92,10 +93,10 @@ impl Writer<'_> {
 
     /// Once the shared reductions are over, only one thread of a group may have effects.
     pub(super) fn leave_followers(&mut self) {
-        const LEAVE: &str = "if (is_follower()) return;";
-        let has_left = self.lines.last().is_some_and(|line| line.text == LEAVE);
-        if self.shared_ahead.as_ref().is_some_and(Vec::is_empty) && !self.frame.is_lambda && !has_left {
-            self.emit(LEAVE);
+        let are_over = self.shared_ahead.as_ref().is_some_and(Vec::is_empty);
+        if are_over && !self.frame.is_lambda && !self.followers_have_left {
+            self.emit("if (is_follower()) return;");
+            self.followers_have_left = true;
         }
     }
 }

@@ -1,20 +1,16 @@
 //! Expressions that compute a value.
 
 use proc_macro2::Span;
-use quote::{ToTokens, quote};
+use quote::ToTokens;
 use syn::{BinOp, UnOp};
 
-use super::code::{Code, Precedence, list, same_line};
+use super::code::{Code, Precedence, code, list, same_line};
 use super::control::Destination;
+use super::holes::{self, Usage};
 use super::sequence::{Keep, Operand};
-use super::steps::Usage;
 use super::{Flow, Writer, names};
 use crate::ir::*;
 use crate::syntax::operators::is_comparison;
-
-pub fn unit_value() -> Code {
-    Code::constant("Unit{}")
-}
 
 impl Writer<'_> {
     pub(super) fn value(&mut self, expr: &Expr) -> Flow<Code> {
@@ -25,7 +21,7 @@ impl Writer<'_> {
         Ok(match &expr.kind {
             Kind::Literal(literal) => self.literal(literal, ""),
             Kind::Local(local) => Code::variable(&self.locals[*local], self.unit.locals[*local].mutable),
-            Kind::Constant(constant) => Code::constant(self.constants[*constant].clone()),
+            Kind::Constant(constant) => Code::name(holes::value(&self.constants[*constant])),
             Kind::Access(access) => self.access(access, usage, span)?,
             Kind::Unary { op, operand, .. } => self.unary(op, operand, span)?,
             Kind::Deref(pointer) => {
@@ -53,7 +49,7 @@ impl Writer<'_> {
                 let base = self.used(usage).operand(base, Keep::Place);
                 self.project(base, step, usage, span)?
             }
-            Kind::Tuple(items, _) if items.is_empty() => unit_value(),
+            Kind::Tuple(items, _) if items.is_empty() => Code::unit(),
             Kind::Tuple(items, None) => {
                 Code::call(format_args!("tuple{}", items.len()), &self.values(items, None)?)
             }
@@ -80,8 +76,7 @@ impl Writer<'_> {
                 let mut operands = vec![self.operand(callee, Keep::Place)];
                 operands.extend(arguments.iter().map(|argument| self.operand(argument, Keep::Value)));
                 let codes = self.sequence(operands, Some(span), Code::must_precede)?;
-                Code { calls: true, ..Code::of(format!("peel({})({})", codes[0], list(&codes[1..])), &codes) }
-                    .indirect()
+                Code { calls: true, ..code!["peel(", &codes[0], ")(", list(&codes[1..]), ")"] }.indirect()
             }
             Kind::Closure(closure) => self.lambda(closure),
             Kind::Try(operand, slot) => {
@@ -111,7 +106,7 @@ impl Writer<'_> {
     pub(super) fn access(&mut self, access: &Access, usage: Usage, span: Span) -> Flow<Code> {
         let is_written = self.unit.captures[access.capture].role != Role::Read;
         let name = &self.captures[access.capture];
-        let array = if is_written { Code::variable(name, true) } else { Code::constant(name.clone()) };
+        let array = if is_written { Code::variable(name, true) } else { Code::name(name) };
         let mut place = self.operand_from(Keep::Place, "element", |_| Ok(array));
         if let Some(index) = &access.index {
             place = self.operand_from(Keep::Place, "element", |this| this.index(place, index, usage, span));
@@ -130,14 +125,12 @@ impl Writer<'_> {
         match step {
             Step::Index(index, _) => self.index(base, index, usage, span),
             Step::Field(member, _) => {
-                let (base, name) = (self.only(base)?, names::field(member));
-                let owner = self.step(quote!(Field(#name)), usage, &base.within(Precedence::Postfix), "");
-                Ok(Code::of(format!("{owner}->{name}"), [&base]).indirect())
+                let base = self.only(base)?.within(Precedence::Postfix);
+                Ok(self.field_hole(base, names::field(member), usage).indirect())
             }
             Step::Deref => {
-                let pointer = self.only(base)?;
-                let text = self.step(quote!(Deref), usage, &pointer.within(Precedence::Prefix), "");
-                Ok(Code::of(format!("*{text}"), [&pointer]).binding(Precedence::Prefix).indirect())
+                let pointer = self.only(base)?.within(Precedence::Prefix);
+                Ok(self.deref_hole(pointer, usage).binding(Precedence::Prefix).indirect())
             }
         }
     }
@@ -145,8 +138,8 @@ impl Writer<'_> {
     fn index(&mut self, base: Operand, index: &Expr, usage: Usage, span: Span) -> Flow<Code> {
         let index = self.operand(index, Keep::Value);
         let [base, index] = self.pair([base, index], Some(span), Code::must_precede)?;
-        let text = self.step(quote!(Index), usage, &base.within(Precedence::Postfix), &format!("[{index}]"));
-        Ok(Code::of(text, [&base, &index]).panicking(span).indirect())
+        let element = self.index_hole(base.within(Precedence::Postfix), index, usage);
+        Ok(element.panicking(span).indirect())
     }
 
     fn unary(&mut self, op: &UnOp, operand: &Expr, span: Span) -> Flow<Code> {
@@ -154,8 +147,8 @@ impl Writer<'_> {
         let at = (!is_primitive || matches!(op, UnOp::Neg(_))).then_some(span);
         let operand = self.values([operand], at)?.remove(0);
         // The parentheses keep `- -x` from being a decrement.
-        let text = format!("{}{}", op.to_token_stream(), operand.within(Precedence::Postfix));
-        let code = Code { panics: at.or(operand.panics), ..Code::of(text, [&operand]) };
+        let code = code![op.to_token_stream().to_string(), operand.within(Precedence::Postfix)];
+        let code = Code { panics: at.or(operand.panics), ..code };
         Ok(if is_primitive { code } else { code.indirect() }.binding(Precedence::Prefix))
     }
 
@@ -165,7 +158,7 @@ impl Writer<'_> {
             let (name, ty) = (self.namer.lasting("extended"), self.ty(slot));
             self.frame.hoisted.push(format!("{ty} {name};"));
             self.emit_at(format!("{name} = {place};"), place.panics);
-            place = Code::constant(name);
+            place = Code::name(name);
         } else if !operand.is_place() {
             // A `let` can extend the life of the temporary, and of one that it is a part of.
             place = self.save(place, Keep::Place, "temporary");
@@ -188,8 +181,9 @@ impl Writer<'_> {
         let at = (precedence < Comparison || probed && precedence == Bitwise).then_some(span);
         let operands = [self.operand(left, Keep::Value), self.operand(right, Keep::Value)];
         let [a, b] = self.pair(operands, at, Code::must_precede)?;
-        let text = format!("{} {} {}", a.within(loosest_left), op.to_token_stream(), b.within(loosest_right));
-        let code = Code::of(text, [&a, &b]).binding(precedence).without_temporaries();
+        let code =
+            code![a.within(loosest_left), format!(" {} ", op.to_token_stream()), b.within(loosest_right)];
+        let code = code.binding(precedence).without_temporaries();
         let code = Code { panics: at.or(code.panics), ..if probed { code.indirect() } else { code } };
         let is_integer =
             |it: &Expr| matches!(&it.kind, Kind::Literal(Literal { value: LiteralValue::Integer(_), .. }));
@@ -204,35 +198,28 @@ impl Writer<'_> {
         let is_and = matches!(op, BinOp::And(_));
         let left = self.value(left)?.without_temporaries();
         // In this scope, so that none of its variables can hide the one below.
-        let (mut before, right) = self.aside(|this| this.value(right));
+        let (mut before, right) = self.sometimes(|this| this.value(right));
         if let (Ok(right), []) = (&right, &before[..])
             && left.panics.zip(right.panics).is_none_or(|(a, b)| same_line(a, b))
         {
             let precedence = if is_and { Precedence::And } else { Precedence::Or };
-            let text = format!(
-                "{} {} {}",
-                left.within(precedence),
-                op.to_token_stream(),
-                right.within(Precedence::And)
-            );
-            return Ok(Code::of(text, [&left, right]).binding(precedence).without_temporaries());
+            let symbol = format!(" {} ", op.to_token_stream());
+            let both = code![left.within(precedence), symbol, right.within(Precedence::And)];
+            return Ok(both.binding(precedence).without_temporaries());
         }
         let name = self.namer.variable("holds");
         self.emit_at(format!("bool {name} = {left};"), left.panics);
         if let Ok(right) = right {
             before.extend(self.aside(|this| this.deliver(right, &Destination::Assign(name.clone()))).0);
         }
-        self.emit_block(&format!("if ({}{name})", if is_and { "" } else { "!" }), before, "");
-        Ok(Code::constant(name))
+        self.emit_if(format_args!("{}{name}", if is_and { "" } else { "!" }), None, before);
+        Ok(Code::name(name))
     }
 
     /// `T0{a, b}`
     fn braced(&mut self, slot: Slot, items: &[Expr], braces: usize) -> Flow<Code> {
         let items = self.values(items, None)?;
-        Ok(Code::of(
-            format!("{}{}{}{}", self.ty(slot), "{".repeat(braces), list(&items), "}".repeat(braces)),
-            &items,
-        ))
+        Ok(code![self.ty(slot), "{".repeat(braces), list(&items), "}".repeat(braces)])
     }
 
     fn construct(&mut self, construct: &Construct) -> Flow<Code> {
@@ -252,7 +239,7 @@ impl Writer<'_> {
             for (member, value) in &construct.fields {
                 self.write_to(value, &Destination::Assign(field(member)))?;
             }
-            return Ok(Code::constant(name));
+            return Ok(Code::name(name));
         };
         // Rust evaluates the base last.
         let mut values = Vec::new();
@@ -267,7 +254,7 @@ impl Writer<'_> {
             .iter()
             .zip(values)
             .for_each(|((member, _), value)| self.emit(format!("{} = {value};", field(member))));
-        Ok(Code::constant(name))
+        Ok(Code::name(name))
     }
 
     fn call(&mut self, call: CallId, arguments: &[Expr], span: Span) -> Flow<Code> {
@@ -278,7 +265,7 @@ impl Writer<'_> {
         };
         let operands = arguments.iter().enumerate().map(operand).collect();
         let codes = self.sequence(operands, Some(span), Code::must_precede)?;
-        let code = Code::call(&self.calls[call], &codes).panicking(span);
+        let code = self.call_hole(call, &codes).panicking(span);
         // With only numbers for arguments it has nothing to write through, unless it takes `&mut self`.
         let is_mutable =
             |argument: &Expr| matches!(argument.kind, Kind::Local(it) if self.unit.locals[it].mutable);

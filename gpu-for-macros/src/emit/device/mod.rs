@@ -1,29 +1,30 @@
 //! Writes the tree as CUDA C++ that reads like the Rust it came from.
 //!
-//! The text has three kinds of placeholder, which the runtime's linker fills in: types (`T0`),
-//! callees and constants. The prelude's types give the operators Rust's meaning.
+//! The text has holes for what only rustc knows, which the runtime's linker fills in: types, constants, calls
+//! and the steps of places. The prelude's types give the operators Rust's meaning.
 
 mod code;
 mod control;
 mod effects;
 mod expr;
+mod holes;
 mod literal;
 pub mod names;
 mod pattern;
 mod sequence;
-mod steps;
 mod update;
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
+use std::fmt::Display;
 
 use proc_macro2::Span;
 use syn::ext::IdentExt;
 
-use self::code::{Code, TEMPORARY};
+use self::code::Code;
 pub use self::code::{quoted, same_line};
 use self::control::Destination;
+use self::holes::Usage;
 use self::names::Namer;
-use self::steps::{Step, Usage};
 use crate::ir::walk::is_mutable_reference;
 use crate::ir::*;
 
@@ -34,16 +35,34 @@ type Flow<T> = Result<T, Diverged>;
 pub struct Line {
     depth: usize,
     text: String,
+    role: Role,
     /// Where the user's code is, if the line may panic.
     pub origin: Option<Span>,
     /// The id of the report that the line sends.
     pub report: Option<usize>,
 }
 
+/// A line's part in the block structure.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Role {
+    OpensIf,
+    /// It may open an `else` too.
+    ClosesBlock,
+    Other,
+}
+
+/// The runtime's `Facility`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Facility {
+    Replay,
+    Update,
+    NestedReduction,
+}
+
 /// The device code of one loop or function.
 pub struct Text {
     pub lines: Vec<Line>,
-    /// The slots that `T0`, `T1` and so on stand for.
+    /// The slots that `$T0`, `$T1` and so on stand for.
     pub types: Vec<Slot>,
     /// The placeholders of the function itself, of each call site and of each constant.
     pub name: String,
@@ -54,7 +73,7 @@ pub struct Text {
     pub operations: Vec<Operation>,
     /// For each `?`: the types of its operand and of its function's result.
     pub residuals: Vec<[Slot; 2]>,
-    pub steps: Vec<Step>,
+    pub facilities: BTreeSet<Facility>,
     /// The lines, as a literal that `cargo expand` shows as it is. Its first line is empty.
     pub literal: proc_macro2::Literal,
 }
@@ -77,7 +96,7 @@ pub struct Writer<'a> {
     variants: Vec<String>,
     operations: Vec<Operation>,
     residuals: Vec<[Slot; 2]>,
-    steps: Vec<Step>,
+    facilities: BTreeSet<Facility>,
     /// How the place that is written next will be used.
     usage: Usage,
     captures: Vec<String>,
@@ -87,6 +106,8 @@ pub struct Writer<'a> {
     frame: Frame,
     /// The shared nested reductions that are yet to be written, if there are any at all.
     shared_ahead: Option<Vec<usize>>,
+    /// Whether only a group's first thread can reach the next line.
+    followers_have_left: bool,
 }
 
 /// The state of the innermost C++ function or lambda.
@@ -94,6 +115,8 @@ pub struct Writer<'a> {
 struct Frame {
     result: Option<String>,
     result_slot: Option<Slot>,
+    /// Whether the result is `void`.
+    returns_nothing: bool,
     /// Whether the result is a `&mut`.
     returns_mutably: bool,
     /// Declarations for its top, of temporaries that outlive their block.
@@ -140,13 +163,14 @@ impl<'a> Writer<'a> {
             variants,
             operations: Vec::new(),
             residuals: Vec::new(),
-            steps: Vec::new(),
+            facilities: BTreeSet::new(),
             usage: Usage::Read,
             captures,
             evaluated: HashMap::new(),
             locals: vec![String::new(); unit.locals.len()],
             frame: Frame::default(),
             shared_ahead: (!shared_reductions.is_empty()).then(|| shared_reductions.to_vec()),
+            followers_have_left: false,
         }
     }
 
@@ -158,19 +182,21 @@ impl<'a> Writer<'a> {
             Output::Never => "Never".into(),
             Output::Type(slot) => self.ty(*slot),
         };
-        let (mut parameters, body) =
-            self.callable(closure, Frame { result: Some(result.clone()), ..Frame::default() });
+        let returns_nothing = matches!(output, Output::Nothing);
+        let frame = Frame { result: Some(result.clone()), returns_nothing, ..Frame::default() };
+        let (mut parameters, body) = self.callable(closure, frame);
         parameters.extend(self.captures.iter().map(|capture| format!("auto&& {capture}")));
-        let header = format!("GPU_FN {result} {}({})", name.unwrap_or(&self.name), parameters.join(", "));
+        let name = name.map_or_else(|| holes::value(&self.name), String::from);
+        let header = format!("GPU_FN {result} {name}({})", parameters.join(", "));
         self.emit_block(&header, body, "");
     }
 
     pub fn finish(self) -> Text {
         let lines = self.lines.iter().map(|line| format!("{}{}\n", "    ".repeat(line.depth), line.text));
-        let (text, steps) = steps::locate(&format!("\n{}", lines.collect::<String>()), &self.steps);
+        let text = String::from_iter(lines);
         Text {
-            literal: format!("r#\"{text}\"#").parse().expect("the text has no `#` after a quote"),
-            steps,
+            literal: format!("r#\"\n{text}\"#").parse().expect("the text has no `#` after a quote"),
+            facilities: self.facilities,
             residuals: self.residuals,
             lines: self.lines,
             types: self.types,
@@ -194,7 +220,13 @@ impl<'a> Writer<'a> {
             this.write_to(&closure.body, &Destination::Return)
         });
         let hoisted = std::mem::replace(&mut self.frame, outer).hoisted;
-        let top = hoisted.into_iter().map(|text| Line { depth: 0, text, origin: None, report: None });
+        let top = hoisted.into_iter().map(|text| Line {
+            depth: 0,
+            text,
+            role: Role::Other,
+            origin: None,
+            report: None,
+        });
         (parameters, top.chain(body).collect())
     }
 
@@ -228,16 +260,16 @@ impl<'a> Writer<'a> {
         }
         let name = self.namer.variable("closure");
         self.emit_block(&format!("auto {name} = {header}"), body, ";");
-        Code::constant(name)
+        Code::name(name)
     }
 
-    /// The placeholder of a type.
+    /// The hole for a type.
     fn ty(&mut self, slot: Slot) -> String {
         let position = self.types.iter().position(|&it| it == slot).unwrap_or_else(|| {
             self.types.push(slot);
             self.types.len() - 1
         });
-        format!("T{position}")
+        holes::value(&format!("T{position}"))
     }
 
     /// An `Accumulation`, which the linker turns into `Custom` if the assumption fails.
@@ -247,14 +279,14 @@ impl<'a> Writer<'a> {
         };
         let placeholder = self.namer.placeholder(&format!("{which:?}"));
         self.operations.push(Operation { placeholder: placeholder.clone(), which, assumption });
-        placeholder
+        holes::value(&placeholder)
     }
 
     /// The name of a variant, as a template argument.
     fn variant(&self, variant: &Variant) -> String {
         match variant {
             Variant::Spelt(name) => quoted(name),
-            Variant::Linked(id) => self.variants[*id].clone(),
+            Variant::Linked(id) => holes::value(&self.variants[*id]),
         }
     }
 
@@ -268,7 +300,7 @@ impl<'a> Writer<'a> {
     }
 
     fn emit_at(&mut self, text: String, origin: Option<Span>) {
-        self.lines.push(Line { depth: 0, text: text.replace(TEMPORARY, ""), origin, report: None });
+        self.lines.push(Line { depth: 0, text, role: Role::Other, origin, report: None });
     }
 
     /// `header { body }after`
@@ -280,6 +312,13 @@ impl<'a> Writer<'a> {
         self.emit_at(format!("{header} {{").trim_start().to_owned(), origin);
         self.lines.extend(body.into_iter().map(|line| Line { depth: line.depth + 1, ..line }));
         self.emit(format!("}}{after}"));
+        self.lines.last_mut().expect("a line was just added").role = Role::ClosesBlock;
+    }
+
+    fn emit_if(&mut self, test: impl Display, origin: Option<Span>, body: Vec<Line>) {
+        let start = self.lines.len();
+        self.emit_block_at(&format!("if ({test})"), origin, body, "");
+        self.lines[start].role = Role::OpensIf;
     }
 
     /// Collects the lines that `write` emits, for the same C++ scope.
@@ -289,10 +328,18 @@ impl<'a> Writer<'a> {
         (std::mem::replace(&mut self.lines, outer), result)
     }
 
+    /// The same, for lines that may be skipped.
+    fn sometimes<T>(&mut self, write: impl FnOnce(&mut Self) -> Flow<T>) -> (Vec<Line>, Flow<T>) {
+        let had_left = self.followers_have_left;
+        let written = self.aside(write);
+        self.followers_have_left = had_left;
+        written
+    }
+
     /// Collects the lines that `write` emits, for a C++ scope of their own.
     fn scope<T>(&mut self, write: impl FnOnce(&mut Self) -> Flow<T>) -> (Vec<Line>, Flow<T>) {
         let scope = self.namer.open_scope();
-        let written = self.aside(write);
+        let written = self.sometimes(write);
         self.namer.close_scope(scope);
         written
     }

@@ -1,8 +1,8 @@
 //! Patterns, as one test and then the bindings. The prelude's helpers look through references, so the
 //! writer need not know where they are.
 
-use super::code::{Code, Precedence};
-use super::{Writer, names};
+use super::code::{Code, Precedence, joined};
+use super::{Writer, holes, names};
 use crate::ir::*;
 
 /// A part of the subject, and the places on the way to it, any of which may be a reference.
@@ -61,7 +61,7 @@ fn join(tests: Vec<Code>, operator: &str, precedence: Precedence) -> Option<Code
         return tests.into_iter().next();
     }
     let operands: Vec<_> = tests.iter().map(|test| test.within(Precedence::And)).collect();
-    Some(Code::constant(operands.join(operator)).binding(precedence))
+    Some(joined(&operands, operator).binding(precedence))
 }
 
 impl Writer<'_> {
@@ -122,7 +122,7 @@ impl Writer<'_> {
     fn bound(&mut self, value: &Expr, subject: &str) -> Code {
         match &value.kind {
             Kind::Literal(literal) => self.literal(literal, subject),
-            Kind::Constant(constant) => Code::constant(self.constants[*constant].clone()),
+            Kind::Constant(constant) => Code::name(holes::value(&self.constants[*constant])),
             _ => unreachable!("a pattern holds only literals and constants"),
         }
     }

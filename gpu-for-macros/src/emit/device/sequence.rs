@@ -3,7 +3,7 @@
 
 use proc_macro2::Span;
 
-use super::code::{Code, TEMPORARY, same_line};
+use super::code::{Code, Form, Piece, same_line};
 use super::{Flow, Line, Writer};
 use crate::ir::{CallId, Expr, Kind};
 
@@ -32,9 +32,8 @@ impl Writer<'_> {
         let keep = if is_computed && matches!(keep, Keep::Receiver(_)) { Keep::Value } else { keep };
         self.operand_from(keep, &hint, |this| {
             let code = this.value(expr)?;
-            let is_named = code.text.chars().all(|c| c == '_' || c.is_alphanumeric());
             let may_be_borrowed = !matches!(keep, Keep::Value)
-                && !is_named
+                && code.form != Form::Name
                 && !expr.is_place()
                 && !expr.is_primitive(this.unit);
             Ok(if may_be_borrowed { code.temporary() } else { code })
@@ -110,29 +109,28 @@ impl Writer<'_> {
 
     /// Evaluates `code` now, and gives the variable that holds it.
     pub(super) fn save(&mut self, code: Code, keep: Keep, hint: &str) -> Code {
-        let is_temporary = code.text.starts_with(TEMPORARY[0]) && code.text.ends_with(TEMPORARY[1]);
+        let is_temporary = matches!(code.pieces[..], [Piece::Temporary(_)]);
         let code = self.name_temporaries(code);
-        if is_temporary && !code.text.contains(['(', ' ']) && matches!(keep, Keep::Place) {
-            return Code::variable(&code.text, false);
+        if is_temporary && matches!(keep, Keep::Place) {
+            return Code::variable(&code.to_string(), false);
         }
         let name = self.namer.variable(hint);
         let statement = match keep {
             Keep::Value => format!("auto {name} = {code};"),
             Keep::Place => format!("auto&& {name} = {code};"),
-            Keep::Receiver(call) => format!("auto {name} = receiver_of({}, {code});", self.calls[call]),
+            Keep::Receiver(call) => format!("auto {name} = {};", self.receiver_hole(call, &code)),
         };
         self.emit_at(statement, code.panics);
         Code::variable(&name, false)
     }
 
-    pub(super) fn name_temporaries(&mut self, mut code: Code) -> Code {
-        while let Some(end) = code.text.find(TEMPORARY[1]) {
-            let start = code.text[..end].rfind(TEMPORARY[0]).expect("the brackets are balanced");
+    pub(super) fn name_temporaries(&mut self, code: Code) -> Code {
+        let panics = code.panics;
+        code.replace_temporaries(|value| {
             let name = self.namer.variable("temporary");
-            self.emit_at(format!("auto {name} = {};", &code.text[start + 1..end]), code.panics);
-            code.text.replace_range(start..=end, &name);
-        }
-        code
+            self.emit_at(format!("auto {name} = {value};"), panics);
+            name
+        })
     }
 
     /// A name for a variable that holds this.

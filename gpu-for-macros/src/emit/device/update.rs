@@ -9,10 +9,9 @@ use syn::BinOp;
 
 use super::code::Code;
 use super::control::Destination;
-use super::expr::unit_value;
+use super::holes::Usage;
 use super::sequence::{Keep, Operand};
-use super::steps::Usage;
-use super::{Flow, Frame, Writer};
+use super::{Facility, Flow, Frame, Writer};
 use crate::ir::*;
 
 impl Writer<'_> {
@@ -28,7 +27,7 @@ impl Writer<'_> {
             Some(op) => format!("shareable({target}) {op} {value};"),
         };
         self.emit_at(statement, at.or(value.panics).or(target.panics));
-        Ok(unit_value())
+        Ok(Code::unit())
     }
 
     pub(super) fn change(&mut self, change: &Change, span: Span) -> Flow<Code> {
@@ -49,7 +48,7 @@ impl Writer<'_> {
             target.index.as_ref().map_or(String::new(), |_| format!("{}, ", self.captures[target.capture]));
         let call = format!("accumulate<{how}>({array}{place}, {value}, {operation}, __LINE__);");
         self.emit_at(call, Some(apply.span));
-        Ok(unit_value())
+        Ok(Code::unit())
     }
 
     /// `place = value`, where the value is made from the place.
@@ -76,7 +75,7 @@ impl Writer<'_> {
             format!("accumulate<{how}>({array}, {target}, {given}, {operation}, __LINE__);")
         };
         self.emit_at(call, Some(value.span));
-        Ok(unit_value())
+        Ok(Code::unit())
     }
 
     /// The value and the place, evaluated in Rust's order.
@@ -100,7 +99,7 @@ impl Writer<'_> {
     /// the spine ends in.
     fn evaluate_in_steps(&mut self, spine: &[&Expr]) -> Flow<Code> {
         let (own, operations) = spine.split_last().expect("a spine ends in a place");
-        let mut source = unit_value();
+        let mut source = Code::unit();
         for &operation in operations.iter().rev() {
             for part in operation.children().into_iter().chain([operation]) {
                 if self.evaluated.contains_key(&ptr::from_ref(part)) {
@@ -122,8 +121,8 @@ impl Writer<'_> {
     fn repeated(&mut self, spine: &[&Expr], operand: Option<&Expr>) -> Code {
         self.update_lambda(spine[0].span, |this| {
             let [x, v] = ["x", "v"].map(|name| this.namer.variable(name));
-            this.evaluated.insert(spine[spine.len() - 1], Code::constant(&x));
-            this.evaluated.extend(operand.map(|operand| (ptr::from_ref(operand), Code::constant(&v))));
+            this.evaluated.insert(spine[spine.len() - 1], Code::name(&x));
+            this.evaluated.extend(operand.map(|operand| (ptr::from_ref(operand), Code::name(&v))));
             let flow = this.write_to(spine[0], &Destination::Assign(x.clone()));
             ([x, v], flow)
         })
@@ -135,6 +134,7 @@ impl Writer<'_> {
         span: Span,
         write: impl FnOnce(&mut Self) -> ([String; 2], Flow<()>),
     ) -> Code {
+        self.facilities.insert(Facility::Update);
         let outer = std::mem::replace(&mut self.frame, Frame { is_lambda: true, ..Frame::default() });
         let mut header = String::new();
         let (mut body, _) = self.scope(|this| {

@@ -155,6 +155,7 @@ impl Program {
             index_types,
             parameters: Vec::new(),
             value_type: None,
+            facilities: Default::default(),
             text: String::new(),
             captures: Vec::new(),
             heavy: false,
