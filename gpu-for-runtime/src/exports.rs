@@ -107,5 +107,5 @@ pub mod types {
         Compare, Comparison, Decoder, DeviceType, Encoder, copy_field_relaxed, copy_scalar_relaxed, in_order,
         no_value,
     };
-    pub use crate::model::{Field, Layout};
+    pub use crate::model::{Field, Layout, Ty};
 }

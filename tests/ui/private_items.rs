@@ -4,8 +4,8 @@ use gpu_for::__private::{function, launch, link, resident, types};
 struct Mine;
 
 impl types::DeviceType for Mine {
-    fn cuda_type(_: &mut link::Linker) -> String {
-        "any text".into()
+    fn cuda_type(_: &mut link::Linker) -> types::Ty {
+        types::Ty::Defined("any text".into())
     }
 }
 

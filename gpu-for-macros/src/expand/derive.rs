@@ -91,7 +91,7 @@ pub fn expand(rt: &TokenStream, input: &DeriveInput) -> syn::Result<TokenStream>
             #[automatically_derived]
             #[diagnostic::do_not_recommend]
             unsafe impl #parameters #rt::types::DeviceType for #name #arguments #bounds {
-                fn cuda_type(__linker: &mut #rt::link::Linker) -> ::std::string::String {
+                fn cuda_type(__linker: &mut #rt::link::Linker) -> #rt::types::Ty {
                     __linker.user_type::<Self>()
                 }
                 fn link_comparison(__linker: &mut #rt::link::Linker, __how: #rt::types::Comparison) {

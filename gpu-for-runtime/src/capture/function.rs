@@ -5,9 +5,10 @@ use std::marker::PhantomData;
 
 use crate::args::{Arg, Args, Specialisation};
 use crate::capture::{Captures, Value, push_all};
-use crate::link::captures::Linked;
+use crate::link::captures::{Binding, Linked};
 use crate::link::types::GpuType;
 use crate::link::{Call, Callee, Describe, Linker, ReadsSelf, Receiver, Source};
+use crate::model::Ty;
 
 /// A function value that GPU code can call, as `f.call(x)`: a `gpu_closure!` whose parameters have
 /// types, or a [`GpuFnPtr`](crate::GpuFnPtr).
@@ -33,8 +34,8 @@ pub trait Signature: Copy + Send + Sync + 'static {
 
     /// Calls the function.
     fn apply(self, arguments: Self::Arguments) -> Self::Output;
-    /// The C++ types of the arguments.
-    fn cuda_parameters(linker: &mut Linker) -> Vec<String>;
+    /// The types of the arguments.
+    fn cuda_parameters(linker: &mut Linker) -> Vec<Ty>;
 }
 
 /// A function item that coerces to the pointer `S`.
@@ -81,7 +82,7 @@ macro_rules! signatures {
                 fn apply(self, ($($argument,)*): Self::Arguments) -> R {
                     self($($argument),*)
                 }
-                fn cuda_parameters(_linker: &mut Linker) -> Vec<String> {
+                fn cuda_parameters(_linker: &mut Linker) -> Vec<Ty> {
                     vec![$($ty::cuda_type(_linker)),*]
                 }
             }
@@ -170,8 +171,8 @@ pub enum Request<'r, A> {
     Push(&'r mut Args<'static>),
     /// As [`Capture::specialise`](crate::capture::Capture::specialise).
     Specialise(&'r mut Specialisation),
-    /// To link itself, and give a C++ expression for itself.
-    Link(&'r mut Linker, &'r mut String),
+    /// To link itself, and say what a body sees of it.
+    Link(&'r mut Linker, &'r mut Binding),
 }
 
 impl<A> Request<'_, A> {
@@ -193,8 +194,8 @@ impl<A> Request<'_, A> {
                 push_all(&mut captures, args);
             }
             Self::Specialise(functions) => captures.specialise(functions),
-            Self::Link(linker, lambda) => {
-                *lambda = linker.closure(count, |linker| captures.link(linker), describe)
+            Self::Link(linker, binding) => {
+                *binding = linker.closure(count, |linker| captures.link(linker), describe)
             }
         }
         None
@@ -231,9 +232,9 @@ impl<A, R, F: Fn(Request<'_, A>) -> Option<R> + Sync> Value for Closure<F, A, R>
     }
 
     fn link(&self, linker: &mut Linker) -> Linked {
-        let mut place = String::new();
-        self.0(Request::Link(linker, &mut place));
-        Linked { cuda_type: "Unit".into(), place }
+        let mut binding = Binding::Argument;
+        self.0(Request::Link(linker, &mut binding));
+        Linked { cuda_type: Ty::UNIT, binding }
     }
 }
 

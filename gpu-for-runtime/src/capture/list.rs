@@ -9,7 +9,7 @@ use crate::capture::ranges::{Bounded, ByRanges};
 use crate::capture::{Capture, CaptureMut};
 use crate::cpu::{AccumulatorView, Indexing, Length, ReadView, Views};
 use crate::link::Linker;
-use crate::link::captures::{ByBuffer, Linked};
+use crate::link::captures::{Binding, ByBuffer, Linked};
 use crate::link::types::GpuType;
 
 /// Borrows a place that the loop only reads.
@@ -167,13 +167,12 @@ impl<'a, C: CaptureMut + ?Sized, L: Length> Captures for Write<'a, C, L> {
     }
 
     fn link(&self, linker: &mut Linker) {
-        let linked = match (self.0.grid(), L::FIXED) {
-            (Some(grid), _) => linker.grid::<C::Item>(grid.rank),
-            (None, Some(len)) => {
-                Linked { place: format!("as_array<{len}>($)"), ..Linked::slice::<C::Item>(linker) }
-            }
-            (None, None) => Linked::slice::<C::Item>(linker),
+        let binding = match (self.0.grid(), L::FIXED) {
+            (Some(grid), _) => Binding::Axes(grid.rank),
+            (None, Some(len)) => Binding::Array(len),
+            (None, None) => Binding::Argument,
         };
+        let linked = Linked::of::<C::Item>(linker, binding);
         linker.capture(linked);
     }
 }

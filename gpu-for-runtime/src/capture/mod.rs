@@ -18,10 +18,10 @@ pub use named::called;
 
 use crate::args::{Arg, Args, Array, Home, Specialisation};
 use crate::cpu::{Extent, Flat, Indexing, Pointer};
-use crate::link::captures::{ByBuffer, ByValue, Linked, Through};
+use crate::link::captures::{Binding, ByBuffer, ByValue, Linked, Through};
 use crate::link::types::GpuType;
 use crate::link::{Linker, Slot};
-use crate::model::{Element, StrideShape};
+use crate::model::{Element, StrideShape, Ty};
 
 /// A fixed-size array up to this size is a kernel parameter, and needs no transfer of its own.
 const SMALL_ARRAY_BYTES: usize = 64;
@@ -187,11 +187,12 @@ impl<T: GpuType> Value for T {
     }
 
     fn link(&self, linker: &mut Linker) -> Linked {
-        let (cuda_type, place) = match large_array::<T>() {
-            Some((_, len)) => (T::cuda_element_type(linker), format!("as_array<{len}>($)")),
-            None => self.link_capture(linker),
-        };
-        Linked { cuda_type, place }
+        match (self.link_capture(linker), large_array::<T>()) {
+            (Linked { cuda_type: Ty::Array(element, len), .. }, Some(_)) => {
+                Linked { cuda_type: *element, binding: Binding::Array(len) }
+            }
+            (linked, _) => linked,
+        }
     }
 }
 
@@ -223,7 +224,7 @@ macro_rules! buffers {
             }
 
             fn link(&self, linker: &mut Linker) -> Linked {
-                Linked::slice::<T>(linker)
+                Linked::plain::<T>(linker)
             }
         }
     )*};
@@ -274,7 +275,7 @@ macro_rules! references {
 
             fn link(&self, linker: &mut Linker) -> Linked {
                 let inner = C::link(self, linker);
-                Linked { place: format!("borrow(peel({}))", inner.place), ..inner }
+                Linked { binding: Binding::Reference(inner.binding.into()), ..inner }
             }
         }
     )*};

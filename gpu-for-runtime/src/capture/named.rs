@@ -3,8 +3,9 @@
 use super::Capture;
 use crate::args::{Arg, Args};
 use crate::link::Linker;
-use crate::link::captures::{ByBuffer, ByValue, Linked, Through};
+use crate::link::captures::{Binding, ByBuffer, ByValue, Linked, Through};
 use crate::link::items::{ByName, Named};
+use crate::model::Ty;
 
 #[diagnostic::do_not_recommend]
 impl<Arguments, R, V: Named<Arguments, R>> Capture<ByName<Arguments, R>> for V {
@@ -38,7 +39,7 @@ impl<Arguments, R, V: Named<Arguments, R>> Capture<ByName<Arguments, R>> for V {
                 "a loop cannot capture a plain closure or function pointer: make it with `gpu_closure!` or `gpu_fn_ptr!`, and call it as `f.call(x)`"
             );
         }
-        Linked { cuda_type: "Unit".into(), place: V::object(linker) }
+        Linked { cuda_type: Ty::UNIT, binding: Binding::Constant(V::object(linker)) }
     }
 }
 

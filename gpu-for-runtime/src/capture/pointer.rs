@@ -6,10 +6,11 @@ use std::hash::{Hash, Hasher};
 use std::ops::Deref;
 
 use crate::capture::function::{GpuFn, Item, Signature, Twin};
+use crate::link::captures::{Binding, Linked};
 use crate::link::dispatchers::{self, Dispatcher, functions};
 use crate::link::types::{Comparison, Decoder, DeviceType, Encoder, GpuType};
 use crate::link::{self, FunctionSource, Linker, Source};
-use crate::model::Layout;
+use crate::model::{Layout, Ty};
 
 /// A pointer to a `#[gpu_fn]`, made by `gpu_fn_ptr!` and chosen at run time.
 ///
@@ -37,22 +38,22 @@ pub fn of_associated<S: Signature, F: Item<S>, T: Twin<S>>(_function: F, _twin: 
     GpuFnPtr { host, number: dispatchers::register::<F, S>(host, T::Source::link) }
 }
 
-fn dispatcher<S: Signature>(linker: &mut Linker) -> (String, &mut Dispatcher) {
+fn dispatcher<S: Signature>(linker: &mut Linker) -> (Ty, &mut Dispatcher) {
     linker.dispatcher::<S>(|linker| (S::cuda_parameters(linker), S::Output::cuda_type(linker)))
 }
 
 #[diagnostic::do_not_recommend]
 // SAFETY: the dispatcher holds the number that is encoded.
 unsafe impl<S: Signature> DeviceType for GpuFnPtr<S> {
-    fn cuda_type(linker: &mut Linker) -> String {
-        let (name, dispatcher) = dispatcher::<S>(linker);
+    fn cuda_type(linker: &mut Linker) -> Ty {
+        let (ty, dispatcher) = dispatcher::<S>(linker);
         dispatcher.open = true;
-        name
+        ty
     }
 
     fn link_comparison(linker: &mut Linker, _: Comparison) {
-        let (name, _) = dispatcher::<S>(linker);
-        linker.overload(format!("bool equal({name} a, {name} b)"), |out| out.returns("a.number == b.number"));
+        let (ty, _) = dispatcher::<S>(linker);
+        linker.overload(format!("bool equal({ty} a, {ty} b)"), |out| out.returns("a.number == b.number"));
     }
 }
 
@@ -86,10 +87,10 @@ unsafe impl<S: Signature> GpuType for GpuFnPtr<S> {
         Some(self.number)
     }
 
-    fn link_capture(&self, linker: &mut Linker) -> (String, String) {
-        let (name, dispatcher) = dispatcher::<S>(linker);
+    fn link_capture(&self, linker: &mut Linker) -> Linked {
+        let (ty, dispatcher) = dispatcher::<S>(linker);
         dispatcher.captured.insert(self.number as usize);
-        (name.clone(), format!("{name}{{{}}}", self.number))
+        Linked { binding: Binding::Constant(format!("{ty}{{{}}}", self.number)), cuda_type: ty }
     }
 }
 

@@ -53,7 +53,7 @@ impl<R: Bounded> Capture<ByBounds> for R {
         args.push_value(&self.fields());
     }
     fn link(&self, linker: &mut Linker) -> Linked {
-        Linked { cuda_type: R::cuda_type(linker), place: "$".into() }
+        Linked::plain::<R>(linker)
     }
 }
 
@@ -79,7 +79,7 @@ macro_rules! arrays {
                 args.push(Arg::Array(Array { element: const { &element::<R>() }, len: self.len(), home }));
             }
             fn link(&self, linker: &mut Linker) -> Linked {
-                Linked { cuda_type: R::cuda_type(linker), place: "$".into() }
+                Linked::plain::<R>(linker)
             }
         }
     )*};

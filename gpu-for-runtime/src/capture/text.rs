@@ -6,10 +6,8 @@ use crate::args::Args;
 use crate::capture::Capture;
 use crate::cpu::Pointer;
 use crate::link::Linker;
-use crate::link::captures::{ByBuffer, Linked};
-
-/// The C++ type of its elements.
-const BYTE: &str = "Utf8";
+use crate::link::captures::{Binding, ByBuffer, Linked};
+use crate::model::Ty;
 
 /// The body sees each of these as a `&str`, which compares with a literal as a `String` does.
 macro_rules! texts {
@@ -35,7 +33,7 @@ macro_rules! texts {
             }
 
             fn link(&self, _: &mut Linker) -> Linked {
-                Linked { cuda_type: BYTE.into(), place: "borrow($)".into() }
+                Linked { cuda_type: Ty::Utf8, binding: Binding::Text }
             }
         }
     )*};

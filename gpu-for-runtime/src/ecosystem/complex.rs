@@ -5,19 +5,41 @@ use std::mem::offset_of;
 
 use num_complex::Complex;
 
-use crate::link::Linker;
-use crate::link::types::{Comparison, Decoder, DeviceType, Encoder, GpuType, copy_field_relaxed, in_order};
-use crate::model::{Field, Layout};
+use crate::link::types::{
+    Comparison, Decoder, Encoder, GpuType, copy_field_relaxed, in_order, prelude_types,
+};
+use crate::model::{Field, Layout, Number, Primitive, Ty};
 
-#[diagnostic::do_not_recommend]
-// SAFETY: the prelude defines this C++ type to match.
-unsafe impl<T: GpuType> DeviceType for Complex<T> {
-    fn cuda_type(linker: &mut Linker) -> String {
-        format!("Complex<{}>", T::cuda_type(linker))
+/// The prelude has arithmetic where the parts are floats.
+#[derive(Debug)]
+struct Complexes;
+
+fn is_float(ty: &Ty) -> bool {
+    matches!(ty, Ty::Primitive(Primitive::F32 | Primitive::F64))
+}
+
+impl Number for Complexes {
+    fn name(&self) -> &'static str {
+        "Complex"
     }
-    fn link_comparison(linker: &mut Linker, how: Comparison) {
-        T::link_comparison(linker, how);
+
+    fn has_operators(&self, left: &Ty, right: &Ty) -> bool {
+        let [left, right] = [left, right].map(|ty| ty.part_in(self).unwrap_or(ty));
+        left == right && is_float(left)
     }
+
+    fn total(&self, method: &str, of: &Ty) -> Option<String> {
+        is_float(of.part_in(self)?).then(|| format!("complex_{method}<{of}>"))
+    }
+
+    fn conversion(&self, from: &Ty, to: &Ty) -> Option<String> {
+        let part = to.part_in(self)?;
+        (is_float(part) && from.is_or_borrows(part)).then(|| "complex_of_real".into())
+    }
+}
+
+prelude_types! {
+    [T: GpuType] Complex<T> where T => Ty::of_number(&Complexes, T);
 }
 
 // SAFETY: the prelude's type is a C struct of the same two fields, as `of_struct` computes.

@@ -4,18 +4,13 @@ use std::cmp::Ordering;
 
 use half::{bf16, f16};
 
-use crate::link::Linker;
-use crate::link::types::{Comparison, Decoder, DeviceType, Encoder, GpuType, copy_scalar_relaxed};
-use crate::model::{Field, Layout};
+use crate::link::types::{Comparison, Decoder, Encoder, GpuType, copy_scalar_relaxed, prelude_types};
+use crate::model::{Field, Layout, Number, Primitive, Ty};
 
 macro_rules! halves {
     ($($half:ty),*) => {$(
-        #[diagnostic::do_not_recommend]
-        // SAFETY: the prelude defines this C++ type to match.
-        unsafe impl DeviceType for $half {
-            fn cuda_type(_: &mut Linker) -> String {
-                format!("Half<{}>", Self::MANTISSA_DIGITS - 1)
-            }
+        prelude_types! {
+            [] $half => Halves::with_digits(Self::MANTISSA_DIGITS);
         }
 
         // SAFETY: both sides are one `u16`, and any bits make a value.
@@ -44,14 +39,40 @@ macro_rules! halves {
 }
 halves!(f16, bf16);
 
-/// The prelude's function for a `sum` or `product` as this host does it. half keeps the total in an
-/// `f32`, except that of `f16`s on an Arm processor with arithmetic for them.
-pub(super) fn total(method: &str, of: &str) -> String {
-    let absorbs = [2048.0, 1.0, 1.0].map(f16::from_f32).iter().sum::<f16>() == f16::from_f32(2048.0);
-    if !(absorbs && of == "Half<10>") {
-        return format!("half_{method}<{of}>");
+/// The prelude's template, whose argument is the number of bits in the fraction.
+#[derive(Debug)]
+struct Halves;
+
+impl Halves {
+    fn with_digits(mantissa_digits: u32) -> Ty {
+        Ty::of_number(&Self, mantissa_digits as usize - 1)
     }
-    let (is_sum, none) = (method == "sum", std::iter::empty::<f16>());
-    let start: f16 = if is_sum { none.sum() } else { none.product() };
-    format!("half_rounded_total<{of}, {is_sum}, {}>", start.to_bits())
+}
+
+impl Number for Halves {
+    fn name(&self) -> &'static str {
+        "Half"
+    }
+
+    fn has_operators(&self, left: &Ty, right: &Ty) -> bool {
+        left == right
+    }
+
+    /// It follows this host. half keeps the total in an `f32`, except that of `f16`s on an Arm processor with
+    /// arithmetic for them.
+    fn total(&self, method: &str, of: &Ty) -> Option<String> {
+        let absorbs = [2048.0, 1.0, 1.0].map(f16::from_f32).iter().sum::<f16>() == f16::from_f32(2048.0);
+        if !(absorbs && *of == Self::with_digits(f16::MANTISSA_DIGITS)) {
+            return Some(format!("half_{method}<{of}>"));
+        }
+        let (is_sum, none) = (method == "sum", std::iter::empty::<f16>());
+        let start: f16 = if is_sum { none.sum() } else { none.product() };
+        Some(format!("half_rounded_total<{of}, {is_sum}, {}>", start.to_bits()))
+    }
+
+    fn conversion(&self, from: &Ty, to: &Ty) -> Option<String> {
+        let widens = matches!(to, Ty::Primitive(Primitive::F32 | Primitive::F64));
+        let narrows = matches!(from, Ty::Primitive(Primitive::I8 | Primitive::U8));
+        (widens || narrows).then(|| format!("half_convert<{to}>"))
+    }
 }

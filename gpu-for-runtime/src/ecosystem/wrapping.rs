@@ -3,22 +3,38 @@
 use std::cmp::Ordering;
 use std::num::{Saturating, Wrapping};
 
-use crate::link::Linker;
-use crate::link::types::{Comparison, Decoder, DeviceType, Encoder, GpuType, copy_field_relaxed};
-use crate::model::{Field, Layout};
+use crate::link::types::{Comparison, Decoder, Encoder, GpuType, copy_field_relaxed, prelude_types};
+use crate::model::{Field, Layout, Number, Ty};
+
+/// The prelude's template of this name, which has arithmetic around a primitive.
+#[derive(Debug)]
+struct Wrapper(&'static str);
+
+impl Wrapper {
+    fn wraps_primitive(&self, ty: &Ty) -> bool {
+        ty.part_in(self).and_then(Ty::primitive).is_some()
+    }
+}
+
+impl Number for Wrapper {
+    fn name(&self) -> &'static str {
+        self.0
+    }
+
+    fn has_operators(&self, left: &Ty, right: &Ty) -> bool {
+        self.wraps_primitive(left) && (left == right || right.primitive().is_some())
+    }
+
+    fn total(&self, method: &str, of: &Ty) -> Option<String> {
+        self.wraps_primitive(of).then(|| format!("iter_{method}<{of}>"))
+    }
+}
 
 macro_rules! wrappers {
     ($($wrapper:ident => $cuda:literal, $accumulates:literal);*) => {
         $(
-            #[diagnostic::do_not_recommend]
-            // SAFETY: the prelude defines this C++ type to match.
-            unsafe impl<T: GpuType> DeviceType for $wrapper<T> {
-                fn cuda_type(linker: &mut Linker) -> String {
-                    format!("{}<{}>", $cuda, T::cuda_type(linker))
-                }
-                fn link_comparison(linker: &mut Linker, how: Comparison) {
-                    T::link_comparison(linker, how);
-                }
+            prelude_types! {
+                [T: GpuType] $wrapper<T> where T => Ty::of_number(&Wrapper($cuda), T);
             }
 
             // SAFETY: both sides are one `T`.

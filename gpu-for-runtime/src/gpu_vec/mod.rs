@@ -140,7 +140,7 @@ impl<T: GpuType> Capture<ByBuffer> for GpuVec<T> {
     }
 
     fn link(&self, linker: &mut Linker) -> Linked {
-        Linked::slice::<T>(linker)
+        Linked::plain::<T>(linker)
     }
 }
 

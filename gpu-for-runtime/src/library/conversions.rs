@@ -8,8 +8,9 @@ use std::num::TryFromIntError;
 
 use super::needs::{Hideable, Needs};
 use crate::link::lookup::Invoke;
-use crate::link::types::DeviceType;
+use crate::link::types::{DeviceType, prelude_types};
 use crate::link::{Callee, Linker, Receiver, Slot, operators};
+use crate::model::Ty;
 
 family! {
     mod from = "`From`", "";
@@ -54,7 +55,8 @@ pub struct Converts<T, U>(PhantomData<(T, U)>);
 impl<T: DeviceType + Into<U>, U: DeviceType> Needs for Converts<T, U> {
     fn link(linker: &mut Linker, callee: &mut Callee) {
         let (from, to) = (T::cuda_type(linker), U::cuda_type(linker));
-        callee.function = match crate::ecosystem::conversion(&from, &to) {
+        let of_number = [&from, &to].into_iter().find_map(|ty| ty.number()?.conversion(&from, &to));
+        callee.function = match of_number {
             Some(function) => function,
             None if std_converts(&from, &to) => format!("convert<{to}>"),
             None => linker
@@ -97,10 +99,12 @@ pub struct Tries<T, U, E>(PhantomData<(T, U, E)>);
 impl<T: DeviceType, U: DeviceType, E: DeviceType> Needs for Tries<T, U, E> {
     fn link(linker: &mut Linker, callee: &mut Callee) {
         let (from, to, error) = (T::cuda_type(linker), U::cuda_type(linker), E::cuda_type(linker));
-        let known = match error.as_str() {
-            "Infallible" => std_converts(&from, &to),
-            "TryFromSliceError" => to.trim_start_matches("Ref<").starts_with("Array<"),
-            _ => is_primitive(&from) && is_primitive(&to),
+        let known = if error == Infallible::cuda_type(linker) {
+            std_converts(&from, &to)
+        } else if error == TryFromSliceError::cuda_type(linker) {
+            matches!(to.referent(), Ty::Array(..))
+        } else {
+            from.primitive().and(to.primitive()).is_some()
         };
         callee.function = match known {
             true => format!("try_convert<{to}, {error}>"),
@@ -110,34 +114,22 @@ impl<T: DeviceType, U: DeviceType, E: DeviceType> Needs for Tries<T, U, E> {
     }
 }
 
-/// Whether a `From` between these C++ types is std's. The orphan rule keeps users from writing one of these shapes.
-fn std_converts(from: &str, to: &str) -> bool {
-    let regroups = |array: &str, tuple: &str| {
-        array.starts_with("Array<") && tuple.starts_with("Tuple") && tuple.ends_with('>')
-    };
-    from == to
-        || (is_primitive(from) && is_primitive(to))
-        || to == format!("Option<{from}>")
-        || (from.starts_with("Ref<Option<") && to.starts_with("Option<Ref<"))
-        || regroups(from, to)
-        || regroups(to, from)
+/// Whether a `From` between these types is std's. The orphan rule keeps users from writing one of these shapes.
+fn std_converts(from: &Ty, to: &Ty) -> bool {
+    match (from, to) {
+        _ if from == to => true,
+        (Ty::Primitive(_), Ty::Primitive(_)) => true,
+        (_, Ty::Option(value)) if **value == *from => true,
+        (Ty::Ref(option), Ty::Option(value)) => matches!((&**option, &**value), (Ty::Option(_), Ty::Ref(_))),
+        (Ty::Array(..), Ty::Tuple(parts)) | (Ty::Tuple(parts), Ty::Array(..)) => !parts.is_empty(),
+        _ => false,
+    }
 }
 
-fn is_primitive(cuda_type: &str) -> bool {
-    let bits = cuda_type.strip_prefix(['i', 'u', 'f']);
-    matches!(cuda_type, "bool" | "Char") || matches!(bits, Some("8" | "16" | "32" | "64" | "128" | "size"))
+prelude_types! {
+    [] Infallible => Ty::Prelude("Infallible", Vec::new());
+    [] TryFromIntError => Ty::Prelude("TryFromIntError", Vec::new());
+    [] TryFromSliceError => Ty::Prelude("TryFromSliceError", Vec::new());
+    [] CharTryFromError => Ty::Prelude("CharTryFromError", Vec::new());
+    [] TryFromCharError => Ty::Prelude("TryFromCharError", Vec::new());
 }
-
-macro_rules! errors {
-    ($($error:ident),*) => {$(
-        #[diagnostic::do_not_recommend]
-        // SAFETY: the prelude defines this C++ type to match.
-        unsafe impl DeviceType for $error {
-            fn cuda_type(_: &mut Linker) -> String {
-                stringify!($error).into()
-            }
-        }
-    )*};
-}
-
-errors!(Infallible, TryFromIntError, TryFromSliceError, CharTryFromError, TryFromCharError);

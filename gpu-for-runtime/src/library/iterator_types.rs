@@ -2,8 +2,8 @@
 
 use std::{array, iter, ops, option, slice};
 
-use crate::link::Linker;
-use crate::link::types::DeviceType;
+use crate::link::types::{DeviceType, prelude_types};
+use crate::model::Ty;
 
 /// An iterator that the prelude has.
 #[diagnostic::on_unimplemented(
@@ -32,21 +32,18 @@ impl<T: DeviceType> Iterable for Option<T> {}
 impl<T: DeviceType> Iterable for &Option<T> {}
 impl<T: DeviceType> Iterable for &mut Option<T> {}
 
-// Only a twin can make an adaptor in a loop, and it has checked the parts.
+/// A row with `where` also has a name on the device, as in [`prelude_types`]. Only a twin can make an adaptor in
+/// a loop, and it has checked the parts.
 macro_rules! iterators {
-    ($([$($generics:tt)*] $iterator:ty $(=> $cuda:literal, $($part:ident),*)?;)*) => {$(
+    ($([$($generics:tt)*] $iterator:ty $(where $($part:ident),+ => $name:ident $arguments:tt)?;)*) => {$(
         #[diagnostic::do_not_recommend]
         impl<$($generics)*> DeviceIterator for $iterator where Self: Iterator {}
-        iterators!(@name [$($generics)*] $iterator $(=> $cuda, $($part),*)?);
+        iterators!(@name [$($generics)*] $iterator $(where $($part),+ => $name $arguments)?);
     )*};
     (@name $generics:tt $iterator:ty) => {};
-    (@name [$($generics:tt)*] $iterator:ty => $cuda:literal, $($part:ident),*) => {
-        #[diagnostic::do_not_recommend]
-        // SAFETY: the prelude defines this C++ type to match.
-        unsafe impl<$($generics)*> DeviceType for $iterator where $($part: DeviceType),* {
-            fn cuda_type(linker: &mut Linker) -> String {
-                format!($cuda, $($part::cuda_type(linker)),*)
-            }
+    (@name $generics:tt $iterator:ty where $($part:ident),+ => $name:ident($($argument:expr),+)) => {
+        prelude_types! {
+            $generics $iterator where $($part),+ => Ty::Prelude(stringify!($name), vec![$($argument.into()),+]);
         }
     };
 }
@@ -56,30 +53,30 @@ iterators! {
     [T] ops::RangeInclusive<T>;
     [T] ops::RangeFrom<T>;
     [I: DeviceIterator] &mut I;
-    [T] slice::Iter<'_, T> => "SliceIter<{}>", T;
-    [T] slice::IterMut<'_, T> => "SliceIter<{}>", T;
-    [T] slice::Chunks<'_, T> => "Pieces<{}, false>", T;
-    [T] slice::ChunksMut<'_, T> => "Pieces<{}, false>", T;
-    [T] slice::ChunksExact<'_, T> => "Pieces<{}, true>", T;
-    [T] slice::ChunksExactMut<'_, T> => "Pieces<{}, true>", T;
-    [T] slice::Windows<'_, T> => "Pieces<{}, true>", T;
-    [T, const N: usize] array::IntoIter<T, N> => "ArrayIter<{}, {N}>", T;
-    [T] option::IntoIter<T> => "OptionIter<{}>", T;
-    [T] option::Iter<'_, T> => "OptionIter<Ref<{}>>", T;
-    [T] option::IterMut<'_, T> => "OptionIter<Ref<{}>>", T;
-    [T] iter::Once<T> => "OptionIter<{}>", T;
-    [T] iter::Repeat<T> => "Repeat<{}>", T;
-    [T] iter::RepeatN<T> => "RepeatN<{}>", T;
-    [I] iter::Copied<I> => "Copied<{}>", I;
-    [I] iter::Cloned<I> => "Copied<{}>", I;
-    [I] iter::Enumerate<I> => "Enumerate<{}>", I;
-    [I] iter::Rev<I> => "Rev<{}>", I;
-    [I] iter::Take<I> => "Take<{}>", I;
-    [I] iter::Skip<I> => "Skip<{}>", I;
-    [I] iter::StepBy<I> => "StepBy<{}>", I;
-    [I] iter::Cycle<I> => "Cycle<{}>", I;
-    [A, B] iter::Zip<A, B> => "Zip<{}, {}>", A, B;
-    [A, B] iter::Chain<A, B> => "Chain<{}, {}>", A, B;
+    [T] slice::Iter<'_, T> where T => SliceIter(T);
+    [T] slice::IterMut<'_, T> where T => SliceIter(T);
+    [T] slice::Chunks<'_, T> where T => Pieces(T, false);
+    [T] slice::ChunksMut<'_, T> where T => Pieces(T, false);
+    [T] slice::ChunksExact<'_, T> where T => Pieces(T, true);
+    [T] slice::ChunksExactMut<'_, T> where T => Pieces(T, true);
+    [T] slice::Windows<'_, T> where T => Pieces(T, true);
+    [T, const N: usize] array::IntoIter<T, N> where T => ArrayIter(T, N);
+    [T] option::IntoIter<T> where T => OptionIter(T);
+    [T] option::Iter<'_, T> where T => OptionIter(Ty::Ref(T.into()));
+    [T] option::IterMut<'_, T> where T => OptionIter(Ty::Ref(T.into()));
+    [T] iter::Once<T> where T => OptionIter(T);
+    [T] iter::Repeat<T> where T => Repeat(T);
+    [T] iter::RepeatN<T> where T => RepeatN(T);
+    [I] iter::Copied<I> where I => Copied(I);
+    [I] iter::Cloned<I> where I => Copied(I);
+    [I] iter::Enumerate<I> where I => Enumerate(I);
+    [I] iter::Rev<I> where I => Rev(I);
+    [I] iter::Take<I> where I => Take(I);
+    [I] iter::Skip<I> where I => Skip(I);
+    [I] iter::StepBy<I> where I => StepBy(I);
+    [I] iter::Cycle<I> where I => Cycle(I);
+    [A, B] iter::Zip<A, B> where A, B => Zip(A, B);
+    [A, B] iter::Chain<A, B> where A, B => Chain(A, B);
     [I, F] iter::Map<I, F>;
     [I, F] iter::Filter<I, F>;
     [I, F] iter::FilterMap<I, F>;

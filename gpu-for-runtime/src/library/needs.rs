@@ -74,9 +74,9 @@ needs! {
         let (total, item, method) = (T::cuda_type(linker), Item::cuda_type(linker), Op::NAME.to_lowercase());
         let function = match T::LAYOUT.primitive {
             Some(_) => Some(format!("{}<{total}>", callee.function)),
-            None => crate::ecosystem::total(&method, &total),
+            None => total.number().and_then(|number| number.total(&method, &total)),
         };
-        match function.filter(|_| item == total || item == format!("Ref<{total}>")) {
+        match function.filter(|_| item.is_or_borrows(&total)) {
             Some(function) => callee.function = function,
             None => (callee.function, callee.takes_line) = (linker.user_conversion::<Op, Item, T>(&method, Op::invoke), false),
         }

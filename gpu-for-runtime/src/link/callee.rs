@@ -9,6 +9,7 @@ use std::marker::PhantomData;
 
 use super::Linker;
 use super::hiding::Signed;
+use crate::model::Ty;
 
 /// The result `R` of a call whose device code is `S`.
 #[derive(Debug)]
@@ -93,10 +94,10 @@ pub struct Callee {
     pub open_ended: bool,
     /// Whether it takes `&mut self`.
     pub writes_receiver: bool,
-    /// The C++ type of `Self`, if that may be a type of the user's although the receiver is not [`Receiver::Typed`].
-    pub owner: Option<String>,
-    /// The position and the C++ type of each `&mut` parameter.
-    pub mutable_parameters: Vec<(usize, String)>,
+    /// The type of `Self`, if that may be a type of the user's although the receiver is not [`Receiver::Typed`].
+    pub owner: Option<Ty>,
+    /// The position and the type of each `&mut` parameter.
+    pub mutable_parameters: Vec<(usize, Ty)>,
 }
 
 /// What Rust does to a receiver before the call.
@@ -110,8 +111,8 @@ pub enum Receiver {
     /// `&self` or `&mut self`: every reference is followed, and the function gets the place, as
     /// `auto&&`. That is an lvalue, a temporary that outlives the result, or a `Slice` by value.
     Place,
-    /// Converted to this C++ type, by following and taking references.
-    Typed(String),
+    /// Converted to this type, by following and taking references.
+    Typed(Ty),
 }
 
 impl Callee {

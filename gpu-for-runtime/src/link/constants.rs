@@ -9,7 +9,7 @@ use super::substitute::Replacement;
 use crate::cxx::writer::list;
 use crate::link::captures::{ByBuffer, ByValue, Through};
 use crate::link::types::{Comparison, DeviceType, GpuType, encode};
-use crate::model::Primitive;
+use crate::model::{Primitive, Ty};
 
 /// A value that can be written as C++. `How` only keeps the impls apart, and rustc infers it.
 #[diagnostic::on_unimplemented(
@@ -102,7 +102,7 @@ lazy_slices!(Vec<T>, Box<[T]>);
 #[diagnostic::do_not_recommend]
 // SAFETY: `Lazy` spells a value of this type.
 unsafe impl<C: Lazy, F> DeviceType for LazyLock<C, F> {
-    fn cuda_type(linker: &mut Linker) -> String {
+    fn cuda_type(linker: &mut Linker) -> Ty {
         C::OnDevice::cuda_type(linker)
     }
 

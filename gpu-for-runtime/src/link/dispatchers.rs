@@ -12,6 +12,7 @@ use std::sync::{PoisonError, RwLock};
 
 use super::{Callee, Linker};
 use crate::cxx::writer::{call, list, quoted};
+use crate::model::Ty;
 
 /// A function that `gpu_fn_ptr!` has named. Its number is its position in [`FUNCTIONS`].
 #[derive(Clone, Copy)]
@@ -62,12 +63,12 @@ pub(crate) struct Dispatcher {
 }
 
 impl Linker {
-    /// The C++ type of pointers of signature `S`. `types` gives those of its parameters and its result.
+    /// The type of pointers of signature `S`. `types` gives those of its parameters and its result.
     pub(crate) fn dispatcher<S: 'static>(
         &mut self,
-        types: fn(&mut Self) -> (Vec<String>, String),
-    ) -> (String, &mut Dispatcher) {
-        let name = self.named_type::<S>(|linker| {
+        types: fn(&mut Self) -> (Vec<Ty>, Ty),
+    ) -> (Ty, &mut Dispatcher) {
+        let ty = self.named_type::<S>(|linker| {
             let (parameters, result) = types(linker);
             let name = linker.unique_name("FnPtr");
             let arguments = Vec::from_iter((0..parameters.len()).map(|k| format!("a{k}")));
@@ -89,10 +90,10 @@ impl Linker {
                 open: false,
             };
             linker.dispatchers.0.insert(name.clone(), dispatcher);
-            name
+            Ty::Defined(name)
         });
-        let dispatcher = self.dispatchers.0.get_mut(&name).expect("it was added with its type");
-        (name, dispatcher)
+        let dispatcher = self.dispatchers.0.get_mut(&ty.to_string()).expect("it was added with its type");
+        (ty, dispatcher)
     }
 
     /// Defines every call through a pointer. If any can come from data, says how many functions it knew of.

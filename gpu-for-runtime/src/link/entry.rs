@@ -1,27 +1,23 @@
 //! The loop's own part of linking, which ends in a [`Program`].
 
+use super::arguments::Arguments;
 use super::substitute::Replacement;
 use super::{Claim, Describers, Frame, Linker, Slot, claims};
 use crate::link::types::DeviceType;
-use crate::model::summary::{Elements, Summary};
-use crate::model::{Parameter, Primitive, Program, StrideShape};
+use crate::model::summary::Summary;
+use crate::model::{Primitive, Program, Ty};
 
 /// What the loop's `describe` closure says besides its text.
 #[derive(Default)]
 pub(super) struct Entry {
     name: String,
     checks_overflow: bool,
-    value_type: Option<String>,
+    value_type: Option<Ty>,
     term_types: Vec<Option<Primitive>>,
     term_values: Vec<Option<i128>>,
     accumulated: Vec<Option<Primitive>>,
     /// The claims of the summary that have turned out to be false.
     pub withdrawn: Vec<Claim>,
-}
-
-/// An array with axes as the body sees it. Its shape is an argument whose number is known last.
-pub(super) fn strided_place(argument: &str, rank: usize) -> String {
-    format!("with_axes<{rank}>({argument}, shape_of({argument}))")
 }
 
 impl Linker {
@@ -48,28 +44,8 @@ impl Linker {
         withdrawn.extend(claims::custom_accumulations(summary, accumulated, *checks_overflow));
         let summary = claims::without(summary, withdrawn);
 
-        let mut captures = std::mem::take(&mut linker.frame().captures);
-        let mut parameters: Vec<_> =
-            linker.parameters.into_iter().map(|it| it.expect("every capture is linked")).collect();
-        for (k, spelling) in summary.captures.iter().enumerate() {
-            parameters[k].looks_constant =
-                !spelling.split('.').next().unwrap_or(spelling).contains(char::is_lowercase);
-            // A body that only indexes an array takes the kernel's own view, which may be a faster one.
-            if summary
-                .accesses
-                .iter()
-                .all(|it| usize::from(it.capture) != k || it.elements != Elements::Whole)
-            {
-                let (argument, grid) = (format!("arg{k}"), linker.grids.iter().find(|grid| grid.0 == k));
-                captures[k] = grid.map_or(argument.clone(), |&(_, rank)| strided_place(&argument, rank));
-            }
-        }
-        linker.grids.sort_unstable();
-        for (array, _) in linker.grids {
-            let (placeholder, shape) = (format!("shape_of(arg{array})"), format!("arg{}", parameters.len()));
-            captures.iter_mut().for_each(|place| *place = place.replace(&placeholder, &shape));
-            parameters.push(Parameter { cuda_type: StrideShape::CUDA_TYPE.into(), looks_constant: false });
-        }
+        let captures = linker.arguments.into_iter().map(|it| it.expect("every capture is linked"));
+        let arguments = Arguments { summary, captures: captures.collect() };
         let Entry { name, checks_overflow, value_type, term_types, term_values, accumulated, .. } =
             linker.entry;
         let program = Program {
@@ -79,10 +55,10 @@ impl Linker {
             term_values,
             accumulated,
             index_types,
-            parameters,
+            parameters: arguments.parameters(),
             value_type,
             text,
-            captures,
+            captures: arguments.expressions(),
             heavy: linker.loops,
             prints: linker.prints,
             facilities: linker.facilities,
@@ -119,7 +95,7 @@ impl Linker {
     /// # Safety
     /// It must be true of the loop that is being linked.
     pub unsafe fn term<T: DeviceType>(&mut self, term: usize, _: Slot<T>) {
-        self.entry.term_types[term] = Primitive::named(&T::cuda_type(self));
+        self.entry.term_types[term] = T::cuda_type(self).primitive();
     }
 
     /// Says which constant a term of the summary is.
@@ -139,6 +115,6 @@ impl Linker {
     /// # Safety
     /// It must be true of the loop that is being linked.
     pub unsafe fn accumulated<T: DeviceType>(&mut self, access: usize, _: Slot<T>) {
-        self.entry.accumulated[access] = Primitive::named(&T::cuda_type(self));
+        self.entry.accumulated[access] = T::cuda_type(self).primitive();
     }
 }

@@ -10,6 +10,7 @@ use super::samples::{attempt, bits, expect_panics, small_values};
 use super::{Linker, Shape, Slot, UserType};
 use crate::cxx::writer::{Writer, call, quoted};
 use crate::link::types::{DeviceType, GpuType};
+use crate::model::Ty;
 
 /// What the linker has met so far.
 #[derive(Default)]
@@ -25,9 +26,9 @@ pub(super) struct Indirections {
 /// A derived type that has a `Deref`.
 struct Pointer {
     id: TypeId,
-    name: String,
+    ty: Ty,
     shape: Option<&'static Shape>,
-    target: (TypeId, String),
+    target: (TypeId, Ty),
 }
 
 /// The mutable form of a `Deref` or an `Index`.
@@ -79,7 +80,7 @@ impl Linker {
             let target = (T::referent(), target);
             self.indirections.derefs.push(Pointer {
                 id: typeid::of::<L>(),
-                name: left.clone(),
+                ty: left.clone(),
                 shape: None,
                 target,
             });
@@ -113,8 +114,8 @@ impl Linker {
         }
     }
 
-    /// The identity and the C++ name of a type's `Deref::Target`.
-    pub(super) fn deref_target(&self, id: TypeId) -> Option<(TypeId, String)> {
+    /// The identity and the form of a type's `Deref::Target`.
+    pub(super) fn deref_target(&self, id: TypeId) -> Option<(TypeId, Ty)> {
         self.indirections.derefs.iter().find(|it| it.id == id).map(|it| it.target.clone())
     }
 
@@ -128,15 +129,13 @@ impl Linker {
 impl Indirections {
     /// What must come before any step that goes through the prelude.
     pub fn declarations(&self) -> String {
-        Writer::text(|out| {
-            self.derefs.iter().for_each(|it| out.statement(format_args!("struct {}", it.name)))
-        })
+        Writer::text(|out| self.derefs.iter().for_each(|it| out.statement(format_args!("struct {}", it.ty))))
     }
 
     /// The types with a `Deref` in which code in `module` finds no such field, so that Rust looks behind them.
-    pub fn lacking(&self, field: &str, module: &str) -> impl Iterator<Item = &String> {
+    pub fn lacking(&self, field: &str, module: &str) -> impl Iterator<Item = &Ty> {
         let lacks = move |it: &&Pointer| it.shape.is_none_or(|shape| !shape.shows(field, module));
-        self.derefs.iter().filter(lacks).map(|it| &it.name)
+        self.derefs.iter().filter(lacks).map(|it| &it.ty)
     }
 }
 

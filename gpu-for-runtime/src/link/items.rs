@@ -8,6 +8,7 @@ use super::substitute::Replacement;
 use super::{Call, Callee, Constant, FunctionSource, Linker, ReadsSelf, Slot, Source, Text};
 use crate::cxx::writer::quoted;
 use crate::link::types::DeviceType;
+use crate::model::Ty;
 
 /// A `#[gpu_fn]` with no type parameters.
 #[derive(Debug)]
@@ -77,8 +78,8 @@ fn without_generics(path: &str) -> String {
 }
 
 impl Linker {
-    /// `names` are those of the item and of its result in Rust, and `result` is the latter's in C++.
-    fn item(&mut self, identity: TypeId, names: [&str; 2], result: &str, arity: usize) -> Callee {
+    /// `names` are those of the item and of its result. Stable Rust has no other way to tell a constructor.
+    fn item(&mut self, identity: TypeId, names: [&str; 2], result: &Ty, arity: usize) -> Callee {
         if let Some(marked) = GPU_FOR_FUNCTIONS.iter().find(|it| (it.identity)() == identity) {
             return (marked.link)(self);
         }
@@ -112,7 +113,7 @@ impl Linker {
         Callee::default()
     }
 
-    fn constructor(&mut self, ty: &str, variant: &str, arity: usize) -> Callee {
+    fn constructor(&mut self, ty: &Ty, variant: &str, arity: usize) -> Callee {
         let key = format!("{ty}::{variant}");
         if !self.overloads.contains_key(&key) {
             let (name, variant) = (self.unique_name(&format!("fn_{variant}")), quoted(variant));

@@ -4,6 +4,7 @@
 //! placeholders stand for and then hands over its text. Callees describe themselves on the way, so
 //! every definition comes before its first use.
 
+mod arguments;
 mod callee;
 pub mod captures;
 mod claims;
@@ -46,7 +47,6 @@ pub use event::panic_with;
 pub use indirection::{MutableForm, deref_levels, mutable_levels};
 pub use objects::{Empty, IfSized};
 pub use operators::{Marked, Registered};
-pub(crate) use probe::is_wrapped_integer;
 pub use probe::{Probe, levels as probe_levels};
 pub use samples::sample;
 pub use scope::{Variable, not_hidden};
@@ -56,10 +56,10 @@ pub use user_type::{Part, Shape, UserType, Variant, Visibility};
 use self::indirection::Indirections;
 use self::substitute::{Filler, Replacement};
 use crate::cxx::writer::Writer;
-use crate::link::captures::Linked;
+use crate::link::captures::{Binding, Linked};
 use crate::link::dispatchers::Dispatchers;
 use crate::link::types::{Comparison, DeviceType};
-use crate::model::{Event, Facility, Parameter};
+use crate::model::{Event, Facility, Ty};
 
 /// Function number `k` starts at this line times `k + 1`, so that a line tells which one failed.
 const LINES_PER_FUNCTION: u32 = 100_000;
@@ -70,10 +70,10 @@ pub struct Linker {
     /// The identifiers that those define.
     names: HashSet<String>,
     /// What has been defined for each type and function.
-    types: HashMap<TypeId, String>,
+    types: HashMap<TypeId, Ty>,
     functions: HashMap<TypeId, Callee>,
-    /// The derived types, by their C++ names.
-    shapes: HashMap<String, Shape>,
+    /// The derived types.
+    shapes: HashMap<Ty, Shape>,
     /// The operators and comparisons that have a definition, by their C++ declaration, with any function behind them.
     overloads: HashMap<String, String>,
     /// The functions that are being described, outermost first. The first is the loop.
@@ -82,9 +82,8 @@ pub struct Linker {
     calls: Vec<String>,
     /// By the number in their `#line`. The loop's own has none here.
     describers: Vec<Option<fn(&mut Linker)>>,
-    parameters: Vec<Option<Parameter>>,
-    /// The arguments that are arrays with axes, each with the number of those.
-    grids: Vec<(usize, usize)>,
+    /// The loop's captures, and then those of the function values among them.
+    arguments: Vec<Option<Linked>>,
     entry: entry::Entry,
     indirections: Indirections,
     pub(crate) cloning: cloning::Cloning,
@@ -133,18 +132,17 @@ struct Frame {
     describe: Option<fn(&mut Linker)>,
     placeholders: HashMap<String, Replacement>,
     types: usize,
-    receiver: Option<String>,
+    receiver: Option<Ty>,
     /// By probe: whether it found no impl of the user's.
     built_in: Vec<bool>,
     by_parts: bool,
     /// Whether it or a callee has a loop or prints.
     open_ended: bool,
-    mutable_parameters: Vec<(usize, String)>,
+    mutable_parameters: Vec<(usize, Ty)>,
     /// The C++ name, once it is defined.
     name: String,
-    /// The position of its first capture among the launch's arguments.
-    first_argument: usize,
-    captures: Vec<String>,
+    /// The position of its next capture among the launch's arguments.
+    next_argument: usize,
 }
 
 impl Linker {
@@ -160,8 +158,7 @@ impl Linker {
             open: Vec::new(),
             calls: Vec::new(),
             describers: Vec::new(),
-            parameters: Vec::new(),
-            grids: Vec::new(),
+            arguments: Vec::new(),
             entry: entry::Entry::default(),
             indirections: Indirections::default(),
             orders: HashSet::new(),
@@ -177,7 +174,7 @@ impl Linker {
 
     /// Says what the next of `$T0`, `$T1` and so on stands for.
     pub fn ty<T: DeviceType + ?Sized>(&mut self, _: Slot<T>) {
-        let name = T::cuda_type(self);
+        let name = T::cuda_type(self).to_string();
         let frame = self.frame();
         frame.placeholders.insert(format!("T{}", frame.types), Replacement::Text(name));
         frame.types += 1;
@@ -274,18 +271,17 @@ impl Linker {
         callee
     }
 
-    /// Links a function value whose `count` captures `link_captures` records, and gives a C++ lambda for it.
+    /// Links a function value whose `count` captures `link_captures` records.
     pub(crate) fn closure<D: Describe>(
         &mut self,
         count: usize,
         link_captures: impl FnOnce(&mut Self),
         describe: D,
-    ) -> String {
-        let first_argument = self.reserve_arguments(count);
-        let Frame { name, captures, .. } =
-            self.describing(Frame { first_argument, ..Frame::default() }, describe, link_captures);
-        let captures: String = captures.iter().map(|place| format!(", {place}")).collect();
-        format!("[&](auto... arguments) {{ return {name}(arguments...{captures}); }}")
+    ) -> Binding {
+        let first = self.reserve_arguments(count);
+        let frame =
+            self.describing(Frame { next_argument: first, ..Frame::default() }, describe, link_captures);
+        Binding::Closure { function: frame.name, captures: first..first + count }
     }
 
     fn describing<D: Describe>(
@@ -302,24 +298,15 @@ impl Linker {
     }
 
     fn reserve_arguments(&mut self, count: usize) -> usize {
-        self.parameters.resize(self.parameters.len() + count, None);
-        self.parameters.len() - count
+        self.arguments.resize(self.arguments.len() + count, None);
+        self.arguments.len() - count
     }
 
     /// Records the next capture of the function that is being described.
-    pub(crate) fn capture(&mut self, Linked { cuda_type, place }: Linked) {
-        let frame = self.frame();
-        let argument = frame.first_argument + frame.captures.len();
-        frame.captures.push(place.replace('$', &format!("arg{argument}")));
-        self.parameters[argument] = Some(Parameter { cuda_type, looks_constant: false });
-    }
-
-    /// Describes the next capture as an array of `T` with axes.
-    pub(crate) fn grid<T: DeviceType>(&mut self, rank: usize) -> Linked {
-        let frame = self.frame();
-        let argument = frame.first_argument + frame.captures.len();
-        self.grids.push((argument, rank));
-        Linked { cuda_type: T::cuda_type(self), place: entry::strided_place("$", rank) }
+    pub(crate) fn capture(&mut self, capture: Linked) {
+        let argument = self.frame().next_argument;
+        self.frame().next_argument += 1;
+        self.arguments[argument] = Some(capture);
     }
 
     /// Says why a GPU could not give Rust's answer. The CPU still does.
@@ -348,8 +335,8 @@ impl Linker {
         self.definitions.push(Definition::Finished(Writer::text(write)));
     }
 
-    /// The C++ name of `T`, which `define` makes the first time.
-    pub(crate) fn named_type<T: 'static>(&mut self, define: impl FnOnce(&mut Self) -> String) -> String {
+    /// The form of `T`, which `define` makes the first time.
+    pub(crate) fn named_type<T: 'static>(&mut self, define: impl FnOnce(&mut Self) -> Ty) -> Ty {
         if let Some(known) = self.types.get(&TypeId::of::<T>()) {
             return known.clone();
         }

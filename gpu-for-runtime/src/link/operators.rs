@@ -7,6 +7,7 @@ use super::lookup::{self, Answer};
 use super::{Callee, Describe, Linker};
 use crate::cxx::writer::Writer;
 use crate::link::types::{Comparison, DeviceType};
+use crate::model::Ty;
 
 /// One of std's operator traits, as a type.
 pub trait Operator: 'static {
@@ -175,7 +176,7 @@ impl Linker {
     }
 
     /// The function of a method that has no overload, once its impl has been linked.
-    pub(super) fn linked_method(&self, left: &str, method: &str, right: &str) -> Option<String> {
+    pub(super) fn linked_method(&self, left: &Ty, method: &str, right: &Ty) -> Option<String> {
         self.overloads.get(&format!("{left} {method} {right}")).cloned()
     }
 

@@ -10,7 +10,7 @@ use super::lookup::{Compares, Invoke};
 use super::operators::{self, Index, Marked, NeedsMark, OnPrimitives, Operator, Registered};
 use super::{Linker, Slot, UserType};
 use crate::link::types::DeviceType;
-use crate::model::Primitive;
+use crate::model::{Primitive, Ty};
 
 /// The operator `Op` on operands of types `L` and `R`. For a field of an `L`, the operator is `Deref`.
 pub struct Probe<Op, L: ?Sized, R: ?Sized>(PhantomData<(Op, Slot<L>, Slot<R>)>);
@@ -138,15 +138,14 @@ fn by_types<Op: Operator, L: DeviceType + ?Sized, R: DeviceType + ?Sized>(
     invoke: fn() -> Option<()>,
 ) -> bool {
     let [left, right] = [L::cuda_type(linker), R::cuda_type(linker)];
-    let [mut left, right] =
-        [&left, &right].map(|name| name.trim_start_matches("Ref<").trim_end_matches('>').to_owned());
+    let (mut left, right) = (left.referent().clone(), right.referent());
     if let Some(how) = Op::COMPARISON {
         if !linker.link_marked::<Op, L, R>(invoke) {
             L::link_comparison(linker, how);
         }
         return false;
     }
-    if has_operators(&left, &right) || Primitive::named(&left).and(Primitive::named(&right)).is_some() {
+    if has_operators(&left, right) {
         return true;
     }
     let mut indexed = (Op::NAME == Index::NAME).then(L::referent);
@@ -155,15 +154,14 @@ fn by_types<Op: Operator, L: DeviceType + ?Sized, R: DeviceType + ?Sized>(
             link(linker);
             return false;
         }
-        let is_sequence = left == "Str" || ["Slice<", "Array<"].iter().any(|name| left.starts_with(name));
-        if left.starts_with("Strided<") || is_sequence && (right == "usize" || right.starts_with("Range")) {
+        if has_index(&left, right) {
             return id == L::referent();
         }
         if id == typeid::of::<L>() && linker.link_marked::<Op, L, R>(invoke) {
             return false;
         }
-        let Some((target, name)) = linker.deref_target(id) else { break };
-        (indexed, left) = (Some(target), name);
+        let Some((target, ty)) = linker.deref_target(id) else { break };
+        (indexed, left) = (Some(target), ty);
     }
     if !linker.link_marked::<Op, L, R>(invoke) {
         linker.refuse_unmarked::<Op, L, R>();
@@ -171,15 +169,17 @@ fn by_types<Op: Operator, L: DeviceType + ?Sized, R: DeviceType + ?Sized>(
     false
 }
 
-/// Whether the prelude has the operators between these C++ types, which have lost their closing brackets.
-fn has_operators(left: &str, right: &str) -> bool {
-    let [left_part, right_part] = [left, right].map(|name| name.strip_prefix("Complex<").unwrap_or(name));
-    (left == right && left.starts_with("Half<"))
-        || (is_wrapped_integer(left) && (left == right || Primitive::named(right).is_some()))
-        || (left_part == right_part && matches!(left_part, "f32" | "f64"))
+/// Whether the prelude has the operators between these types.
+fn has_operators(left: &Ty, right: &Ty) -> bool {
+    let mut numbers = [left, right].into_iter().filter_map(Ty::number);
+    left.primitive().and(right.primitive()).is_some() || numbers.any(|it| it.has_operators(left, right))
 }
 
-/// Whether this C++ type, which has lost its closing bracket, is a wrapper of std's around an integer.
-pub(crate) fn is_wrapped_integer(name: &str) -> bool {
-    matches!(name.split_once('<'), Some(("Wrapped" | "Saturated", inner)) if Primitive::named(inner).is_some())
+/// Whether the prelude takes this index into this type.
+fn has_index(array: &Ty, index: &Ty) -> bool {
+    matches!(
+        (array, index),
+        (Ty::Strided(..), _)
+            | (Ty::Str | Ty::Slice(_) | Ty::Array(..), Ty::Primitive(Primitive::Usize) | Ty::Range(..))
+    )
 }

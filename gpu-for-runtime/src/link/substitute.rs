@@ -6,7 +6,7 @@ use super::indirection::Indirections;
 use super::template::{Piece, Step, Template, Usage};
 use super::{Callee, Receiver};
 use crate::cxx::writer::{call, template};
-use crate::model::Primitive;
+use crate::model::{Primitive, Ty};
 
 /// What a placeholder stands for.
 pub(super) enum Replacement {
@@ -65,9 +65,9 @@ impl Filler<'_> {
 
     fn receiver(&self, callee: &Callee, mut argument: String) -> String {
         let owner = match &callee.receiver {
-            Receiver::AsWritten => callee.owner.as_deref(),
-            Receiver::Value | Receiver::Place => Some(callee.owner.as_deref().unwrap_or("Unit")),
-            Receiver::Typed(ty) => Some(ty.as_str()),
+            Receiver::AsWritten => callee.owner.as_ref(),
+            Receiver::Value | Receiver::Place => Some(callee.owner.as_ref().unwrap_or(const { &Ty::UNIT })),
+            Receiver::Typed(ty) => Some(ty),
         };
         if let Some(owner) = owner.filter(|_| self.indirections.found) {
             argument = format!("rs::followed<{}, {owner}>({argument})", callee.writes_receiver);

@@ -5,6 +5,7 @@ use std::cmp::Ordering;
 use super::{HostComparisons, Linker};
 use crate::cxx::writer::Writer;
 use crate::link::types::{Comparison, GpuType};
+use crate::model::Ty;
 
 /// A type with `#[derive(GpuType)]`.
 ///
@@ -52,7 +53,7 @@ pub struct Variant {
 #[derive(Debug)]
 pub struct Part {
     pub(super) name: &'static str,
-    cuda_type: fn(&mut Linker) -> String,
+    cuda_type: fn(&mut Linker) -> Ty,
     is_phantom: bool,
     visibility: Visibility,
     pub(super) link_comparison: fn(&mut Linker, Comparison),
@@ -98,19 +99,19 @@ impl Shape {
 }
 
 impl Linker {
-    /// The C++ name of a derived type, which is defined the first time.
-    pub fn user_type<T: UserType>(&mut self) -> String {
+    /// The form of a derived type, which is defined the first time.
+    pub fn user_type<T: UserType>(&mut self) -> Ty {
         let is_new = !self.types.contains_key(&std::any::TypeId::of::<T>());
-        let name =
+        let ty =
             self.named_type::<T>(|linker| linker.define_shape(&T::SHAPE, T::LAYOUT.size, T::LAYOUT.align));
         if is_new {
             self.find_deref::<T>();
             self.cloning.watch::<T>();
         }
-        name
+        ty
     }
 
-    fn define_shape(&mut self, shape: &Shape, size: usize, align: usize) -> String {
+    fn define_shape(&mut self, shape: &Shape, size: usize, align: usize) -> Ty {
         let mut declare = |part: &Part| {
             let field = format!("{} {}", (part.cuda_type)(self), part.name);
             if part.is_phantom && !shape.is_enum { format!("static constexpr {field}{{}}") } else { field }
@@ -118,7 +119,6 @@ impl Linker {
         let fields: Vec<Vec<String>> =
             shape.variants.iter().map(|it| it.fields.iter().map(&mut declare).collect()).collect();
         let name = self.unique_name(shape.name);
-        self.shapes.insert(name.clone(), *shape);
         self.add(|out| {
             out.definition(format_args!("struct alignas({align}) {name}"), |out| {
                 match shape.is_enum {
@@ -129,7 +129,9 @@ impl Linker {
             });
             out.statement(format_args!("static_assert(sizeof({name}) == {size})"));
         });
-        name
+        let ty = Ty::Defined(name);
+        self.shapes.insert(ty.clone(), *shape);
+        ty
     }
 }
 

@@ -9,6 +9,7 @@ mod program;
 mod shape;
 mod space;
 pub mod summary;
+mod ty;
 
 pub use element::Element;
 pub use event::{Action, Event};
@@ -18,3 +19,4 @@ pub use primitive::Primitive;
 pub use program::{Facility, Parameter, Program};
 pub use shape::StrideShape;
 pub use space::{Axis, Space, too_many_iterations};
+pub use ty::{Number, Ty};

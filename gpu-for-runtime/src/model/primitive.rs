@@ -17,14 +17,6 @@ macro_rules! primitives {
                 }
             }
 
-            /// The one that has this name in the prelude.
-            pub fn named(cuda_type: &str) -> Option<Self> {
-                match cuda_type {
-                    $($cuda => Some(Self::$variant),)*
-                    _ => None,
-                }
-            }
-
             /// Its name in the prelude.
             pub const fn cuda_name(self) -> &'static str {
                 match self {

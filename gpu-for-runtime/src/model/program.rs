@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use super::Primitive;
 use super::summary::{Elements, Summary};
+use super::{Primitive, Ty};
 
 /// One instantiation of one loop. It is made at the first launch, on either back end, and never freed.
 pub struct Program {
@@ -21,8 +21,8 @@ pub struct Program {
     pub index_types: &'static [Primitive],
     /// By argument: how it enters the kernel.
     pub parameters: Vec<Parameter>,
-    /// The C++ type of the value of a `gpu_reduce!` or `gpu_scan!`.
-    pub value_type: Option<String>,
+    /// The type of the value of a `gpu_reduce!` or `gpu_scan!`.
+    pub value_type: Option<Ty>,
     /// Definitions for `namespace rs`, to follow the prelude. They end with the loop's own closures,
     /// where `index...` is one parameter for each axis:
     ///
@@ -63,7 +63,7 @@ impl Program {
 
     /// Whether this argument is text. Slicing that checks the byte after the slice too, so all of it must move.
     pub fn is_text(&self, arg: usize) -> bool {
-        self.parameters.get(arg).is_some_and(|parameter| parameter.cuda_type == "Utf8")
+        self.parameters.get(arg).is_some_and(|parameter| parameter.cuda_type == Ty::Utf8)
     }
 }
 
@@ -81,8 +81,8 @@ pub enum Facility {
 /// How one argument enters the kernel.
 #[derive(Clone, Debug)]
 pub struct Parameter {
-    /// The C++ type of the value or accumulator, or of the array's elements.
-    pub cuda_type: String,
+    /// The type of the value or accumulator, or of the array's elements.
+    pub cuda_type: Ty,
     /// Whether it is a small value that is named like a constant, and so is worth compiling into the
     /// kernel. If a launch ever brings another value, it must be a parameter from then on.
     pub looks_constant: bool,

@@ -1,6 +1,8 @@
 //! Arrays with several axes. To the rest of the runtime each is a flat array, and a [`StrideShape`] says
 //! where in it an index leads.
 
+use super::Ty;
+
 /// The most axes that an array can have.
 pub const MOST_AXES: usize = 6;
 
@@ -17,7 +19,7 @@ pub struct StrideShape {
 
 impl StrideShape {
     /// The C++ type of [`Self::words`].
-    pub(crate) const CUDA_TYPE: &str = "ShapeWords";
+    pub(crate) const CUDA_TYPE: Ty = Ty::Prelude("ShapeWords", Vec::new());
 
     /// A grid with these lengths, and these strides in elements.
     #[inline]

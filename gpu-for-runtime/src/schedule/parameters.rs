@@ -138,7 +138,7 @@ impl Parameters {
         self.add(name, cuda_type, source, 8, 8);
     }
 
-    fn add(&mut self, name: &str, cuda_type: &str, source: Source, size: usize, align: usize) {
+    fn add(&mut self, name: &str, cuda_type: impl ToString, source: Source, size: usize, align: usize) {
         // The last word is kept for the address of the spilled values.
         let fits = align <= 16 && self.spill_start.next_multiple_of(align) + size <= PARAMETER_BYTES - 8;
         let spilled = !fits && source != Source::Spill;
@@ -147,7 +147,7 @@ impl Parameters {
         *end = offset + size;
         self.list.push(Parameter {
             name: name.into(),
-            cuda_type: cuda_type.into(),
+            cuda_type: cuda_type.to_string(),
             source,
             offset,
             spilled,

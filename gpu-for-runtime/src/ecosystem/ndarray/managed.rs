@@ -6,7 +6,7 @@ use super::{Fixed, Seen, flat, strided_of};
 use crate::args::{Args, Array};
 use crate::capture::Capture;
 use crate::cpu::Pointer;
-use crate::link::captures::{ByBuffer, Linked};
+use crate::link::captures::{Binding, ByBuffer, Linked};
 use crate::link::types::GpuType;
 use crate::link::{Linker, never};
 use crate::managed::lookup::{LastFill, Lookup, Start};
@@ -185,6 +185,6 @@ impl<C: Strided + ?Sized> Capture<ByBuffer> for Resident<'_, C> {
     }
 
     fn link(&self, linker: &mut Linker) -> Linked {
-        linker.grid::<C::Item>(C::Dim::RANK)
+        Linked::of::<C::Item>(linker, Binding::Axes(C::Dim::RANK))
     }
 }

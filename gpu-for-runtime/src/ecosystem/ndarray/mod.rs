@@ -14,9 +14,9 @@ use crate::args::{Args, Array, Home};
 use crate::capture::{Capture, CaptureMut, Whole};
 use crate::cpu::Extent;
 use crate::link::Linker;
-use crate::link::captures::{ByBuffer, Linked};
-use crate::link::types::{DeviceType, GpuType};
-use crate::model::{Element, StrideShape};
+use crate::link::captures::{Binding, ByBuffer, Linked};
+use crate::link::types::{DeviceType, GpuType, prelude_types};
+use crate::model::{Element, StrideShape, Ty};
 
 /// A number of axes that is part of the type.
 #[diagnostic::on_unimplemented(
@@ -146,20 +146,9 @@ impl<T, D> Extent for &Seen<T, D> {
     }
 }
 
-#[diagnostic::do_not_recommend]
-// SAFETY: the prelude defines this C++ type to match.
-unsafe impl<T: GpuType, D: Fixed> DeviceType for ArrayRef<T, D> {
-    fn cuda_type(linker: &mut Linker) -> String {
-        format!("Strided<Slice<{}>, {}>", T::cuda_type(linker), D::RANK)
-    }
-}
-
-#[diagnostic::do_not_recommend]
-// SAFETY: the prelude defines this C++ type to match.
-unsafe impl<T: GpuType, D: Fixed> DeviceType for Seen<T, D> {
-    fn cuda_type(linker: &mut Linker) -> String {
-        ArrayRef::<T, D>::cuda_type(linker)
-    }
+prelude_types! {
+    [T: GpuType, D: Fixed] ArrayRef<T, D> where T => Ty::Strided(T.into(), D::RANK);
+    [T: GpuType, D: Fixed] Seen<T, D> where T => Ty::Strided(T.into(), D::RANK);
 }
 
 macro_rules! captures {
@@ -186,7 +175,7 @@ macro_rules! captures {
             }
 
             fn link(&self, linker: &mut Linker) -> Linked {
-                linker.grid::<T>(D::RANK)
+                Linked::of::<T>(linker, Binding::Axes(D::RANK))
             }
         }
     )*};

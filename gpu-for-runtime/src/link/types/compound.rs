@@ -6,8 +6,10 @@ use std::ops;
 
 use super::{
     Compare, Comparison, Decoder, DeviceType, Element, Encoder, Field, GpuType, Layout, copy_scalar_relaxed,
+    prelude_types,
 };
 use crate::link::Linker;
+use crate::model::Ty;
 
 /// Keeps a captured value by copy.
 #[doc(hidden)]
@@ -41,29 +43,13 @@ pub fn in_order(orders: impl IntoIterator<Item = Option<Ordering>>) -> Option<Or
     orders.into_iter().find(|&order| order != Some(Ordering::Equal)).unwrap_or(Some(Ordering::Equal))
 }
 
-/// Implements [`DeviceType`] for a prelude template whose comparisons are those of its parameters.
-macro_rules! templates {
-    ($([$($generics:tt)*] $host:ty => $cuda:literal, $($part:ident),*;)*) => {$(
-        #[diagnostic::do_not_recommend]
-        // SAFETY: the prelude defines this C++ type to match.
-        unsafe impl<$($generics)*> DeviceType for $host {
-            fn cuda_type(linker: &mut Linker) -> String {
-                format!($cuda, $($part::cuda_type(linker)),*)
-            }
-            fn link_comparison(linker: &mut Linker, how: Comparison) {
-                $($part::link_comparison(linker, how);)*
-            }
-        }
-    )*};
-}
-
 macro_rules! references {
     ($($reference:ty),*) => {$(
         #[diagnostic::do_not_recommend]
         // SAFETY: the prelude defines this C++ type to match.
         unsafe impl<T: DeviceType + ?Sized> DeviceType for $reference {
-            fn cuda_type(linker: &mut Linker) -> String {
-                format!("Ref<{}>", T::cuda_type(linker))
+            fn cuda_type(linker: &mut Linker) -> Ty {
+                Ty::Ref(T::cuda_type(linker).into())
             }
             fn link_comparison(linker: &mut Linker, how: Comparison) {
                 T::link_comparison(linker, how);
@@ -85,32 +71,19 @@ macro_rules! references {
 }
 references!(&T, &mut T);
 
-templates! {
-    [T: DeviceType] [T] => "Slice<{}>", T;
-    [T: DeviceType, const N: usize] [T; N] => "Array<{}, {N}>", T;
-    [T: DeviceType] Option<T> => "Option<{}>", T;
-    [T: DeviceType, E: DeviceType] Result<T, E> => "Result<{}, {}>", T, E;
-    [T: DeviceType] ops::Range<T> => "Range<{}>", T;
-    [T: DeviceType] ops::RangeInclusive<T> => "RangeInclusive<{}>", T;
-    [T: DeviceType] ops::RangeFrom<T> => "RangeFrom<{}>", T;
-    [T: DeviceType] ops::RangeTo<T> => "RangeTo<{}>", T;
-    [T: DeviceType] ops::RangeToInclusive<T> => "RangeToInclusive<{}>", T;
-}
-
-#[diagnostic::do_not_recommend]
-// SAFETY: the prelude defines this C++ type to match.
-unsafe impl DeviceType for ops::RangeFull {
-    fn cuda_type(_: &mut Linker) -> String {
-        "RangeFull".into()
-    }
-}
-
-#[diagnostic::do_not_recommend]
-// SAFETY: the prelude defines this C++ type to match.
-unsafe impl DeviceType for str {
-    fn cuda_type(_: &mut Linker) -> String {
-        "Str".into()
-    }
+prelude_types! {
+    [T] [T] where T => Ty::Slice(T.into());
+    [T, const N: usize] [T; N] where T => Ty::Array(T.into(), N);
+    [T] Option<T> where T => Ty::Option(T.into());
+    [T, E] Result<T, E> where T, E => Ty::Prelude("Result", vec![T.into(), E.into()]);
+    [T] ops::Range<T> where T => Ty::Range("Range", Some(T.into()));
+    [T] ops::RangeInclusive<T> where T => Ty::Range("RangeInclusive", Some(T.into()));
+    [T] ops::RangeFrom<T> where T => Ty::Range("RangeFrom", Some(T.into()));
+    [T] ops::RangeTo<T> where T => Ty::Range("RangeTo", Some(T.into()));
+    [T] ops::RangeToInclusive<T> where T => Ty::Range("RangeToInclusive", Some(T.into()));
+    [] ops::RangeFull => Ty::Range("RangeFull", None);
+    [] str => Ty::Str;
+    [] Ordering => Ty::Prelude("Ordering", Vec::new());
 }
 
 // SAFETY: `Array` is its elements in a row, as here.
@@ -145,9 +118,6 @@ unsafe impl<T: GpuType, const N: usize> GpuType for [T; N] {
     fn device_order(&self, other: &Self, how: Comparison) -> Option<Ordering> {
         in_order(self.iter().zip(other).map(|(a, b)| a.device_order(b, how)))
     }
-    fn cuda_element_type(linker: &mut Linker) -> String {
-        T::cuda_type(linker)
-    }
 }
 
 // SAFETY: converted, so that any bytes decode to a value.
@@ -175,14 +145,6 @@ unsafe impl<T: GpuType> GpuType for Option<T> {
     }
 }
 
-#[diagnostic::do_not_recommend]
-// SAFETY: the prelude defines this C++ type to match.
-unsafe impl DeviceType for Ordering {
-    fn cuda_type(_: &mut Linker) -> String {
-        "Ordering".into()
-    }
-}
-
 // SAFETY: converted, so that any bytes decode to a value; on the host it is one byte.
 unsafe impl GpuType for Ordering {
     const LAYOUT: Layout = Layout::of_enum::<Self>(&[&[], &[], &[]]);
@@ -205,14 +167,13 @@ unsafe impl GpuType for Ordering {
 }
 
 macro_rules! tuples {
-    ($($cuda:literal: $($part:ident $position:tt),*;)*) => {$(
+    ($(($($part:ident $position:tt),*))*) => {$(
         // SAFETY: the prelude defines this C++ type to match.
         #[allow(unused_variables)]
         #[diagnostic::do_not_recommend]
         unsafe impl<$($part: DeviceType),*> DeviceType for ($($part,)*) {
-            fn cuda_type(linker: &mut Linker) -> String {
-                let parts: &[String] = &[$($part::cuda_type(linker)),*];
-                if parts.is_empty() { $cuda.into() } else { format!("{}<{}>", $cuda, parts.join(", ")) }
+            fn cuda_type(linker: &mut Linker) -> Ty {
+                Ty::Tuple(vec![$($part::cuda_type(linker)),*])
             }
             fn link_comparison(linker: &mut Linker, how: Comparison) {
                 $($part::link_comparison(linker, how);)*
@@ -249,17 +210,17 @@ macro_rules! tuples {
 }
 
 tuples! {
-    "Unit": ;
-    "Tuple1": A 0;
-    "Tuple2": A 0, B 1;
-    "Tuple3": A 0, B 1, C 2;
-    "Tuple4": A 0, B 1, C 2, D 3;
-    "Tuple5": A 0, B 1, C 2, D 3, E 4;
-    "Tuple6": A 0, B 1, C 2, D 3, E 4, F 5;
-    "Tuple7": A 0, B 1, C 2, D 3, E 4, F 5, G 6;
-    "Tuple8": A 0, B 1, C 2, D 3, E 4, F 5, G 6, H 7;
-    "Tuple9": A 0, B 1, C 2, D 3, E 4, F 5, G 6, H 7, I 8;
-    "Tuple10": A 0, B 1, C 2, D 3, E 4, F 5, G 6, H 7, I 8, J 9;
-    "Tuple11": A 0, B 1, C 2, D 3, E 4, F 5, G 6, H 7, I 8, J 9, K 10;
-    "Tuple12": A 0, B 1, C 2, D 3, E 4, F 5, G 6, H 7, I 8, J 9, K 10, L 11;
+    ()
+    (A 0)
+    (A 0, B 1)
+    (A 0, B 1, C 2)
+    (A 0, B 1, C 2, D 3)
+    (A 0, B 1, C 2, D 3, E 4)
+    (A 0, B 1, C 2, D 3, E 4, F 5)
+    (A 0, B 1, C 2, D 3, E 4, F 5, G 6)
+    (A 0, B 1, C 2, D 3, E 4, F 5, G 6, H 7)
+    (A 0, B 1, C 2, D 3, E 4, F 5, G 6, H 7, I 8)
+    (A 0, B 1, C 2, D 3, E 4, F 5, G 6, H 7, I 8, J 9)
+    (A 0, B 1, C 2, D 3, E 4, F 5, G 6, H 7, I 8, J 9, K 10)
+    (A 0, B 1, C 2, D 3, E 4, F 5, G 6, H 7, I 8, J 9, K 10, L 11)
 }

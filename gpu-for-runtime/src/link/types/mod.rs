@@ -12,8 +12,32 @@ pub use codec::{Decoder, Encoder, decode, encode, no_value};
 pub use compound::{copy_field_relaxed, in_order};
 pub use primitive::copy_scalar_relaxed;
 
+use crate::link::captures::Linked;
 use crate::link::{Linker, Selection};
-use crate::model::{Element, Field, Layout};
+use crate::model::{Element, Field, Layout, Ty};
+
+/// Implements [`DeviceType`] for types that the prelude defines. The parameters that a row lists after `where`
+/// stand for their own [`Ty`]s in its expression, and the type's comparisons are theirs.
+macro_rules! prelude_types {
+    ($([$($generics:tt)*] $host:ty $(where $($part:ident),+)? => $ty:expr;)*) => {$(
+        #[diagnostic::do_not_recommend]
+        #[allow(non_snake_case, unused_variables)]
+        // SAFETY: the prelude defines this C++ type to match.
+        unsafe impl<$($generics)*> $crate::link::types::DeviceType for $host
+        where
+            $($($part: $crate::link::types::DeviceType),+)?
+        {
+            fn cuda_type(linker: &mut $crate::link::Linker) -> $crate::model::Ty {
+                $($(let $part = <$part as $crate::link::types::DeviceType>::cuda_type(linker);)+)?
+                $ty
+            }
+            fn link_comparison(linker: &mut $crate::link::Linker, how: $crate::link::types::Comparison) {
+                $($(<$part as $crate::link::types::DeviceType>::link_comparison(linker, how);)+)?
+            }
+        }
+    )*};
+}
+pub(crate) use prelude_types;
 
 /// A value that can live on the device: in an array, as a capture, or as a local of a loop.
 ///
@@ -76,16 +100,10 @@ pub unsafe trait GpuType: DeviceType + Copy + Send + Sync + 'static {
         None
     }
 
-    /// The fields of [`Linked`](crate::link::captures::Linked) for a capture that travels as a value.
+    /// How a capture looks on the device, if it travels as a value.
     #[doc(hidden)]
-    fn link_capture(&self, linker: &mut Linker) -> (String, String) {
-        (Self::cuda_type(linker), "$".into())
-    }
-
-    /// The C++ type of an array's elements.
-    #[doc(hidden)]
-    fn cuda_element_type(linker: &mut Linker) -> String {
-        Self::cuda_type(linker)
+    fn link_capture(&self, linker: &mut Linker) -> Linked {
+        Linked::plain::<Self>(linker)
     }
 }
 
@@ -100,8 +118,8 @@ pub unsafe trait GpuType: DeviceType + Copy + Send + Sync + 'static {
     note = "types that allocate or borrow, such as `String` and `Vec`, cannot be elements or locals: use a fixed-size array, or one flat `Vec` outside the loop"
 )]
 pub unsafe trait DeviceType {
-    /// The C++ type. The linker gets its definition, if the prelude has none.
-    fn cuda_type(linker: &mut Linker) -> String;
+    /// Its form on the device. The linker gets its definition, if the prelude has none.
+    fn cuda_type(linker: &mut Linker) -> Ty;
 
     /// Readies the device to compare values of this type: links a marked impl, or checks that the
     /// host's is the derived one.

@@ -3,15 +3,11 @@
 use std::cmp::Ordering;
 use std::marker::PhantomData;
 
-use super::{Comparison, Decoder, DeviceType, Encoder, GpuType, Layout};
-use crate::link::Linker;
+use super::{Comparison, Decoder, Encoder, GpuType, Layout, prelude_types};
+use crate::model::Ty;
 
-#[diagnostic::do_not_recommend]
-// SAFETY: the prelude defines this C++ type to match.
-unsafe impl<T: ?Sized> DeviceType for PhantomData<T> {
-    fn cuda_type(_: &mut Linker) -> String {
-        "PhantomData".into()
-    }
+prelude_types! {
+    [T: ?Sized] PhantomData<T> => Ty::Prelude("PhantomData", Vec::new());
 }
 
 // SAFETY: it holds nothing on either side.

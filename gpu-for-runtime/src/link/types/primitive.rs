@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU8, AtomicU16, AtomicU32, AtomicU64};
 
 use super::{Decoder, DeviceType, Encoder, GpuType};
 use crate::link::Linker;
-use crate::model::{Layout, Primitive};
+use crate::model::{Layout, Primitive, Ty};
 
 macro_rules! primitives {
     ($($variant:ident: $host:ty,)*) => {
@@ -14,8 +14,8 @@ macro_rules! primitives {
             #[diagnostic::do_not_recommend]
             // SAFETY: the prelude defines this C++ type to match.
             unsafe impl DeviceType for $host {
-                fn cuda_type(_: &mut Linker) -> String {
-                    Primitive::$variant.cuda_name().into()
+                fn cuda_type(_: &mut Linker) -> Ty {
+                    Ty::Primitive(Primitive::$variant)
                 }
                 fn sample() -> Option<Box<Self>> {
                     crate::link::sample()
