@@ -13,6 +13,7 @@ LAYERS = {
     "gpu-for-macros": ["syntax", "ir", "lower", "summary", "emit", "expand", "managed"],
     "gpu-for-runtime": [
         "base cxx model",
+        "contract",
         "driver link",
         "memory",
         "args",

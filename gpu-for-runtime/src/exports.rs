@@ -40,11 +40,14 @@ pub mod library {
 pub mod link {
     pub use linkme;
 
+    pub use crate::contract::MarkedFunction;
+    pub use crate::contract::types::Selection;
     pub use crate::link::{
-        Assumption, Call, Callee, Claim, Compared, Describe, Empty, FunctionSource, HostComparisons, IfSized,
-        Linker, Marked, Method, MutableForm, Never, Part, Probe, ReadsSelf, Registered, Selection, Shape,
-        Slot, Source, Text, UserType, Variable, Variant, Visibility, WritesSelf, any, deref_levels, identify,
-        mutable_levels, never, not_hidden, panic_with, probe_levels, sample, unmarked, user_order,
+        Assumption, Call, Callee, Claim, Compared, Describe, Empty, FunctionSource, GPU_FOR_REGISTRY,
+        HostComparisons, IfSized, Linker, Marked, Method, MutableForm, Never, Part, Probe, ReadsSelf,
+        Registered, Shape, Slot, Source, Text, UserType, Variable, Variant, Visibility, WritesSelf, any,
+        deref_levels, identify, mutable_levels, never, not_hidden, panic_with, probe_levels, sample,
+        unmarked, user_order,
     };
     pub use crate::model::Facility;
 
@@ -54,19 +57,19 @@ pub mod link {
 
     pub mod items {
         pub use crate::capture::called;
-        pub use crate::link::items::{GPU_FOR_FUNCTIONS, Item, MarkedFunction, NoTwin};
+        pub use crate::link::items::{Item, NoTwin};
     }
 
     pub mod lookup {
-        pub use crate::link::lookup::{Instance, answer_without_code, is, is_asked, levels, may_be, run};
+        pub use crate::contract::Instance;
+        pub use crate::link::lookup::{answer_without_code, is, is_asked, levels, may_be, run};
     }
 
     pub mod operators {
         pub use crate::link::operators::{
             Add, AddAssign, BitAnd, BitAndAssign, BitOr, BitOrAssign, BitXor, BitXorAssign, Deref, DerefMut,
-            Div, DivAssign, From, GPU_FOR_OPERATORS, Index, IndexMut, Mul, MulAssign, Neg, Not, Ord,
-            PartialEq, PartialOrd, Product, Rem, RemAssign, Shl, ShlAssign, Shr, ShrAssign, Sub, SubAssign,
-            Sum, TryFrom,
+            Div, DivAssign, From, Index, IndexMut, Mul, MulAssign, Neg, Not, Ord, PartialEq, PartialOrd,
+            Product, Rem, RemAssign, Shl, ShlAssign, Shr, ShrAssign, Sub, SubAssign, Sum, TryFrom,
         };
     }
 

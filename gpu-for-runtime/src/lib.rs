@@ -10,6 +10,7 @@
 mod args;
 mod base;
 mod capture;
+mod contract;
 mod cpu;
 mod cxx;
 mod dispatch;
@@ -30,8 +31,8 @@ pub use base::error::DeviceError;
 pub use base::profile::{Profile, profile};
 pub use capture::function::GpuFn;
 pub use capture::pointer::GpuFnPtr;
+pub use contract::types::GpuType;
 pub use dispatch::kernel::Kernel;
 pub use dispatch::{Device, diagnostics};
 pub use gpu_vec::GpuVec;
 pub use library::FloatExt;
-pub use link::types::GpuType;

@@ -10,7 +10,7 @@ impl types::DeviceType for Mine {
 }
 
 fn give_text(linker: &mut link::Linker, text: link::Text) {
-    linker.define(text);
+    linker.trusted().define(text);
 }
 
 fn make_views(captures: impl launch::Captures) {

@@ -67,9 +67,8 @@ pub fn expand(rt: &TokenStream, input: &DeriveInput) -> syn::Result<TokenStream>
             #check
             #(#twins)*
 
-            // SAFETY of all three: the layout, the codec and the shape list the same fields in the same order.
             #[automatically_derived]
-            unsafe impl #parameters #rt::link::UserType for #name #arguments #bounds {
+            impl #parameters #rt::link::UserType for #name #arguments #bounds {
                 const SHAPE: #rt::link::Shape = #rt::link::Shape { name: #spelled, module: ::core::module_path!(), is_enum: #is_enum, variants: &[#(#shapes),*] };
 
                 fn host_comparisons() -> #rt::link::HostComparisons<Self> {
@@ -88,6 +87,7 @@ pub fn expand(rt: &TokenStream, input: &DeriveInput) -> syn::Result<TokenStream>
                 }
             }
 
+            // SAFETY of both: the layout, the codec and the shape list the same fields in the same order.
             #[automatically_derived]
             #[diagnostic::do_not_recommend]
             unsafe impl #parameters #rt::types::DeviceType for #name #arguments #bounds {

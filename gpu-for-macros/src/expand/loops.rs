@@ -84,9 +84,10 @@ pub fn launch(
     let (linker, identity, captures) = (Description::linker(), hidden("__identity"), hidden("__captures"));
     let value_type = fold.as_ref().map(|(.., ty)| slot_name(*ty)).into_iter();
     let summary_types = description.summary_types(&summary);
+    let trusted = Description::trusted();
     let describe = description.statements(&quote! {
-        // SAFETY: the summary and the slots come from the same tree.
-        unsafe {
+        {
+            let #linker = &mut #trusted;
             #summary_types
             #(#linker.value_type(#value_type);)*
             #linker.entry(::core::any::type_name_of_val(&|| ()), ::core::line!(), ::core::cfg!(debug_assertions));

@@ -7,7 +7,7 @@ use crate::args::{Arg, Args, Specialisation};
 use crate::capture::{Captures, Value, push_all};
 use crate::link::captures::{Binding, Linked};
 use crate::link::types::GpuType;
-use crate::link::{Call, Callee, Describe, Linker, ReadsSelf, Receiver, Source};
+use crate::link::{Call, Callee, Describe, Linker, OwnSource, ReadsSelf, Receiver, Source};
 use crate::model::Ty;
 
 /// A function value that GPU code can call, as `f.call(x)`: a `gpu_closure!` whose parameters have
@@ -54,12 +54,11 @@ pub trait Twin<S> {
     type Source: Source;
 }
 
-/// The source of `f.call(x)`.
+/// The source of `f.call(x)`. The function value links its own code.
 #[derive(Debug)]
 pub struct Indirect;
 
-// SAFETY: the function value links its own code.
-unsafe impl Source for Indirect {
+impl OwnSource for Indirect {
     type Receives = ReadsSelf;
 
     fn link(_: &mut Linker) -> Callee {
@@ -90,7 +89,7 @@ macro_rules! signatures {
             impl<$($ty,)* R, Function: Fn($($ty),*) -> R + Copy + 'static> Item<fn($($ty),*) -> R> for Function {
                 fn pointer() -> fn($($ty),*) -> R {
                     // SAFETY: `gpu_fn_ptr!` passes a value of this type before it asks for a pointer.
-                    |$($argument),*| unsafe { crate::link::conjure::<Function>() }($($argument),*)
+                    |$($argument),*| unsafe { crate::contract::conjure::<Function>() }($($argument),*)
                 }
             }
 

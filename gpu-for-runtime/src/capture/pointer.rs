@@ -53,7 +53,9 @@ unsafe impl<S: Signature> DeviceType for GpuFnPtr<S> {
 
     fn link_comparison(linker: &mut Linker, _: Comparison) {
         let (ty, _) = dispatcher::<S>(linker);
-        linker.overload(format!("bool equal({ty} a, {ty} b)"), |out| out.returns("a.number == b.number"));
+        linker
+            .definitions
+            .overload(format!("bool equal({ty} a, {ty} b)"), |out| out.returns("a.number == b.number"));
     }
 }
 

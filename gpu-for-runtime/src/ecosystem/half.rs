@@ -1,43 +1,21 @@
 //! half's `f16` and `bf16` as values.
 
-use std::cmp::Ordering;
-
 use half::{bf16, f16};
 
-use crate::link::types::{Comparison, Decoder, Encoder, GpuType, copy_scalar_relaxed, prelude_types};
+use crate::link::types::{prelude_types, scalar_types};
 use crate::model::{Field, Layout, Number, Primitive, Ty};
 
-macro_rules! halves {
-    ($($half:ty),*) => {$(
-        prelude_types! {
-            [] $half => Halves::with_digits(Self::MANTISSA_DIGITS);
-        }
-
-        // SAFETY: both sides are one `u16`, and any bits make a value.
-        unsafe impl GpuType for $half {
-            const LAYOUT: Layout = Layout::of_struct::<Self>(&[Field::of::<u16>(0)]);
-            crate::__held_by_copy!();
-
-            #[inline]
-            fn encode(&self, to: &mut Encoder<'_>) {
-                to.field(&self.to_bits());
-            }
-            #[inline]
-            fn decode(from: &mut Decoder<'_>) -> Self {
-                Self::from_bits(from.field())
-            }
-            #[inline(always)]
-            unsafe fn copy_relaxed<const LOAD: bool>(from: *const Self, to: *mut Self) {
-                // SAFETY: the caller's promise, and the type is one integer.
-                unsafe { copy_scalar_relaxed::<Self, LOAD>(from, to) }
-            }
-            fn device_order(&self, other: &Self, _: Comparison) -> Option<Ordering> {
-                self.partial_cmp(other)
-            }
-        }
-    )*};
+prelude_types! {
+    [] f16 => Halves::with_digits(Self::MANTISSA_DIGITS);
+    [] bf16 => Halves::with_digits(Self::MANTISSA_DIGITS);
 }
-halves!(f16, bf16);
+
+const LAYOUT: Layout = Layout::of_struct::<u16>(&[Field::of::<u16>(0)]);
+
+scalar_types! {
+    f16: LAYOUT, |value, to| to.field(&value.to_bits()), |from| Self::from_bits(from.field());
+    bf16: LAYOUT, |value, to| to.field(&value.to_bits()), |from| Self::from_bits(from.field());
+}
 
 /// The prelude's template, whose argument is the number of bits in the fraction.
 #[derive(Debug)]

@@ -1,10 +1,19 @@
 //! std's `Wrapping` and `Saturating` as values.
 
-use std::cmp::Ordering;
 use std::num::{Saturating, Wrapping};
 
-use crate::link::types::{Comparison, Decoder, Encoder, GpuType, copy_field_relaxed, prelude_types};
-use crate::model::{Field, Layout, Number, Ty};
+use crate::link::types::{GpuType, prelude_types, struct_types};
+use crate::model::{Number, Ty};
+
+prelude_types! {
+    [T: GpuType] Wrapping<T> where T => Ty::of_number(&Wrapper("Wrapped"), T);
+    [T: GpuType] Saturating<T> where T => Ty::of_number(&Wrapper("Saturated"), T);
+}
+
+struct_types! {
+    [T: GpuType] Wrapping<T> { 0: T } |from| Self(from.field()), ACCUMULATES = true;
+    [T: GpuType] Saturating<T> { 0: T } |from| Self(from.field());
+}
 
 /// The prelude's template of this name, which has arithmetic around a primitive.
 #[derive(Debug)]
@@ -29,38 +38,3 @@ impl Number for Wrapper {
         self.wraps_primitive(of).then(|| format!("iter_{method}<{of}>"))
     }
 }
-
-macro_rules! wrappers {
-    ($($wrapper:ident => $cuda:literal, $accumulates:literal);*) => {
-        $(
-            prelude_types! {
-                [T: GpuType] $wrapper<T> where T => Ty::of_number(&Wrapper($cuda), T);
-            }
-
-            // SAFETY: both sides are one `T`.
-            unsafe impl<T: GpuType> GpuType for $wrapper<T> {
-                const LAYOUT: Layout = Layout::of_struct::<Self>(&[Field::of::<T>(0)]);
-                const ACCUMULATES: bool = $accumulates;
-                crate::__held_by_copy!();
-
-                #[inline]
-                fn encode(&self, to: &mut Encoder<'_>) {
-                    to.field(&self.0);
-                }
-                #[inline]
-                fn decode(from: &mut Decoder<'_>) -> Self {
-                    Self(from.field())
-                }
-                #[inline(always)]
-                unsafe fn copy_relaxed<const LOAD: bool>(from: *const Self, to: *mut Self) {
-                    // SAFETY: the caller's promise covers the field.
-                    unsafe { copy_field_relaxed::<Self, T, LOAD>(from, to, 0) }
-                }
-                fn device_order(&self, other: &Self, how: Comparison) -> Option<Ordering> {
-                    self.0.device_order(&other.0, how)
-                }
-            }
-        )*
-    };
-}
-wrappers!(Wrapping => "Wrapped", true; Saturating => "Saturated", false);

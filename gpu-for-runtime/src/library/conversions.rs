@@ -80,7 +80,9 @@ impl<T, U, E: DeviceType + Into<F>, F: DeviceType> Residual<Result<U, F>> for Re
         if from != to {
             Converts::<E, F>::link(linker, &mut conversion);
             let declaration = format!("{to} converted_error(Exactly<{to}>, {from} error)");
-            linker.overload(declaration, |out| out.returns(format_args!("{}(error)", conversion.function)));
+            linker
+                .definitions
+                .overload(declaration, |out| out.returns(format_args!("{}(error)", conversion.function)));
         }
     }
 }

@@ -9,7 +9,7 @@ use super::needs::{Defaults, Measures, Names, Orders, Selects};
 use super::table::{Row, Std};
 use super::{Entry, Family, Iterable};
 use crate::link::types::{DeviceType, GpuType};
-use crate::link::{Call, Callee, FunctionSource, Linker, ReadsSelf, Source};
+use crate::link::{Call, Callee, FunctionSource, Linker, OwnSource, ReadsSelf};
 
 /// Rows are as in `family!`, with the function's module in front.
 macro_rules! functions {
@@ -33,8 +33,7 @@ macro_rules! functions {
                     }
                 }
 
-                // SAFETY: it names std's function, which the row implements.
-                unsafe impl<$($generics)*, Item: FnOnce($($type),*) -> $result> FunctionSource<Item>
+                impl<$($generics)*, Item: FnOnce($($type),*) -> $result> FunctionSource<Item>
                     for Signed<Std<callee $($(, $needs)?)?>, fn($($type),*) -> $result>
                 {
                     fn function() -> TypeId {
@@ -81,8 +80,7 @@ functions! {
 #[derive(Debug)]
 pub struct Signed<S, F>(PhantomData<(S, F)>);
 
-// SAFETY: it links as `S` does.
-unsafe impl<S: Source, F> Source for Signed<S, F> {
+impl<S: OwnSource, F> OwnSource for Signed<S, F> {
     type Receives = S::Receives;
 
     fn link(linker: &mut Linker) -> Callee {

@@ -6,8 +6,8 @@ use super::table::Std;
 use crate::link::hiding::Signed;
 use crate::link::lookup::{self, Invoke};
 use crate::link::operators::{self, Operator};
-use crate::link::types::{DeviceType, GpuType};
-use crate::link::{Callee, Linker, Selection};
+use crate::link::types::{DeviceType, GpuType, Selection};
+use crate::link::{Callee, Linker};
 
 /// One such need. A pair has both.
 pub trait Needs {

@@ -1,9 +1,9 @@
-//! How a row of the table becomes a twin, a [`Source`] and an [`Entry`].
+//! How a row of the table becomes a twin, an [`OwnSource`] and an [`Entry`].
 
 use std::marker::PhantomData;
 
 use super::needs::Needs;
-use crate::link::{Callee, Linker, Receiver, Source};
+use crate::link::{Callee, Linker, OwnSource, Receiver};
 
 /// Declares the methods that some types share, as a module with a trait `Twins`.
 ///
@@ -193,7 +193,7 @@ impl Entry {
 
 /// A type that stands for one row.
 pub trait Row {
-    /// As [`Source::Receives`].
+    /// As [`OwnSource::Receives`].
     type Receives: crate::link::Receives;
     /// What the row says.
     const ENTRY: Entry;
@@ -203,8 +203,7 @@ pub trait Row {
 #[derive(Debug)]
 pub struct Std<R, N = ()>(PhantomData<(R, N)>);
 
-// SAFETY: the prelude implements each row.
-unsafe impl<R: Row, N: Needs> Source for Std<R, N> {
+impl<R: Row, N: Needs> OwnSource for Std<R, N> {
     type Receives = R::Receives;
 
     fn link(linker: &mut Linker) -> Callee {

@@ -6,7 +6,7 @@
 use std::cmp::Ordering;
 
 use super::DeviceIterator;
-use crate::link::{Call, Callee, Linker, ReadsSelf, Source};
+use crate::link::{Call, Callee, Linker, OwnSource, ReadsSelf};
 
 macro_rules! reasons {
     ($($reason:ident: $message:literal, $note:literal;)*) => {$(
@@ -29,8 +29,7 @@ reasons! {
 #[derive(Debug)]
 pub enum Refused {}
 
-// SAFETY: no call of it compiles.
-unsafe impl Source for Refused {
+impl OwnSource for Refused {
     type Receives = ReadsSelf;
 
     fn link(_: &mut Linker) -> Callee {

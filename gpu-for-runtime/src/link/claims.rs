@@ -3,8 +3,8 @@
 //! The macros take `a.len()` for the length of `a`, and `+=` for Rust's own. Only the linker sees
 //! the callee, so it withdraws every claim of the summary that rests on a wrong guess.
 
-use super::Linker;
 use super::substitute::Replacement;
+use super::{Linker, Trusted};
 use crate::model::Primitive;
 use crate::model::summary::{Access, Accumulation, Combine, Effect, Elements, Form, Summary, Term};
 
@@ -34,17 +34,16 @@ pub enum Claim {
     Sharing,
 }
 
-impl Linker {
-    /// Withdraws the claim unless the assumption holds.
-    ///
-    /// # Safety
-    /// The loop's summary must make this claim on this assumption.
-    pub unsafe fn confirm(&mut self, claim: Claim, assumption: Assumption) {
+impl Trusted<'_> {
+    /// Withdraws a claim of the summary unless the assumption that it rests on holds.
+    pub fn confirm(&mut self, claim: Claim, assumption: Assumption) {
         if !self.holds(assumption) {
             self.entry.withdrawn.push(claim);
         }
     }
+}
 
+impl Linker {
     /// Says what the placeholder of an accumulation stands for.
     pub fn operation(&mut self, placeholder: &str, which: Accumulation, assumption: Assumption) {
         let which = if self.holds(assumption) { which } else { Accumulation::Custom };

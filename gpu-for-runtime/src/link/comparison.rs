@@ -14,7 +14,7 @@ use super::operators::{self, Operator};
 use super::samples::{any_pair, attempt, bits, expect_panics, small_values};
 use super::{Linker, Registered, Shape, UserType, Variant};
 use crate::cxx::writer::Writer;
-use crate::link::types::{Comparison, DeviceType};
+use crate::link::types::{Comparison, DeviceType, Selection};
 
 type Compare<T> = fn(&T, &T) -> Option<Ordering>;
 
@@ -64,16 +64,6 @@ impl<T: Ord> Compared<T> {
     pub const TOTAL: Option<Compare<T>> = Some(operators::Ord::compare);
 }
 
-/// A type's `Ord`, as `min`, `max` and `clamp` use it.
-#[derive(Debug)]
-pub struct Selection<T> {
-    total: Compare<T>,
-    less: fn(&T, &T) -> bool,
-    min: fn(T, T) -> T,
-    max: fn(T, T) -> T,
-    clamp: fn(T, T, T) -> T,
-}
-
 impl<T: Ord> Selection<T> {
     pub(crate) const HOST: Self =
         Self { total: operators::Ord::compare, less: T::lt, min: T::min, max: T::max, clamp: T::clamp };
@@ -96,7 +86,7 @@ fn finding<T: 'static>(how: Comparison) -> Option<Finding> {
 }
 
 fn marked<T: UserType>(how: Comparison, host: Option<crate::link::types::Compare<'_, T>>) -> Option<Answer> {
-    let registered = Registered::find(&format!("{how:?}"), TypeId::of::<T>(), TypeId::of::<T>());
+    let registered = Registered::find_impl(&format!("{how:?}"), TypeId::of::<T>(), TypeId::of::<T>());
     registered.map(|link| Answer(Some(link))).or_else(|| {
         let (host, value) = (host?, T::sample()?);
         lookup::ask(|| _ = host(&value, &value))
@@ -166,7 +156,7 @@ impl Linker {
                 let (name, is_equality) = (self.user_type::<T>(), how == Comparison::PartialEq);
                 let function = if is_equality { "bool equal" } else { "Order order" };
                 let declaration = format!("{function}(const {name}& a, const {name}& b)");
-                self.overload(declaration, |out| by_fields(out, &T::SHAPE, is_equality));
+                self.definitions.overload(declaration, |out| by_fields(out, &T::SHAPE, is_equality));
             }
         }
         if how != Comparison::PartialEq && self.orders.insert((TypeId::of::<T>(), how)) {

@@ -1,15 +1,13 @@
 //! Constants and statics, which the host evaluates and writes into the kernel.
 
-use std::any::TypeId;
 use std::sync::LazyLock;
 
-use super::Linker;
-use super::operators::{self, Marked};
 use super::substitute::Replacement;
+use super::{Linker, Trusted};
 use crate::cxx::writer::list;
 use crate::link::captures::{ByBuffer, ByValue, Through};
-use crate::link::types::{Comparison, DeviceType, GpuType, encode};
-use crate::model::{Primitive, Ty};
+use crate::link::types::{Comparison, DeviceType, GpuType, Lazy, encode};
+use crate::model::Primitive;
 
 /// A value that can be written as C++. `How` only keeps the impls apart, and rustc infers it.
 #[diagnostic::on_unimplemented(
@@ -63,15 +61,6 @@ impl<How, C: Constant<How> + ?Sized> Constant<Through<How>> for &C {
     }
 }
 
-/// What a static `LazyLock` may hold. On the device every pointer on the way is a reference.
-pub trait Lazy {
-    /// The type that stands for the `LazyLock`.
-    type OnDevice: DeviceType;
-
-    /// A C++ expression of that type.
-    fn spell_lazy(&self, linker: &mut Linker) -> String;
-}
-
 impl<T: GpuType> Lazy for T {
     type OnDevice = &'static T;
 
@@ -89,27 +78,9 @@ macro_rules! lazy_slices {
                 format!("borrow(borrow({}))", self[..].spell(linker, true))
             }
         }
-
-        // SAFETY: on the device it is a slice, which the prelude indexes.
-        unsafe impl<T: GpuType> Marked<operators::Index, usize> for $owner {
-            fn link_methods(_: &mut Linker) {}
-            fn describe(_: &str, _: &mut Linker) {}
-        }
     )*};
 }
 lazy_slices!(Vec<T>, Box<[T]>);
-
-#[diagnostic::do_not_recommend]
-// SAFETY: `Lazy` spells a value of this type.
-unsafe impl<C: Lazy, F> DeviceType for LazyLock<C, F> {
-    fn cuda_type(linker: &mut Linker) -> Ty {
-        C::OnDevice::cuda_type(linker)
-    }
-
-    fn referent() -> TypeId {
-        C::OnDevice::referent()
-    }
-}
 
 #[diagnostic::do_not_recommend]
 impl<C: Lazy, F: FnOnce() -> C> Constant<Through<ByValue>> for LazyLock<C, F> {
@@ -135,26 +106,6 @@ impl Linker {
         self.frame().placeholders.insert(placeholder.into(), replacement);
     }
 
-    /// The same, for a constant that a pattern compares with. A variant without fields needs no `PartialEq`.
-    ///
-    /// # Safety
-    /// `unit_variant` must be a C++ string literal.
-    pub unsafe fn pattern_constant<How, C: Constant<How> + DeviceType>(
-        &mut self,
-        placeholder: &str,
-        value: &C,
-        unit_variant: Option<&str>,
-    ) {
-        if let Some(name) = unit_variant {
-            self.frame()
-                .placeholders
-                .insert(placeholder.into(), Replacement::Text(format!("UnitVariant<{name}>{{}}")));
-            return;
-        }
-        C::link_comparison(self, Comparison::PartialEq);
-        self.named_constant(placeholder, value, false);
-    }
-
     /// Defines a constant that lives as long as the kernel, and returns a C++ lvalue for it.
     pub(crate) fn constant<T: GpuType>(&mut self, value: &T) -> String {
         value.spell(self, true)
@@ -176,21 +127,36 @@ impl Linker {
         // C++ has no empty arrays.
         words.resize(words.len().max(1), "0".into());
 
-        let key = format!("{ty} {}", list(&words));
-        if !self.overloads.contains_key(&key) {
-            let name = self.unique_name("constant");
-            self.add(|out| {
-                out.comment(&ty);
-                out.definition(
-                    format_args!("alignas({align}) static __device__ const {word} {name}[] ="),
-                    |out| {
-                        words.chunks(8).for_each(|row| out.line(format_args!("{},", list(row))));
-                    },
-                );
-            });
-            self.overloads.insert(key.clone(), name);
+        let name = self.definitions.shared(format!("{ty} {}", list(&words)), "constant", |out, name| {
+            out.comment(&ty);
+            out.definition(
+                format_args!("alignas({align}) static __device__ const {word} {name}[] ="),
+                |out| {
+                    words.chunks(8).for_each(|row| out.line(format_args!("{},", list(row))));
+                },
+            );
+        });
+        format!("({ty}*){name}")
+    }
+}
+
+impl Trusted<'_> {
+    /// As [`Linker::named_constant`], for one that a pattern compares with. A variant without fields needs no
+    /// `PartialEq`, and is given by its name as a C++ string literal.
+    pub fn pattern_constant<How, C: Constant<How> + DeviceType>(
+        &mut self,
+        placeholder: &str,
+        value: &C,
+        unit_variant: Option<&str>,
+    ) {
+        if let Some(name) = unit_variant {
+            self.frame()
+                .placeholders
+                .insert(placeholder.into(), Replacement::Text(format!("UnitVariant<{name}>{{}}")));
+            return;
         }
-        format!("({ty}*){}", self.overloads[&key])
+        C::link_comparison(self, Comparison::PartialEq);
+        self.named_constant(placeholder, value, false);
     }
 }
 

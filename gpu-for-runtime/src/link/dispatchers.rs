@@ -70,13 +70,13 @@ impl Linker {
     ) -> (Ty, &mut Dispatcher) {
         let ty = self.named_type::<S>(|linker| {
             let (parameters, result) = types(linker);
-            let name = linker.unique_name("FnPtr");
+            let name = linker.definitions.unique_name("FnPtr");
             let arguments = Vec::from_iter((0..parameters.len()).map(|k| format!("a{k}")));
             let operator = call(
                 "operator()",
                 parameters.iter().zip(&arguments).map(|(ty, name)| format!("{ty} {name}")),
             );
-            linker.add(|out| {
+            linker.definitions.add(|out| {
                 out.definition(format_args!("struct {name}"), |out| {
                     out.statement("unsigned number");
                     out.statement(format_args!("__device__ inline {result} {operator} const"));
@@ -113,7 +113,7 @@ impl Linker {
         let dispatchers = std::mem::take(&mut self.dispatchers.0);
         for Dispatcher { signature, declaration, arguments, .. } in dispatchers.values() {
             let own = callees.iter().filter(|(k, _)| known[**k].signature == *signature);
-            self.add(|out| {
+            self.definitions.add(|out| {
                 out.block(declaration, |out| {
                     out.block("switch (number)", |out| {
                         own.for_each(|(k, callee)| {

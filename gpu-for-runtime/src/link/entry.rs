@@ -2,7 +2,7 @@
 
 use super::arguments::Arguments;
 use super::substitute::Replacement;
-use super::{Claim, Describers, Frame, Linker, Slot, claims};
+use super::{Claim, Describers, Frame, Linker, Linking, Slot, Trusted, claims};
 use crate::link::types::DeviceType;
 use crate::model::summary::Summary;
 use crate::model::{Primitive, Program, Ty};
@@ -33,13 +33,14 @@ impl Linker {
             accumulated: vec![None; summary.accesses.len()],
             ..Entry::default()
         };
-        let mut linker = Self { entry, open: vec![Frame::default()], ..Self::new() };
+        let mut linker = Self(Box::new(Linking { entry, open: vec![Frame::default()], ..Linking::new() }));
         linker.reserve_arguments(summary.captures.len());
         link(&mut linker);
         linker.define_indirections();
         let functions_known = linker.define_dispatchers();
         linker.define_indirections();
-        let text = linker.text();
+        let mut linker: Linking = *linker.0.downcast().expect("it was made above");
+        let text = linker.definitions.text(&linker.indirections);
         let Entry { accumulated, checks_overflow, withdrawn, .. } = &mut linker.entry;
         withdrawn.extend(claims::custom_accumulations(summary, accumulated, *checks_overflow));
         let summary = claims::without(summary, withdrawn);
@@ -68,12 +69,11 @@ impl Linker {
         };
         (program, Describers(linker.describers))
     }
+}
 
+impl Trusted<'_> {
     /// Names the loop. `closure` is the type name of a closure in it.
-    ///
-    /// # Safety
-    /// The arguments must be true of the loop that is being linked.
-    pub unsafe fn entry(&mut self, closure: &str, line: u32, checks_overflow: bool) {
+    pub fn entry(&mut self, closure: &str, line: u32, checks_overflow: bool) {
         let path = closure.trim_end_matches("::{{closure}}");
         let path = if path.ends_with('>') { path.split('<').next().unwrap_or(path) } else { path };
         let function =
@@ -83,26 +83,17 @@ impl Linker {
     }
 
     /// Gives the type of the value of a reduction or scan.
-    ///
-    /// # Safety
-    /// It must be true of the loop that is being linked.
-    pub unsafe fn value_type<T: DeviceType>(&mut self, _: Slot<T>) {
+    pub fn value_type<T: DeviceType>(&mut self, _: Slot<T>) {
         self.entry.value_type = Some(T::cuda_type(self));
     }
 
     /// Gives the type of a term of the summary.
-    ///
-    /// # Safety
-    /// It must be true of the loop that is being linked.
-    pub unsafe fn term<T: DeviceType>(&mut self, term: usize, _: Slot<T>) {
+    pub fn term<T: DeviceType>(&mut self, term: usize, _: Slot<T>) {
         self.entry.term_types[term] = T::cuda_type(self).primitive();
     }
 
     /// Says which constant a term of the summary is.
-    ///
-    /// # Safety
-    /// It must be true of the loop that is being linked.
-    pub unsafe fn constant_term(&mut self, term: usize, placeholder: &str) {
+    pub fn constant_term(&mut self, term: usize, placeholder: &str) {
         if let Some(&Replacement::Integer { primitive, value, .. }) =
             self.frame().placeholders.get(placeholder)
         {
@@ -111,10 +102,7 @@ impl Linker {
     }
 
     /// Gives the type that an access of the summary accumulates into.
-    ///
-    /// # Safety
-    /// It must be true of the loop that is being linked.
-    pub unsafe fn accumulated<T: DeviceType>(&mut self, access: usize, _: Slot<T>) {
+    pub fn accumulated<T: DeviceType>(&mut self, access: usize, _: Slot<T>) {
         self.entry.accumulated[access] = T::cuda_type(self).primitive();
     }
 }

@@ -4,8 +4,9 @@
 use std::collections::HashSet;
 use std::sync::{LazyLock, Mutex, PoisonError};
 
+use super::definitions::LINES_PER_FUNCTION;
 use super::shown::{Shown, Side};
-use super::{LINES_PER_FUNCTION, Linker, Slot};
+use super::{Linker, Slot};
 use crate::link::types::Decoder;
 use crate::model::{Action, Event};
 
@@ -16,7 +17,7 @@ impl Describers {
     /// Prints, or panics at the user's line. `describe` is the closure that the program was linked from.
     #[track_caller]
     pub fn perform(&self, event: &Event, describe: &dyn Fn(&mut Linker)) {
-        let mut linker = Linker { event: Some(event.clone()), ..Linker::new() };
+        let mut linker = Linker(Box::new(event.clone()));
         match ((event.line / LINES_PER_FUNCTION) as usize)
             .checked_sub(1)
             .and_then(|function| self.0.get(function))
@@ -35,7 +36,7 @@ impl Describers {
 impl Linker {
     /// The event to perform, if that is why a `describe` function is running.
     pub fn event(&self) -> Option<Replay<'_>> {
-        self.event.as_ref().map(|Event { line, action }| {
+        self.0.downcast_ref().map(|Event { line, action }| {
             let (message, bytes) = match action {
                 Action::Fail(message) => (Some(message.as_str()), &[][..]),
                 Action::Replay(bytes) => (None, &bytes[..]),

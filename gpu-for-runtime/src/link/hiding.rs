@@ -8,7 +8,7 @@ use std::marker::PhantomData;
 
 use super::samples::{attempt, bits, expect_panics, small_values};
 use super::substitute::Replacement;
-use super::{Linker, Slot, UserType};
+use super::{Linker, Method, Slot, UserType};
 use crate::link::types::GpuType;
 
 const SAMPLES: usize = 24;
@@ -17,6 +17,10 @@ const SAMPLES: usize = 24;
 pub trait Signed {
     /// `fn(&Self, Arguments, Result)`, where the arguments are nested pairs of [`ByValue`] and [`ByReference`].
     type Signature;
+}
+
+impl<D, Receives, Signature> Signed for Method<D, Receives, Signature> {
+    type Signature = Signature;
 }
 
 /// Stands for `&T` in a signature.
@@ -45,7 +49,7 @@ impl<T: GpuType> Sampled for ByValue<T> {
 impl<T: GpuType> Sampled for ByReference<T> {
     type Value = &'static T;
     fn samples() -> Vec<&'static T> {
-        // As the program that is being linked, these are made once and never freed.
+        // Like the program that is being linked, these are made once and never freed.
         small_values(SAMPLES).leak().iter().collect()
     }
 }

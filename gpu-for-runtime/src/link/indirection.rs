@@ -5,9 +5,9 @@ use std::any::TypeId;
 use std::marker::PhantomData;
 use std::{ops, ptr};
 
-use super::operators::{Deref, DerefMut, Index, IndexMut, Marked, Operator, Registered, spelling};
+use super::operators::{Deref, DerefMut, Index, IndexMut, Operator, spelling};
 use super::samples::{attempt, bits, expect_panics, small_values};
-use super::{Linker, Shape, Slot, UserType};
+use super::{Linker, Marked, Registered, Shape, Slot, UserType};
 use crate::cxx::writer::{Writer, call, quoted};
 use crate::link::types::{DeviceType, GpuType};
 use crate::model::Ty;
@@ -72,7 +72,7 @@ impl Linker {
             false => (format!("Exactly<{left}>, Ref<{left}> a"), "a"),
         };
         let declaration = format!("GPU_FN Ref<{target}> user_{method}({parameters})");
-        if self.overloads.insert(declaration.clone(), String::new()).is_some() {
+        if !self.definitions.is_new(&declaration) {
             return;
         }
         self.indirections.found = true;
@@ -89,26 +89,28 @@ impl Linker {
             // NVRTC shows a backtick as a question mark.
             let unmarked = spelling::<L, R>(operator).replace('`', "");
             let message = quoted(&format!("gpu-for: {unmarked} needs #[gpu_fn]"));
-            return self.add(|out| {
+            return self.definitions.add(|out| {
                 out.block(format_args!("template <class T = void> {declaration}"), |out| {
                     out.statement(call("static_assert", ["!same_type<T, void>", &message]));
                     out.returns("{}");
                 });
             });
         };
-        self.add(|out| out.statement(&declaration));
+        self.definitions.add(|out| out.statement(&declaration));
         self.indirections.pending.push(Box::new(move |linker| {
             link(linker);
             let function =
                 linker.linked_method(&left, &method, &right).expect("the trait requires the method");
-            linker.add(|out| out.block(declaration, |out| out.returns(call(function, [arguments]))));
+            linker
+                .definitions
+                .add(|out| out.block(declaration, |out| out.returns(call(function, [arguments]))));
         }));
     }
 
     /// Declares the `Deref` of a derived type that has just been defined, if it has one.
     pub(super) fn find_deref<T: UserType>(&mut self) {
         let id = TypeId::of::<T>();
-        Registered::find(Deref::NAME, id, id).unwrap_or(T::link_deref)(self);
+        Registered::find_impl(Deref::NAME, id, id).unwrap_or(T::link_deref)(self);
         if let Some(pointer) = self.indirections.derefs.iter_mut().find(|it| it.id == id) {
             pointer.shape = Some(const { &T::SHAPE });
         }

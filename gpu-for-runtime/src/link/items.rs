@@ -5,31 +5,12 @@ use std::any::{TypeId, type_name};
 use std::marker::PhantomData;
 
 use super::substitute::Replacement;
-use super::{Call, Callee, Constant, FunctionSource, Linker, ReadsSelf, Slot, Source, Text};
-use crate::cxx::writer::quoted;
+use super::{
+    Call, Callee, Constant, FunctionSource, Linker, OwnSource, ReadsSelf, Registered, Slot, Source, Text,
+};
+use crate::cxx::writer::{Writer, quoted};
 use crate::link::types::DeviceType;
 use crate::model::Ty;
-
-/// A `#[gpu_fn]` with no type parameters.
-#[derive(Debug)]
-pub struct MarkedFunction {
-    identity: fn() -> TypeId,
-    link: fn(&mut Linker) -> Callee,
-}
-
-impl MarkedFunction {
-    /// A function, by its `typeid`.
-    ///
-    /// # Safety
-    /// `link` must be the [`Source::link`] of that function.
-    pub const unsafe fn new(identity: fn() -> TypeId, link: fn(&mut Linker) -> Callee) -> Self {
-        Self { identity, link }
-    }
-}
-
-/// Every such function in the program that is free, or named like a variant.
-#[linkme::distributed_slice]
-pub static GPU_FOR_FUNCTIONS: [MarkedFunction];
 
 /// The source of the function or constructor `F`, which makes an `R` of `N` arguments.
 #[derive(Debug)]
@@ -43,8 +24,7 @@ impl<F, R, const N: usize> Call<Item<F, R, N>, R> {
     }
 }
 
-// SAFETY: it links the marked function or the constructor that `F` is, or refuses the loop.
-unsafe impl<F, R: DeviceType, const N: usize> Source for Item<F, R, N> {
+impl<F, R: DeviceType, const N: usize> OwnSource for Item<F, R, N> {
     type Receives = ReadsSelf;
 
     fn link(linker: &mut Linker) -> Callee {
@@ -53,8 +33,7 @@ unsafe impl<F, R: DeviceType, const N: usize> Source for Item<F, R, N> {
     }
 }
 
-// SAFETY: it names `F`, whose code it links.
-unsafe impl<F, R: DeviceType, const N: usize, Named> FunctionSource<Named> for Item<F, R, N> {
+impl<F, R: DeviceType, const N: usize, Named> FunctionSource<Named> for Item<F, R, N> {
     fn function() -> TypeId {
         typeid::of::<F>()
     }
@@ -80,8 +59,8 @@ fn without_generics(path: &str) -> String {
 impl Linker {
     /// `names` are those of the item and of its result. Stable Rust has no other way to tell a constructor.
     fn item(&mut self, identity: TypeId, names: [&str; 2], result: &Ty, arity: usize) -> Callee {
-        if let Some(marked) = GPU_FOR_FUNCTIONS.iter().find(|it| (it.identity)() == identity) {
-            return (marked.link)(self);
+        if let Some(link) = Registered::find_function(identity) {
+            return link(self);
         }
         let [path, made] = names.map(without_generics);
         // Only some versions of rustc mark a constructor, so the result's shape decides.
@@ -114,24 +93,19 @@ impl Linker {
     }
 
     fn constructor(&mut self, ty: &Ty, variant: &str, arity: usize) -> Callee {
-        let key = format!("{ty}::{variant}");
-        if !self.overloads.contains_key(&key) {
-            let (name, variant) = (self.unique_name(&format!("fn_{variant}")), quoted(variant));
-            self.add(|out| {
-                out.function(
-                    format_args!("GPU_FN {ty} {name}"),
-                    (0..arity).map(|k| format!("auto a{k}")),
-                    |out| {
-                        out.statement(format_args!("auto made = blank<{ty}, {variant}>()"));
-                        (0..arity)
-                            .for_each(|k| out.statement(format_args!("as<{variant}>(made)._{k} = a{k}")));
-                        out.returns("made");
-                    },
-                );
-            });
-            self.overloads.insert(key.clone(), name);
-        }
-        Callee::plain(self.overloads[&key].clone())
+        let write = |out: &mut Writer, name: &str| {
+            let variant = quoted(variant);
+            out.function(
+                format_args!("GPU_FN {ty} {name}"),
+                (0..arity).map(|k| format!("auto a{k}")),
+                |out| {
+                    out.statement(format_args!("auto made = blank<{ty}, {variant}>()"));
+                    (0..arity).for_each(|k| out.statement(format_args!("as<{variant}>(made)._{k} = a{k}")));
+                    out.returns("made");
+                },
+            );
+        };
+        Callee::plain(self.definitions.shared(format!("{ty}::{variant}"), &format!("fn_{variant}"), write))
     }
 
     /// Says what a path stands for that may name a method, in which case `twin` is that method's.
@@ -160,8 +134,7 @@ impl Linker {
             facilities: &[],
             template: call,
         };
-        // SAFETY: the text only passes its arguments on to the callee.
-        unsafe { self.define(text) };
+        self.add_function(text);
         let name = self.open.pop().expect("it was pushed above").name;
         format!("[](auto... arguments) {{ return {name}(arguments...); }}")
     }

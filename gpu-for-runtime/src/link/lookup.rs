@@ -13,6 +13,7 @@ use std::panic::{self, AssertUnwindSafe, Location};
 use std::{iter, ops};
 
 use super::{Linker, operators};
+use crate::contract::Instance;
 use crate::link::types::DeviceType;
 
 thread_local! {
@@ -73,15 +74,6 @@ pub const fn may_be<A, B>() -> bool {
 /// Whether the types are the same.
 pub fn is<A, B>() -> bool {
     typeid::of::<A>() == typeid::of::<B>()
-}
-
-/// Stands for a marked impl at parameters that meet its bounds.
-///
-/// # Safety
-/// `LINK` must be that of the impl which answers with it.
-pub unsafe trait Instance {
-    /// Its [`Marked::link`](super::Marked::link).
-    const LINK: fn(&mut Linker);
 }
 
 /// Autoref specialisation: `answer` does nothing for parameters that do not meet the bounds.

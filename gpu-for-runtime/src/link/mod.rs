@@ -3,14 +3,26 @@
 //! Each loop and each `#[gpu_fn]` has a `describe` function, which tells a [`Linker`] what its
 //! placeholders stand for and then hands over its text. Callees describe themselves on the way, so
 //! every definition comes before its first use.
+//!
+//! A macro sees no types, so device code is found by the first of these that can apply:
+//!
+//! | Mechanism | What it finds | Why nothing above does |
+//! |---|---|---|
+//! | Twins ([`Call`]) | a function or method that is called by name | |
+//! | Autoref specialisation ([`probe`]) | the impl behind an operator | An operator has no name to change. |
+//! | The [`registry`] | an impl for generic code, and a function that is a value | Only a bound or a type is known. |
+//! | A [`lookup`] | an impl with type parameters, for generic code | A `static` cannot list every instance. |
+//!
+//! What none of them finds must be an operation of the prelude, which is decided from the operands' [`Ty`]s.
+
+#![forbid(unsafe_code)]
 
 mod arguments;
-mod callee;
-pub mod captures;
 mod claims;
 mod cloning;
 mod comparison;
 mod constants;
+mod definitions;
 pub mod dispatchers;
 mod entry;
 mod event;
@@ -21,61 +33,55 @@ pub mod lookup;
 mod objects;
 pub mod operators;
 mod probe;
+mod registry;
 mod samples;
 mod scope;
 mod shown;
-mod slot;
 mod substitute;
 mod template;
-pub mod types;
 pub mod unmarked;
 mod user_type;
 pub mod variants;
 
 use std::any::{TypeId, type_name};
 use std::collections::{BTreeSet, HashMap, HashSet};
+use std::ops::{Deref, DerefMut};
 
-pub(crate) use callee::conjure;
-pub use callee::{
-    Call, Callee, Describe, FunctionSource, Method, ReadsSelf, Receiver, Receives, Source, WritesSelf,
-};
 pub use claims::{Assumption, Claim};
-pub use comparison::{Compared, HostComparisons, Selection, user_order};
+pub use comparison::{Compared, HostComparisons, user_order};
 use constants::Constant;
 pub(crate) use event::Describers;
 pub use event::panic_with;
 pub use indirection::{MutableForm, deref_levels, mutable_levels};
 pub use objects::{Empty, IfSized};
-pub use operators::{Marked, Registered};
 pub use probe::{Probe, levels as probe_levels};
+pub use registry::{GPU_FOR_REGISTRY, Registered};
 pub use samples::sample;
 pub use scope::{Variable, not_hidden};
-pub use slot::{Never, Slot, any, identify, never};
 pub use user_type::{Part, Shape, UserType, Variant, Visibility};
 
+use self::captures::{Binding, Linked};
+use self::definitions::Definitions;
+use self::dispatchers::Dispatchers;
 use self::indirection::Indirections;
-use self::substitute::{Filler, Replacement};
-use crate::cxx::writer::Writer;
-use crate::link::captures::{Binding, Linked};
-use crate::link::dispatchers::Dispatchers;
-use crate::link::types::{Comparison, DeviceType};
-use crate::model::{Event, Facility, Ty};
+use self::substitute::Replacement;
+use self::types::{Comparison, DeviceType};
+pub use crate::contract::{
+    Call, Callee, Describe, FunctionSource, Linker, Marked, Method, Never, OwnSource, ReadsSelf, Receiver,
+    Receives, Slot, Source, Trusted, WritesSelf, any, captures, identify, never, types,
+};
+use crate::model::{Facility, Ty};
 
-/// Function number `k` starts at this line times `k + 1`, so that a line tells which one failed.
-const LINES_PER_FUNCTION: u32 = 100_000;
-
-/// Collects the definitions that one loop needs.
-pub struct Linker {
-    definitions: Vec<Definition>,
-    /// The identifiers that those define.
-    names: HashSet<String>,
+/// The state of a [`Linker`] that is linking a loop. One that [performs an event](event) has none.
+pub struct Linking {
+    pub(crate) definitions: Definitions,
     /// What has been defined for each type and function.
     types: HashMap<TypeId, Ty>,
     functions: HashMap<TypeId, Callee>,
     /// The derived types.
     shapes: HashMap<Ty, Shape>,
-    /// The operators and comparisons that have a definition, by their C++ declaration, with any function behind them.
-    overloads: HashMap<String, String>,
+    /// The function of each marked method that has no C++ overload, by its name between its operands.
+    methods: HashMap<(Ty, String, Ty), String>,
     /// The functions that are being described, outermost first. The first is the loop.
     open: Vec<Frame>,
     /// The calls that lead to the innermost of them.
@@ -89,23 +95,27 @@ pub struct Linker {
     pub(crate) cloning: cloning::Cloning,
     /// The derived types that are ordered, each with the trait that orders it.
     orders: HashSet<(TypeId, Comparison)>,
-    pub(crate) dispatchers: Dispatchers,
+    dispatchers: Dispatchers,
     loops: bool,
     prints: bool,
     facilities: BTreeSet<Facility>,
     refusal: Option<String>,
-    /// Set when a `describe` function is run again, to perform an event.
-    event: Option<Event>,
 }
 
-enum Definition {
-    Finished(String),
-    /// It is filled in last, because a type that is met later can change how it reaches its places.
-    Function {
-        first_line: u32,
-        text: Text,
-        placeholders: HashMap<String, Replacement>,
-    },
+const IS_LINKING: &str = "a description returns before it links anything, if there is an event to perform";
+
+impl Deref for Linker {
+    type Target = Linking;
+
+    fn deref(&self) -> &Linking {
+        self.0.downcast_ref().expect(IS_LINKING)
+    }
+}
+
+impl DerefMut for Linker {
+    fn deref_mut(&mut self) -> &mut Linking {
+        self.0.downcast_mut().expect(IS_LINKING)
+    }
 }
 
 /// One function, as the macros wrote it.
@@ -145,16 +155,15 @@ struct Frame {
     next_argument: usize,
 }
 
-impl Linker {
+impl Linking {
     /// Not `Default`, through which any crate could make one.
     fn new() -> Self {
         Self {
-            definitions: Vec::new(),
-            names: HashSet::new(),
+            definitions: Definitions::default(),
             types: HashMap::new(),
             functions: HashMap::new(),
             shapes: HashMap::new(),
-            overloads: HashMap::new(),
+            methods: HashMap::new(),
             open: Vec::new(),
             calls: Vec::new(),
             describers: Vec::new(),
@@ -168,10 +177,26 @@ impl Linker {
             prints: false,
             facilities: BTreeSet::new(),
             refusal: None,
-            event: None,
         }
     }
+}
 
+impl<D: Describe, How: Receives, Signature> OwnSource for Method<D, How, Signature> {
+    type Receives = How;
+
+    fn link(linker: &mut Linker) -> Callee {
+        linker.function(Self::describer())
+    }
+}
+
+impl Trusted<'_> {
+    /// Adds the text of the function that is being described.
+    pub fn define(&mut self, text: Text) {
+        self.add_function(text);
+    }
+}
+
+impl Linker {
     /// Says what the next of `$T0`, `$T1` and so on stands for.
     pub fn ty<T: DeviceType + ?Sized>(&mut self, _: Slot<T>) {
         let name = T::cuda_type(self).to_string();
@@ -214,35 +239,18 @@ impl Linker {
         self.frame().by_parts = true;
     }
 
-    /// Adds the text of the function that is being described.
-    ///
-    /// # Safety
-    /// The text must be memory-safe C++ that does what the function does on the host.
-    pub unsafe fn define(&mut self, text: Text) {
+    fn add_function(&mut self, text: Text) {
         let Text { name, loops, prints, facilities, .. } = text;
         self.facilities.extend(facilities);
         (self.loops, self.prints) = (self.loops | loops, self.prints | prints);
-        let unique = self.unique_name(&format!("fn_{name}"));
+        let unique = self.definitions.unique_name(&format!("fn_{name}"));
         let frame = self.frame();
         frame.placeholders.insert(name.into(), Replacement::Text(unique.clone()));
         frame.name = unique;
         frame.open_ended |= loops || prints;
         let (placeholders, describe) = (std::mem::take(&mut frame.placeholders), frame.describe);
         self.describers.push(describe);
-        let first_line = self.describers.len() as u32 * LINES_PER_FUNCTION + 1;
-        self.definitions.push(Definition::Function { first_line, text, placeholders });
-    }
-
-    /// Every definition, in order.
-    fn text(&self) -> String {
-        let spell = |definition: &Definition| match definition {
-            Definition::Finished(text) => format!("\n{}\n", text.trim_end()),
-            Definition::Function { first_line, text, placeholders } => {
-                let filler = Filler { placeholders, module: text.module, indirections: &self.indirections };
-                format!("\n#line {first_line}\n{}\n", filler.fill(&template::parse(text.template.trim())))
-            }
-        };
-        self.indirections.declarations() + &self.definitions.iter().map(spell).collect::<String>()
+        self.definitions.add_function(text, placeholders);
     }
 
     /// Links a `#[gpu_fn]` or a function value, once for each instantiation of `describe`.
@@ -290,16 +298,16 @@ impl Linker {
         describe: D,
         before: impl FnOnce(&mut Self),
     ) -> Frame {
-        // SAFETY: `describe` shows that the type has a value.
-        self.open.push(Frame { describe: Some(|linker| unsafe { conjure::<D>()(linker) }), ..frame });
+        self.open.push(Frame { describe: Some(Self::pointer_to(describe)), ..frame });
         before(self);
         describe(self);
         self.open.pop().expect("it was pushed above")
     }
 
     fn reserve_arguments(&mut self, count: usize) -> usize {
-        self.arguments.resize(self.arguments.len() + count, None);
-        self.arguments.len() - count
+        let first = self.arguments.len();
+        self.arguments.resize(first + count, None);
+        first
     }
 
     /// Records the next capture of the function that is being described.
@@ -316,23 +324,6 @@ impl Linker {
 
     fn frame(&mut self) -> &mut Frame {
         self.open.last_mut().expect("a function is being described")
-    }
-
-    /// An identifier like `wanted` that nothing else has.
-    pub(crate) fn unique_name(&mut self, wanted: &str) -> String {
-        let base = wanted.replace(|c: char| !c.is_ascii_alphanumeric(), "_");
-        // The number sets it apart from the prelude's names, and from every macro.
-        let name = (1..)
-            .map(|k| format!("{base}_{k}_"))
-            .find(|name| !self.names.contains(name))
-            .expect("the numbers never end");
-        self.names.insert(name.clone());
-        name
-    }
-
-    /// Adds a definition.
-    pub(crate) fn add(&mut self, write: impl FnOnce(&mut Writer)) {
-        self.definitions.push(Definition::Finished(Writer::text(write)));
     }
 
     /// The form of `T`, which `define` makes the first time.

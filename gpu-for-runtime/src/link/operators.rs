@@ -1,123 +1,12 @@
 //! The user's own operators. Each becomes a C++ overload, so the text keeps its `a + b`.
 
-use std::any::{TypeId, type_name};
-use std::ops;
+use std::any::type_name;
 
 use super::lookup::{self, Answer};
-use super::{Callee, Describe, Linker};
-use crate::cxx::writer::Writer;
-use crate::link::types::{Comparison, DeviceType};
+use super::{Callee, Describe, Linker, Registered};
+pub use crate::contract::operators::*;
+use crate::link::types::DeviceType;
 use crate::model::Ty;
-
-/// One of std's operator traits, as a type.
-pub trait Operator: 'static {
-    /// The name of the trait.
-    const NAME: &'static str;
-    /// Set for the traits that std can derive.
-    const COMPARISON: Option<Comparison> = None;
-}
-
-/// The operator has an impl for these operands, which must be marked if one of them is the user's type.
-pub trait NeedsMark<L: ?Sized, R: ?Sized> {}
-
-/// An operator that needs no marked impl if its operands are primitives.
-pub trait OnPrimitives {}
-
-/// An impl that has `#[gpu_fn]`.
-///
-/// # Safety
-/// What it links must be the device code of this impl, and `BUILT_IN` must be true only of Rust's own.
-pub unsafe trait Marked<Op, R: ?Sized> {
-    /// Set for Rust's own operators, which need no mark.
-    const BUILT_IN: bool = false;
-
-    /// Readies the device to use it.
-    fn link(linker: &mut Linker) {
-        Self::link_methods(linker);
-    }
-    /// Passes each of its methods to [`Linker::operator`].
-    fn link_methods(linker: &mut Linker);
-    /// Describes one of them.
-    fn describe(method: &str, linker: &mut Linker);
-}
-
-/// A marked impl with no type parameters, for generic code to find by its operands.
-#[derive(Debug)]
-pub struct Registered {
-    operator: &'static str,
-    operands: [TypeId; 2],
-    link: fn(&mut Linker),
-}
-
-/// Every such impl in the program.
-#[linkme::distributed_slice]
-pub static GPU_FOR_OPERATORS: [Registered];
-
-impl Registered {
-    /// The impl of `Op<R>` for `L`.
-    pub const fn of<Op: Operator, L: Marked<Op, R> + ?Sized + 'static, R: ?Sized + 'static>() -> Self {
-        Self { operator: Op::NAME, operands: [TypeId::of::<L>(), TypeId::of::<R>()], link: L::link }
-    }
-
-    /// The [`Marked::link`] of the impl for these operands.
-    pub(crate) fn find(operator: &str, left: TypeId, right: TypeId) -> Option<fn(&mut Linker)> {
-        let found =
-            GPU_FOR_OPERATORS.iter().find(|it| it.operator == operator && it.operands == [left, right]);
-        found.map(|it| it.link)
-    }
-}
-
-macro_rules! markers {
-    ($($name:ident $(= $comparison:expr)?),*) => {$(
-        #[doc = concat!("`", stringify!($name), "`")]
-        #[derive(Debug)]
-        pub struct $name;
-
-        impl Operator for $name {
-            const NAME: &'static str = stringify!($name);
-            $(const COMPARISON: Option<Comparison> = Some($comparison);)?
-        }
-    )*};
-}
-
-macro_rules! arithmetic {
-    ($($name:ident $assign:ident $method:literal $symbol:literal,)*) => {
-        markers!($($name, $assign),*);
-        $(
-            impl OnPrimitives for $name {}
-            impl OnPrimitives for $assign {}
-            impl<L: ops::$name<R>, R> NeedsMark<L, R> for $name {}
-            impl<L: ops::$assign<R>, R> NeedsMark<L, R> for $assign {}
-        )*
-        const SYMBOLS: &[(&str, &str)] = &[$(($method, $symbol),)* ("ne", "!="), ("lt", "<"), ("le", "<="), ("gt", ">"), ("ge", ">=")];
-    };
-}
-
-arithmetic! {
-    Add AddAssign "add" "+",
-    Sub SubAssign "sub" "-",
-    Mul MulAssign "mul" "*",
-    Div DivAssign "div" "/",
-    Rem RemAssign "rem" "%",
-    BitAnd BitAndAssign "bitand" "&",
-    BitOr BitOrAssign "bitor" "|",
-    BitXor BitXorAssign "bitxor" "^",
-    Shl ShlAssign "shl" "<<",
-    Shr ShrAssign "shr" ">>",
-}
-markers!(Neg, Not, Index, IndexMut, Deref, DerefMut, From, TryFrom, Sum, Product);
-markers!(PartialEq = Comparison::PartialEq, PartialOrd = Comparison::PartialOrd, Ord = Comparison::Ord);
-
-// No primitive has a field, but a type that rustc has already refused passes for one.
-impl OnPrimitives for Deref {}
-impl OnPrimitives for Index {}
-impl OnPrimitives for Neg {}
-impl OnPrimitives for Not {}
-impl OnPrimitives for PartialEq {}
-impl OnPrimitives for PartialOrd {}
-impl<T: ops::Neg> NeedsMark<T, T> for Neg {}
-impl<T: ops::Not> NeedsMark<T, T> for Not {}
-impl<L: ops::Index<R> + ?Sized, R> NeedsMark<L, R> for Index {}
 
 impl Linker {
     /// Links one method of a marked impl for `L`, and the overload that calls it.
@@ -138,7 +27,7 @@ impl Linker {
             "eq" => (format!("bool equal{compared}"), on_both),
             "cmp" => (format!("Order order{compared}"), format!("Order({on_both}.tag)")),
             "partial_cmp" => {
-                return self.overload(format!("Order order{compared}"), |out| {
+                return self.definitions.overload(format!("Order order{compared}"), |out| {
                     out.statement(format_args!("auto found = {on_both}"));
                     out.returns("found.tag ? Order(found._0.tag) : unordered");
                 });
@@ -152,7 +41,7 @@ impl Linker {
                 (format!("auto clamp({left} a, {left} b, {left} c, int)"), format!("{function}(a, b, c)"))
             }
             _ if symbol.is_empty() => {
-                return drop(self.overloads.insert(format!("{left} {method} {right}"), function));
+                return drop(self.methods.insert((left, method.into(), right), function));
             }
             _ if method.ends_with("_assign") => (
                 format!("void operator{symbol}=({left}& a, {right} b)"),
@@ -160,24 +49,16 @@ impl Linker {
             ),
             _ => (format!("auto operator{symbol}({left} a, {right} b)"), format!("{function}(a, b)")),
         };
-        self.overload(declaration, |out| out.returns(value));
+        self.definitions.overload(declaration, |out| out.returns(value));
         if by_parts {
             let marker = format!("void updates_by_parts(Symbol<'{}'>, {left}&, {right})", &symbol[..1]);
-            self.overload(marker, |_| {});
-        }
-    }
-
-    /// Defines an overload, unless it has been.
-    pub(crate) fn overload(&mut self, declaration: String, body: impl FnOnce(&mut Writer)) {
-        if !self.overloads.contains_key(&declaration) {
-            self.add(|out| out.block(format_args!("GPU_FN {declaration}"), body));
-            self.overloads.insert(declaration, String::new());
+            self.definitions.overload(marker, |_| {});
         }
     }
 
     /// The function of a method that has no overload, once its impl has been linked.
     pub(super) fn linked_method(&self, left: &Ty, method: &str, right: &Ty) -> Option<String> {
-        self.overloads.get(&format!("{left} {method} {right}")).cloned()
+        self.methods.get(&(left.clone(), method.into(), right.clone())).cloned()
     }
 
     /// Links the marked impl of `Op<R>` for `L`, and says whether there is one. Only `invoke` can find
@@ -186,7 +67,7 @@ impl Linker {
         &mut self,
         invoke: fn() -> Option<()>,
     ) -> bool {
-        let registered = Registered::find(Op::NAME, typeid::of::<L>(), typeid::of::<R>());
+        let registered = Registered::find_impl(Op::NAME, typeid::of::<L>(), typeid::of::<R>());
         let answer = registered.map(|link| Answer(Some(link))).or_else(|| lookup::ask(|| _ = invoke()));
         answer.map(|answer| self.link_answer::<L, R>(Op::NAME, answer)).is_some()
     }

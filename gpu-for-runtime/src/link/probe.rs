@@ -7,8 +7,8 @@ use std::marker::PhantomData;
 use std::ops::Deref;
 
 use super::lookup::{Compares, Invoke};
-use super::operators::{self, Index, Marked, NeedsMark, OnPrimitives, Operator, Registered};
-use super::{Linker, Slot, UserType};
+use super::operators::{self, Index, NeedsMark, Operator};
+use super::{Linker, Marked, Registered, Slot, UserType};
 use crate::link::types::DeviceType;
 use crate::model::{Primitive, Ty};
 
@@ -20,25 +20,6 @@ impl<Op, L: ?Sized, R: ?Sized> Probe<Op, L, R> {
     pub fn new(_: Op, _: Slot<L>, _: Slot<R>) -> Self {
         Self(PhantomData)
     }
-}
-
-/// A primitive, or a reference to one.
-pub trait Builtin {}
-
-macro_rules! builtins {
-    ($($primitive:ty),*) => {$(impl Builtin for $primitive {})*};
-}
-builtins!(i8, i16, i32, i64, i128, isize, u8, u16, u32, u64, u128, usize, f32, f64, bool, char);
-
-impl<T: Builtin> Builtin for &T {}
-
-// rustc picks the first level while an operand is still an unknown number, so numbers must pass it.
-// SAFETY: operators on primitives are Rust's own.
-unsafe impl<Op: OnPrimitives, L: Builtin, R: Builtin> Marked<Op, R> for L {
-    const BUILT_IN: bool = true;
-
-    fn link_methods(_: &mut Linker) {}
-    fn describe(_: &str, _: &mut Linker) {}
 }
 
 /// What no impl has, so that asking for it is an error with this message.
@@ -150,7 +131,7 @@ fn by_types<Op: Operator, L: DeviceType + ?Sized, R: DeviceType + ?Sized>(
     }
     let mut indexed = (Op::NAME == Index::NAME).then(L::referent);
     while let Some(id) = indexed {
-        if let Some(link) = Registered::find(Index::NAME, id, typeid::of::<R>()) {
+        if let Some(link) = Registered::find_impl(Index::NAME, id, typeid::of::<R>()) {
             link(linker);
             return false;
         }

@@ -1,17 +1,4 @@
-//! Blocks of a body that declare or import items.
-
-use super::{Describe, Linker, Slot, conjure};
-
-impl Linker {
-    /// Runs the closure that describes what the code of one such block names.
-    ///
-    /// # Safety
-    /// The type `D` must have a value.
-    pub unsafe fn scope<D: Describe>(&mut self, _: Slot<D>) {
-        // SAFETY: the caller's promise.
-        unsafe { conjure::<D>()(self) }
-    }
-}
+//! Checks that an import in a block of a body hides no variable.
 
 /// Stands for a variable, in a check that no import hides it.
 #[derive(Debug)]

@@ -2,7 +2,7 @@
 
 use std::any::TypeId;
 
-use super::{Call, Callee, FunctionSource, Linker, ReadsSelf, Source, never};
+use super::{Call, Callee, FunctionSource, Linker, OwnSource, ReadsSelf, never};
 
 /// What no type has.
 #[diagnostic::on_unimplemented(
@@ -12,20 +12,18 @@ use super::{Call, Callee, FunctionSource, Linker, ReadsSelf, Source, never};
 )]
 pub trait HasGpuFn<R> {}
 
-/// The source of such a call.
+/// The source of such a call, which never compiles.
 #[derive(Debug)]
 pub struct Unmarked;
 
-// SAFETY: no call of it compiles.
-unsafe impl Source for Unmarked {
+impl OwnSource for Unmarked {
     type Receives = ReadsSelf;
     fn link(_: &mut Linker) -> Callee {
         never()
     }
 }
 
-// SAFETY: no call of it compiles.
-unsafe impl<F> FunctionSource<F> for Unmarked {
+impl<F> FunctionSource<F> for Unmarked {
     fn function() -> TypeId {
         never()
     }

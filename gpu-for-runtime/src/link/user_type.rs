@@ -9,9 +9,8 @@ use crate::model::Ty;
 
 /// A type with `#[derive(GpuType)]`.
 ///
-/// # Safety
-/// `SHAPE` must list the fields of `Self`, with names that are valid in C++.
-pub unsafe trait UserType: GpuType {
+/// It is trusted, but needs no `unsafe`: only the author of an `unsafe impl GpuType` can implement it.
+pub trait UserType: GpuType {
     /// Its fields.
     const SHAPE: Shape;
 
@@ -118,8 +117,8 @@ impl Linker {
         };
         let fields: Vec<Vec<String>> =
             shape.variants.iter().map(|it| it.fields.iter().map(&mut declare).collect()).collect();
-        let name = self.unique_name(shape.name);
-        self.add(|out| {
+        let name = self.definitions.unique_name(shape.name);
+        self.definitions.add(|out| {
             out.definition(format_args!("struct alignas({align}) {name}"), |out| {
                 match shape.is_enum {
                     true => write_enum(out, shape.variants, &fields),

@@ -1,13 +1,13 @@
 //! Which variant a path names. An import can give a variant any name, so the host tries samples.
 //!
-//! An expansion calls these methods on a [`Slot`]. rustc takes an inherent one if there is one, then
+//! This is autoref specialisation on a [`Slot`]. rustc takes an inherent method if there is one, then
 //! that of [`Derived`], and for any other type that of [`Other`].
 
 use std::cmp::Ordering;
 use std::mem::discriminant;
 
 use super::substitute::Replacement;
-use super::{Linker, Slot, UserType};
+use super::{Slot, Trusted, UserType};
 use crate::link::types::decode;
 
 /// The name of a variant, as a C++ string literal.
@@ -18,12 +18,9 @@ pub mod levels {
     pub use super::{Derived as _, Other as _};
 }
 
-impl Linker {
+impl Trusted<'_> {
     /// Says what the placeholder of a variant stands for.
-    ///
-    /// # Safety
-    /// `name` must be a C++ string literal.
-    pub unsafe fn variant(&mut self, placeholder: &str, name: Name) {
+    pub fn variant(&mut self, placeholder: &str, name: Name) {
         self.frame().placeholders.insert(placeholder.into(), Replacement::Text(name.into()));
     }
 }

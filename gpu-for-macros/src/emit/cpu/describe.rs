@@ -23,6 +23,13 @@ impl Description<'_> {
         hidden("__linker")
     }
 
+    /// The linker, with the methods that take C++ and claims on trust.
+    pub fn trusted() -> TokenStream {
+        let linker = Self::linker();
+        // SAFETY: the text, the summary and the slots all come from the same tree as the CPU's code.
+        quote!((unsafe { #linker.trusted() }))
+    }
+
     /// `extra` runs once the constants are known, and before the text is added.
     pub fn statements(&self, extra: &TokenStream) -> TokenStream {
         let (CpuWriter { unit, rt, .. }, linker, text) = (self.host, Self::linker(), self.text);
@@ -32,7 +39,7 @@ impl Description<'_> {
             let linker = located(linker.clone(), span);
             quote_spanned!(span=> (#linker).ty(#slot);)
         });
-        let scopes = unit.scopes.iter().map(|scope| slot_name(scope.slot));
+        let (trusted, scopes) = (Self::trusted(), unit.scopes.iter().map(|scope| slot_name(scope.slot)));
         let probes = unit.probes.iter().map(|&Probe { operator, left, right, span, .. }| {
             let (operator, left, right) = (format_ident!("{operator}"), slot_name(left), slot_name(right));
             quote_spanned!(span=> (&&&&&&#rt::link::Probe::new(#rt::link::operators::#operator, #left, #right)).link_operator(#linker);)
@@ -55,8 +62,7 @@ impl Description<'_> {
             (self.named_in(None), &text.name, &text.literal, unit.loops, unit.prints);
         quote! {
             #levels
-            // SAFETY: each is tied to a closure that captures only slots, and so has a value.
-            #(unsafe { #linker.scope(#scopes) };)*
+            #(#trusted.scope(#scopes);)*
             #named
             #(#checks;)*
             #(#types)*
@@ -64,17 +70,14 @@ impl Description<'_> {
             #(#operations)*
             #(#residuals)*
             #extra
-            // SAFETY: the text was written from the same tree as the host's code.
-            unsafe {
-                #linker.define(#rt::link::Text {
-                    name: #name,
-                    module: ::core::module_path!(),
-                    loops: #loops,
-                    prints: #prints,
-                    facilities: &[#(#rt::link::Facility::#facilities),*],
-                    template: #literal,
-                })
-            };
+            #trusted.define(#rt::link::Text {
+                name: #name,
+                module: ::core::module_path!(),
+                loops: #loops,
+                prints: #prints,
+                facilities: &[#(#rt::link::Facility::#facilities),*],
+                template: #literal,
+            });
         }
     }
 
@@ -86,6 +89,7 @@ impl Description<'_> {
     /// The messages, constants and calls of one scope, whose paths mean something only there.
     fn named_in(&self, scope: Option<ScopeId>) -> TokenStream {
         let (unit, linker, text) = (self.host.unit, Self::linker(), self.text);
+        let trusted = Self::trusted();
         let constants = unit
             .constants
             .iter()
@@ -101,12 +105,8 @@ impl Description<'_> {
                         quote_spanned!(*span=> (#linker).associated_value(#name, #value, #twin, #borrowed);)
                     }
                     None if *in_pattern => {
-                        let (given, variant) = (located(hidden("__value"), *span), hidden("__variant"));
-                        let arguments = quote_spanned!(*span=> (#value, (#slot).unit_variant(&(#tokens))));
-                        let call =
-                            quote_spanned!(*span=> (#linker).pattern_constant(#name, #given, #variant));
-                        // SAFETY: `unit_variant` gives a string literal.
-                        quote!(match #arguments { (#given, #variant) => unsafe { #call } };)
+                        let variant = quote_spanned!(*span=> (#slot).unit_variant(&(#tokens)));
+                        quote_spanned!(*span=> #trusted.pattern_constant(#name, #value, #variant);)
                     }
                     None => quote_spanned!(*span=> (#linker).named_constant(#name, #value, #borrowed);),
                 }
@@ -133,9 +133,7 @@ impl Description<'_> {
             let (slot, spelt, sample) = (slot_name(*slot), quoted(name), hidden("__sample"));
             let tie = self.host.tie_shape(&quote!(#path { .. }), &slot);
             let matches = quote!(|#sample| { #[allow(unreachable_patterns)] match #sample { #path { .. } => true, _ => false } });
-            let found = hidden("__variant");
-            // SAFETY: `variant_where` gives a string literal.
-            quote!(#tie match #slot.variant_where(#spelt, #matches) { #found => unsafe { #linker.variant(#placeholder, #found) } };)
+            quote!(#tie #trusted.variant(#placeholder, #slot.variant_where(#spelt, #matches));)
         });
         let (rt, has_paths) =
             (self.host.rt, !unit.variants.is_empty() || unit.constants.iter().any(|it| it.in_pattern));

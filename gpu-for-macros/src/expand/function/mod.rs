@@ -186,11 +186,12 @@ fn register(
 ) -> Option<TokenStream> {
     (generics.params.len() == generics.lifetimes().count()).then(|| {
         quote! {
-            #[#rt::link::linkme::distributed_slice(#rt::link::items::GPU_FOR_FUNCTIONS)]
+            #[#rt::link::linkme::distributed_slice(#rt::link::GPU_FOR_REGISTRY)]
             #[linkme(crate = #rt::link::linkme)]
-            static __REGISTERED: #rt::link::items::MarkedFunction =
+            static __REGISTERED: #rt::link::Registered = #rt::link::Registered::function(
                 // SAFETY: both were written from one function.
-                unsafe { #rt::link::items::MarkedFunction::new(|| #rt::link::identify(&#function), #link) };
+                unsafe { #rt::link::MarkedFunction::new(|| #rt::link::identify(&#function), #link) },
+            );
         }
     })
 }
@@ -252,14 +253,14 @@ fn free_function(rt: &TokenStream, item: &mut ItemFn, errors: &mut Errors) -> To
                     #rt::link::Call::new(#call)
                 }
             }
-            // SAFETY of both: the code was written from the body of the function that is named.
+            // SAFETY: the code was written from the body of the function that is named.
             unsafe impl #parameters #rt::link::Source for __Instance #arguments #bounds {
                 type Receives = #rt::link::ReadsSelf;
                 fn link(#linker: &mut #rt::link::Linker) -> #rt::link::Callee {
                     #linker.function(|#linker| #statements)
                 }
             }
-            unsafe impl #with_item #rt::link::FunctionSource<__Item> for __Instance #arguments #bounds {
+            impl #with_item #rt::link::FunctionSource<__Item> for __Instance #arguments #bounds {
                 fn function() -> ::core::any::TypeId {
                     let __function = #name #declared;
                     // The call settles any `impl Trait` parameters, which a path cannot name.

@@ -86,7 +86,7 @@ pub fn expand(rt: &TokenStream, item: &ItemImpl, path: &syn::Path, errors: &mut 
         types.iter_mut().for_each(|ty| MakeStatic.visit_type_mut(ty));
         let [left, right] = types;
         quote! {
-            #[#rt::link::linkme::distributed_slice(#rt::link::operators::GPU_FOR_OPERATORS)]
+            #[#rt::link::linkme::distributed_slice(#rt::link::GPU_FOR_REGISTRY)]
             #[linkme(crate = #rt::link::linkme)]
             static __REGISTERED: #rt::link::Registered = #rt::link::Registered::of::<#rt::link::operators::#operator, #left, #right>();
         }

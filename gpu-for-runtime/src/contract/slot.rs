@@ -3,7 +3,8 @@
 use std::any::TypeId;
 use std::marker::PhantomData;
 
-use super::callee::{Call, LeavesCapture, Source};
+use super::Source;
+use super::callee::{Call, LeavesCapture};
 
 /// Names a type that rustc will infer. It has no size, and no effect when the code runs.
 pub struct Slot<T: ?Sized>(PhantomData<fn(&T) -> &T>);

@@ -1,6 +1,7 @@
 //! Writing and reading the device's form of a value, field by field.
 
-use super::{GpuType, Layout};
+use super::GpuType;
+use crate::model::Layout;
 
 /// Writes the fields of one value, each at the next offset that suits its alignment.
 #[derive(Debug)]
@@ -51,7 +52,7 @@ impl Encoder<'_> {
         encode(value, &mut self.bytes[advance(&mut self.at, T::LAYOUT)..]);
     }
 
-    /// Writes the next field of a derived struct. See [`Field::member`](super::Field::member).
+    /// Writes the next field of a derived struct. See [`Field::member`](crate::model::Field::member).
     #[inline]
     pub fn member<T: GpuType>(&mut self, value: &T) {
         if !T::IS_PHANTOM {

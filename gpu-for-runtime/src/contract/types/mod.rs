@@ -1,43 +1,20 @@
 //! The values that can live on the device, and how they get there.
 
 mod codec;
-mod compound;
 mod element;
-mod phantom;
-mod primitive;
+mod impls;
 
 use std::cmp::Ordering;
 
 pub use codec::{Decoder, Encoder, decode, encode, no_value};
-pub use compound::{copy_field_relaxed, in_order};
-pub use primitive::copy_scalar_relaxed;
+#[cfg(feature = "half")]
+pub(crate) use impls::scalar_types;
+pub use impls::{copy_field_relaxed, copy_scalar_relaxed};
+pub(crate) use impls::{prelude_types, struct_types};
 
-use crate::link::captures::Linked;
-use crate::link::{Linker, Selection};
-use crate::model::{Element, Field, Layout, Ty};
-
-/// Implements [`DeviceType`] for types that the prelude defines. The parameters that a row lists after `where`
-/// stand for their own [`Ty`]s in its expression, and the type's comparisons are theirs.
-macro_rules! prelude_types {
-    ($([$($generics:tt)*] $host:ty $(where $($part:ident),+)? => $ty:expr;)*) => {$(
-        #[diagnostic::do_not_recommend]
-        #[allow(non_snake_case, unused_variables)]
-        // SAFETY: the prelude defines this C++ type to match.
-        unsafe impl<$($generics)*> $crate::link::types::DeviceType for $host
-        where
-            $($($part: $crate::link::types::DeviceType),+)?
-        {
-            fn cuda_type(linker: &mut $crate::link::Linker) -> $crate::model::Ty {
-                $($(let $part = <$part as $crate::link::types::DeviceType>::cuda_type(linker);)+)?
-                $ty
-            }
-            fn link_comparison(linker: &mut $crate::link::Linker, how: $crate::link::types::Comparison) {
-                $($(<$part as $crate::link::types::DeviceType>::link_comparison(linker, how);)+)?
-            }
-        }
-    )*};
-}
-pub(crate) use prelude_types;
+use super::Linker;
+use super::captures::Linked;
+use crate::model::{Element, Layout, Ty};
 
 /// A value that can live on the device: in an array, as a capture, or as a local of a loop.
 ///
@@ -159,3 +136,27 @@ pub enum Comparison {
 
 /// A comparison on the host. For `PartialEq`, any answer but "equal" means "not equal".
 pub type Compare<'a, T> = &'a dyn Fn(&T, &T) -> Option<Ordering>;
+
+/// The first of these that is not "equal".
+pub fn in_order(orders: impl IntoIterator<Item = Option<Ordering>>) -> Option<Ordering> {
+    orders.into_iter().find(|&order| order != Some(Ordering::Equal)).unwrap_or(Some(Ordering::Equal))
+}
+
+/// A type's `Ord`, as `min`, `max` and `clamp` use it.
+#[derive(Debug)]
+pub struct Selection<T> {
+    pub(crate) total: fn(&T, &T) -> Option<Ordering>,
+    pub(crate) less: fn(&T, &T) -> bool,
+    pub(crate) min: fn(T, T) -> T,
+    pub(crate) max: fn(T, T) -> T,
+    pub(crate) clamp: fn(T, T, T) -> T,
+}
+
+/// What a static `LazyLock` may hold. On the device every pointer on the way is a reference.
+pub trait Lazy {
+    /// The type that stands for the `LazyLock`.
+    type OnDevice: DeviceType;
+
+    /// A C++ expression of that type.
+    fn spell_lazy(&self, linker: &mut Linker) -> String;
+}

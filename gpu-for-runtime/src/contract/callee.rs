@@ -7,8 +7,7 @@
 
 use std::marker::PhantomData;
 
-use super::Linker;
-use super::hiding::Signed;
+use super::{Linker, Source};
 use crate::model::Ty;
 
 /// The result `R` of a call whose device code is `S`.
@@ -31,24 +30,9 @@ impl<S, R> Call<S, R> {
     }
 }
 
-/// One instantiation of one function. It is a marker type, of which no value is ever made.
-///
-/// # Safety
-/// The callee must be memory-safe on the device, and its flags true of the function on the host.
-pub unsafe trait Source {
-    /// [`ReadsSelf`] or [`WritesSelf`].
-    type Receives: Receives;
-
-    /// Gives the linker whatever the call needs, and says how to write it.
-    fn link(linker: &mut Linker) -> Callee;
-}
-
 /// The source of a free function, which a path can name in two namespaces that may disagree.
 /// `F` is the function that the path names, and this impl lets rustc infer its generics.
-///
-/// # Safety
-/// `function` must name the function whose device code this is.
-pub unsafe trait FunctionSource<F>: Source {
+pub trait FunctionSource<F>: Source {
     /// The `typeid` of the function that this source belongs to.
     fn function() -> std::any::TypeId;
 }
@@ -138,13 +122,9 @@ pub trait Describe: Fn(&mut Linker) + Copy {}
 
 impl<F: Fn(&mut Linker) + Copy> Describe for F {}
 
-/// The source of a method that `D` describes. A trait's has a [`Signed::Signature`].
+/// The source of a method that `D` describes. A trait's method has its `Signature` too.
 #[derive(Debug)]
 pub struct Method<D, Receives, Signature = ()>(PhantomData<(D, Receives, Signature)>);
-
-impl<D, Receives, Signature> Signed for Method<D, Receives, Signature> {
-    type Signature = Signature;
-}
 
 impl<D: Describe, Receives, Signature, R> Call<Method<D, Receives, Signature>, R> {
     /// Wraps the host's result.
@@ -152,24 +132,4 @@ impl<D: Describe, Receives, Signature, R> Call<Method<D, Receives, Signature>, R
     pub fn of_method(_describe: D, result: R) -> Self {
         Self::new(result)
     }
-}
-
-// SAFETY: `D` gives its code to the unsafe `Linker::define`.
-unsafe impl<D: Describe, How: Receives, Signature> Source for Method<D, How, Signature> {
-    type Receives = How;
-
-    fn link(linker: &mut Linker) -> Callee {
-        // SAFETY: a `Method` is named only by a twin, which passes a `D` to `Call::of_method`.
-        linker.function(unsafe { conjure::<D>() })
-    }
-}
-
-/// The one value of a function item, or of a closure that holds no data.
-///
-/// # Safety
-/// The type must have a value.
-pub(crate) unsafe fn conjure<F: Copy>() -> F {
-    const { assert!(size_of::<F>() == 0) };
-    // SAFETY: a type with a value and no bytes has no other.
-    unsafe { std::mem::zeroed() }
 }

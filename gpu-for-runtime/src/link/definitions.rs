@@ -1,0 +1,95 @@
+//! The C++ definitions that a loop needs, in order, and their names.
+
+use std::collections::{HashMap, HashSet};
+
+use super::indirection::Indirections;
+use super::substitute::{Filler, Replacement};
+use super::{Text, template};
+use crate::cxx::writer::Writer;
+
+/// Function number `k` starts at this line times `k + 1`, so that a line tells which one failed.
+pub(super) const LINES_PER_FUNCTION: u32 = 100_000;
+
+/// A translation unit that is being written.
+#[derive(Default)]
+pub(crate) struct Definitions {
+    list: Vec<Definition>,
+    names: HashSet<String>,
+    /// The declarations of the overloads.
+    declared: HashSet<String>,
+    /// The name of each [shared](Self::shared) definition, by its key.
+    shared: HashMap<String, String>,
+}
+
+enum Definition {
+    Finished(String),
+    /// It is filled in last, because a type that is met later can change how it reaches its places.
+    Function {
+        text: Text,
+        placeholders: HashMap<String, Replacement>,
+    },
+}
+
+impl Definitions {
+    /// An identifier like `wanted` that nothing else has.
+    pub(super) fn unique_name(&mut self, wanted: &str) -> String {
+        let base = wanted.replace(|c: char| !c.is_ascii_alphanumeric(), "_");
+        // The number sets it apart from the prelude's names, and from every macro.
+        let name = (1..)
+            .map(|k| format!("{base}_{k}_"))
+            .find(|name| !self.names.contains(name))
+            .expect("the numbers never end");
+        self.names.insert(name.clone());
+        name
+    }
+
+    pub(super) fn add(&mut self, write: impl FnOnce(&mut Writer)) {
+        self.list.push(Definition::Finished(Writer::text(write)));
+    }
+
+    pub(super) fn add_function(&mut self, text: Text, placeholders: HashMap<String, Replacement>) {
+        self.list.push(Definition::Function { text, placeholders });
+    }
+
+    /// Records the declaration of an overload, and says whether this is the first time.
+    pub(super) fn is_new(&mut self, declaration: &str) -> bool {
+        self.declared.insert(declaration.into())
+    }
+
+    /// Defines an overload, unless it has been.
+    pub fn overload(&mut self, declaration: String, body: impl FnOnce(&mut Writer)) {
+        if self.is_new(&declaration) {
+            self.add(|out| out.block(format_args!("GPU_FN {declaration}"), body));
+        }
+    }
+
+    /// The name of the one definition with this key. The first time, `write` defines a name like `wanted`.
+    pub(super) fn shared(
+        &mut self,
+        key: String,
+        wanted: &str,
+        write: impl FnOnce(&mut Writer, &str),
+    ) -> String {
+        if let Some(name) = self.shared.get(&key) {
+            return name.clone();
+        }
+        let name = self.unique_name(wanted);
+        self.add(|out| write(out, &name));
+        self.shared.insert(key, name.clone());
+        name
+    }
+
+    /// All of them, with their holes filled in.
+    pub(super) fn text(&self, indirections: &Indirections) -> String {
+        let mut first_line = 1;
+        let spell = |definition: &Definition| match definition {
+            Definition::Finished(text) => format!("\n{}\n", text.trim_end()),
+            Definition::Function { text, placeholders } => {
+                first_line += LINES_PER_FUNCTION;
+                let filler = Filler { placeholders, module: text.module, indirections };
+                format!("\n#line {first_line}\n{}\n", filler.fill(&template::parse(text.template.trim())))
+            }
+        };
+        indirections.declarations() + &self.list.iter().map(spell).collect::<String>()
+    }
+}
