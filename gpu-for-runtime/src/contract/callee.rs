@@ -45,9 +45,9 @@ pub struct ReadsSelf;
 #[derive(Debug)]
 pub struct WritesSelf;
 
-/// [`ReadsSelf`] or [`WritesSelf`].
+/// How a function takes `self`: [`ReadsSelf`] or [`WritesSelf`].
 pub trait Receives {
-    /// Which.
+    /// Whether it takes `&mut self`.
     const WRITES: bool;
 }
 
@@ -106,7 +106,7 @@ impl Callee {
     }
 }
 
-/// [`ReadsSelf`].
+/// Met only by [`ReadsSelf`], so that a hidden write to a capture is an error with this message.
 #[diagnostic::on_unimplemented(
     message = "this method changes something that the loop captures, so the write must show in the loop",
     label = "takes `&mut self`",

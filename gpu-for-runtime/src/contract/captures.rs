@@ -63,7 +63,8 @@ impl Binding {
     }
 }
 
-/// The `How` of a [`GpuType`].
+/// Marks the impls for a [`GpuType`](super::types::GpuType). Several traits take such a marker as their
+/// parameter `How`, only so that their blanket impls do not overlap. rustc infers it.
 #[derive(Debug)]
 pub struct ByValue;
 /// The `How` of an array.

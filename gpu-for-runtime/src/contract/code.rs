@@ -113,6 +113,12 @@ impl Linker {
     pub unsafe fn trusted(&mut self) -> Trusted<'_> {
         Trusted(self)
     }
+
+    /// A description as a plain function, which can be kept.
+    pub(crate) fn pointer_to<D: Describe>(_: D) -> fn(&mut Self) {
+        // SAFETY: the argument shows that the type is inhabited.
+        |linker| unsafe { conjure::<D>()(linker) }
+    }
 }
 
 impl Trusted<'_> {
@@ -145,20 +151,12 @@ impl<D: Describe, How, Signature> Method<D, How, Signature> {
     }
 }
 
-impl Linker {
-    /// A description as a plain function, which can be kept.
-    pub(crate) fn pointer_to<D: Describe>(_: D) -> fn(&mut Self) {
-        // SAFETY: the argument shows that the type has a value.
-        |linker| unsafe { conjure::<D>()(linker) }
-    }
-}
-
 /// The one value of a function item, or of a closure that holds no data.
 ///
 /// # Safety
-/// The type must have a value.
+/// The type must be inhabited.
 pub(crate) unsafe fn conjure<F: Copy>() -> F {
     const { assert!(size_of::<F>() == 0) };
-    // SAFETY: a type with a value and no bytes has no other.
+    // SAFETY: the type is inhabited and has no bytes, so there is no invalid value to make.
     unsafe { std::mem::zeroed() }
 }

@@ -1,5 +1,5 @@
-//! What expansions and the runtime promise each other: the `unsafe` traits by which a type or a function gives
-//! its device code, and their impls for Rust's own. All that `link` must take on trust is here.
+//! What expansions and the runtime promise each other: the traits by which a type or a function gives its device
+//! code, and their impls for Rust's own. Every promise that `link` takes on trust is made through this layer.
 
 mod callee;
 pub mod captures;

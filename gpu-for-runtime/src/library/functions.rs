@@ -1,4 +1,5 @@
-//! Free functions of std. A call of a path that ends in `NAME` falls back on `NAME::callee` here.
+//! Free functions of std. If a called path ends in `NAME` and has no twin of its own, the macros use
+//! `NAME::callee` from here.
 
 use std::any::{TypeId, type_name};
 use std::cmp::Ordering;

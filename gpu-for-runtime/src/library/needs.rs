@@ -11,7 +11,7 @@ use crate::link::{Callee, Linker};
 
 /// One such need. A pair has both.
 pub trait Needs {
-    /// Meets it.
+    /// Links what is needed, and adjusts the call.
     fn link(linker: &mut Linker, callee: &mut Callee);
 }
 

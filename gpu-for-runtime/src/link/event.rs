@@ -86,7 +86,8 @@ pub fn panic_with(message: &'static str) -> ! {
     std::panic::panic_any(message)
 }
 
-/// Rust's payload is a `&'static str` where a message is fixed. Those are few, so they can be kept.
+/// Panics with the payload that Rust would give: a `&'static str` for a fixed message. Those are few, so each is leaked
+/// once.
 #[track_caller]
 fn raise(message: &str) -> ! {
     static FIXED: LazyLock<Mutex<HashSet<&'static str>>> = LazyLock::new(Mutex::default);

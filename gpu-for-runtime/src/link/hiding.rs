@@ -114,7 +114,7 @@ fn without_nan<T: GpuType>(value: &T) -> Option<Vec<u8>> {
     value.device_order(value, crate::link::types::Comparison::PartialEq).map(|_| bits(value))
 }
 
-/// Takes the same calls as a [`Comparer`], made on an `S` that has methods of their names.
+/// Replaces a [`Comparer`] where nothing can hide the method. `S` is a stub on which the same calls compile.
 #[derive(Debug)]
 pub struct Unneeded<S>(PhantomData<S>);
 

@@ -12,7 +12,7 @@ use crate::cxx::writer::{Writer, call, quoted};
 use crate::link::types::{DeviceType, GpuType};
 use crate::model::Ty;
 
-/// What the linker has met so far.
+/// The impls of those traits that the linker has met so far.
 #[derive(Default)]
 pub(super) struct Indirections {
     /// Whether there is any.
@@ -173,7 +173,7 @@ pub mod deref_levels {
     impl<T> NoDeref for Slot<T> {}
 }
 
-/// Looks for the mutable form of the impl of `Op<R>` for `L`.
+/// Looks for the mutable form of the impl of `Op<R>` for `L`, by autoref specialisation.
 #[derive(Debug)]
 pub struct MutableForm<Op, L: ?Sized, R: ?Sized>(PhantomData<(Op, *const L, *const R)>);
 

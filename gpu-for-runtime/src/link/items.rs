@@ -140,7 +140,7 @@ impl Linker {
     }
 }
 
-/// The twin of what is no marked method.
+/// Stands for the twin of an associated item that is not a marked method.
 #[derive(Debug)]
 pub struct NoTwin;
 

@@ -35,7 +35,7 @@ pub(super) fn ask(call: impl FnOnce()) -> Option<Answer> {
     outcome.err()?.downcast().ok().map(|answer| *answer)
 }
 
-/// Whether the caller's caller is a lookup.
+/// Whether a lookup called the `#[track_caller]` method that calls this.
 #[inline(always)]
 #[track_caller]
 pub fn is_asked() -> bool {
@@ -54,13 +54,13 @@ fn answer(link: Option<fn(&mut Linker)>) -> ! {
     panic::resume_unwind(Box::new(Answer(link)))
 }
 
-/// The same, where no [`Instance`] has its parameters.
+/// Ends the call of a marked impl whose type parameters match no [`Instance`], and so have no device code.
 #[cold]
 pub fn answer_without_code() -> ! {
     answer(None)
 }
 
-/// Runs the body of a marked impl's method.
+/// Runs the body of a marked impl's method. In a closure, its panics keep their own lines.
 #[inline(always)]
 pub fn run<R>(body: impl FnOnce() -> R) -> R {
     body()

@@ -10,7 +10,7 @@ impl Linker {
     }
 }
 
-/// Spells a type in a way that holds only if it has a size.
+/// Names `T` through a projection that exists only if `T` is `Sized`.
 pub trait IfSized<T: ?Sized> {
     /// `T`
     type Same;
@@ -20,7 +20,7 @@ impl<T> IfSized<T> for () {
     type Same = T;
 }
 
-/// A slice.
+/// A slice type.
 pub trait Empty {
     /// One with no elements.
     fn empty<'a>() -> &'a Self;

@@ -22,7 +22,7 @@ impl<Op, L: ?Sized, R: ?Sized> Probe<Op, L, R> {
     }
 }
 
-/// What no impl has, so that asking for it is an error with this message.
+/// Nothing implements this, so a bound on it is an error with this message.
 #[diagnostic::on_unimplemented(
     message = "this operator needs #[gpu_fn] on its impl to be used in GPU code",
     label = "the impl for `{Self}` and `{R}` is not marked",
@@ -74,7 +74,7 @@ levels! {
     Dereferences[L: Deref + ?Sized] for &&&Probe<operators::Deref, L, L> { |_| false }
     /// A field is the type's own.
     HasField[L: ?Sized] for &&Probe<operators::Deref, L, L> { |_| true }
-    /// A comparison that the host can be asked about.
+    /// A comparison of one type, whose impl the linker can sample.
     Compared[Op: Operator + Compares<T, T>, T: DeviceType + ?Sized] for &&&Probe<Op, T, T> {
         |linker| { linker.comparison::<Op, T>(); false }
     }
@@ -82,7 +82,7 @@ levels! {
     Invocable[Op: Operator + Invoke<L, R>, L: DeviceType + ?Sized, R: DeviceType + ?Sized] for &Probe<Op, L, R> {
         |linker| by_types::<Op, L, R>(linker, Op::invoke)
     }
-    /// The same, where the operator is not the operands' own.
+    /// The same, where the operands lack the trait themselves, as when indexing follows a `Deref`.
     ByTypes[Op: Operator, L: DeviceType + ?Sized, R: DeviceType + ?Sized] for Probe<Op, L, R> {
         |linker| by_types::<Op, L, R>(linker, || None)
     }

@@ -11,7 +11,7 @@ use crate::link::types::{GpuType, decode, encode};
 /// Larger values are not sampled, because each passes through the stack.
 const LARGEST: usize = 16 << 10;
 
-/// Any one value.
+/// The value whose bytes on the device are zeros, unless the type is too large or has no value.
 pub fn sample<T: GpuType>() -> Option<Box<T>> {
     (T::LAYOUT.size <= LARGEST).then(|| attempt(|| Box::new(decode(&vec![0; T::LAYOUT.size]))))?
 }

@@ -4,7 +4,7 @@
 #[derive(Debug)]
 pub struct Variable;
 
-/// [`Variable`].
+/// Met only by [`Variable`].
 #[diagnostic::on_unimplemented(
     message = "a `use` in this block hides the variable of this name, which GPU code cannot follow",
     label = "this is the imported one",

@@ -4,7 +4,7 @@ use std::any::TypeId;
 
 use super::{Call, Callee, FunctionSource, Linker, OwnSource, ReadsSelf, never};
 
-/// What no type has.
+/// Nothing implements this, so a bound on it is an error with this message.
 #[diagnostic::on_unimplemented(
     message = "this function needs #[gpu_fn] to be called in GPU code",
     label = "not marked; if it is a closure, make it with `gpu_closure!` and call it as `f.call(x)`",

@@ -9,7 +9,7 @@ use crate::model::Ty;
 
 /// A type with `#[derive(GpuType)]`.
 ///
-/// It is trusted, but needs no `unsafe`: only the author of an `unsafe impl GpuType` can implement it.
+/// The linker trusts it. Only whoever implements [`GpuType`] for a type can implement it, so that promise covers it.
 pub trait UserType: GpuType {
     /// Its fields.
     const SHAPE: Shape;

@@ -114,7 +114,7 @@ pub unsafe trait DeviceType {
     {
     }
 
-    /// Any value, if the type can make one.
+    /// An arbitrary value, with which to call an impl and see whether it is marked.
     fn sample() -> Option<Box<Self>> {
         None
     }
