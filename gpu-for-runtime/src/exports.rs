@@ -100,8 +100,8 @@ pub mod space {
 
 pub mod summary {
     pub use crate::model::summary::{
-        Access, Accumulation, Combine, Dependence, Effect, Elements, Form, Guard, Operator, Relation,
-        Summary, Term,
+        Access, Accumulation, Argument, Call, Combine, Dependence, Effect, Elements, Form, Guard, Loop,
+        Operator, Relation, Summary, Term,
     };
 }
 

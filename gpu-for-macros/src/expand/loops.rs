@@ -63,7 +63,7 @@ pub fn launch(
     roots.extend(body.as_ref().map(|body| ("loop_body", body, axes, Output::Nothing)));
 
     let mut summary =
-        Summary::new(&unit, &Vec::from_iter(roots.iter().map(|root| (root.1, root.2))), fold.is_none());
+        Summary::of_loop(&unit, &Vec::from_iter(roots.iter().map(|root| (root.1, root.2))), fold.is_none());
     if let Some(syn::Expr::Range(range)) = range.map(crate::syntax::unreversed) {
         summary.check_independence(literal_count(range))?;
     }
@@ -95,7 +95,8 @@ pub fn launch(
     });
 
     let (function, form) = form_tokens(closures);
-    let summary = summary.to_tokens(&form, closures.fast_math);
+    let fast_math = closures.fast_math.then(|| quote!(fast_math: true,));
+    let summary = summary.to_tokens(&text.calls, &quote!(form: #form, #fast_math));
     let borrows = nested_pairs(unit.captures.iter().map(|capture| {
         let is_captured =
             |place| Place::of(place).zip(Place::of(&capture.place)).is_some_and(|(a, b)| a.is_exactly(&b));

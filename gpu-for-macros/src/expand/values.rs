@@ -11,6 +11,7 @@ use crate::expand::invocation::{Closures, Form, has_fast_math};
 use crate::expand::loops;
 use crate::ir::{CallStyle, Role, Unit};
 use crate::lower::{self, Callee, FreeNames, Want};
+use crate::summary::Summary;
 use crate::syntax::{bare, first_span, hidden};
 
 fn only_argument(tokens: TokenStream) -> syn::Result<Expr> {
@@ -72,8 +73,9 @@ fn function(rt: &TokenStream, closure: &ExprClosure) -> syn::Result<TokenStream>
 
     let host = CpuWriter { unit: &unit, rt, scopes: &[] };
     let description = Description { host, text: &text, roots: &[&lowered] };
+    let summary = description.function_summary(&Summary::of_closure(&unit, &lowered));
     let (describe, host) =
-        (description.statements(&quote!()), CpuWriter { scopes: &description.scopes(), ..host });
+        (description.statements(&summary), CpuWriter { scopes: &description.scopes(), ..host });
     let (linker, request, captures) = (Description::linker(), hidden("__request"), hidden("__captures"));
     // A borrow can leave a closure only if it is of no temporary, which is what `serve` needs.
     let borrows = nested_pairs(

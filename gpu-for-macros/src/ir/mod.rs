@@ -42,7 +42,6 @@ pub struct Unit {
     pub scopes: Vec<Scope>,
     /// Statements that compile only if identifiers from different macros were told apart rightly.
     pub hygiene_checks: Vec<TokenStream>,
-    pub loops: bool,
     pub prints: bool,
 }
 

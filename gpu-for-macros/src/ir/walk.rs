@@ -175,13 +175,18 @@ impl Access {
 
     /// The two bounds of `array[start..][..len]`.
     pub fn window(&self) -> Option<(&Expr, &Expr)> {
-        match (&self.index.as_ref()?.kind, &self.steps.first()?.index()?.kind) {
-            (
-                Kind::Range { start: Some(start), end: None, .. },
-                Kind::Range { start: None, end: Some(len), inclusive: false },
-            ) => Some((start, len)),
-            _ => None,
-        }
+        window(self.index.as_ref()?, self.steps.first()?)
+    }
+}
+
+/// The two bounds, if an index and the step after it are `[start..][..len]`.
+pub fn window<'e>(index: &'e Expr, next: &'e Step) -> Option<(&'e Expr, &'e Expr)> {
+    match (&index.kind, &next.index()?.kind) {
+        (
+            Kind::Range { start: Some(start), end: None, .. },
+            Kind::Range { start: None, end: Some(len), inclusive: false },
+        ) => Some((start, len)),
+        _ => None,
     }
 }
 

@@ -104,7 +104,6 @@ impl Lowerer {
         lower: impl FnOnce(&mut Self) -> T,
     ) -> (Target, T) {
         let target = Target { id: self.fresh_id(), label: label.as_ref().map(|label| label.name.clone()) };
-        self.unit.loops |= is_loop;
         self.targets.push((target.clone(), is_loop));
         let lowered = self.scoped(lower);
         self.targets.pop();

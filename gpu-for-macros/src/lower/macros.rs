@@ -202,7 +202,6 @@ impl Lowerer {
             if let syn::Expr::Closure(it) = bare(expr) { it.clone() } else { callback(expr, arity) }
         };
         let combine = closure(combine, 2);
-        self.unit.loops = true;
         Ok(Kind::NestedReduce(Box::new(NestedReduce {
             id: self.fresh_id(),
             range: self.value(range),

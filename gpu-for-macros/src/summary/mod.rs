@@ -1,30 +1,37 @@
-//! The access summary: what the tokens show of how a loop uses its captures.
+//! The summary: what the tokens show of how a loop uses its captures, or a function its parameters.
 //!
 //! The runtime's `unsafe` code trusts it, so where the tokens leave any doubt it says "unknown".
 
 mod accesses;
+mod calls;
+mod dependence;
+mod loops;
+mod places;
 mod sharing;
 mod terms;
+mod tokens;
+mod walker;
 
 use std::collections::BTreeSet;
 
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 
-use self::accesses::{Elements, Use, Walker};
+use self::accesses::Elements;
+use self::calls::Argument;
 use self::sharing::Sharing;
 use self::terms::{Guard, TermId, UNKNOWN};
 pub use self::terms::{Term, TermType};
-use crate::ir::{Accumulation, Assumption, Closure, Effect, Slot, Unit};
-
-/// Up to this distance between a write and a read, a longer loop is taken to be dependent.
-const NEAR: u128 = 8;
+pub use self::tokens::accumulation;
+use self::walker::Walker;
+use crate::ir::{Assumption, Closure, Kind, LocalId, Slot, Unit};
 
 pub struct Summary<'a> {
-    unit: &'a Unit,
     walker: Walker<'a>,
     /// The terms that anything refers to. Their positions here are their numbers at run time.
     needed: Vec<TermId>,
+    /// What a function returns.
+    result: TermId,
     shared: Option<Sharing>,
     /// What makes the combine the operation that it looks like.
     combine: Option<Assumption>,
@@ -33,35 +40,79 @@ pub struct Summary<'a> {
 }
 
 impl<'a> Summary<'a> {
-    /// `closures` are the loop's own, each with the number of loop variables that it takes.
-    pub fn new(unit: &'a Unit, closures: &[(&Closure, usize)], may_share: bool) -> Self {
+    /// `closures` are the loop's own, each with the number of loop variables that it takes. One with none is a
+    /// combine, which need not run at all.
+    pub fn of_loop(unit: &'a Unit, closures: &[(&Closure, usize)], may_share: bool) -> Self {
         let mut walker = Walker::new(unit);
-        closures.iter().for_each(|&(closure, axes)| walker.root(closure, axes));
+        for &(closure, axes) in closures {
+            for (parameter, axis) in closure.parameters.iter().zip(0..axes as u8) {
+                let term = walker.terms.share(format!("index {axis}"), Term::Index(axis), TermType::OfLeaves);
+                walker.terms.bind_term(&parameter.pattern.kind, term);
+            }
+            walker.root(&closure.body, axes > 0);
+        }
         let shared = sharing::shared_reductions(&walker).filter(|_| may_share);
+        let combine = closures.iter().find(|(_, axes)| *axes == 0).and_then(|(it, _)| it.body.assumption());
+        Self { combine, ..Self::new(walker, UNKNOWN, shared) }
+    }
 
-        let mut open: Vec<TermId> = shared.iter().map(|it| it.len).chain([UNKNOWN]).collect();
-        for (Use { elements, context, .. }, _) in &walker.uses {
-            open.extend(
-                context
-                    .guards
-                    .iter()
-                    .flat_map(|&Guard(left, _, right)| [left, right])
-                    .chain(context.loops.clone()),
-            );
-            match *elements {
+    /// A `#[gpu_fn]`. Its parameters take the place of captures.
+    pub fn of_function(unit: &'a Unit, function: &Closure) -> Self {
+        let mut walker = Walker::new(unit);
+        walker.terms.bind_parameters(function);
+        walker.root(&function.body, true);
+        let is_float = matches!(&function.output, syn::ReturnType::Type(_, ty)
+            if matches!(&**ty, syn::Type::Path(it) if it.path.is_ident("f32") || it.path.is_ident("f64")));
+        let result = match &function.body.kind {
+            Kind::Block { block, .. } if !is_float && !function.body.returns() => block.tail.as_deref(),
+            _ => None,
+        };
+        let result = result.map_or(UNKNOWN, |tail| walker.terms.of(tail));
+        Self::new(walker, result, None)
+    }
+
+    /// A function value. No call is matched with it, so only its cost counts.
+    pub fn of_closure(unit: &'a Unit, closure: &Closure) -> Self {
+        let mut walker = Walker::new(unit);
+        walker.root(&closure.body, false);
+        Self::new(walker, UNKNOWN, None)
+    }
+
+    fn new(walker: Walker<'a>, result: TermId, shared: Option<Sharing>) -> Self {
+        let mut open: Vec<TermId> = shared.iter().map(|it| it.len).chain([UNKNOWN, result]).collect();
+        for (used, _) in &walker.uses {
+            match used.elements {
                 Elements::One(index) => open.push(index),
                 Elements::Range(start, end) => open.extend([start, end]),
                 Elements::Length | Elements::Whole => {}
             }
         }
+        for argument in walker.calls.iter().flat_map(|call| &call.arguments) {
+            if let Argument::Value(term) | Argument::Slice(term) = *argument {
+                open.push(term);
+            }
+        }
+        open.extend(walker.loops.iter().flat_map(|it| [it.variable, it.step.unwrap_or(UNKNOWN)]));
+        let of_uses = walker.uses.iter().map(|(used, _)| &used.context);
+        let contexts = of_uses.chain(walker.calls.iter().map(|call| &call.context));
+        open.extend(contexts.flat_map(|it| &it.guards).flat_map(|&Guard(left, _, right)| [left, right]));
+
         let mut needed = BTreeSet::new();
         while let Some(term) = open.pop() {
             if needed.insert(term) {
                 open.extend(walker.terms.list[term].0.operands());
             }
         }
-        let combine = closures.iter().find(|(_, axes)| *axes == 0).and_then(|(it, _)| it.body.assumption());
-        Self { unit, walker, needed: needed.into_iter().collect(), shared, combine, dependence: None }
+        Self { walker, needed: needed.into_iter().collect(), result, shared, combine: None, dependence: None }
+    }
+
+    /// The parameters that a kernel may give a view in place of a slice, because each use of them is followed.
+    pub fn view_parameters(&self) -> Vec<LocalId> {
+        let escapes = |position| {
+            (self.walker.uses.iter())
+                .any(|(it, _)| it.capture == position && it.elements == Elements::Whole && !it.lent)
+        };
+        self.walker.terms.arrays.iter().filter(|it| !escapes(it.position)).map(|it| it.local).collect()
     }
 
     /// The nested reductions that a group of threads shares.
@@ -81,9 +132,9 @@ impl<'a> Summary<'a> {
 
     /// Each variant of the runtime's `Claim` that the summary makes, with what it rests on.
     pub fn claims(&self) -> impl Iterator<Item = (TokenStream, Assumption)> {
-        let terms = self.walker.terms.named_calls.iter().filter_map(|&(term, call)| {
+        let terms = self.walker.terms.assumptions.iter().filter_map(|&(term, assumption)| {
             let number = self.needed.binary_search(&term).ok()?;
-            Some((quote!(Term(#number)), Assumption::Std(call)))
+            Some((quote!(Term(#number)), assumption))
         });
         let effects = self.walker.claims.iter().map(|&(access, claim, assumption)| {
             let claim = format_ident!("{claim}");
@@ -95,118 +146,4 @@ impl<'a> Summary<'a> {
             .chain(sharing)
             .chain(self.combine.map(|assumption| (quote!(Combine), assumption)))
     }
-
-    /// Rejects a unit-step loop that always reads an element that a neighbouring iteration always writes.
-    /// If only the length of the loop can tell, the summary leaves that to the launch.
-    pub fn check_independence(&mut self, iterations: Option<u128>) -> syn::Result<()> {
-        let offset = |used: &Use| match used.elements {
-            Elements::One(index) if used.context.always && used.context.loops.is_empty() => {
-                self.walker.terms.offset_from_index(index)
-            }
-            _ => None,
-        };
-        for (write, _) in self.walker.uses.iter().filter(|(it, _)| it.effect.writes()) {
-            for (read, span) in self
-                .walker
-                .uses
-                .iter()
-                .filter(|(it, _)| it.effect == Effect::Read && it.capture == write.capture)
-            {
-                let overlap = write.whole_element && read.whole_element
-                    || !write.fields.is_empty() && write.fields == read.fields;
-                let distance = offset(write).zip(offset(read)).map_or(0, |(a, b)| a.abs_diff(b));
-                if overlap && iterations.is_none() && (2..=NEAR).contains(&distance) {
-                    let found = (distance as u64, read.capture as u16);
-                    self.dependence = Some(self.dependence.map_or(found, |known| known.min(found)));
-                } else if overlap && distance > 0 && distance < iterations.unwrap_or(2) {
-                    let name = &self.unit.captures[read.capture].spelling;
-                    let message = format!(
-                        "this reads an element of `{name}` that another iteration writes, and iterations run at the same time; \
-                         write to a second array, or use `gpu_scan!` for a running total"
-                    );
-                    return Err(syn::Error::new(*span, message));
-                }
-            }
-        }
-        Ok(())
-    }
-
-    /// The runtime's `Summary`, for a scope that has imported all of its module.
-    pub fn to_tokens(&self, form: &TokenStream, fast_math: bool) -> TokenStream {
-        let captures = self.unit.captures.iter().map(|capture| &capture.spelling);
-        let terms = self.terms().map(|(_, (term, _))| term.to_tokens(|operand| self.number(operand)));
-        let accesses = self.walker.uses.iter().map(|(used, _)| self.access(used));
-        let divisors = self.walker.divisors.iter().map(|&capture| capture as u16).collect::<BTreeSet<_>>();
-        let nested = self.shared.as_ref().map(|it| self.number(it.len));
-        let nested = nested
-            .map_or(quote!(::core::option::Option::None), |len| quote!(::core::option::Option::Some(#len)));
-        let dependence = self.dependence.map_or(quote!(::core::option::Option::None), |(distance, capture)| {
-            quote!(::core::option::Option::Some(Dependence { capture: #capture, distance: #distance }))
-        });
-        quote!(Summary {
-            form: #form,
-            captures: &[#(#captures),*],
-            terms: &[#(#terms),*],
-            accesses: &[#(#accesses),*],
-            divisors: &[#(#divisors),*],
-            nested_reduction: #nested,
-            dependence: #dependence,
-            fast_math: #fast_math,
-        })
-    }
-
-    fn number(&self, term: TermId) -> u16 {
-        let position = self.needed.binary_search(&term).expect("every term that is referred to is kept");
-        u16::try_from(position).expect("a loop has fewer than 65,536 distinct index expressions")
-    }
-
-    fn access(&self, used: &Use) -> TokenStream {
-        let Use { capture, fields, whole_element, context, .. } = used;
-        let (capture, always) = (*capture as u16, context.always);
-        let elements = match used.elements {
-            Elements::Length => quote!(Length),
-            Elements::Whole => quote!(Whole),
-            Elements::One(index) => {
-                let index = self.number(index);
-                quote!(One(#index))
-            }
-            Elements::Range(start, end) => {
-                let (start, end) = (self.number(start), self.number(end));
-                quote!(Range(#start, #end))
-            }
-        };
-        let effect = match used.effect {
-            Effect::Length | Effect::Read => quote!(Read),
-            Effect::Write => quote!(Write),
-            Effect::Update => quote!(Update),
-            Effect::Borrow => quote!(Borrow),
-            Effect::BorrowMut | Effect::Overwrite => quote!(BorrowMut),
-            Effect::Accumulate(which) => {
-                let which = accumulation(which);
-                quote!(Accumulate(#which))
-            }
-        };
-        let guards = context.guards.iter().map(|&Guard(left, relation, right)| {
-            let (left, relation, right) =
-                (self.number(left), format_ident!("{relation}"), self.number(right));
-            quote!(Guard { left: #left, relation: Relation::#relation, right: #right })
-        });
-        let loops = context.loops.iter().map(|&term| self.number(term));
-        quote!(Access {
-            capture: #capture,
-            elements: Elements::#elements,
-            fields: &[#(#fields),*],
-            whole_element: #whole_element,
-            effect: Effect::#effect,
-            guards: &[#(#guards),*],
-            loops: &[#(#loops),*],
-            always: #always,
-        })
-    }
-}
-
-/// The runtime's `Accumulation`, as a path within its module.
-pub fn accumulation(which: Accumulation) -> TokenStream {
-    let variant = format_ident!("{}", format!("{which:?}"));
-    quote!(Accumulation::#variant)
 }

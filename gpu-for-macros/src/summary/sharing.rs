@@ -3,8 +3,9 @@
 //! Every thread of the group runs the body up to the end of the last reduction, and one carries on
 //! alone. So whatever comes before that point must be harmless to repeat.
 
-use super::accesses::{Event, Use, Walker};
+use super::accesses::Use;
 use super::terms::TermId;
+use super::walker::{Event, Walker};
 use crate::ir::{Assumption, Effect};
 
 pub struct Sharing {

@@ -1,14 +1,14 @@
 //! The integer expressions that a launch can evaluate: those made of loop variables, literals,
 //! constants and captures, through immutable `let`s.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
-use proc_macro2::TokenStream;
-use quote::{ToTokens, format_ident, quote};
+use quote::ToTokens;
 use syn::{BinOp, UnOp};
 
+use super::places::{ArrayParameter, Extent};
 use crate::ir::*;
-use crate::syntax::std_methods;
+use crate::syntax::std_methods::{self, Fact};
 
 pub type TermId = usize;
 pub const UNKNOWN: TermId = 0;
@@ -30,6 +30,7 @@ pub enum Term {
     Binary(&'static str, TermId, TermId),
     Negate(TermId),
     Cast(TermId),
+    Result(CallId),
 }
 
 /// Where the linker finds the type of a term.
@@ -43,10 +44,15 @@ pub enum TermType {
 pub struct Guard(pub TermId, pub &'static str, pub TermId);
 
 pub struct Terms<'a> {
-    unit: &'a Unit,
+    pub unit: &'a Unit,
     pub list: Vec<(Term, TermType)>,
-    /// The terms that stand for a call only because of its name.
-    pub named_calls: Vec<(TermId, CallId)>,
+    /// The terms that rest on a name or a symbol.
+    pub assumptions: Vec<(TermId, Assumption)>,
+    pub arrays: Vec<ArrayParameter>,
+    /// The locals that are slices of a known length.
+    pub extents: HashMap<LocalId, Extent>,
+    /// The calls that have an argument of which something is known, so that their results may be terms.
+    pub may_follow: HashSet<CallId>,
     shared: HashMap<String, TermId>,
     locals: HashMap<LocalId, TermId>,
 }
@@ -59,29 +65,6 @@ impl Term {
             _ => vec![],
         }
     }
-
-    /// The runtime's form, with `number` giving the position of each operand.
-    pub fn to_tokens(&self, number: impl Fn(TermId) -> u16) -> TokenStream {
-        let operands = self.operands().into_iter().map(number).collect::<Vec<_>>();
-        match (self, &operands[..]) {
-            (Self::Index(axis), _) => quote!(Term::Index(#axis)),
-            (Self::Literal(value), _) => quote!(Term::Literal(#value)),
-            (Self::Constant(_), _) => quote!(Term::Constant),
-            (Self::Capture(id), _) => quote!(Term::Capture(#id as _)),
-            (Self::Len(id), _) => quote!(Term::Len(#id as _)),
-            (Self::AxisLen(id, axis), _) => quote!(Term::AxisLen(#id as _, #axis)),
-            (Self::Inner { inclusive, .. }, [start, end]) => {
-                quote!(Term::Inner { start: #start, end: #end, inclusive: #inclusive })
-            }
-            (Self::Binary(operator, ..), [a, b]) => {
-                let operator = format_ident!("{operator}");
-                quote!(Term::Binary(Operator::#operator, #a, #b))
-            }
-            (Self::Negate(_), [a]) => quote!(Term::Negate(#a)),
-            (Self::Cast(_), [a]) => quote!(Term::Cast(#a)),
-            _ => quote!(Term::Unknown),
-        }
-    }
 }
 
 impl<'a> Terms<'a> {
@@ -89,7 +72,10 @@ impl<'a> Terms<'a> {
         Self {
             unit,
             list: vec![(Term::Unknown, TermType::OfLeaves)],
-            named_calls: Vec::new(),
+            assumptions: Vec::new(),
+            arrays: Vec::new(),
+            extents: HashMap::new(),
+            may_follow: HashSet::new(),
             shared: HashMap::new(),
             locals: HashMap::new(),
         }
@@ -156,6 +142,11 @@ impl<'a> Terms<'a> {
             _ => {
                 let term = self.of(value);
                 self.bind_term(pattern, term);
+                if let Some(local) = pattern.name().filter(|&local| !self.unit.locals[local].mutable)
+                    && let Some(extent) = self.extent(value)
+                {
+                    self.extents.insert(local, extent);
+                }
             }
         }
     }
@@ -175,20 +166,40 @@ impl<'a> Terms<'a> {
         Some((std_methods::shape_method(&self.unit.calls[*call].name)?, capture))
     }
 
+    /// The array, if the call only asks for its length or shape.
+    pub fn measured(&self, call: CallId, receiver: &Expr) -> Option<CaptureId> {
+        let CallSite { name, style, .. } = &self.unit.calls[call];
+        let measures = match &receiver.kind {
+            Kind::Access(access) => access.effect == Effect::Length,
+            _ => matches!(style, CallStyle::Method { .. }) && std_methods::has(name, Fact::Length),
+        };
+        self.place(receiver).filter(|place| measures && place.is_whole()).map(|place| place.capture)
+    }
+
+    /// Records that a term holds only on this assumption.
+    pub fn assume(&mut self, term: TermId, assumption: Assumption) {
+        if term != UNKNOWN && !self.assumptions.contains(&(term, assumption)) {
+            self.assumptions.push((term, assumption));
+        }
+    }
+
     /// Records that a term holds only if this expression, if it is a call, is std's.
-    pub fn note_call(&mut self, term: TermId, expr: &Expr) {
-        if let Kind::Call(call, _) = expr.kind
-            && term != UNKNOWN
-            && !self.named_calls.contains(&(term, call))
-        {
-            self.named_calls.push((term, call));
+    fn note_call(&mut self, term: TermId, expr: &Expr) {
+        if let Kind::Call(call, _) = expr.kind {
+            self.assume(term, Assumption::Std(call));
         }
     }
 
     pub fn of(&mut self, expr: &Expr) -> TermId {
-        let term = self.as_spelt(expr);
-        self.note_call(term, expr);
-        term
+        match (self.as_spelt(expr), &expr.kind) {
+            (UNKNOWN, Kind::Call(call, _)) if self.may_follow.contains(call) => {
+                self.share(format!("call {call}"), Term::Result(*call), TermType::OfLeaves)
+            }
+            (term, _) => {
+                self.note_call(term, expr);
+                term
+            }
+        }
     }
 
     fn as_spelt(&mut self, expr: &Expr) -> TermId {
@@ -225,6 +236,14 @@ impl<'a> Terms<'a> {
                 let operand = match (self.of(operand), from) {
                     (UNKNOWN, None) => return UNKNOWN,
                     (UNKNOWN, Some(from)) => self.fresh(Term::Unknown, TermType::Slot(*from)),
+                    // The type of a parameter bounds it even where its argument is unknown.
+                    (known, Some(from))
+                        if self.unit.captures.is_empty()
+                            && matches!(self.list[known].0, Term::Capture(_)) =>
+                    {
+                        self.list[known].1 = TermType::Slot(*from);
+                        known
+                    }
                     (known, _) => known,
                 };
                 let target = if matches!(**ty, syn::Type::Infer(_)) {
@@ -238,14 +257,7 @@ impl<'a> Terms<'a> {
                 if matches!(self.unit.calls[*call].style, CallStyle::Method { .. }) =>
             {
                 match (self.unit.calls[*call].name.to_string().as_str(), &arguments[..]) {
-                    (
-                        "len",
-                        [
-                            Expr {
-                                kind: Kind::Access(Access { capture, effect: Effect::Length, .. }), ..
-                            },
-                        ],
-                    ) => self.len(*capture),
+                    ("len", [array]) => self.measured(*call, array).map_or(UNKNOWN, |array| self.len(array)),
                     ("min", [a, b]) => self.operation(Some("Min"), a, b),
                     ("max", [a, b]) => self.operation(Some("Max"), a, b),
                     ("saturating_sub", [a, b]) => self.operation(Some("SaturatingSub"), a, b),

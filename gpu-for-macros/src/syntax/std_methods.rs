@@ -10,6 +10,7 @@ use std::fmt::Display;
 
 use self::Combination::*;
 use self::Fact::*;
+use self::Stage::*;
 
 /// One thing that is known of a method.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,8 +43,8 @@ pub enum Fact {
     Panics,
     /// It makes or adapts an iterator, so its receiver is no type with `#[derive(GpuType)]`.
     Iterates,
-    /// It is an adaptor that yields only items of its receiver.
-    Selects,
+    /// It is a link of an iterator chain.
+    Chains(Stage),
     /// The argument at this position is a function with so many parameters.
     Callback { at: usize, arity: usize },
     /// It passes each item of its receiver to this parameter of the function at this position.
@@ -60,6 +61,40 @@ pub enum Fact {
     OfTraits,
     /// It is a free function, with a module in the runtime's `library::functions`.
     Free,
+}
+
+/// What a method does in an iterator chain.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stage {
+    /// It yields each element of an array, or each item of an iterator.
+    Elements,
+    /// It yields sub-slices of an array, and no more of them than that has elements.
+    Pieces,
+    /// It yields the value of each item, in some order.
+    Keeps,
+    /// It yields something else for each item.
+    Maps,
+    /// It yields some of the items.
+    Selects,
+    /// It yields something else for some of the items.
+    SelectsAndMaps,
+    Steps,
+    Enumerates,
+    Zips,
+    /// It takes every item.
+    Exhausts,
+    /// It takes items, perhaps not all.
+    Searches,
+}
+
+impl Stage {
+    pub fn starts_chain(self) -> bool {
+        matches!(self, Elements | Pieces)
+    }
+
+    pub fn ends_chain(self) -> bool {
+        matches!(self, Exhausts | Searches)
+    }
 }
 
 /// A binary operation that has no operator.
@@ -107,6 +142,14 @@ pub fn item_parameter(name: impl Display) -> Option<(usize, usize)> {
     })
 }
 
+/// What the method does in an iterator chain.
+pub fn stage(name: impl Display) -> Option<Stage> {
+    facts(name).iter().find_map(|fact| match *fact {
+        Chains(stage) => Some(stage),
+        _ => None,
+    })
+}
+
 /// The operation of a method that can accumulate.
 pub fn combination(name: impl Display) -> Option<Combination> {
     facts(name).iter().find_map(|fact| match *fact {
@@ -136,9 +179,9 @@ pub const METHODS: &[(&str, &[Fact])] = &[
     ("abs_diff", &[Pure, OfIntegers]),
     ("acos", &[OfFloats]),
     ("acosh", &[OfFloats]),
-    ("all", &[Callback { at: 0, arity: 1 }]),
+    ("all", &[Callback { at: 0, arity: 1 }, Chains(Searches), Items { at: 0, parameter: 0 }]),
     ("and_then", &[Callback { at: 0, arity: 1 }]),
-    ("any", &[Callback { at: 0, arity: 1 }]),
+    ("any", &[Callback { at: 0, arity: 1 }, Chains(Searches), Items { at: 0, parameter: 0 }]),
     ("as_chunks", &[Borrows, ReadsArrays, Panics]),
     ("as_chunks_mut", &[Mutates, Panics]),
     ("as_flattened", &[Borrows, ReadsArrays]),
@@ -167,23 +210,24 @@ pub const METHODS: &[(&str, &[Fact])] = &[
     ("checked_div", &[OfIntegers]),
     ("checked_mul", &[OfIntegers]),
     ("checked_sub", &[OfIntegers]),
-    ("chunks", &[Borrows, ReadsArrays, Panics]),
-    ("chunks_exact", &[Borrows, ReadsArrays, Panics]),
-    ("chunks_exact_mut", &[Mutates, Panics]),
-    ("chunks_mut", &[Mutates, Panics]),
+    ("chunks", &[Borrows, ReadsArrays, Panics, Chains(Pieces)]),
+    ("chunks_exact", &[Borrows, ReadsArrays, Panics, Chains(Pieces)]),
+    ("chunks_exact_mut", &[Mutates, Panics, Chains(Pieces)]),
+    ("chunks_mut", &[Mutates, Panics, Chains(Pieces)]),
     ("clamp", &[Pure, Panics, OfFloats]),
     ("clone", &[Reads, Pure, OfTraits]),
     ("clone_from_slice", &[Overwrites, Panics]),
-    ("cloned", &[Iterates]),
+    ("cloned", &[Iterates, Chains(Keeps)]),
     ("cmp", &[OfTraits]),
     ("concat", &[ReadsArrays]),
     ("contains", &[ReadsArrays]),
-    ("copied", &[Iterates]),
+    ("copied", &[Iterates, Chains(Keeps)]),
     ("copy_from_slice", &[Overwrites, Panics]),
     ("copy_within", &[Mutates, Panics]),
     ("copysign", &[OfFloats]),
     ("cos", &[Pure, OfFloats]),
     ("cosh", &[OfFloats]),
+    ("count", &[Chains(Exhausts)]),
     ("count_ones", &[OfIntegers]),
     ("default", &[OfTraits]),
     ("dim", &[Shape]),
@@ -191,25 +235,25 @@ pub const METHODS: &[(&str, &[Fact])] = &[
     ("div_euclid", &[Panics, OfFloats, OfIntegers]),
     ("drop", &[Free]),
     ("ends_with", &[ReadsArrays]),
-    ("enumerate", &[Iterates]),
+    ("enumerate", &[Iterates, Chains(Enumerates)]),
     ("exp", &[Pure, OfFloats]),
     ("exp2", &[OfFloats]),
     ("exp_m1", &[OfFloats]),
     ("expect", &[Unwraps, Panics]),
     ("fill", &[Overwrites]),
     ("fill_with", &[Mutates, Callback { at: 0, arity: 0 }]),
-    ("filter", &[Selects, Callback { at: 0, arity: 1 }]),
-    ("filter_map", &[Callback { at: 0, arity: 1 }, Items { at: 0, parameter: 0 }]),
-    ("find", &[Callback { at: 0, arity: 1 }]),
-    ("find_map", &[Callback { at: 0, arity: 1 }]),
+    ("filter", &[Callback { at: 0, arity: 1 }, Chains(Selects)]),
+    ("filter_map", &[Callback { at: 0, arity: 1 }, Items { at: 0, parameter: 0 }, Chains(SelectsAndMaps)]),
+    ("find", &[Callback { at: 0, arity: 1 }, Chains(Searches)]),
+    ("find_map", &[Callback { at: 0, arity: 1 }, Chains(Searches), Items { at: 0, parameter: 0 }]),
     ("first", &[Borrows, ReadsArrays]),
     ("first_chunk", &[Borrows]),
     ("first_chunk_mut", &[Mutates]),
     ("first_mut", &[Mutates]),
-    ("flat_map", &[Callback { at: 0, arity: 1 }, Items { at: 0, parameter: 0 }]),
+    ("flat_map", &[Callback { at: 0, arity: 1 }, Items { at: 0, parameter: 0 }, Chains(Searches)]),
     ("floor", &[Pure, OfFloats]),
-    ("fold", &[Callback { at: 1, arity: 2 }, Items { at: 1, parameter: 1 }]),
-    ("for_each", &[Callback { at: 0, arity: 1 }, Items { at: 0, parameter: 0 }]),
+    ("fold", &[Callback { at: 1, arity: 2 }, Items { at: 1, parameter: 1 }, Chains(Exhausts)]),
+    ("for_each", &[Callback { at: 0, arity: 1 }, Items { at: 0, parameter: 0 }, Chains(Exhausts)]),
     ("fract", &[OfFloats]),
     ("from", &[OfTraits]),
     ("from_bits", &[OfFloats]),
@@ -225,8 +269,8 @@ pub const METHODS: &[(&str, &[Fact])] = &[
     ("ilog10", &[Panics]),
     ("ilog2", &[Panics]),
     ("insert", &[Mutates]),
-    ("inspect", &[Callback { at: 0, arity: 1 }]),
-    ("into_iter", &[Iterates]),
+    ("inspect", &[Callback { at: 0, arity: 1 }, Chains(Keeps)]),
+    ("into_iter", &[Iterates, Chains(Elements)]),
     ("is_digit", &[Panics]),
     ("is_empty", &[Length]),
     ("is_err_and", &[Callback { at: 0, arity: 1 }]),
@@ -246,8 +290,8 @@ pub const METHODS: &[(&str, &[Fact])] = &[
     ("is_sorted_by", &[ReadsArrays]),
     ("is_sorted_by_key", &[ReadsArrays]),
     ("isqrt", &[Panics, OfIntegers]),
-    ("iter", &[Borrows, Reads, Iterates]),
-    ("iter_mut", &[Mutates, Iterates]),
+    ("iter", &[Borrows, Reads, Iterates, Chains(Elements)]),
+    ("iter_mut", &[Mutates, Iterates, Chains(Elements)]),
     ("last", &[Borrows, ReadsArrays]),
     ("last_chunk", &[Borrows]),
     ("last_chunk_mut", &[Mutates]),
@@ -260,23 +304,24 @@ pub const METHODS: &[(&str, &[Fact])] = &[
     ("log", &[OfFloats]),
     ("log10", &[Pure, OfFloats]),
     ("log2", &[Pure, OfFloats]),
-    ("map", &[Callback { at: 0, arity: 1 }, Items { at: 0, parameter: 0 }]),
+    ("map", &[Callback { at: 0, arity: 1 }, Items { at: 0, parameter: 0 }, Chains(Maps)]),
     ("map_err", &[Callback { at: 0, arity: 1 }]),
     ("map_or", &[Callback { at: 1, arity: 1 }]),
     ("map_or_else", &[Callback { at: 0, arity: 0 }, Callback { at: 1, arity: 1 }]),
-    ("map_while", &[Callback { at: 0, arity: 1 }]),
-    ("max", &[Pure, Combines(Max), OfFloats, Free]),
-    ("max_by", &[Callback { at: 0, arity: 2 }, Callback { at: 2, arity: 2 }, Free]),
-    ("max_by_key", &[Callback { at: 0, arity: 1 }, Callback { at: 2, arity: 1 }, Free]),
+    ("map_while", &[Callback { at: 0, arity: 1 }, Chains(SelectsAndMaps), Items { at: 0, parameter: 0 }]),
+    ("max", &[Pure, Combines(Max), OfFloats, Free, Chains(Exhausts)]),
+    ("max_by", &[Callback { at: 0, arity: 2 }, Callback { at: 2, arity: 2 }, Free, Chains(Exhausts)]),
+    ("max_by_key", &[Callback { at: 0, arity: 1 }, Callback { at: 2, arity: 1 }, Free, Chains(Exhausts)]),
     ("midpoint", &[OfFloats]),
-    ("min", &[Pure, Combines(Min), OfFloats, Free]),
-    ("min_by", &[Callback { at: 0, arity: 2 }, Callback { at: 2, arity: 2 }, Free]),
-    ("min_by_key", &[Callback { at: 0, arity: 1 }, Callback { at: 2, arity: 1 }, Free]),
+    ("min", &[Pure, Combines(Min), OfFloats, Free, Chains(Exhausts)]),
+    ("min_by", &[Callback { at: 0, arity: 2 }, Callback { at: 2, arity: 2 }, Free, Chains(Exhausts)]),
+    ("min_by_key", &[Callback { at: 0, arity: 1 }, Callback { at: 2, arity: 1 }, Free, Chains(Exhausts)]),
     ("mul_add", &[Pure, OfFloats]),
     ("ncols", &[Shape]),
     ("next_multiple_of", &[Panics]),
     ("next_power_of_two", &[Panics]),
     ("nrows", &[Shape]),
+    ("nth", &[Chains(Searches)]),
     ("ok_or_else", &[Callback { at: 0, arity: 0 }]),
     ("once", &[Free]),
     ("or_else", &[Callback { at: 0, arity: 0 }]),
@@ -290,38 +335,38 @@ pub const METHODS: &[(&str, &[Fact])] = &[
     ("par_windows", &[ReadsArrays]),
     ("partial_cmp", &[OfTraits]),
     ("partition_point", &[ReadsArrays, Callback { at: 0, arity: 1 }]),
-    ("position", &[Callback { at: 0, arity: 1 }]),
+    ("position", &[Callback { at: 0, arity: 1 }, Chains(Searches), Items { at: 0, parameter: 0 }]),
     ("pow", &[Pure, Panics, OfIntegers]),
     ("powf", &[Pure, OfFloats]),
     ("powi", &[Pure, OfFloats]),
-    ("product", &[Panics]),
+    ("product", &[Panics, Chains(Exhausts)]),
     ("rchunks", &[ReadsArrays]),
     ("recip", &[Pure, OfFloats]),
-    ("reduce", &[Callback { at: 0, arity: 2 }]),
+    ("reduce", &[Callback { at: 0, arity: 2 }, Chains(Exhausts)]),
     ("rem_euclid", &[Panics, OfFloats, OfIntegers]),
     ("repeat", &[ReadsArrays, Free]),
     ("repeat_n", &[Free]),
     ("replace", &[Mutates, Free]),
-    ("rev", &[Iterates, Selects]),
+    ("rev", &[Iterates, Chains(Keeps)]),
     ("reverse", &[MutatesSlices]),
-    ("rfind", &[Callback { at: 0, arity: 1 }]),
-    ("rfold", &[Callback { at: 1, arity: 2 }]),
+    ("rfind", &[Callback { at: 0, arity: 1 }, Chains(Searches)]),
+    ("rfold", &[Callback { at: 1, arity: 2 }, Chains(Exhausts), Items { at: 1, parameter: 1 }]),
     ("rotate_left", &[MutatesSlices, Panics, OfIntegers]),
     ("rotate_right", &[MutatesSlices, Panics, OfIntegers]),
     ("round", &[Pure, OfFloats]),
-    ("rposition", &[Callback { at: 0, arity: 1 }]),
+    ("rposition", &[Callback { at: 0, arity: 1 }, Chains(Searches), Items { at: 0, parameter: 0 }]),
     ("saturating_add", &[Combines(SaturatingAdd), OfIntegers]),
     ("saturating_div", &[Panics]),
     ("saturating_mul", &[Combines(SaturatingMul), OfIntegers]),
     ("saturating_sub", &[Combines(SaturatingSub), OfIntegers]),
-    ("scan", &[Callback { at: 1, arity: 2 }]),
+    ("scan", &[Callback { at: 1, arity: 2 }, Chains(SelectsAndMaps)]),
     ("signum", &[Pure, OfFloats, OfSigned]),
     ("sin", &[Pure, OfFloats]),
     ("sin_cos", &[OfFloats]),
     ("sinh", &[OfFloats]),
     ("size_of", &[Free]),
-    ("skip", &[Selects]),
-    ("skip_while", &[Selects, Callback { at: 0, arity: 1 }]),
+    ("skip", &[Chains(Selects)]),
+    ("skip_while", &[Callback { at: 0, arity: 1 }, Chains(Selects)]),
     ("sort", &[Mutates]),
     ("sort_by", &[Mutates]),
     ("sort_by_key", &[Mutates]),
@@ -338,7 +383,7 @@ pub const METHODS: &[(&str, &[Fact])] = &[
     ("split_last_mut", &[Mutates]),
     ("sqrt", &[Pure, OfFloats]),
     ("starts_with", &[ReadsArrays]),
-    ("step_by", &[Panics, Iterates, Selects]),
+    ("step_by", &[Panics, Iterates, Chains(Steps)]),
     ("strict_abs", &[Panics]),
     ("strict_add", &[Panics]),
     ("strict_add_signed", &[Panics]),
@@ -356,12 +401,12 @@ pub const METHODS: &[(&str, &[Fact])] = &[
     ("strict_sub_signed", &[Panics]),
     ("strict_sub_unsigned", &[Panics]),
     ("successors", &[Callback { at: 1, arity: 1 }, Free]),
-    ("sum", &[Panics]),
+    ("sum", &[Panics, Chains(Exhausts)]),
     ("swap", &[Mutates, Panics, Free]),
     ("swap_with_slice", &[Mutates, Panics]),
-    ("take", &[Mutates, Selects, Free]),
+    ("take", &[Mutates, Free, Chains(Selects)]),
     ("take_if", &[Mutates, Callback { at: 0, arity: 1 }]),
-    ("take_while", &[Selects, Callback { at: 0, arity: 1 }]),
+    ("take_while", &[Callback { at: 0, arity: 1 }, Chains(Selects)]),
     ("tan", &[OfFloats]),
     ("tanh", &[OfFloats]),
     ("then_with", &[Callback { at: 0, arity: 0 }]),
@@ -380,7 +425,7 @@ pub const METHODS: &[(&str, &[Fact])] = &[
     ("unwrap_err", &[Panics]),
     ("unwrap_or", &[Pure]),
     ("unwrap_or_else", &[Unwraps, Callback { at: 0, arity: 0 }]),
-    ("windows", &[Borrows, ReadsArrays, Panics]),
+    ("windows", &[Borrows, ReadsArrays, Panics, Chains(Pieces)]),
     ("wrapping_add", &[Combines(WrappingAdd), OfIntegers]),
     ("wrapping_div", &[Panics]),
     ("wrapping_div_euclid", &[Panics]),
@@ -389,5 +434,5 @@ pub const METHODS: &[(&str, &[Fact])] = &[
     ("wrapping_rem_euclid", &[Panics]),
     ("wrapping_sub", &[Combines(WrappingSub), OfIntegers]),
     ("write", &[Locks]),
-    ("zip", &[Iterates, Free]),
+    ("zip", &[Iterates, Free, Chains(Zips)]),
 ];

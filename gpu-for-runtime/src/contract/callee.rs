@@ -68,8 +68,8 @@ pub struct Callee {
     pub receiver: Receiver,
     /// Whether a last `int` argument takes the line of the call, for a panic.
     pub takes_line: bool,
-    /// Whether its time can grow with its arguments, as that of an iterator's consumer does.
-    pub loops: bool,
+    /// What it runs.
+    pub code: Code,
     /// Whether it is a row of the library, so that its name says what it does.
     pub is_std: bool,
     /// Whether it uses its receiver only to update parts of it.
@@ -82,6 +82,18 @@ pub struct Callee {
     pub owner: Option<Ty>,
     /// The position and the type of each `&mut` parameter.
     pub mutable_parameters: Vec<(usize, Ty)>,
+}
+
+/// What a call runs.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Code {
+    /// A few operations, as most of std's functions are.
+    #[default]
+    Brief,
+    /// A loop that no summary describes.
+    Loop,
+    /// A `#[gpu_fn]`, whose summary the linker keeps at this position.
+    Summarised(usize),
 }
 
 /// What Rust does to a receiver before the call.

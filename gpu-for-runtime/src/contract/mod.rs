@@ -9,7 +9,9 @@ pub mod operators;
 mod slot;
 pub mod types;
 
-pub use callee::{Call, Callee, Describe, FunctionSource, Method, ReadsSelf, Receiver, Receives, WritesSelf};
+pub use callee::{
+    Call, Callee, Code, Describe, FunctionSource, Method, ReadsSelf, Receiver, Receives, WritesSelf,
+};
 pub(crate) use code::conjure;
 pub use code::{Instance, Marked, MarkedFunction, OwnSource, Source, Trusted};
 pub use linker::Linker;

@@ -57,9 +57,9 @@ impl Audit {
         if !audit::is_on() {
             return None;
         }
-        let arrays = written_captures(program, args).map(|written| {
+        let arrays = written_captures(program, args, plan).map(|written| {
             let Arg::Array(array) = written.arg else { return None };
-            let (plan, size) = (plan.arrays[written.capture].clone(), array.element.host_size);
+            let (plan, size) = (written.plan.clone(), array.element.host_size);
             let owned = if plan.owns_writes && audit::can_afford(plan.written.len(), size) {
                 plan.written.len()
             } else {

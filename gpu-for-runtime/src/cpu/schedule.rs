@@ -6,11 +6,11 @@ use super::arithmetic::is_built_in;
 use super::audit::Audit;
 use super::team::Team;
 use crate::args::{Arg, Args, Array};
-use crate::model::summary::{Access, Accumulation, Combine, Effect, Elements, Form};
+use crate::model::summary::{Accumulation, Combine, Effect, Elements, Form};
 use crate::model::{Element, Primitive, Program, Space};
-use crate::plan::{ArrayPlan, LatestPlan, Plan};
+use crate::plan::{ArrayPlan, Cost, LatestPlan, Plan};
 
-/// A loop with no inner loop is not cut finer than this.
+/// A loop of short iterations is not cut finer than this.
 const LEAST_LIGHT_CHUNK: u64 = 2048;
 /// Bins up to this size are always private, and up to the next if there is work enough to pay for merging.
 const FEW_BINS_BYTES: usize = 64 << 10;
@@ -45,7 +45,12 @@ pub(super) enum Role {
 /// Whether the loop is over before another thread could help, so that it needs no plan.
 #[inline]
 pub(crate) fn is_brief(program: &Program, count: u64) -> bool {
-    count == 1 || (count <= LEAST_LIGHT_CHUNK && !program.heavy && !cfg!(feature = "race-check"))
+    count == 1 || (program.summary.loops.is_empty() && fits_one_light_chunk(count))
+}
+
+#[inline]
+fn fits_one_light_chunk(count: u64) -> bool {
+    count <= LEAST_LIGHT_CHUNK && !cfg!(feature = "race-check")
 }
 
 impl Schedule {
@@ -63,6 +68,9 @@ impl Schedule {
             return Self::Serial;
         }
         let plan = latest_plan.get(program, space, args);
+        if !plan.cost.is_long() && fits_one_light_chunk(space.count()) {
+            return Self::Serial;
+        }
         #[cfg(feature = "race-check")]
         let team = Ok::<_, Obstacle>(super::race::team(program, space, args, &plan));
         #[cfg(feature = "race-check")]
@@ -93,7 +101,7 @@ fn parallel_team(
     value: Option<&Element>,
 ) -> Result<Team, Obstacle> {
     let count = space.count();
-    let mut team = Team::new(program, space, chunk_len(program, count));
+    let mut team = Team::new(program, space, plan.cost, chunk_len(plan.cost, count));
     team.threads = rayon::current_num_threads().min(team.chunks());
     team.proven = program.summary.accesses.iter().all(|access| {
         !matches!(access.elements, Elements::One(_)) || plan.arrays[usize::from(access.capture)].in_bounds
@@ -107,11 +115,9 @@ fn parallel_team(
             .map_err(|reason| Obstacle { subject: "the total", reason })?;
         team.sums_integers = primitive.is_integer() && how == Accumulation::Add;
     }
-    for written in written_captures(program, args) {
+    for written in written_captures(program, args, plan) {
         let role = match written.arg {
-            Arg::Array(array) => {
-                array_role(&written, array, &plan.arrays[written.capture], count, team.threads)
-            }
+            Arg::Array(array) => array_role(&written, array, count, team.threads),
             _ => accumulator_role(&written),
         };
         team.roles.push(role.map_err(|reason| Obstacle { subject: written.name(), reason })?);
@@ -121,8 +127,8 @@ fn parallel_team(
 
 /// About a thousand chunks balance any pool. Up to a point they stay small enough for a scan's values
 /// to fit in cache, which also keeps float sums accurate.
-fn chunk_len(program: &Program, count: u64) -> u64 {
-    let least = if program.heavy { 1 } else { LEAST_LIGHT_CHUNK };
+fn chunk_len(cost: Cost, count: u64) -> u64 {
+    let least = if cost.is_long() { 1 } else { LEAST_LIGHT_CHUNK };
     let len = count.div_ceil(1024).clamp(least, 16_384).max(count >> 16);
     if len > 64 { len.next_multiple_of(64) } else { len }
 }
@@ -132,54 +138,45 @@ pub(super) struct Written<'a> {
     program: &'a Program,
     pub capture: usize,
     pub arg: &'a Arg<'a>,
+    pub plan: &'a ArrayPlan,
 }
 
 pub(super) fn written_captures<'a>(
     program: &'a Program,
     args: &'a Args<'a>,
+    plan: &'a Plan,
 ) -> impl Iterator<Item = Written<'a>> {
-    let own = &args.list()[..program.summary.captures.len()];
-    let all = own.iter().enumerate().map(|(capture, arg)| Written { program, capture, arg });
-    all.filter(|written| written.accesses().any(|(_, access)| access.effect.writes()))
+    let all = args.list().iter().zip(&plan.arrays).enumerate();
+    all.filter(|(_, (_, plan))| plan.uses.mutable).map(|(capture, (arg, plan))| Written {
+        program,
+        capture,
+        arg,
+        plan,
+    })
 }
 
 impl Written<'_> {
     pub fn name(&self) -> &'static str {
         self.program.summary.captures[self.capture]
     }
-
-    /// Whether the body makes a reference into the array.
-    pub fn is_borrowed(&self) -> bool {
-        self.accesses().any(|(_, access)| {
-            matches!(access.elements, Elements::Range(..) | Elements::Whole)
-                || matches!(access.effect, Effect::Borrow | Effect::BorrowMut)
-        })
-    }
-
-    fn accesses(&self) -> impl Iterator<Item = (usize, &Access)> {
-        let all = self.program.summary.accesses.iter().enumerate();
-        all.filter(|(_, access)| {
-            usize::from(access.capture) == self.capture && access.elements != Elements::Length
-        })
-    }
 }
 
 fn array_role(
     written: &Written<'_>,
     array: &Array<'_>,
-    plan: &ArrayPlan,
     count: u64,
     threads: usize,
 ) -> Result<Role, &'static str> {
-    let layout = array.element.layout;
-    if plan.exclusive {
+    let (layout, plan) = (array.element.layout, written.plan);
+    // Rust forbids a reference to what another thread writes, even if nothing goes through it.
+    if plan.exclusive && !plan.uses.lent_whole {
         return Ok(Role::Exclusive);
-    } else if written.is_borrowed() {
+    } else if plan.uses.borrowed {
         return Err("the body borrows from it while other iterations may write to it");
     } else if !layout.tearable {
         return Err("iterations may share its elements, which cannot be copied scalar by scalar");
     }
-    for (position, access) in written.accesses() {
+    for (position, access) in written.program.summary.uses(written.capture) {
         if let (Effect::Accumulate(how), false) = (access.effect, plan.owns_writes) {
             reorderable(written.program, written.program.accumulated[position], how)?;
         }
@@ -198,17 +195,9 @@ fn array_role(
 }
 
 fn accumulator_role(written: &Written<'_>) -> Result<Role, &'static str> {
-    const MIXED: &str = "it is changed by operations that do not commute";
-    let mut families = written.accesses().map(|(_, access)| match access.effect {
-        Effect::Accumulate(how) => Some(how.family()),
-        _ => None,
-    });
-    let (Arg::Accumulator(variable), Some(Some(how))) = (written.arg, families.next()) else {
-        return Err(MIXED);
+    let (Arg::Accumulator(variable), Some(how)) = (written.arg, written.plan.uses.accumulation) else {
+        return Err("it is changed by operations that do not commute");
     };
-    if families.any(|family| family != Some(how)) {
-        return Err(MIXED);
-    }
     Ok(Role::Accumulator(reorderable(written.program, variable.element.layout.primitive, how)?, how))
 }
 

@@ -12,6 +12,7 @@ use super::schedule::Role;
 use super::view::{Target, Targets};
 use crate::model::summary::Form;
 use crate::model::{Program, Space};
+use crate::plan::Cost;
 
 /// A loop with no inner loop and fewer iterations than this may be too short to share.
 const SURELY_LONG: u64 = 1 << 19;
@@ -54,7 +55,7 @@ struct Stake<'a> {
 
 impl Team {
     /// A team of one thread, with no roles yet.
-    pub(super) fn new(program: &Program, space: &Space, chunk_len: u64) -> Self {
+    pub(super) fn new(program: &Program, space: &Space, cost: Cost, chunk_len: u64) -> Self {
         Self {
             space: *space,
             chunk_len,
@@ -65,7 +66,7 @@ impl Team {
             audit: None,
             checks_overflow: program.checks_overflow,
             is_scan: matches!(program.summary.form, Form::Scan(_)),
-            may_be_short: !program.heavy && space.count() < SURELY_LONG,
+            may_be_short: !cost.is_long() && space.count() < SURELY_LONG,
         }
     }
 

@@ -34,7 +34,7 @@ impl<'a> Chunks<'a> {
         let count = positions.end - positions.start;
         let iterations_each = job.launch.space.count() / job.positions();
         let least =
-            if job.launch.program.heavy { LEAST_HEAVY_ITERATIONS.div_ceil(iterations_each) } else { 1 };
+            if job.plan.cost.is_long() { LEAST_HEAVY_ITERATIONS.div_ceil(iterations_each) } else { 1 };
         let mut most = count;
         loop {
             let bytes = operand::host_bytes(&carried);

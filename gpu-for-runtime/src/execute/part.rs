@@ -53,7 +53,7 @@ enum Route {
 impl Route {
     fn of(job: &Job<'_>, operand: &Operand<'_>) -> Self {
         match (operand.writes(), operand.overwritten) {
-            _ if operand.is_dense() && !job.launch.program.heavy => Self::Mapped,
+            _ if operand.is_dense() && !job.plan.cost.is_long() => Self::Mapped,
             (false, _) => Self::Up,
             (true, false) => Self::UpAndDown,
             (true, true) => Self::Down,

@@ -184,7 +184,7 @@ impl Entry {
             function,
             receiver,
             takes_line: self.panics,
-            loops: self.loops,
+            code: if self.loops { crate::link::Code::Loop } else { crate::link::Code::Brief },
             is_std: true,
             ..Callee::default()
         }

@@ -38,7 +38,7 @@ impl Trusted<'_> {
     /// Withdraws a claim of the summary unless the assumption that it rests on holds.
     pub fn confirm(&mut self, claim: Claim, assumption: Assumption) {
         if !self.holds(assumption) {
-            self.entry.withdrawn.push(claim);
+            self.frame().draft.withdrawn.push(claim);
         }
     }
 }
@@ -79,7 +79,7 @@ pub(super) fn custom_accumulations(
 }
 
 /// The summary, with the cautious answer in place of each of these claims.
-pub(super) fn without(summary: &'static Summary, claims: &[Claim]) -> &'static Summary {
+pub(super) fn without(summary: Summary, claims: &[Claim]) -> Summary {
     if claims.is_empty() {
         return summary;
     }
@@ -98,21 +98,8 @@ pub(super) fn without(summary: &'static Summary, claims: &[Claim]) -> &'static S
             (Claim::Combine, Form::For) | (Claim::Sharing, _) => {}
         }
     }
-    for access in &mut accesses {
-        let is_known = |term: &u16| terms[usize::from(*term)] != Term::Unknown;
-        if !access.loops.iter().all(is_known) {
-            (access.loops, access.always) =
-                (access.loops.iter().copied().filter(is_known).collect::<Vec<_>>().leak(), false);
-        }
-    }
     let nested_reduction = summary.nested_reduction.filter(|_| !claims.contains(&Claim::Sharing));
-    Box::leak(Box::new(Summary {
-        form,
-        terms: terms.leak(),
-        accesses: accesses.leak(),
-        nested_reduction,
-        ..*summary
-    }))
+    Summary { form, terms: terms.leak(), accesses: accesses.leak(), nested_reduction, ..summary }
 }
 
 fn withdraw_effect(access: &mut Access) {

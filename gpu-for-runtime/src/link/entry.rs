@@ -1,8 +1,9 @@
 //! The loop's own part of linking, which ends in a [`Program`].
 
 use super::arguments::Arguments;
-use super::substitute::Replacement;
-use super::{Claim, Describers, Frame, Linker, Linking, Slot, Trusted, claims};
+use super::drafts::Draft;
+use super::splice::{Spliced, splice};
+use super::{Code, Describers, Frame, Linker, Linking, Slot, Trusted};
 use crate::link::types::DeviceType;
 use crate::model::summary::Summary;
 use crate::model::{Primitive, Program, Ty};
@@ -11,13 +12,8 @@ use crate::model::{Primitive, Program, Ty};
 #[derive(Default)]
 pub(super) struct Entry {
     name: String,
-    checks_overflow: bool,
+    pub checks_overflow: bool,
     value_type: Option<Ty>,
-    term_types: Vec<Option<Primitive>>,
-    term_values: Vec<Option<i128>>,
-    accumulated: Vec<Option<Primitive>>,
-    /// The claims of the summary that have turned out to be false.
-    pub withdrawn: Vec<Claim>,
 }
 
 impl Linker {
@@ -27,28 +23,28 @@ impl Linker {
         index_types: &'static [Primitive],
         link: &dyn Fn(&mut Self),
     ) -> (Program, Describers) {
-        let entry = Entry {
-            term_types: vec![None; summary.terms.len()],
-            term_values: vec![None; summary.terms.len()],
-            accumulated: vec![None; summary.accesses.len()],
-            ..Entry::default()
-        };
-        let mut linker = Self(Box::new(Linking { entry, open: vec![Frame::default()], ..Linking::new() }));
+        let root = Frame { draft: Draft::new(*summary), ..Frame::default() };
+        let mut linker = Self(Box::new(Linking { open: vec![root], ..Linking::new() }));
         linker.reserve_arguments(summary.captures.len());
         link(&mut linker);
         linker.define_indirections();
         let functions_known = linker.define_dispatchers();
         linker.define_indirections();
-        let mut linker: Linking = *linker.0.downcast().expect("it was made above");
+        let linker: Linking = *linker.0.downcast().expect("it was made above");
         let text = linker.definitions.text(&linker.indirections);
-        let Entry { accumulated, checks_overflow, withdrawn, .. } = &mut linker.entry;
-        withdrawn.extend(claims::custom_accumulations(summary, accumulated, *checks_overflow));
-        let summary = claims::without(summary, withdrawn);
+        let captures =
+            Vec::from_iter(linker.arguments.into_iter().map(|it| it.expect("every capture is linked")));
 
-        let captures = linker.arguments.into_iter().map(|it| it.expect("every capture is linked"));
-        let arguments = Arguments { summary, captures: captures.collect() };
-        let Entry { name, checks_overflow, value_type, term_types, term_values, accumulated, .. } =
-            linker.entry;
+        let Code::Summarised(root) = linker.open[0].code else { unreachable!("the loop has been defined") };
+        // A view is no slice, so neither a user's `Deref` or `Index` nor an array with axes could take it.
+        let has_view = |capture: u16| {
+            !linker.indirections.found && captures[usize::from(capture)].binding.axes().is_none()
+        };
+        let Spliced { summary, term_types, term_values, accumulated } =
+            splice(&linker.drafts, root, &has_view);
+
+        let arguments = Arguments { summary, captures };
+        let Entry { name, checks_overflow, value_type } = linker.entry;
         let program = Program {
             name,
             summary,
@@ -60,7 +56,6 @@ impl Linker {
             value_type,
             text,
             captures: arguments.expressions(),
-            heavy: linker.loops,
             prints: linker.prints,
             facilities: linker.facilities,
             checks_overflow,
@@ -85,24 +80,5 @@ impl Trusted<'_> {
     /// Gives the type of the value of a reduction or scan.
     pub fn value_type<T: DeviceType>(&mut self, _: Slot<T>) {
         self.entry.value_type = Some(T::cuda_type(self));
-    }
-
-    /// Gives the type of a term of the summary.
-    pub fn term<T: DeviceType>(&mut self, term: usize, _: Slot<T>) {
-        self.entry.term_types[term] = T::cuda_type(self).primitive();
-    }
-
-    /// Says which constant a term of the summary is.
-    pub fn constant_term(&mut self, term: usize, placeholder: &str) {
-        if let Some(&Replacement::Integer { primitive, value, .. }) =
-            self.frame().placeholders.get(placeholder)
-        {
-            (self.entry.term_types[term], self.entry.term_values[term]) = (Some(primitive), Some(value));
-        }
-    }
-
-    /// Gives the type that an access of the summary accumulates into.
-    pub fn accumulated<T: DeviceType>(&mut self, access: usize, _: Slot<T>) {
-        self.entry.accumulated[access] = T::cuda_type(self).primitive();
     }
 }

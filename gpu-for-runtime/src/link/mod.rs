@@ -24,6 +24,7 @@ mod comparison;
 mod constants;
 mod definitions;
 pub mod dispatchers;
+mod drafts;
 mod entry;
 mod event;
 pub mod hiding;
@@ -37,6 +38,7 @@ mod registry;
 mod samples;
 mod scope;
 mod shown;
+mod splice;
 mod substitute;
 mod template;
 pub mod unmarked;
@@ -63,12 +65,13 @@ pub use user_type::{Part, Shape, UserType, Variant, Visibility};
 use self::captures::{Binding, Linked};
 use self::definitions::Definitions;
 use self::dispatchers::Dispatchers;
+use self::drafts::Draft;
 use self::indirection::Indirections;
 use self::substitute::Replacement;
 use self::types::{Comparison, DeviceType};
 pub use crate::contract::{
-    Call, Callee, Describe, FunctionSource, Linker, Marked, Method, Never, OwnSource, ReadsSelf, Receiver,
-    Receives, Slot, Source, Trusted, WritesSelf, any, captures, identify, never, types,
+    Call, Callee, Code, Describe, FunctionSource, Linker, Marked, Method, Never, OwnSource, ReadsSelf,
+    Receiver, Receives, Slot, Source, Trusted, WritesSelf, any, captures, identify, never, types,
 };
 use crate::model::{Facility, Ty};
 
@@ -96,7 +99,8 @@ pub struct Linking {
     /// The derived types that are ordered, each with the trait that orders it.
     orders: HashSet<(TypeId, Comparison)>,
     dispatchers: Dispatchers,
-    loops: bool,
+    /// The summaries of the functions that have been defined.
+    drafts: Vec<Draft>,
     prints: bool,
     facilities: BTreeSet<Facility>,
     refusal: Option<String>,
@@ -125,8 +129,6 @@ pub struct Text {
     pub name: &'static str,
     /// The path of its module.
     pub module: &'static str,
-    /// Whether it has a loop.
-    pub loops: bool,
     /// Whether it prints.
     pub prints: bool,
     /// What its C++ calls beyond the prelude.
@@ -149,8 +151,11 @@ struct Frame {
     /// Whether it or a callee has a loop or prints.
     open_ended: bool,
     mutable_parameters: Vec<(usize, Ty)>,
+    draft: Draft,
     /// The C++ name, once it is defined.
     name: String,
+    /// Where its summary is kept then.
+    code: Code,
     /// The position of its next capture among the launch's arguments.
     next_argument: usize,
 }
@@ -173,7 +178,7 @@ impl Linking {
             orders: HashSet::new(),
             dispatchers: Dispatchers::default(),
             cloning: cloning::Cloning::default(),
-            loops: false,
+            drafts: Vec::new(),
             prints: false,
             facilities: BTreeSet::new(),
             refusal: None,
@@ -211,8 +216,7 @@ impl Linker {
         self.calls.push(placeholder.into());
         let callee = Callee { writes_receiver: S::Receives::WRITES, ..S::link(self) };
         self.calls.pop();
-        self.loops |= callee.loops;
-        self.frame().open_ended |= callee.loops || callee.open_ended;
+        self.frame().open_ended |= callee.code == Code::Loop || callee.open_ended;
         self.frame().placeholders.insert(placeholder.into(), Replacement::Call(callee));
     }
 
@@ -240,14 +244,15 @@ impl Linker {
     }
 
     fn add_function(&mut self, text: Text) {
-        let Text { name, loops, prints, facilities, .. } = text;
+        let Text { name, prints, facilities, .. } = text;
         self.facilities.extend(facilities);
-        (self.loops, self.prints) = (self.loops | loops, self.prints | prints);
+        self.prints |= prints;
+        self.frame().code = Code::Summarised(self.finish_draft());
         let unique = self.definitions.unique_name(&format!("fn_{name}"));
         let frame = self.frame();
         frame.placeholders.insert(name.into(), Replacement::Text(unique.clone()));
         frame.name = unique;
-        frame.open_ended |= loops || prints;
+        frame.open_ended |= prints;
         let (placeholders, describe) = (std::mem::take(&mut frame.placeholders), frame.describe);
         self.describers.push(describe);
         self.definitions.add_function(text, placeholders);
@@ -269,6 +274,7 @@ impl Linker {
         let frame = self.describing(Frame { id: Some(id), ..Frame::default() }, describe, |_| {});
         let callee = Callee {
             receiver: frame.receiver.map_or(Receiver::AsWritten, Receiver::Typed),
+            code: frame.code,
             by_parts: frame.by_parts,
             open_ended: frame.open_ended,
             mutable_parameters: frame.mutable_parameters,

@@ -1,5 +1,7 @@
 //! Plain data that describes a loop. It knows neither Rust's types nor a device.
 
+#![forbid(unsafe_code)]
+
 mod element;
 mod event;
 mod grid;

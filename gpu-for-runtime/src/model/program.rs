@@ -2,14 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use super::summary::{Elements, Summary};
+use super::summary::Summary;
 use super::{Primitive, Ty};
 
 /// One instantiation of one loop. It is made at the first launch, on either back end, and never freed.
 pub struct Program {
     /// A C identifier for profilers, made of the user's function and line.
     pub name: String,
-    /// What the tokens show, as far as rustc has confirmed it.
+    /// What the tokens of the loop and its callees show, as far as rustc has confirmed it.
     pub summary: &'static Summary,
     /// By term: the type of a literal, constant or cast.
     pub term_types: Vec<Option<Primitive>>,
@@ -35,8 +35,6 @@ pub struct Program {
     /// The `captures...` of those functions, as C++ expressions. They speak of `arg0`, `arg1` and so
     /// on, which the kernel provides as non-const lvalues: a value, a view of an array, or an accumulator.
     pub captures: Vec<String>,
-    /// Whether the loop or a callee has a loop or an iterator, so that one iteration may take long.
-    pub heavy: bool,
     /// Whether the loop or a callee prints.
     pub prints: bool,
     /// What the text calls beyond the prelude, and so what a kernel must define for it.
@@ -52,8 +50,7 @@ pub struct Program {
 impl Program {
     /// Whether iterations that use the same element of this array use the same bytes.
     pub fn uses_whole_elements(&self, arg: usize) -> bool {
-        let mut accesses = self.summary.accesses.iter().filter(|access| usize::from(access.capture) == arg);
-        accesses.all(|access| access.whole_element || access.elements == Elements::Length)
+        self.summary.uses(arg).all(|(_, access)| access.whole_element)
     }
 
     /// How the user spelled an argument.

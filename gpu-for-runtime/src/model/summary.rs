@@ -2,13 +2,18 @@
 //!
 //! A summary is complete: every use of a capture is one of its accesses. It holds no types, because
 //! the macro knows none; the [`Program`](crate::model::Program) supplies them.
+//!
+//! A `#[gpu_fn]` has a summary too, whose captures are its parameters. The linker splices those into the loop's,
+//! so the summary of a `Program` has no calls.
 
 /// The position of a term in [`Summary::terms`]. A term refers only to earlier ones.
 pub type TermId = u16;
 /// The position of a capture in [`Summary::captures`], and of its argument in a launch.
 pub type CaptureId = u16;
+/// The position of an inner loop in [`Summary::loops`].
+pub type LoopId = u16;
 
-/// Everything that the tokens show about one loop.
+/// Everything that the tokens show about one loop or function.
 #[derive(Clone, Copy, Debug)]
 pub struct Summary {
     /// Which macro made the loop.
@@ -17,8 +22,19 @@ pub struct Summary {
     pub captures: &'static [&'static str],
     /// The integer expressions that indices and guards are made of. Equal expressions share a term.
     pub terms: &'static [Term],
-    /// Every use of a captured array or accumulator, in source order. Reads of values may appear too.
+    /// Every use of a captured array or accumulator, in source order and then those of callees. Reads of values may
+    /// appear too.
     pub accesses: &'static [Access],
+    /// Every inner loop, each after the one around it.
+    pub loops: &'static [Loop],
+    /// The operators, indices, calls and branches outside any inner loop.
+    pub operations: u32,
+    /// The calls, other than those that measure an array or make up an inner loop.
+    pub calls: &'static [Call],
+    /// The parameters of a function that are arrays. Only their uses are among the accesses.
+    pub arrays: &'static [CaptureId],
+    /// What a function returns.
+    pub result: TermId,
     /// Captures that the body divides by, so that a launch can prove the division safe.
     pub divisors: &'static [CaptureId],
     /// The length of the first nested `gpu_reduce!`, when a group of threads may share each iteration.
@@ -27,6 +43,73 @@ pub struct Summary {
     pub dependence: Option<Dependence>,
     /// Whether the closure carries `#[fast_math]`.
     pub fast_math: bool,
+}
+
+impl Summary {
+    /// The fields that an expansion leaves out.
+    pub const EMPTY: Self = Self {
+        form: Form::For,
+        captures: &[],
+        terms: &[Term::Unknown],
+        accesses: &[],
+        loops: &[],
+        operations: 0,
+        calls: &[],
+        arrays: &[],
+        result: 0,
+        divisors: &[],
+        nested_reduction: None,
+        dependence: None,
+        fast_math: false,
+    };
+
+    /// The accesses that touch the elements of a capture, with their positions.
+    pub(crate) fn uses(&self, capture: usize) -> impl Iterator<Item = (usize, &'static Access)> {
+        let all = self.accesses.iter().enumerate();
+        all.filter(move |(_, access)| {
+            usize::from(access.capture) == capture && access.elements != Elements::Length
+        })
+    }
+}
+
+/// A `for`, `while` or `loop`, an iterator chain or a nested reduction.
+#[derive(Clone, Copy, Debug)]
+pub struct Loop {
+    /// The innermost loop around it.
+    pub parent: Option<LoopId>,
+    /// The [`Term::Inner`] that has its bounds, or an unknown term. Over an array it counts the elements.
+    pub variable: TermId,
+    /// The distance between the variable's values, unless that is 1. They may come in either order.
+    pub step: Option<TermId>,
+    /// Whether its body runs to its end for each of those values, unless it panics. It says nothing if the
+    /// variable is unknown.
+    pub completes: bool,
+    /// The operations of one trip, outside any loop within it.
+    pub operations: u32,
+}
+
+/// One call of a function or method. The last three fields are as in [`Access`].
+#[derive(Clone, Copy, Debug)]
+#[allow(missing_docs)]
+pub struct Call {
+    /// Its placeholder in the text.
+    pub callee: &'static str,
+    /// A receiver comes first. Unknown ones at the end are left out.
+    pub arguments: &'static [Argument],
+    pub guards: &'static [Guard],
+    pub loops: &'static [LoopId],
+    pub always: bool,
+}
+
+/// What is known of an argument.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Argument {
+    /// It has the value of this term.
+    Value(TermId),
+    /// It is a capture or a reference to one. The access at this position stands for whatever callees do with that.
+    Lent(u16),
+    /// It is a slice of this length.
+    Slice(TermId),
 }
 
 /// Each iteration of a unit-step loop reads an element that another, this far away, writes.
@@ -59,7 +142,7 @@ pub enum Combine {
 
 /// An integer expression. Its type is that of its leaves, and a leaf that turns out to be no
 /// primitive integer makes it unknown.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Term {
     /// Anything that the macro could not follow. Two uses of this term need not be equal.
     Unknown,
@@ -75,7 +158,7 @@ pub enum Term {
     Len(CaptureId),
     /// The length of one axis. Unknown unless the capture is an array with axes.
     AxisLen(CaptureId, u8),
-    /// The variable of an inner `for` or nested reduction over `start..end`, or `start..=end`.
+    /// The variable of an inner [`Loop`] over `start..end`, or `start..=end`.
     Inner {
         /// The first value.
         start: TermId,
@@ -90,10 +173,12 @@ pub enum Term {
     Negate(TermId),
     /// `term as T`, with `T` in [`Program::term_types`](crate::model::Program::term_types).
     Cast(TermId),
+    /// What the call at this position returns. Linking replaces it.
+    Result(u16),
 }
 
 /// The operators and methods that terms follow.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[allow(missing_docs)]
 pub enum Operator {
     Add,
@@ -132,7 +217,7 @@ pub enum Relation {
 }
 
 /// One use of a capture.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Access {
     /// The capture.
     pub capture: CaptureId,
@@ -147,16 +232,16 @@ pub struct Access {
     /// Comparisons that hold wherever the access runs. They hold as written only if both sides are
     /// integers: the macro negates a condition for its `else` branch and after an early exit.
     pub guards: &'static [Guard],
-    /// The [`Term::Inner`] of each enclosing loop that has one, outermost first.
-    pub loops: &'static [TermId],
-    /// Whether every iteration that does not panic runs it, for every value of `loops`.
+    /// The inner loops around it, outermost first.
+    pub loops: &'static [LoopId],
+    /// Whether every iteration that does not panic runs it, for every value between the bounds of `loops`.
     pub always: bool,
 }
 
 /// The part of a capture that an access names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Elements {
-    /// None: `len()` or `is_empty()`.
+    /// None: `len()`, `is_empty()`, or a reference for a callee whose own accesses are listed.
     Length,
     /// `capture[term]`. An unknown term may be a range.
     One(TermId),

@@ -42,11 +42,8 @@ impl Pattern {
         let form = footprint.form().filter(|_| footprint.certain && footprint.access.whole_element)?;
         let mut strides = SmallVec::<[_; 4]>::new();
         for part in &form.parts {
-            let takes_every_value = match part.variable {
-                Variable::Axis(_) | Variable::Offset => true,
-                Variable::Inner(inner) => footprint.access.loops.contains(&inner),
-                _ => false,
-            };
+            let takes_every_value =
+                matches!(part.variable, Variable::Axis(_) | Variable::Inner(_) | Variable::Offset);
             let repeats = part.range.hi.checked_sub(part.range.lo)?;
             if !takes_every_value || repeats < 0 {
                 return None;

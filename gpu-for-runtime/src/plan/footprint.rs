@@ -51,8 +51,10 @@ impl<'a> Footprint<'a> {
     fn measure(&mut self, facts: &Facts<'_>, len: usize, needs_form: bool) -> Option<()> {
         let access = self.access;
         let index = |id| facts.of(id).filter(|fact| fact.integer == Primitive::Usize);
-        let never = |id: &TermId| facts.of(*id).is_some_and(|fact| fact.range.is_empty());
-        if facts.contradicted || access.loops.iter().any(never) {
+        let all_loops = facts.inputs.program.summary.loops;
+        let variables = || access.loops.iter().map(|&id| all_loops[usize::from(id)].variable);
+        let never = |id: TermId| facts.of(id).is_some_and(|fact| fact.range.is_empty());
+        if facts.contradicted || variables().any(never) {
             (self.span, self.in_bounds) = (0..0, true);
             return None;
         }
@@ -89,8 +91,11 @@ impl<'a> Footprint<'a> {
         }
         .meet(elements);
         self.span = if touched.is_empty() { 0..0 } else { touched.lo as usize..touched.hi as usize + 1 };
-        self.certain =
-            access.always && access.loops.iter().all(|&inner| always_runs(facts, inner) == Some(true));
+        let is_around =
+            |part: &Part| !matches!(part.variable, Variable::Inner(id) if variables().all(|it| it != id));
+        self.certain = access.always
+            && variables().all(|inner| always_runs(facts, inner) == Some(true))
+            && self.form.parts.iter().all(is_around);
         Some(())
     }
 

@@ -1,39 +1,50 @@
 //! What a launch can prove, from the summary and the real ranges, lengths and captured integers.
 
+#![forbid(unsafe_code)]
+
 mod affine;
 mod cache;
 mod conflict;
+mod cost;
 mod coverage;
 mod footprint;
 mod guards;
 mod interval;
+mod strides;
 mod terms;
 #[cfg(test)]
 mod tests;
+mod uses;
 
 use std::ops::Range;
 
 use smallvec::SmallVec;
 
 pub use self::cache::LatestPlan;
+pub use self::cost::Cost;
 use self::footprint::Footprint;
 use self::terms::{Facts, Inputs};
+pub use self::uses::Uses;
 use crate::args::{Arg, Args, Home};
 use crate::model::summary::{Access, Accumulation, Effect, Elements};
-use crate::model::{Primitive, Program, Space, StrideShape};
+use crate::model::{Program, Space, StrideShape};
 
 /// The facts about one launch, or one part of it. The cautious answer is always correct.
 #[derive(Clone, Debug)]
 pub struct Plan {
-    /// By [`Arg`]. The entry of a scalar, accumulator or function means nothing.
+    /// By [`Arg`]. Only [`ArrayPlan::uses`] means anything for a scalar, accumulator or function.
     pub arrays: SmallVec<[ArrayPlan; 12]>,
     /// An upper bound on the length of the summary's nested reduction, if one is known.
     pub nested_len: Option<u64>,
+    /// The work of one iteration.
+    pub cost: Cost,
 }
 
 /// The facts about one array.
 #[derive(Clone, Debug)]
 pub struct ArrayPlan {
+    /// What the body does with it.
+    pub uses: Uses,
     /// Holds every element that is touched, and lies within the array.
     pub span: Range<usize>,
     /// Holds every element that may change. Empty if the array is only read.
@@ -70,8 +81,12 @@ impl Plan {
     /// Evaluates the summary over `space`, in constant time. An ordinary loop allocates nothing.
     #[inline]
     pub fn new(program: &Program, space: &Space, args: &Args<'_>) -> Self {
-        let mut plan = Self { arrays: SmallVec::new(), nested_len: None };
-        plan.fill(Inputs { program, space, args });
+        let mut plan = Self { arrays: SmallVec::new(), nested_len: None, cost: Cost::default() };
+        let inputs = Inputs { program, space, args };
+        plan.fill(inputs);
+        if tracing::enabled!(target: "gpu_for", tracing::Level::TRACE) {
+            strides::trace(inputs);
+        }
         plan
     }
 
@@ -79,28 +94,26 @@ impl Plan {
         let summary = inputs.program.summary;
         let mut facts = Facts::new(inputs);
         facts.evaluate();
+        self.cost = Cost::of(&facts);
         let nested = summary.nested_reduction.and_then(|term| facts.of(term));
         self.nested_len = nested.and_then(|len| u64::try_from(len.range.hi.max(0)).ok());
 
         let mut footprints = SmallVec::<[Footprint<'_>; 12]>::new();
         for (capture, arg) in inputs.args.list().iter().enumerate() {
-            let Some(len) = terms::len_of(arg) else {
-                self.arrays.push(ArrayPlan::read_whole(0));
+            let (uses, len) = (Uses::of(summary, capture), terms::len_of(arg));
+            let is_followed = capture < summary.captures.len() && !inputs.program.is_text(capture);
+            let Some(len) = len.filter(|_| is_followed) else {
+                self.arrays.push(ArrayPlan { uses, ..ArrayPlan::read_whole(len.unwrap_or(0)) });
                 continue;
             };
-            if capture >= summary.captures.len() || inputs.program.is_text(capture) {
-                self.arrays.push(ArrayPlan::read_whole(len));
-                continue;
-            }
             // Forms serve ownership and lanes, and take most of the time.
-            let needs_forms = inputs.space.axes().len() == 1
-                || uses(inputs.program, capture).any(|(_, access)| access.effect.writes());
+            let needs_forms = inputs.space.axes().len() == 1 || uses.mutable;
             footprints.clear();
-            for (_, access) in uses(inputs.program, capture) {
+            for (_, access) in summary.uses(capture) {
                 facts.assume(access.guards);
                 footprints.push(Footprint::of(access, &facts, len, needs_forms));
             }
-            let mut array = ArrayPlan::touching(&footprints, inputs.space);
+            let mut array = ArrayPlan { uses, ..ArrayPlan::touching(&footprints, inputs.space) };
             array.find_owners(&footprints, inputs, capture);
             array.find_lanes(&footprints, inputs.space, arg, len);
             self.arrays.push(array);
@@ -111,6 +124,7 @@ impl Plan {
 impl ArrayPlan {
     fn read_whole(len: usize) -> Self {
         Self {
+            uses: Uses::default(),
             span: 0..len,
             written: 0..0,
             overwritten: false,
@@ -156,8 +170,14 @@ impl ArrayPlan {
         if let (false, Arg::Array(array)) = (self.owns_writes, &inputs.args.list()[capture])
             && !inputs.args.grid(capture).is_some_and(StrideShape::has_gaps)
         {
-            self.bins =
-                array.element.layout.leaf.and_then(|leaf| sole_accumulation(inputs.program, capture, leaf));
+            let Inputs { program, .. } = inputs;
+            let changes_leaf = |(position, access): (usize, &Access)| {
+                matches!(access.elements, Elements::One(_))
+                    && program.accumulated[position].is_some_and(|it| Some(it) == array.element.layout.leaf)
+            };
+            self.bins = (self.uses.accumulation).filter(|&how| {
+                how != Accumulation::Custom && program.summary.uses(capture).all(changes_leaf)
+            });
         }
     }
 
@@ -178,28 +198,6 @@ impl Lanes {
     fn span(self, iterations: u64) -> Range<usize> {
         self.first..self.first + iterations as usize * self.width
     }
-}
-
-/// The accesses that touch the elements of a capture, with their positions in the summary.
-fn uses(program: &Program, capture: usize) -> impl Iterator<Item = (usize, &'static Access)> {
-    let all = program.summary.accesses.iter().enumerate();
-    all.filter(move |(_, access)| {
-        usize::from(access.capture) == capture && access.elements != Elements::Length
-    })
-}
-
-fn sole_accumulation(program: &Program, capture: usize, leaf: Primitive) -> Option<Accumulation> {
-    let mut families =
-        uses(program, capture).map(|(position, access)| match (access.effect, access.elements) {
-            (Effect::Accumulate(how), Elements::One(_))
-                if program.accumulated.get(position) == Some(&Some(leaf)) && how != Accumulation::Custom =>
-            {
-                Some(how.family())
-            }
-            _ => None,
-        });
-    let first = families.next()?;
-    first.filter(|_| families.all(|family| family == first))
 }
 
 fn hull(a: &Range<usize>, b: &Range<usize>) -> Range<usize> {

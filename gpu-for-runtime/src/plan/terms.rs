@@ -98,7 +98,7 @@ impl<'a> Facts<'a> {
         let Inputs { program, space, args } = self.inputs;
         let declared = || *program.term_types.get(id)?;
         let (range, integer, sources) = match program.summary.terms[id] {
-            Term::Unknown => return anything(declared()?, Sources::DATA),
+            Term::Unknown | Term::Result(_) => return anything(declared()?, Sources::DATA),
             Term::Literal(value) => (Interval::point(value), declared()?, Sources::default()),
             Term::Constant => {
                 (Interval::point((*program.term_values.get(id)?)?), declared()?, Sources::default())

@@ -59,12 +59,12 @@ struct Work<'a> {
 impl Work<'_> {
     /// Whether one iteration takes long enough to hide the latency of memory by itself.
     fn is_long(&self) -> bool {
-        self.launch.program.heavy
+        self.plan.cost.is_long()
     }
 
     /// How many times the body may be unrolled. A large one gains little, and is slow to compile.
     fn copies_of_body(&self) -> u32 {
-        match self.launch.program.text.len() {
+        match self.plan.cost.operations {
             _ if self.is_long() || self.launch.program.prints => 1,
             0..tuning::SMALL_BODY => tuning::COPIES_OF_SMALL_BODY,
             tuning::SMALL_BODY..tuning::MEDIUM_BODY => tuning::COPIES_OF_MEDIUM_BODY,
@@ -74,7 +74,7 @@ impl Work<'_> {
 
     /// Whether the body is a few dozen statements at most.
     fn is_small(&self) -> bool {
-        self.launch.program.text.len() < tuning::SMALL_BODY
+        self.plan.cost.code_size < tuning::SMALL_BODY
     }
 
     /// The operation of a `gpu_reduce!` or `gpu_scan!` whose operands may change places.

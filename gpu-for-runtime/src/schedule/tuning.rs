@@ -42,10 +42,10 @@ pub const PARTITION_BYTES: usize = 32;
 
 // ---- Unrolling
 
-/// The size of a body of a few dozen statements.
-pub const SMALL_BODY: usize = 4000;
-/// The size past which copies cost more time in NVRTC than they can save.
-pub const MEDIUM_BODY: usize = 12_000;
+/// The operations of a few dozen statements.
+pub const SMALL_BODY: u64 = 300;
+/// The operations past which copies cost more time in NVRTC than they can save.
+pub const MEDIUM_BODY: u64 = 900;
 /// As many as any schedule asks for.
 pub const COPIES_OF_SMALL_BODY: u32 = 32;
 /// Enough for one vector of 32-bit elements.

@@ -94,5 +94,6 @@ fn the_runtime_has_each_twin_that_the_macros_name() {
 #[test]
 fn each_adaptor_is_one_that_the_runtime_has() {
     let takes_items = in_macros(|name| std_methods::item_parameter(name).is_some());
-    assert_none(&(&with(Fact::Selects) | &takes_items) - &of_family("`Iterator`"));
+    let adapts = in_macros(|name| std_methods::stage(name).is_some_and(|stage| !stage.starts_chain()));
+    assert_none(&(&adapts | &takes_items) - &in_runtime(|row| row.family.contains("Iterator")));
 }

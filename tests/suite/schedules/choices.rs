@@ -31,6 +31,7 @@ fn the_loops_of_the_benchmarks_keep_their_schedules_and_entries() {
         grey,
         stencil_2d,
         stencil_1d,
+        stencil_by_helper,
         matrix_product,
         n_body,
         sparse_product,
@@ -145,6 +146,17 @@ fn stencil_1d() {
             v[i] = 0.25 * (u[i - w] + u[i + w] + u[i - 1] + u[i + 1]);
         }
     });
+}
+
+#[gpu_fn]
+fn mean_around(u: &[f32], i: usize, w: usize) -> f32 {
+    0.25 * (u[i - w] + u[i + w] + u[i - 1] + u[i + 1])
+}
+
+fn stencil_by_helper() {
+    let (w, h) = black_box((300, 40));
+    let (u, mut v) = (ones(w * h), ones(w * h));
+    gpu_for!((1..h - 1, 1..w - 1), |y, x| v[y * w + x] = mean_around(&u, y * w + x, w));
 }
 
 fn matrix_product() {

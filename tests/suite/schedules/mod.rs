@@ -2,6 +2,8 @@
 
 mod accumulation;
 mod choices;
+mod cost;
+mod helpers;
 mod ordered;
 mod reports;
 mod runs;

@@ -58,8 +58,7 @@ impl Description<'_> {
         let checks =
             checks.filter_map(|scope| Some(self.host.with_imports(scope, self.hiding_checks(scope)?)));
         let levels = (!unit.probes.is_empty()).then(|| quote!(use #rt::link::probe_levels::*;));
-        let (named, name, literal, loops, prints) =
-            (self.named_in(None), &text.name, &text.literal, unit.loops, unit.prints);
+        let (named, name, literal, prints) = (self.named_in(None), &text.name, &text.literal, unit.prints);
         quote! {
             #levels
             #(#trusted.scope(#scopes);)*
@@ -73,7 +72,6 @@ impl Description<'_> {
             #trusted.define(#rt::link::Text {
                 name: #name,
                 module: ::core::module_path!(),
-                loops: #loops,
                 prints: #prints,
                 facilities: &[#(#rt::link::Facility::#facilities),*],
                 template: #literal,
@@ -151,6 +149,14 @@ impl Description<'_> {
             }
             Assumption::BuiltIn(probe) => quote!(#rt::link::Assumption::BuiltIn(#probe)),
         }
+    }
+
+    /// Gives the linker the summary of a function.
+    pub fn function_summary(&self, summary: &Summary<'_>) -> TokenStream {
+        let (rt, linker) = (self.host.rt, Self::linker());
+        let (constant, types) = (summary.to_tokens(&self.text.calls, &quote!()), self.summary_types(summary));
+        let trusted = Self::trusted();
+        quote!({ let #linker = &mut #trusted; #linker.summary({ use #rt::summary::*; #constant }); #types })
     }
 
     /// What the linker needs to evaluate a summary.

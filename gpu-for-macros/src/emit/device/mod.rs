@@ -99,6 +99,8 @@ pub struct Writer<'a> {
     facilities: BTreeSet<Facility>,
     /// How the place that is written next will be used.
     usage: Usage,
+    /// The parameters that take a kernel's view of an array as well as a slice.
+    pub view_parameters: Vec<LocalId>,
     captures: Vec<String>,
     locals: Vec<String>,
     /// The variables that stand for expressions which have been evaluated already.
@@ -165,6 +167,7 @@ impl<'a> Writer<'a> {
             residuals: Vec::new(),
             facilities: BTreeSet::new(),
             usage: Usage::Read,
+            view_parameters: Vec::new(),
             captures,
             evaluated: HashMap::new(),
             locals: vec![String::new(); unit.locals.len()],
@@ -233,6 +236,12 @@ impl<'a> Writer<'a> {
     /// Declares a parameter, and takes it apart if it has a pattern.
     fn parameter(&mut self, parameter: &Parameter) -> String {
         let ty = parameter.slot.filter(|_| !parameter.deduced).map_or("auto".into(), |slot| self.ty(slot));
+        if let Some(local) = parameter.pattern.name().filter(|local| self.view_parameters.contains(local)) {
+            let name = self.declare(local);
+            let given = self.namer.variable(&format!("given_{name}"));
+            self.emit(format!("auto {name} = receive<{ty}>({given});"));
+            return format!("auto&& {given}");
+        }
         format!("{ty} {}", self.receive(&parameter.pattern))
     }
 

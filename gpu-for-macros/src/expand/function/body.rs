@@ -12,6 +12,7 @@ use crate::emit::device::{Output, Writer};
 use crate::ir::walk::is_mutable_reference;
 use crate::ir::{CallSite, CallStyle, Closure, Expr, Kind, SelfUpdate, Unit};
 use crate::lower::{self, FreeNames};
+use crate::summary::Summary;
 
 pub struct Function<'a> {
     rt: &'a TokenStream,
@@ -197,7 +198,9 @@ impl<'a> Function<'a> {
         self.check_recursion(&unit, &function, calls_itself)?;
         drop_outer_impls(&mut unit);
 
+        let summary = Summary::of_function(&unit, &function);
         let mut writer = Writer::new(&unit, &self.original.ident.unraw().to_string(), &[]);
+        writer.view_parameters = summary.view_parameters();
         writer.function(None, &function, &function.result.map_or(Output::Never, Output::Type));
         let text = writer.finish();
 
@@ -211,8 +214,9 @@ impl<'a> Function<'a> {
         });
         let by_parts = self.updates_by_parts(&unit, &function).then(|| quote!(#linker.updates_by_parts();));
         let description = Description { host, text: &text, roots: &[&function] };
+        let summary = description.function_summary(&summary);
         let statements =
-            description.statements(&quote!(#(#linker.receiver(#receiver);)* #(#lent)* #by_parts));
+            description.statements(&quote!(#(#linker.receiver(#receiver);)* #(#lent)* #by_parts #summary));
         let host = CpuWriter { scopes: &description.scopes(), ..host };
         let (prologue, probe) = (host.prologue(), host.probe(&function, &self.signature.output));
         // The original raises whatever warnings the body deserves.

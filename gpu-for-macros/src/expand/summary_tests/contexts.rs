@@ -171,10 +171,10 @@ fn inner_loops_have_their_bounds() {
             always Write y[{cast(?)..w}] for {cast(?)..w}
         for t in 0..x[i] { y[t] = 0; z[i] = 0; }
             always Read x[i]
-            Write y[?]
-            Write z[i]
+            Write y[?] for ?
+            Write z[i] for ?
         for t in 0.. { y[t] = 0; }
-            Write y[?]
+            Write y[?] for ?
         ",
     );
 }
@@ -196,11 +196,11 @@ fn a_loop_that_may_be_left_is_not_certain() {
         for t in 0..w { let Some(v) = find(t) else { continue }; y[t] = v; }
             Write y[{0..w}] for {0..w}
         while x[i] > 0 { y[i] = 0; } z[i] = 0;
-            Read x[i]
-            Write y[i]
+            Read x[i] for ?
+            Write y[i] for ?
             always Write z[i]
         loop { if i >= m { break; } y[i] = 0; } z[i] = 0;
-            Write y[i] if i < m
+            Write y[i] for ? if i < m
             always Write z[i]
         ",
     );
@@ -220,9 +220,11 @@ fn adaptors_keep_the_bounds_only_if_they_select_and_are_std() {
             trusts skip: {0..w}
             trusts into_iter: {0..w}
         for t in (0..w).map(|s| s + w) { y[t] = 0; }
-            Write y[?]
+            always Write y[?] for {0..w}
+            trusts map: {0..w}
+            trusts into_iter: {0..w}
         for t in (0..w).chain(h..m) { y[t] = 0; }
-            Write y[?]
+            Write y[?] for ?
         (0..w).for_each(|t| y[t] = 0);
             Write y[{0..w}] for {0..w}
             trusts for_each: {0..w}
@@ -232,8 +234,11 @@ fn adaptors_keep_the_bounds_only_if_they_select_and_are_std() {
             always Write y[i]
             trusts fold: {0..w}
         y[i] = (0..w).map(|t| t + 1).map(|t| x[t]).sum();
-            Read x[?]
+            Read x[?] for {0..w}
             always Write y[i]
+            trusts map: {0..w}
+            trusts map: {0..w}
+            trusts sum: {0..w}
         ",
     );
 }

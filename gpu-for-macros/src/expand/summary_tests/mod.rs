@@ -2,9 +2,11 @@
 
 mod contexts;
 mod effects;
+mod loops;
 mod notation;
 mod terms;
 
+use self::notation::Expansion;
 use crate::expand::invocation::Form;
 
 /// The names that these loops give to captured numbers.
@@ -16,10 +18,15 @@ fn check(table: &str) {
     check_all(table, |line| line.replace(" [Elements: Index]", ""));
 }
 
+#[track_caller]
+fn check_all(table: &str, shown: fn(&str) -> String) {
+    check_part(table, |expansion| expansion.lines().iter().map(|line| shown(line)).collect());
+}
+
 /// Each case is a line of source, and below it the indented lines of its summary. The source is the
 /// body of `gpu_for!(0..n, |i| { .. })`, unless it is a whole invocation.
 #[track_caller]
-fn check_all(table: &str, shown: fn(&str) -> String) {
+fn check_part(table: &str, part: impl Fn(&Expansion) -> Vec<String>) {
     let mut cases: Vec<(&str, Vec<&str>)> = Vec::new();
     for line in table.lines().filter(|line| !line.trim().is_empty()) {
         match line.strip_prefix("            ") {
@@ -34,10 +41,9 @@ fn check_all(table: &str, shown: fn(&str) -> String) {
             Some(("gpu_scan", arguments)) => (Form::Scan, arguments.to_owned()),
             _ => (Form::For, format!("0..n, |i| {{ {source} }}")),
         };
-        let found = notation::summary(form, &arguments).unwrap_or_else(|error| {
+        let found = notation::expansion(form, &arguments).map(|it| part(&it)).unwrap_or_else(|error| {
             vec![format!("refused: {}", error.to_string().split(',').next().unwrap())]
         });
-        let found: Vec<_> = found.iter().map(|line| shown(line)).collect();
         (found != *expected).then(|| {
             format!("{source}\n  expected: {}\n  found:    {}\n", expected.join(" | "), found.join(" | "))
         })

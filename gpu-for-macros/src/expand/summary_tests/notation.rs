@@ -4,7 +4,8 @@
 //! |---|---|
 //! | `i`, `j`, `k` | the loop variables by axis, whatever the source calls them |
 //! | `{0..n}` | the variable of an inner loop |
-//! | `?` | an unknown term |
+//! | `?` | an unknown term, or the variable of a loop with unknown bounds |
+//! | `find(..)` | the result of a call, which the linker may know |
 //! | `cast(i)'` | another term than `cast(i)`, so the two may differ |
 //! | `always Write a[i].x` | an access; a final `[_]` is a part of the element that no field names |
 //! | `for ..`, `if ..` | its inner loops and its guards |
@@ -53,7 +54,8 @@ impl Node {
     }
 
     fn field(&self, name: &str) -> &Self {
-        &self.parts.iter().find(|(it, _)| it == name).unwrap().1
+        static OMITTED: Node = Node { name: String::new(), parts: Vec::new() };
+        self.parts.iter().find(|(it, _)| it == name).map_or(&OMITTED, |(_, field)| field)
     }
 
     fn items(&self) -> impl Iterator<Item = &Self> {
@@ -71,7 +73,7 @@ impl Node {
 
 /// What an expansion tells the runtime about its summary.
 #[derive(Default)]
-struct Expansion {
+pub struct Expansion {
     summary: Node,
     /// Each claim, with its assumption.
     claims: Vec<(Node, Node)>,
@@ -140,6 +142,7 @@ impl Expansion {
                 format!("{{{}{dots}{}}}", self.term(term.field("start")), self.term(term.field("end")))
             }
             "Negate" => format!("neg({})", self.term(term.at(0))),
+            "Result" => format!("{}(..)", self.callee(self.summary.field("calls").at(term.at(0).number()))),
             "Cast" => format!("cast({})", self.term(term.at(0))),
             "Binary" => {
                 let (name, left, right) = (term.at(0).name.as_str(), term.at(1), term.at(2));
@@ -163,6 +166,21 @@ impl Expansion {
         }
     }
 
+    fn callee<'a>(&self, call: &'a Node) -> &'a str {
+        without_number(&call.field("callee").name)
+    }
+
+    /// The loops and guards around an access or a call.
+    fn context(&self, inside: &Node) -> String {
+        let variable = |id: &Node| self.term(self.summary.field("loops").at(id.number()).field("variable"));
+        let loops = inside.field("loops").items().map(|id| format!(" for {}", variable(id)));
+        let guards = inside.field("guards").items().map(|guard| {
+            let [left, right] = ["left", "right"].map(|side| self.term(guard.field(side)));
+            format!(" if {left} {} {right}", symbol(&guard.field("relation").name).unwrap())
+        });
+        loops.chain(guards).collect()
+    }
+
     fn access(&self, position: usize, access: &Node) -> String {
         let (elements, effect) = (access.field("elements"), access.field("effect"));
         let mut line = if access.field("always").name == "true" { "always " } else { "" }.to_owned();
@@ -179,11 +197,7 @@ impl Expansion {
             (true, false) => panic!("a field is not the whole element"),
             _ => {}
         }
-        line.extend(access.field("loops").items().map(|inner| format!(" for {}", self.term(inner))));
-        line.extend(access.field("guards").items().map(|guard| {
-            let [left, right] = ["left", "right"].map(|side| self.term(guard.field(side)));
-            format!(" if {left} {} {right}", symbol(&guard.field("relation").name).unwrap())
-        }));
+        line += &self.context(access);
         for (claim, assumption) in &self.claims {
             if ["Effect", "Parts", "Elements"].contains(&&*claim.name) && claim.at(0).number() == position {
                 line += &format!(" [{}: {}]", claim.name, self.assumption(assumption));
@@ -192,7 +206,21 @@ impl Expansion {
         line
     }
 
-    fn lines(&self) -> Vec<String> {
+    /// The operations of the body, and then a line for each inner loop.
+    pub fn loops(&self) -> Vec<String> {
+        let line = |inner: &Node| {
+            let mut line = format!("for {}", self.term(inner.field("variable")));
+            line.extend(inner.field("step").items().map(|step| format!(" by {}", self.term(step))));
+            line.extend(inner.field("parent").items().map(|parent| format!(" in loop {}", parent.name)));
+            line.extend((inner.field("completes").name == "true").then_some(" to its end"));
+            format!("{line}: {}", inner.field("operations").name)
+        };
+        let body = format!("body: {}", self.summary.field("operations").name);
+        [body].into_iter().chain(self.summary.field("loops").items().map(line)).collect()
+    }
+
+    /// The accesses, and then what else the summary says.
+    pub fn lines(&self) -> Vec<String> {
         let summary = &self.summary;
         // Reads of captured numbers would only hide the rest. The terms show which were followed.
         let is_scalar_read = |access: &Node| {
@@ -245,10 +273,10 @@ fn symbol(name: &str) -> Option<&'static str> {
     })
 }
 
-/// The summary of a loop with these arguments, or the error that refuses it.
-pub fn summary(form: Form, arguments: &str) -> syn::Result<Vec<String>> {
+/// What the expansion of a loop with these arguments says, or the error that refuses it.
+pub fn expansion(form: Form, arguments: &str) -> syn::Result<Expansion> {
     let tokens = loops::expand(&quote!(rt), form, arguments.parse().unwrap())?;
     let mut expansion = Expansion::default();
     expansion.visit_expr(&syn::parse2(tokens).unwrap());
-    Ok(expansion.lines())
+    Ok(expansion)
 }

@@ -38,9 +38,9 @@ fn what_cannot_be_followed_is_unknown() {
         y[!i] = 0;
             always Write y[?]
         y[helper(i) + 1] = 0;
-            always Write y[?]
+            always Write y[helper(..) + 1]
         y[i.wrapping_add(1)] = 0;
-            always Write y[?]
+            always Write y[wrapping_add(..)]
         y[if c { i } else { 0 }] = 0;
             always Write y[?]
         let p = (i, 1); y[p.1] = 0;
@@ -79,7 +79,7 @@ fn a_name_means_its_innermost_binding() {
             always Write y[2 * i]
             always Write z[i]
         let i = helper(i); y[i] = 0;
-            always Write y[?]
+            always Write y[helper(..)]
         let (i, at) = (0, i); y[at] = 0; z[i] = 0;
             always Write y[i]
             always Write z[0]
@@ -92,7 +92,7 @@ fn a_name_means_its_innermost_binding() {
             Write y[?]
             Write z[i]
         for i in items() { y[i] = 0; }
-            Write y[?]
+            Write y[?] for ?
         ",
     );
 }
@@ -130,7 +130,7 @@ fn casts_are_kept() {
             always Read x[i]
             always Write y[cast(?)]
         y[helper(i) as usize] = 0;
-            always Write y[?]
+            always Write y[cast(helper(..))]
         ",
     );
 }
@@ -163,13 +163,14 @@ fn a_method_is_a_term_only_if_it_is_std() {
             Length x [Effect: is_empty]
             Write y[i]
         y[min(i, m)] = 0;
-            always Write y[?]
+            always Write y[min(..)]
         y[x[i].len()] = 0;
             always Read x[i]
             always Write y[?]
         y[x[1..].len()] = 0;
             always Borrow x[1 .. len(x)]
-            always Write y[?]
+            always Write y[len(..)]
+            trusts Index: saturating_sub(len(x), 1)
         ",
     );
 }

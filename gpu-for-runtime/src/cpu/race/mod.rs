@@ -59,12 +59,12 @@ struct Conflict {
 
 /// A team of one, which watches all that the loop writes.
 pub(super) fn team(program: &Program, space: &Space, args: &Args<'_>, plan: &Plan) -> Team {
-    let mut team = Team::new(program, space, 1);
-    for written in written_captures(program, args) {
+    let mut team = Team::new(program, space, plan.cost, 1);
+    for written in written_captures(program, args, plan) {
         let (element, kind) = match *written.arg {
             Arg::Accumulator(variable) => (variable.element, Kind::Accumulator),
-            Arg::Array(array) if plan.arrays[written.capture].exclusive => (array.element, Kind::Exclusive),
-            Arg::Array(array) if written.is_borrowed() => (array.element, Kind::Borrowed),
+            Arg::Array(array) if written.plan.exclusive => (array.element, Kind::Exclusive),
+            Arg::Array(array) if written.plan.uses.borrowed => (array.element, Kind::Borrowed),
             Arg::Array(array) => (array.element, Kind::Indexed),
             _ => unreachable!("a loop writes only arrays and accumulators"),
         };

@@ -278,6 +278,8 @@ template <class T, unsigned long long N> GPU_FN Slice<T> as_slice(const Array<T,
 
 // The views that a kernel gives its body derive from `Slice`.
 template <class T> constexpr bool is_slice = requires(T place) { place.data, place.len, as_slice(place); };
+// A kernel gives its body a view only if every function that gets it takes it by `receive`.
+template <class T> constexpr bool is_view = is_slice<T> && !requires { requires same_type<T, Slice<typename T::Item>>; };
 
 // Picks one overload of `user_deref` and its kin, which the linker defines, with no conversion.
 template <class T> struct Exactly {};
@@ -318,7 +320,7 @@ template <class T> struct Ref<Slice<T>> {
 // `&place` and `&mut place`.
 template <class P> GPU_FN auto borrow(P&& place) {
     using T = Plain<P>;
-    if constexpr (is_slice<T>) return Ref<Slice<typename T::Item>>(as_slice(place));
+    if constexpr (is_slice<T> && !is_view<T>) return Ref<Slice<typename T::Item>>(as_slice(place));
     else return Ref<T>(const_cast<T*>(&place));
 }
 

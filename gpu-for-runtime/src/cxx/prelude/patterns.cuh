@@ -37,11 +37,12 @@ template <char> struct Symbol {};
 
 template <class T> GPU_FN T copy_of(T value) { return value; }
 
-// Follows or takes references, as Rust does to reach a method whose `self` is a `T`.
-template <class T, class P> GPU_FN T receive(P&& place) {
+// Follows or takes references, as Rust does to reach a method whose `self` is a `T`. A view stays one, by reference.
+template <class T, class P> GPU_FN auto receive(P&& place) {
     using Given = Plain<P>;
     if constexpr (same_type<T, Given>) return place;
-    else if constexpr (same_type<T, Ref<Given>>) return borrow(place);
+    else if constexpr (same_type<Given, Never>) return place.operator T();
+    else if constexpr (same_type<T, Ref<Given>> || is_view<Given>) return borrow(place);
     else if constexpr (is_ref<Given>) return receive<T>(*place);
     else return T(borrow(place));
 }

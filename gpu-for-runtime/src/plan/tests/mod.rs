@@ -8,10 +8,11 @@ use std::cell::RefCell;
 use std::marker::PhantomData;
 use std::ops;
 
+use super::strides::Strides;
 use super::{ArrayPlan, Plan};
 use crate::args::{Arg, Args, Array, Home, LoopIndex, Ranges};
 use crate::model::summary::{
-    Access, Effect, Elements, Form, Guard, Operator, Relation, Summary, Term, TermId,
+    self, Access, Effect, Elements, Guard, Operator, Relation, Summary, Term, TermId,
 };
 use crate::model::{Element, Primitive, Program, Space};
 
@@ -113,21 +114,26 @@ impl Loop {
         plan
     }
 
+    fn strides(&self) -> Vec<Option<Strides>> {
+        Strides::of_each(&self.program(), &self.space, &self.args())
+    }
+
     fn unchecked_plan(&self) -> ArrayPlan {
         Plan::new(&self.program(), &self.space, &self.args()).arrays[0].clone()
     }
 
     fn program(&self) -> Program {
         let (terms, term_types): (Vec<Term>, _) = self.terms.borrow().iter().copied().unzip();
+        // Each term has a loop of the same number, which is a real one where the term is a variable.
+        let inner =
+            |variable| summary::Loop { parent: None, variable, step: None, completes: true, operations: 1 };
+        let loops = Vec::from_iter((0..terms.len() as TermId).map(inner));
         let summary = Box::leak(Box::new(Summary {
-            form: Form::For,
             captures: vec!["x"; 1 + self.values.borrow().len()].leak(),
             terms: terms.leak(),
             accesses: self.accesses.borrow().clone().leak(),
-            divisors: &[],
-            nested_reduction: None,
-            dependence: None,
-            fast_math: false,
+            loops: loops.leak(),
+            ..Summary::EMPTY
         }));
         let mut program = Program::blank(summary, self.index_types);
         program.term_types = term_types;
@@ -158,7 +164,6 @@ impl Program {
             facilities: Default::default(),
             text: String::new(),
             captures: Vec::new(),
-            heavy: false,
             prints: false,
             checks_overflow: false,
             refusal: None,

@@ -5,6 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use super::Loop;
 use crate::model::Primitive;
 use crate::model::summary::{Access, Effect, Elements, Operator, Relation, Term, TermId};
+use crate::plan::strides::Strides;
 use crate::plan::{ArrayPlan, Lanes};
 
 /// Longer inner loops are cut short, after which coverage cannot be judged.
@@ -13,10 +14,13 @@ const MOST_INNER_STEPS: i128 = 64;
 /// Names the first claim of the plan that the run disproves.
 pub fn check(subject: &Loop, plan: &ArrayPlan) -> Result<(), &'static str> {
     let mut run = Run::new(subject);
-    let accesses = subject.accesses.borrow();
+    let (accesses, strides) = (subject.accesses.borrow(), subject.strides());
     for iteration in 0..subject.space.count() {
         run.iteration = iteration;
-        accesses.iter().for_each(|access| run.nest(access, access.loops));
+        for (access, strides) in accesses.iter().zip(&strides) {
+            run.strides = strides.clone();
+            run.nest(access, access.loops);
+        }
     }
 
     let touches =
@@ -47,6 +51,7 @@ pub fn check(subject: &Loop, plan: &ArrayPlan) -> Result<(), &'static str> {
             touches()
                 .all(|(element, (_, access))| !access.effect.writes() || plan.written.contains(&element)),
         ),
+        ("strides", !run.left_its_strides),
         ("in_bounds", !plan.in_bounds || !run.strayed),
         ("owns_writes", !plan.owns_writes || !clash(&|other| other.effect.writes(), false)),
         ("exclusive", !plan.exclusive || (plan.owns_writes && !clash(&|_| true, true))),
@@ -65,6 +70,11 @@ struct Run<'a> {
     subject: &'a Loop,
     iteration: u64,
     inner: HashMap<TermId, (i128, Primitive)>,
+    /// By inner loop: how far its variable is from its start.
+    advanced: HashMap<TermId, i128>,
+    /// The form of the access that is running.
+    strides: Option<Strides>,
+    left_its_strides: bool,
     noise: fastrand::Rng,
     touches: HashMap<usize, Vec<(u64, Access)>>,
     /// Whether an index was out of bounds, or divided by zero.
@@ -75,11 +85,14 @@ struct Run<'a> {
 
 impl<'a> Run<'a> {
     fn new(subject: &'a Loop) -> Self {
-        let (inner, touches) = Default::default();
+        let (inner, advanced, touches) = Default::default();
         Self {
             subject,
             iteration: 0,
             inner,
+            advanced,
+            strides: None,
+            left_its_strides: false,
             noise: fastrand::Rng::with_seed(1),
             touches,
             strayed: false,
@@ -99,6 +112,7 @@ impl<'a> Run<'a> {
         self.incomplete |= end - start > MOST_INNER_STEPS;
         for value in start..end.min(start + MOST_INNER_STEPS) {
             self.inner.insert(id, (value, integer));
+            self.advanced.insert(id, value - start);
             self.nest(access, rest);
         }
     }
@@ -127,6 +141,13 @@ impl<'a> Run<'a> {
                 self.value(start).zip(self.value(end)).map(|(start, end)| (start.0, end.0))
             }
         };
+        if let (Some((start, end)), Some(Strides { offset, axes, loops, len })) = (bounds, &self.strides) {
+            let along_axes =
+                (0..self.subject.space.axes().len()).map(|axis| axes[axis] * i128::from(self.position(axis)));
+            let first =
+                offset + along_axes.chain(loops.iter().map(|(id, by)| by * self.advanced[id])).sum::<i128>();
+            self.left_its_strides |= (start, end) != (first, first + len);
+        }
         match bounds {
             Some((start, end)) if start <= end && end <= len => (start..end).for_each(|element| {
                 self.touches.entry(element as usize).or_default().push((self.iteration, *access))
@@ -135,15 +156,19 @@ impl<'a> Run<'a> {
         }
     }
 
+    fn position(&self, axis: usize) -> u64 {
+        let axes = self.subject.space.axes();
+        self.iteration / axes[axis + 1..].iter().map(|axis| axis.count).product::<u64>() % axes[axis].count
+    }
+
     /// `None` for a panic.
     fn value(&mut self, id: TermId) -> Option<(i128, Primitive)> {
         let (term, declared) = self.subject.terms.borrow()[usize::from(id)];
         let (exact, integer) = match term {
             Term::Unknown => (self.noise.i128(0..self.subject.len as i128 + 2), Primitive::Usize),
             Term::Index(axis) => {
-                let (axis, axes) = (usize::from(axis), self.subject.space.axes());
-                let later: u64 = axes[axis + 1..].iter().map(|axis| axis.count).product();
-                (axes[axis].value(self.iteration / later % axes[axis].count), self.subject.index_types[axis])
+                let axis = usize::from(axis);
+                (self.subject.space.axes()[axis].value(self.position(axis)), self.subject.index_types[axis])
             }
             Term::Literal(value) => (value, declared?),
             Term::Capture(capture) => {
@@ -152,7 +177,7 @@ impl<'a> Run<'a> {
             Term::AxisLen(..) => unreachable!("these arrays are flat"),
             Term::Len(_) => (self.subject.len as i128, Primitive::Usize),
             Term::Inner { .. } => self.inner[&id],
-            Term::Constant => panic!("these loops have no named constants"),
+            Term::Constant | Term::Result(_) => unreachable!("these loops have no constants or calls"),
             Term::Negate(operand) => self.value(operand).map(|(value, integer)| (-value, integer))?,
             // A cast is within its type whatever went wrong inside it.
             Term::Cast(operand) => (self.value(operand).map_or(77, |(value, _)| value), declared?),

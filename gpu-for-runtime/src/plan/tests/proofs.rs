@@ -206,3 +206,23 @@ fn bins_need_one_family_of_accumulations() {
     assert_eq!(accumulate(Accumulation::Add), Some(Accumulation::Add));
     assert_eq!(accumulate(Accumulation::Max), None);
 }
+
+#[test]
+fn the_operands_of_a_matrix_product_have_strides() {
+    let subject = Loop::new((1..4usize, 0..5usize), 100);
+    let (i, j, n) = (subject.index(0), subject.index(1), subject.captured(7));
+    let (k, below) = (subject.inner(subject.literal(0), n), subject.inner(subject.literal(1), j));
+    subject.access(Effect::Read, (i * n + k).one(), &[], &[k]);
+    subject.access(Effect::Read, (k * n + j + 2).one(), &[], &[k]);
+    subject.access(Effect::Borrow, (below * n).to(below * n + 3), &[], &[below]);
+    subject.read(i * j).plan();
+    let found =
+        subject.strides().into_iter().map(|it| it.map(|it| (it.offset, it.axes, it.loops.to_vec(), it.len)));
+    let expected = [
+        Some((7, [7, 0, 0], vec![(k.id, 1)], 1)),
+        Some((2, [0, 1, 0], vec![(k.id, 7)], 1)),
+        Some((7, [0, 0, 0], vec![(below.id, 7)], 3)),
+        None,
+    ];
+    assert_eq!(Vec::from_iter(found), expected);
+}

@@ -1,0 +1,160 @@
+//! Spells a summary as the runtime's constant, for a scope that has imported all of its module.
+
+use std::collections::BTreeSet;
+
+use proc_macro2::{Literal, TokenStream};
+use quote::{format_ident, quote};
+
+use super::Summary;
+use super::accesses::{Elements, Use};
+use super::calls::{Argument, Call};
+use super::loops::Loop;
+use super::terms::{Guard, Term, TermId};
+use super::walker::Context;
+use crate::ir::{Accumulation, Effect};
+
+impl Summary<'_> {
+    /// `callees` has the placeholder of each call site, and `more` any other fields.
+    pub fn to_tokens(&self, callees: &[String], more: &TokenStream) -> TokenStream {
+        let walker = &self.walker;
+        let divisors = walker.divisors.iter().collect::<BTreeSet<_>>();
+        let lists = [
+            list("captures", walker.unit.captures.iter().map(|capture| &capture.spelling)),
+            list("terms", self.terms().map(|(_, (term, _))| self.term(term))),
+            list("accesses", walker.uses.iter().map(|(used, _)| self.access(used))),
+            list("loops", walker.loops.iter().map(|it| self.inner_loop(it))),
+            list("calls", walker.calls.iter().map(|call| self.call(call, &callees[call.site]))),
+            list("arrays", walker.terms.arrays.iter().map(|array| number(array.position))),
+            list("divisors", divisors.into_iter().map(|&capture| number(capture))),
+        ];
+        let nested = self.shared.iter().map(|it| self.number(it.len));
+        let dependence = (self.dependence.iter())
+            .map(|(distance, capture)| quote!(Dependence { capture: #capture, distance: #distance }));
+        let (operations, result) = (walker.operations, self.number(self.result));
+        quote!(Summary {
+            #(#lists)*
+            operations: #operations,
+            result: #result,
+            #(nested_reduction: ::core::option::Option::Some(#nested),)*
+            #(dependence: ::core::option::Option::Some(#dependence),)*
+            #more
+            ..Summary::EMPTY
+        })
+    }
+
+    fn number(&self, term: TermId) -> Literal {
+        number(self.needed.binary_search(&term).expect("every term that is referred to is kept"))
+    }
+
+    fn term(&self, term: &Term) -> TokenStream {
+        let operands = Vec::from_iter(term.operands().into_iter().map(|operand| self.number(operand)));
+        match (term, &operands[..]) {
+            (Term::Index(axis), _) => quote!(Term::Index(#axis)),
+            (Term::Literal(value), _) => quote!(Term::Literal(#value)),
+            (Term::Constant(_), _) => quote!(Term::Constant),
+            (Term::Capture(id), _) => quote!(Term::Capture(#id as _)),
+            (Term::Len(id), _) => quote!(Term::Len(#id as _)),
+            (Term::AxisLen(id, axis), _) => quote!(Term::AxisLen(#id as _, #axis)),
+            (Term::Inner { inclusive, .. }, [start, end]) => {
+                quote!(Term::Inner { start: #start, end: #end, inclusive: #inclusive })
+            }
+            (Term::Binary(operator, ..), [a, b]) => {
+                let operator = format_ident!("{operator}");
+                quote!(Term::Binary(Operator::#operator, #a, #b))
+            }
+            (Term::Negate(_), [a]) => quote!(Term::Negate(#a)),
+            (Term::Cast(_), [a]) => quote!(Term::Cast(#a)),
+            (Term::Result(site), _) => {
+                let call = self.walker.calls.iter().position(|call| call.site == *site);
+                let call = number(call.expect("only a call that was recorded has a term"));
+                quote!(Term::Result(#call))
+            }
+            _ => quote!(Term::Unknown),
+        }
+    }
+
+    fn access(&self, used: &Use) -> TokenStream {
+        let Use { capture, fields, whole_element, context, .. } = used;
+        let (capture, context) = (number(*capture), self.context(context));
+        let elements = match used.elements {
+            Elements::Length => quote!(Length),
+            Elements::Whole => quote!(Whole),
+            Elements::One(index) => {
+                let index = self.number(index);
+                quote!(One(#index))
+            }
+            Elements::Range(start, end) => {
+                let (start, end) = (self.number(start), self.number(end));
+                quote!(Range(#start, #end))
+            }
+        };
+        let effect = match used.effect {
+            Effect::Length | Effect::Read => quote!(Read),
+            Effect::Write => quote!(Write),
+            Effect::Update => quote!(Update),
+            Effect::Borrow => quote!(Borrow),
+            Effect::BorrowMut | Effect::Overwrite => quote!(BorrowMut),
+            Effect::Accumulate(which) => {
+                let which = accumulation(which);
+                quote!(Accumulate(#which))
+            }
+        };
+        quote!(Access {
+            capture: #capture,
+            elements: Elements::#elements,
+            fields: &[#(#fields),*],
+            whole_element: #whole_element,
+            effect: Effect::#effect,
+            #context
+        })
+    }
+
+    fn inner_loop(&self, &Loop { parent, variable, step, completes, operations }: &Loop) -> TokenStream {
+        let [parent, step] = [parent.map(number), step.map(|step| self.number(step))].map(|it| match it {
+            Some(number) => quote!(::core::option::Option::Some(#number)),
+            None => quote!(::core::option::Option::None),
+        });
+        let variable = self.number(variable);
+        quote!(Loop { parent: #parent, variable: #variable, step: #step, completes: #completes, operations: #operations })
+    }
+
+    fn call(&self, call: &Call, callee: &str) -> TokenStream {
+        let arguments = call.arguments.iter().map(|&argument| {
+            let (variant, number) = match argument {
+                Argument::Value(term) => (quote!(Value), self.number(term)),
+                Argument::Lent(access) => (quote!(Lent), number(access)),
+                Argument::Slice(len) => (quote!(Slice), self.number(len)),
+            };
+            quote!(Argument::#variant(#number))
+        });
+        let context = self.context(&call.context);
+        quote!(Call { callee: #callee, arguments: &[#(#arguments),*], #context })
+    }
+
+    /// The fields that an access and a call both have.
+    fn context(&self, Context { guards, loops, always }: &Context) -> TokenStream {
+        let guards = guards.iter().map(|&Guard(left, relation, right)| {
+            let (left, relation, right) =
+                (self.number(left), format_ident!("{relation}"), self.number(right));
+            quote!(Guard { left: #left, relation: Relation::#relation, right: #right })
+        });
+        let loops = loops.iter().map(|&id| number(id));
+        quote!(guards: &[#(#guards),*], loops: &[#(#loops),*], always: #always)
+    }
+}
+
+/// A field that is a slice, unless it is empty.
+fn list(field: &str, items: impl Iterator<Item = impl quote::ToTokens>) -> Option<TokenStream> {
+    let (field, items) = (format_ident!("{field}"), Vec::from_iter(items));
+    (!items.is_empty()).then(|| quote!(#field: &[#(#items),*],))
+}
+
+fn number(position: usize) -> Literal {
+    Literal::u16_unsuffixed(position.try_into().expect("a body has fewer than 65,536 of anything"))
+}
+
+/// The runtime's `Accumulation`, as a path within its module.
+pub fn accumulation(which: Accumulation) -> TokenStream {
+    let variant = format_ident!("{}", format!("{which:?}"));
+    quote!(Accumulation::#variant)
+}
