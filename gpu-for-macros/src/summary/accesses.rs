@@ -68,7 +68,8 @@ impl Walker<'_> {
             .chain(inside.map(built_in("Parts")))
             .chain(access.probe.map(built_in("Elements")));
         let accumulated = target_type.filter(|_| accumulates);
-        self.record(Use { accumulated, ..used }, claims.collect(), span);
+        let number = self.record(Use { accumulated, ..used }, claims.collect(), span);
+        self.numbers.accesses.insert(access, number);
     }
 
     /// What an access does, given that the CPU reaches some places only through a reference.

@@ -113,7 +113,7 @@ impl Walker<'_> {
             Stage::Elements if is_adapted && self.unit.calls[link.call].name == "into_iter" => {
                 self.chain(link.receiver)
             }
-            Stage::Elements | Stage::Pieces => self.array_source(&link),
+            Stage::Elements | Stage::Pieces => self.array_source(iterator, &link),
             _ if is_adapted => self.chain(link.receiver),
             _ => self.source(link.receiver),
         };
@@ -154,11 +154,11 @@ impl Walker<'_> {
             }
             _ => UNKNOWN,
         };
-        Chain { id: self.open_loop(variable), item: Item::Term(variable), position: UNKNOWN }
+        Chain { id: self.open_loop_over(iterator, variable), item: Item::Term(variable), position: UNKNOWN }
     }
 
     /// The elements of an array, or pieces of it, of which there are no more.
-    fn array_source(&mut self, link: &Link<'_>) -> Chain {
+    fn array_source(&mut self, iterator: &Expr, link: &Link<'_>) -> Chain {
         self.place(link.receiver, Effect::BorrowMut);
         let (mut variable, mut position) = (UNKNOWN, UNKNOWN);
         if let Some(extent) = self.terms.extent(link.receiver) {
@@ -168,7 +168,7 @@ impl Walker<'_> {
                 position = variable;
             }
         }
-        Chain { id: self.open_loop(variable), item: Item::Term(UNKNOWN), position }
+        Chain { id: self.open_loop_over(iterator, variable), item: Item::Term(UNKNOWN), position }
     }
 
     /// A closure that takes the items runs inside the loop. Any other argument is evaluated before it.
@@ -210,6 +210,13 @@ impl Walker<'_> {
             return UNKNOWN;
         }
         self.terms.fresh(Term::Inner { start, end, inclusive }, TermType::OfLeaves)
+    }
+
+    /// Only a source whose bounds are known is sure to be a value, which the text can pass through a function.
+    fn open_loop_over(&mut self, source: &Expr, variable: TermId) -> LoopId {
+        let id = self.open_loop(variable);
+        self.numbers.loops.extend((variable != UNKNOWN).then_some((std::ptr::from_ref(source), id)));
+        id
     }
 
     /// Moving on to the next item is a loop's first operation.

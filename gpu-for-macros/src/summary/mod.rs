@@ -12,7 +12,7 @@ mod terms;
 mod tokens;
 mod walker;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
@@ -24,7 +24,7 @@ use self::terms::{Guard, TermId, UNKNOWN};
 pub use self::terms::{Term, TermType};
 pub use self::tokens::accumulation;
 use self::walker::Walker;
-use crate::ir::{Assumption, Closure, Kind, LocalId, Slot, Unit};
+use crate::ir::{Access, Assumption, Closure, Expr, Kind, LocalId, Slot, Unit};
 
 pub struct Summary<'a> {
     walker: Walker<'a>,
@@ -37,6 +37,14 @@ pub struct Summary<'a> {
     combine: Option<Assumption>,
     /// The least distance from an element that is written to one that is read, and their capture.
     dependence: Option<(u64, u16)>,
+}
+
+/// The positions in a summary of what stands in the tree, so that the text can have the same numbers.
+#[derive(Clone, Default)]
+pub struct Numbers {
+    pub accesses: HashMap<*const Access, usize>,
+    /// By the range or iterator that a loop starts from.
+    pub loops: HashMap<*const Expr, usize>,
 }
 
 impl<'a> Summary<'a> {
@@ -113,6 +121,10 @@ impl<'a> Summary<'a> {
                 .any(|(it, _)| it.capture == position && it.elements == Elements::Whole && !it.lent)
         };
         self.walker.terms.arrays.iter().filter(|it| !escapes(it.position)).map(|it| it.local).collect()
+    }
+
+    pub fn numbers(&self) -> Numbers {
+        self.walker.numbers.clone()
     }
 
     /// The nested reductions that a group of threads shares.

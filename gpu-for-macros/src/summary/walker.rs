@@ -3,6 +3,7 @@
 use proc_macro2::Span;
 use syn::BinOp;
 
+use super::Numbers;
 use super::accesses::{Elements, Use};
 use super::calls::Call;
 use super::loops::{Loop, LoopId};
@@ -40,6 +41,7 @@ pub struct Walker<'a> {
     pub uses: Vec<(Use, Span)>,
     pub loops: Vec<Loop>,
     pub calls: Vec<Call>,
+    pub numbers: Numbers,
     /// The operations outside any loop.
     pub operations: u32,
     /// A use, a variant of the runtime's `Claim` about it, and what that rests on.
@@ -59,6 +61,7 @@ impl<'a> Walker<'a> {
             uses: Vec::new(),
             loops: Vec::new(),
             calls: Vec::new(),
+            numbers: Numbers::default(),
             operations: 0,
             claims: Vec::new(),
             divisors: Vec::new(),

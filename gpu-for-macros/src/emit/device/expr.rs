@@ -18,7 +18,7 @@ impl Writer<'_> {
         if let Some(variable) = self.evaluated.get(&std::ptr::from_ref(expr)) {
             return Ok(variable.clone());
         }
-        Ok(match &expr.kind {
+        let code = match &expr.kind {
             Kind::Literal(literal) => self.literal(literal, ""),
             Kind::Local(local) => Code::variable(&self.locals[*local], self.unit.locals[*local].mutable),
             Kind::Constant(constant) => Code::name(holes::value(&self.constants[*constant])),
@@ -90,6 +90,10 @@ impl Writer<'_> {
             Kind::Report(report) => self.report(report, span)?,
             Kind::NestedReduce(reduce) => self.nested_reduce(reduce, span)?,
             _ => self.control_value(expr)?,
+        };
+        Ok(match self.numbers.loops.get(&std::ptr::from_ref(expr)) {
+            Some(number) => Code::call(format_args!("inner_loop<{number}>"), &[code]),
+            None => code,
         })
     }
 
@@ -106,7 +110,12 @@ impl Writer<'_> {
     pub(super) fn access(&mut self, access: &Access, usage: Usage, span: Span) -> Flow<Code> {
         let is_written = self.unit.captures[access.capture].role != Role::Read;
         let name = &self.captures[access.capture];
-        let array = if is_written { Code::variable(name, true) } else { Code::name(name) };
+        let mut array = if is_written { Code::variable(name, true) } else { Code::name(name) };
+        if let (Some(number), Some(_)) =
+            (self.numbers.accesses.get(&std::ptr::from_ref(access)), &access.index)
+        {
+            array = Code::call(format_args!("at<{number}>"), &[array]);
+        }
         let mut place = self.operand_from(Keep::Place, "element", |_| Ok(array));
         if let Some(index) = &access.index {
             place = self.operand_from(Keep::Place, "element", |this| this.index(place, index, usage, span));

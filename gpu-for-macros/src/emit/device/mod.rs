@@ -27,6 +27,7 @@ use self::holes::Usage;
 use self::names::Namer;
 use crate::ir::walk::is_mutable_reference;
 use crate::ir::*;
+use crate::summary::Numbers;
 
 /// The code that follows never runs.
 struct Diverged;
@@ -101,6 +102,8 @@ pub struct Writer<'a> {
     usage: Usage,
     /// The parameters that take a kernel's view of an array as well as a slice.
     pub view_parameters: Vec<LocalId>,
+    /// Empty for a function, whose accesses and loops get other numbers at each call.
+    pub numbers: Numbers,
     captures: Vec<String>,
     locals: Vec<String>,
     /// The variables that stand for expressions which have been evaluated already.
@@ -168,6 +171,7 @@ impl<'a> Writer<'a> {
             facilities: BTreeSet::new(),
             usage: Usage::Read,
             view_parameters: Vec::new(),
+            numbers: Numbers::default(),
             captures,
             evaluated: HashMap::new(),
             locals: vec![String::new(); unit.locals.len()],

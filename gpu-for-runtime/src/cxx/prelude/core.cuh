@@ -324,6 +324,11 @@ template <class P> GPU_FN auto borrow(P&& place) {
     else return Ref<T>(const_cast<T*>(&place));
 }
 
+// A loop's text gives each indexed capture, and each inner loop with known bounds, its number in the summary.
+// A view can overload `at` to serve each access in its own way.
+template <unsigned Access, class A> GPU_FN A& at(A& array) { return array; }
+template <unsigned Loop, class I> GPU_FN I inner_loop(I source) { return source; }
+
 // The place behind any number of references.
 template <class P> GPU_FN decltype(auto) peel(P&& place) {
     using T = Plain<P>;
