@@ -31,15 +31,20 @@ pub fn domain<R: Ranges>(ranges: R) -> Domain<R::Index> {
 
 /// The loop variable: an integer, or a tuple of two or three.
 ///
-/// # Safety
-/// `from_values` must give the values that it is passed, as the types in `TYPES`: the plan proves bounds from them.
+/// It is sealed, because the plan proves bounds from what `TYPES` says of `from_values`.
 #[diagnostic::on_unimplemented(message = "a loop's range must be over integers, not `{Self}`")]
-pub unsafe trait LoopIndex: GpuType {
+pub trait LoopIndex: GpuType + Sealed {
     /// The type of each axis.
     const TYPES: &'static [Primitive];
     /// Narrows one value of each axis. Entries past the rank are ignored.
     fn from_values(values: [i128; 3]) -> Self;
 }
+
+/// No other crate can name this.
+pub trait Sealed {}
+
+impl<A, B> Sealed for (A, B) {}
+impl<A, B, C> Sealed for (A, B, C) {}
 
 /// A primitive integer.
 pub trait Integer: LoopIndex + Ord {
@@ -51,9 +56,9 @@ pub trait Integer: LoopIndex + Ord {
 
 macro_rules! integers {
     ($($integer:ty => $primitive:ident),*) => {$(
+        impl Sealed for $integer {}
         #[diagnostic::do_not_recommend]
-        // SAFETY: each value is narrowed to the type that is listed for it.
-        unsafe impl LoopIndex for $integer {
+        impl LoopIndex for $integer {
             const TYPES: &'static [Primitive] = &[Primitive::$primitive];
             #[inline(always)]
             fn from_values(values: [i128; 3]) -> Self {
@@ -74,8 +79,7 @@ integers!(i8 => I8, i16 => I16, i32 => I32, i64 => I64, i128 => I128, isize => I
 integers!(u8 => U8, u16 => U16, u32 => U32, u64 => U64, u128 => U128, usize => Usize);
 
 #[diagnostic::do_not_recommend]
-// SAFETY: each value is narrowed to the type that is listed for it.
-unsafe impl<A: Integer, B: Integer> LoopIndex for (A, B) {
+impl<A: Integer, B: Integer> LoopIndex for (A, B) {
     const TYPES: &'static [Primitive] = &[A::TYPE, B::TYPE];
     #[inline(always)]
     fn from_values([a, b, _]: [i128; 3]) -> Self {
@@ -84,8 +88,7 @@ unsafe impl<A: Integer, B: Integer> LoopIndex for (A, B) {
 }
 
 #[diagnostic::do_not_recommend]
-// SAFETY: each value is narrowed to the type that is listed for it.
-unsafe impl<A: Integer, B: Integer, C: Integer> LoopIndex for (A, B, C) {
+impl<A: Integer, B: Integer, C: Integer> LoopIndex for (A, B, C) {
     const TYPES: &'static [Primitive] = &[A::TYPE, B::TYPE, C::TYPE];
     #[inline(always)]
     fn from_values([a, b, c]: [i128; 3]) -> Self {

@@ -1,44 +1,48 @@
 //! The captures of one launch, with their types erased.
 
+#![forbid(unsafe_code)]
+
 mod domain;
-mod gathered;
 mod launch;
 mod variable;
 
 use std::any::Any;
-use std::marker::PhantomData;
 
 #[cfg(test)]
 pub use domain::Ranges;
 pub use domain::{Domain, Integer, LoopIndex, domain};
-use gathered::Gathered;
 pub(crate) use launch::Launch;
 use smallvec::SmallVec;
 pub use variable::Variable;
 
 use crate::link::types::{GpuType, encode};
-use crate::memory::Mirror;
+use crate::memory::{HostSpan, MirrorBorrow};
 use crate::model::{Element, StrideShape};
 
 /// The numbers of the `GpuFnPtr`s that a launch captures.
 pub type Specialisation = SmallVec<[u32; 2]>;
 
-/// The captures of a launch: first the loop's own, in the summary's order, and then those of the
-/// function values among them, and last the shape of each array with axes. A loop of ordinary size allocates nothing here.
+/// A loop with no more captures than this allocates nothing for them.
+const INLINE_ARGS: usize = 12;
+
+/// The captures of a launch: first the loop's own, in the summary's order, then those of the function
+/// values among them, and last the shape of each array with axes.
 #[derive(Default)]
 pub struct Args<'a> {
-    /// These are `Arg<'a>`, but a `SmallVec` of those would stop `'a` from shrinking.
-    list: SmallVec<[Arg<'static>; 12]>,
-    borrow: PhantomData<Arg<'a>>,
+    /// This and the next two are a small vector. A `SmallVec` would be invariant in `'a`.
+    inline: [Arg<'a>; INLINE_ARGS],
+    spilled: Vec<Arg<'a>>,
+    len: usize,
     values: SmallVec<[u8; 256]>,
-    /// The arrays that have axes, each with its position in `list`.
-    grids: Vec<(usize, StrideShape)>,
+    /// The arrays that have axes, each with its position in the list.
+    shapes: Vec<(usize, StrideShape)>,
     /// Set for a GPU, which gets a packed copy of each array with gaps.
-    gathered: Option<Vec<Box<dyn Any>>>,
+    #[cfg_attr(not(feature = "ndarray"), expect(dead_code))]
+    pub(crate) gathered: Option<Vec<Box<dyn Any>>>,
 }
 
 /// One capture.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub enum Arg<'a> {
     /// A value that the loop only reads.
     Value(Value),
@@ -47,6 +51,7 @@ pub enum Arg<'a> {
     /// A primitive that the loop accumulates into.
     Accumulator(Variable<'a>),
     /// A function value, whose own captures come later.
+    #[default]
     Function,
 }
 
@@ -71,21 +76,27 @@ pub struct Array<'a> {
     pub(crate) home: Home<'a>,
 }
 
-impl<'a> Array<'a> {
-    /// The array of a mirror, which a launch may write only if it has borrowed the mirror mutably.
+impl<'a> Arg<'a> {
+    /// An array in host memory alone.
     #[inline]
-    pub(crate) fn mirrored(mirror: &'a Mirror) -> Self {
-        Self { element: mirror.element(), len: mirror.len(), home: Home::Mirror(mirror) }
+    pub(crate) fn on_host(span: HostSpan<'a>) -> Self {
+        Self::Array(Array { element: span.element(), len: span.len(), home: Home::Host(span) })
+    }
+
+    /// An array that can stay on the device.
+    #[inline]
+    pub(crate) fn mirrored(mirror: MirrorBorrow<'a>) -> Self {
+        Self::Array(Array { element: mirror.element(), len: mirror.len(), home: Home::Mirror(mirror) })
     }
 }
 
 /// Where the elements of an array are.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub enum Home<'a> {
     /// In host memory alone.
-    Host(*mut u8, PhantomData<&'a ()>),
+    Host(HostSpan<'a>),
     /// In a `GpuVec`, or under `#[gpu_managed]`.
-    Mirror(&'a Mirror),
+    Mirror(MirrorBorrow<'a>),
 }
 
 impl<'a> Args<'a> {
@@ -97,54 +108,35 @@ impl<'a> Args<'a> {
 
     /// The axes of the array at this position, if it has any.
     #[inline]
-    pub fn grid(&self, position: usize) -> Option<&StrideShape> {
-        self.grids.iter().find(|(at, _)| *at == position).map(|(_, grid)| grid)
+    pub fn shape(&self, position: usize) -> Option<&StrideShape> {
+        self.shapes.iter().find(|(at, _)| *at == position).map(|(_, shape)| shape)
     }
 
-    /// Adds an array with axes.
-    ///
-    /// # Safety
-    /// `array` is the flat array of `grid` and holds `T`s. Those of the grid are borrowed for `'a`,
-    /// exclusively if `written`.
-    pub unsafe fn push_strided<T: GpuType>(
-        &mut self,
-        mut array: Array<'a>,
-        mut grid: StrideShape,
-        written: bool,
-    ) {
-        if let (Some(gathered), Home::Host(lowest, borrow)) = (&mut self.gathered, array.home)
-            && grid.has_gaps()
-        {
-            // SAFETY: the caller's promise.
-            let mut copy = Box::new(unsafe { Gathered::<T>::new(lowest.cast(), grid, written) });
-            (array.len, grid) = (copy.elements.len(), grid.packed());
-            array.home = Home::Host(copy.elements.as_mut_ptr().cast(), borrow);
-            gathered.push(copy);
-        }
-        self.grids.push((self.list.len(), grid));
-        self.push(Arg::Array(array));
+    /// Gives axes to the array that was added last, which is their flat array.
+    pub(crate) fn set_shape(&mut self, shape: StrideShape) {
+        self.shapes.push((self.len - 1, shape));
     }
 
     /// Turns an accumulator into an array of one element, for an operation that has no partial totals.
     pub(crate) fn share_accumulator(&mut self, position: usize) {
-        if let Arg::Accumulator(variable) = self.list[position] {
-            let (element, host) = (variable.element, variable.as_ptr());
-            self.list[position] = Arg::Array(Array { element, len: 1, home: Home::Host(host, PhantomData) });
+        let arg = &mut self.inline.get_mut(..self.len).unwrap_or(&mut self.spilled)[position];
+        if let Arg::Accumulator(variable) = *arg {
+            *arg = Arg::on_host(variable.span());
         }
     }
 
     /// Ends the list.
     #[inline]
     pub(crate) fn push_shapes(&mut self) {
-        for k in 0..self.grids.len() {
-            self.push_value(&self.grids[k].1.words());
+        for k in 0..self.shapes.len() {
+            self.push_value(&self.shapes[k].1.words());
         }
     }
 
     /// The captures.
     #[inline]
     pub fn list(&self) -> &[Arg<'a>] {
-        &self.list
+        self.inline.get(..self.len).unwrap_or(&self.spilled)
     }
 
     /// The bytes of a value, with its padding zeroed.
@@ -156,8 +148,12 @@ impl<'a> Args<'a> {
     /// Adds a capture.
     #[inline]
     pub(crate) fn push(&mut self, arg: Arg<'a>) {
-        // SAFETY: `list` hands it out only as an `Arg<'a>`.
-        self.list.push(unsafe { std::mem::transmute::<Arg<'a>, Arg<'static>>(arg) });
+        match self.inline.get_mut(self.len) {
+            Some(place) => *place = arg,
+            None if self.spilled.is_empty() => self.spilled.extend(self.inline.into_iter().chain([arg])),
+            None => self.spilled.push(arg),
+        }
+        self.len += 1;
     }
 
     /// Adds a value.

@@ -3,6 +3,7 @@
 use std::cell::Cell;
 
 use crate::link::types::{GpuType, decode, encode};
+use crate::memory::HostSpan;
 use crate::model::Element;
 
 /// A mutable borrow of one value, with its type erased. As with a `&Cell`, its copies stay on one thread.
@@ -29,14 +30,16 @@ impl<'a> Variable<'a> {
         self.cell.store(bytes);
     }
 
-    pub(super) fn as_ptr(&self) -> *mut u8 {
-        std::ptr::from_ref(self.cell).cast_mut().cast()
+    /// The value as an array of one.
+    pub(super) fn span(&self) -> HostSpan<'a> {
+        self.cell.span()
     }
 }
 
 trait ErasedCell {
     fn load(&self, bytes: &mut [u8]);
     fn store(&self, bytes: &[u8]);
+    fn span(&self) -> HostSpan<'_>;
 }
 
 impl<T: GpuType> ErasedCell for Cell<T> {
@@ -46,5 +49,9 @@ impl<T: GpuType> ErasedCell for Cell<T> {
 
     fn store(&self, bytes: &[u8]) {
         self.set(decode(bytes));
+    }
+
+    fn span(&self) -> HostSpan<'_> {
+        HostSpan::of_cells(std::slice::from_ref(self))
     }
 }

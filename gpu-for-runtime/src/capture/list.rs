@@ -180,11 +180,7 @@ impl<'a, C: CaptureMut + ?Sized, L: Length> Captures for Write<'a, C, L> {
 impl<C: CaptureMut + ?Sized, L> Arguments for Write<'_, C, L> {
     #[inline]
     fn push<'s>(&'s mut self, args: &mut Args<'s>, _: &mut Nesting<'s>) {
-        match self.0.grid() {
-            // SAFETY: the array is borrowed exclusively for `'s`.
-            Some(grid) => unsafe { args.push_strided::<C::Item>(self.0.array(), grid, true) },
-            None => args.push(Arg::Array(self.0.array())),
-        }
+        self.0.push_written(args);
     }
 }
 

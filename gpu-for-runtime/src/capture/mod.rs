@@ -7,7 +7,6 @@ pub mod pointer;
 mod ranges;
 mod text;
 
-use std::marker::PhantomData;
 use std::ops::{Deref, Index, IndexMut};
 use std::rc::Rc;
 use std::sync::{Arc, LazyLock, MutexGuard, RwLockReadGuard, RwLockWriteGuard};
@@ -16,11 +15,12 @@ pub(crate) use list::push_all;
 pub use list::{Arguments, Captures, accumulator, read, write};
 pub use named::called;
 
-use crate::args::{Arg, Args, Array, Home, Specialisation};
+use crate::args::{Arg, Args, Specialisation};
 use crate::cpu::{Extent, Flat, Indexing, Pointer};
 use crate::link::captures::{Binding, ByBuffer, ByValue, Linked, Through};
 use crate::link::types::GpuType;
 use crate::link::{Linker, Slot};
+use crate::memory::HostSpan;
 use crate::model::{Element, StrideShape, Ty};
 
 /// A fixed-size array up to this size is a kernel parameter, and needs no transfer of its own.
@@ -170,11 +170,8 @@ impl<T: GpuType> Value for T {
 
     #[inline]
     fn push<'a>(&'a self, args: &mut Args<'a>) {
-        match large_array::<T>() {
-            Some((element, len)) => {
-                let home = Home::Host(std::ptr::from_ref(self).cast_mut().cast(), PhantomData);
-                args.push(Arg::Array(Array { element, len, home }));
-            }
+        match large_array::<T>().and_then(|_| HostSpan::of_elements(self)) {
+            Some(elements) => args.push(Arg::on_host(elements)),
             None => args.push_value(self),
         }
     }
@@ -219,8 +216,7 @@ macro_rules! buffers {
 
             #[inline]
             fn push<'a>(&'a self, args: &mut Args<'a>) {
-                let home = Home::Host(self.as_ptr().cast_mut().cast(), PhantomData);
-                args.push(Arg::Array(Array { element: Element::of::<T>(), len: self.len(), home }));
+                args.push(Arg::on_host(HostSpan::of(self)));
             }
 
             fn link(&self, linker: &mut Linker) -> Linked {
@@ -380,8 +376,8 @@ pub trait CaptureMut {
         None
     }
 
-    /// The argument.
-    fn array(&mut self) -> Array<'_>;
+    /// Adds exactly one argument.
+    fn push_written<'a>(&'a mut self, args: &mut Args<'a>);
 }
 
 impl<T: GpuType> CaptureMut for [T] {
@@ -394,11 +390,7 @@ impl<T: GpuType> CaptureMut for [T] {
     }
 
     #[inline]
-    fn array(&mut self) -> Array<'_> {
-        Array {
-            element: Element::of::<T>(),
-            len: self.len(),
-            home: Home::Host(self.as_mut_ptr().cast(), PhantomData),
-        }
+    fn push_written<'a>(&'a mut self, args: &mut Args<'a>) {
+        args.push(Arg::on_host(HostSpan::of_mut(self)));
     }
 }

@@ -5,12 +5,15 @@
 
 use std::ffi::{CStr, c_void};
 use std::marker::PhantomData;
+use std::mem::MaybeUninit;
+use std::ops::Range;
 use std::sync::LazyLock;
-use std::{fmt, ptr};
+use std::{fmt, ptr, slice};
 
 use cudarc::driver::sys::{self, CUdevice_attribute as Attribute};
 use libloading::Library;
 
+use super::DeviceSpan;
 use crate::base::error::{Cause, DeviceError, Result};
 use crate::model::GridShape;
 
@@ -229,24 +232,24 @@ impl Context {
         unsafe { call!(cuMemGetInfo_v2(&mut free, &mut total)) }.map(|()| free)
     }
 
-    pub fn allocate(self, bytes: usize) -> Result<u64> {
+    pub fn allocate(self, len: usize) -> Result<Allocation> {
         let mut address = 0;
         // SAFETY: the output is valid.
-        unsafe { call!(cuMemAlloc_v2(&mut address, bytes)) }.map(|()| address)
+        unsafe { call!(cuMemAlloc_v2(&mut address, len)) }.map(|()| Allocation { address, len })
     }
 
-    /// # Safety
-    /// The address came from [`Self::allocate`], and nothing will use it again.
-    pub unsafe fn free(self, address: u64) -> Result<()> {
-        // SAFETY: the caller vouches for it.
-        unsafe { call!(cuMemFree_v2(address)) }
+    /// Waits for every stream first, since work that was queued on a span can outlast its borrow.
+    pub fn free(self, allocation: Allocation) -> Result<()> {
+        self.wait()?;
+        // SAFETY: no span of the allocation is left, and no work.
+        unsafe { call!(cuMemFree_v2(allocation.address)) }
     }
 
-    /// Allocates host memory that copies and kernels can reach.
-    pub fn pin(self, bytes: usize) -> Result<Pinned> {
+    /// Allocates host memory for copies and kernels on this stream.
+    pub fn pin(self, len: usize, stream: Stream) -> Result<PinnedBuffer> {
         let mut host = ptr::null_mut();
         // SAFETY: the output is valid.
-        unsafe { call!(cuMemHostAlloc(&mut host, bytes, sys::CU_MEMHOSTALLOC_DEVICEMAP)) }?;
+        unsafe { call!(cuMemHostAlloc(&mut host, len, sys::CU_MEMHOSTALLOC_DEVICEMAP)) }?;
         let mut mapped = 0;
         // SAFETY: the output is valid, and nothing else knows of the allocation.
         unsafe {
@@ -254,7 +257,7 @@ impl Context {
                 let _ = call!(cuMemFreeHost(host));
             })?;
         }
-        Ok(Pinned { host: host.cast(), mapped })
+        Ok(PinnedBuffer { stream, host: host.cast(), mapped, len, in_use: 0 })
     }
 
     pub fn stream(self) -> Result<Stream> {
@@ -278,55 +281,153 @@ impl Context {
     }
 }
 
-/// A place in pinned host memory.
-#[derive(Clone, Copy, Debug)]
-pub struct Pinned {
-    pub host: *mut u8,
-    /// The same place, as a kernel addresses it.
-    pub mapped: u64,
+/// Device memory, which stays allocated until it is given to [`Context::free`].
+#[derive(Debug, Default)]
+pub struct Allocation {
+    address: u64,
+    len: usize,
 }
 
-// SAFETY: this is only an address.
-unsafe impl Send for Pinned {}
-// SAFETY: as for `Send`.
-unsafe impl Sync for Pinned {}
-
-impl Pinned {
-    pub fn at(self, offset: usize) -> Self {
-        Self { host: self.host.wrapping_add(offset), mapped: self.mapped + offset as u64 }
+impl Allocation {
+    #[inline]
+    pub fn span(&self) -> DeviceSpan<'_> {
+        // SAFETY: it cannot be freed while it is borrowed.
+        unsafe { DeviceSpan::from_raw(self.address, self.len) }
     }
 }
 
-/// # Safety
-/// Each `unsafe` method needs memory that is valid, and free of conflicting uses, until the stream
-/// has done the work. Only a pageable source is free again as soon as the call returns.
-#[allow(clippy::missing_safety_doc)]
+impl DeviceSpan<'_> {
+    /// # Safety
+    /// The bytes stay allocated until all work that is queued on the span is done. Their owner must not take
+    /// them for values once other bytes have been written through the span.
+    #[inline]
+    pub unsafe fn from_raw(address: u64, len: usize) -> Self {
+        Self { address, len, memory: PhantomData }
+    }
+}
+
+/// Pinned host memory, with the stream that moves it. It is handed to the stream from the front, and gives the
+/// host only what the stream is not using, so the two never race. It is never freed.
+#[derive(Debug)]
+pub struct PinnedBuffer {
+    stream: Stream,
+    host: *mut MaybeUninit<u8>,
+    /// The same place, as a kernel addresses it.
+    mapped: u64,
+    len: usize,
+    /// The stream may be using the bytes before this offset.
+    in_use: usize,
+}
+
+// SAFETY: the buffer owns its memory.
+unsafe impl Send for PinnedBuffer {}
+
+impl PinnedBuffer {
+    #[inline]
+    pub fn stream(&self) -> Stream {
+        self.stream
+    }
+
+    /// Waits for the stream, which frees the whole buffer. Its contents stay.
+    pub fn wait(&mut self) -> Result<()> {
+        self.stream.wait()?;
+        self.in_use = 0;
+        Ok(())
+    }
+
+    /// The offset of `len` bytes that the stream is not using. If too few are left, this waits for it.
+    #[inline]
+    pub fn make_room(&mut self, len: usize, align: usize) -> Result<usize> {
+        let start = self.in_use.next_multiple_of(align);
+        if start + len <= self.len { Ok(start) } else { self.wait().map(|()| 0) }
+    }
+
+    /// The bytes from this offset on.
+    ///
+    /// # Panics
+    /// If the stream may be using any of them.
+    #[inline]
+    pub fn bytes(&mut self, start: usize) -> &mut [MaybeUninit<u8>] {
+        assert!(self.in_use <= start && start <= self.len);
+        // SAFETY: they are in bounds, and only a method that borrows the buffer can give them to the stream.
+        unsafe { slice::from_raw_parts_mut(self.host.add(start), self.len - start) }
+    }
+
+    /// Queues an upload of the bytes at this offset.
+    #[inline]
+    pub fn upload(&mut self, to: DeviceSpan<'_>, start: usize) -> Result<()> {
+        let from = self.hand_over(start, to.len);
+        // SAFETY: both places are in bounds, and the host leaves its own alone until a wait.
+        unsafe { call!(cuMemcpyHtoDAsync_v2(to.address, from, to.len, self.stream.0)) }
+    }
+
+    /// Queues a download to this offset.
+    #[inline]
+    pub fn download(&mut self, start: usize, from: DeviceSpan<'_>) -> Result<()> {
+        let to = self.hand_over(start, from.len);
+        // SAFETY: as in `upload`.
+        unsafe { call!(cuMemcpyDtoHAsync_v2(to, from.address, from.len, self.stream.0)) }
+    }
+
+    /// The address at which kernels can use these bytes, if they are queued on the stream before the next wait.
+    #[inline]
+    pub fn map(&mut self, bytes: Range<usize>) -> u64 {
+        self.hand_over(bytes.start, bytes.len());
+        self.mapped + bytes.start as u64
+    }
+
+    #[inline]
+    fn hand_over(&mut self, start: usize, len: usize) -> *mut c_void {
+        assert!(start <= self.len && len <= self.len - start);
+        self.in_use = self.in_use.max(start + len);
+        self.host.wrapping_add(start).cast()
+    }
+}
+
 impl Stream {
     pub fn wait(self) -> Result<()> {
         // SAFETY: the stream is alive.
         unsafe { call!(cuStreamSynchronize(self.0)) }
     }
 
-    pub unsafe fn upload(self, to: u64, from: *const u8, bytes: usize) -> Result<()> {
-        // SAFETY: the caller vouches for the memory.
-        unsafe { call!(cuMemcpyHtoDAsync_v2(to, from.cast(), bytes, self.0)) }
+    /// Queues an upload of pageable memory, which the driver has read by the time that this returns.
+    pub fn upload<B: Byte>(self, to: DeviceSpan<'_>, from: &[B]) -> Result<()> {
+        assert_eq!(to.len, from.len());
+        // SAFETY: both places are in bounds, and the host's is only read.
+        unsafe { call!(cuMemcpyHtoDAsync_v2(to.address, from.as_ptr().cast(), to.len, self.0)) }
     }
 
-    pub unsafe fn download(self, to: *mut u8, from: u64, bytes: usize) -> Result<()> {
-        // SAFETY: the caller vouches for the memory.
-        unsafe { call!(cuMemcpyDtoHAsync_v2(to.cast(), from, bytes, self.0)) }
+    /// Downloads to pageable memory, and waits for that.
+    pub fn download<B: Byte>(self, to: &mut [B], from: DeviceSpan<'_>) -> Result<()> {
+        assert_eq!(to.len(), from.len);
+        // SAFETY: both places are in bounds, and the host's is borrowed until the copy is done.
+        unsafe { call!(cuMemcpyDtoHAsync_v2(to.as_mut_ptr().cast(), from.address, from.len, self.0)) }?;
+        self.wait()
     }
 
-    pub unsafe fn copy(self, to: u64, from: u64, bytes: usize) -> Result<()> {
-        // SAFETY: the caller vouches for the memory.
-        unsafe { call!(cuMemcpyDtoDAsync_v2(to, from, bytes, self.0)) }
+    /// Like [`Self::download`], into a new vector.
+    pub fn read(self, from: DeviceSpan<'_>) -> Result<Vec<u8>> {
+        let mut bytes = vec![0; from.len];
+        self.download(&mut bytes, from).map(|()| bytes)
     }
 
-    pub unsafe fn set(self, to: u64, byte: u8, bytes: usize) -> Result<()> {
-        // SAFETY: the caller vouches for the memory.
-        unsafe { call!(cuMemsetD8Async(to, byte, bytes, self.0)) }
+    /// Queues a copy between spans that do not overlap.
+    pub fn copy(self, to: DeviceSpan<'_>, from: DeviceSpan<'_>) -> Result<()> {
+        assert!(to.len == from.len && to.address.abs_diff(from.address) >= to.len as u64);
+        // SAFETY: both places are in bounds.
+        unsafe { call!(cuMemcpyDtoDAsync_v2(to.address, from.address, to.len, self.0)) }
     }
 
+    /// Queues the setting of every byte.
+    pub fn set(self, to: DeviceSpan<'_>, byte: u8) -> Result<()> {
+        // SAFETY: the place is in bounds.
+        unsafe { call!(cuMemsetD8Async(to.address, byte, to.len, self.0)) }
+    }
+
+    /// Queues a kernel.
+    ///
+    /// # Safety
+    /// `parameters` are the function's `kernelParams`, and it may use the memory that they name until it is done.
     #[inline]
     pub unsafe fn launch(
         self,
@@ -342,3 +443,9 @@ impl Stream {
         }
     }
 }
+
+/// A byte of a pageable copy. The padding of a packed value is uninitialised.
+pub trait Byte {}
+
+impl Byte for u8 {}
+impl Byte for MaybeUninit<u8> {}

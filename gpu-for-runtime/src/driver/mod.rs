@@ -5,6 +5,8 @@ mod cache;
 mod compiler;
 mod nvrtc;
 mod search;
+mod span;
 
-pub use api::{Card, Context, Driver, Function, Pinned, Stream, Version};
+pub use api::{Allocation, Card, Context, Driver, Function, PinnedBuffer, Stream, Version};
 pub use compiler::{Compiled, Compiler, KernelSource};
+pub use span::DeviceSpan;

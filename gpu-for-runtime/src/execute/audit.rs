@@ -6,11 +6,10 @@ use std::sync::{Mutex, MutexGuard};
 
 use super::Job;
 use super::operand::Operand;
-use super::part::Reply;
 use crate::base::audit::{self, POISON};
 use crate::base::error::{Cause, Result};
 use crate::base::lock;
-use crate::driver::Stream;
+use crate::driver::{DeviceSpan, Stream};
 use crate::memory::Buffer;
 use crate::schedule::{Claim, Results};
 
@@ -20,14 +19,14 @@ pub struct Audit<'a> {
     stream: Stream,
     /// By argument.
     pub claims: Vec<Claim>,
-    spans: Vec<Span<'a>>,
+    spans: Vec<Watched<'a>>,
     /// Parts take turns, so that each change has one author.
     _turn: MutexGuard<'static, ()>,
 }
 
-struct Span<'a> {
+struct Watched<'a> {
     operand: &'a Operand<'a>,
-    address: u64,
+    memory: DeviceSpan<'a>,
     before: Vec<u8>,
     /// Whether an element that changes must have had one user.
     exclusive: bool,
@@ -35,37 +34,33 @@ struct Span<'a> {
 }
 
 impl<'a> Audit<'a> {
-    /// # Safety
-    /// `operands` are all those of the part, and their spans stay at `addresses` until the audit ends.
+    /// `operands` are all those of the part, each with the memory of its span.
     #[cold]
-    pub unsafe fn begin(
+    pub fn begin(
         job: &'a Job<'a>,
         stream: Stream,
-        operands: &'a [Operand<'a>],
-        addresses: &[u64],
+        operands: impl Iterator<Item = (&'a Operand<'a>, DeviceSpan<'a>)>,
     ) -> Result<Self> {
         static TURN: Mutex<()> = Mutex::new(());
         let program = job.launch.program;
-        let claims = (0..addresses.len()).map(|arg| Claim::named(program.name_of(arg))).collect();
+        let claims =
+            (0..job.launch.args.list().len()).map(|arg| Claim::named(program.name_of(arg))).collect();
         let mut audit = Self { job, stream, claims, spans: Vec::new(), _turn: lock(&TURN) };
-        for operand in operands.iter().filter(|operand| !operand.span.is_empty()) {
+        for (operand, memory) in operands {
             let (arg, size) = (operand.arg, operand.element.layout.size);
             let mut marks = 0;
             if audit::can_afford(operand.span.len(), size) {
-                let address = addresses[arg].wrapping_add((operand.span.start * size) as u64);
-                // SAFETY: the caller vouches for the span.
-                let span = unsafe { audit.watch(operand, address) }?;
-                marks = span.marks.as_ref().map_or(0, Buffer::address);
+                let span = audit.watch(operand, memory)?;
+                marks = span.marks.as_ref().map_or(0, |marks| marks.span().address());
                 audit.spans.push(span);
             }
-            audit.claims[arg] = audit.claims[arg].with_span(addresses[arg], size, &operand.span, marks);
+            audit.claims[arg] =
+                audit.claims[arg].with_span(operand.origin(memory.address()), size, &operand.span, marks);
         }
         Ok(audit)
     }
 
-    /// # Safety
-    /// The operand's span must start at `address`.
-    unsafe fn watch(&self, operand: &'a Operand<'a>, address: u64) -> Result<Span<'a>> {
+    fn watch(&self, operand: &'a Operand<'a>, memory: DeviceSpan<'a>) -> Result<Watched<'a>> {
         let (job, count) = (self.job, operand.span.len());
         let exclusive =
             job.plan.arrays[operand.arg].exclusive && job.launch.program.uses_whole_elements(operand.arg);
@@ -76,56 +71,42 @@ impl<'a> Audit<'a> {
             Err(error) if error.cause == Cause::OutOfMemory => None,
             marks => marks?,
         };
-        // SAFETY: the caller vouches for the span, the marks are ours, and the poison is pageable.
-        unsafe {
-            let before = self.download(address, count * operand.element.layout.size)?;
-            if operand.overwritten {
-                let poison = POISON.repeat(before.len().div_ceil(POISON.len()));
-                self.stream.upload(address, poison.as_ptr(), before.len())?;
-            }
-            if let Some(marks) = &marks {
-                self.stream.set(marks.address(), 0, mark_bytes(count))?;
-            }
-            Ok(Span { operand, address, before, exclusive, marks })
+        let before = self.stream.read(memory)?;
+        if operand.overwritten {
+            let poison = POISON.repeat(before.len().div_ceil(POISON.len()));
+            self.stream.upload(memory, &poison[..before.len()])?;
         }
+        if let Some(marks) = &marks {
+            self.stream.set(marks.span().slice(..mark_bytes(count)), 0)?;
+        }
+        Ok(Watched { operand, memory, before, exclusive, marks })
     }
 
     /// Waits for the kernel, and ends the process if a claim was false.
-    ///
-    /// # Safety
-    /// `reply` must be that of the part's kernel.
     #[cold]
-    pub unsafe fn end(self, reply: Option<Reply>) -> Result<()> {
-        let Reply { address, bytes } = reply.expect("an audited kernel replies");
+    pub fn end(self, reply: DeviceSpan<'_>) -> Result<()> {
         let mut results = Results::new(self.job.scheduled);
-        // SAFETY: the caller vouches for the reply.
-        results.absorb(self.job.scheduled, &unsafe { self.download(address, bytes) }?);
+        results.absorb(self.job.scheduled, &self.stream.read(reply)?);
         if let Some(finding) = results.false_claim() {
             self.refute(format_args!("{finding}"));
         }
         for span in &self.spans {
-            // SAFETY: the promise of `begin`. The marks are ours, and `before` is pageable.
-            unsafe {
-                if results.failed() && span.operand.overwritten {
-                    // After a panic an element may keep its old value, which is not poison.
-                    self.stream.upload(span.address, span.before.as_ptr(), span.before.len())?;
-                    continue;
-                }
-                let after = self.download(span.address, span.before.len())?;
-                self.check_changes(span, &after);
-                if let Some(marks) = &span.marks {
-                    self.check_marks(
-                        span,
-                        &after,
-                        &self.download(marks.address(), mark_bytes(span.operand.span.len()))?,
-                    );
-                }
+            if results.failed() && span.operand.overwritten {
+                // After a panic an element may keep its old value, which is not poison.
+                self.stream.upload(span.memory, &span.before)?;
+                continue;
+            }
+            let after = self.stream.read(span.memory)?;
+            self.check_changes(span, &after);
+            if let Some(marks) = &span.marks {
+                let marks = self.stream.read(marks.span().slice(..mark_bytes(span.operand.span.len())))?;
+                self.check_marks(span, &after, &marks);
             }
         }
         self.stream.wait()
     }
 
-    fn check_changes(&self, span: &Span<'_>, after: &[u8]) {
+    fn check_changes(&self, span: &Watched<'_>, after: &[u8]) {
         let Operand { span: all, written, element, overwritten, .. } = span.operand;
         let (name, size) = (self.name(span), element.layout.size);
         if *overwritten {
@@ -150,7 +131,7 @@ impl<'a> Audit<'a> {
         }
     }
 
-    fn check_marks(&self, span: &Span<'_>, after: &[u8], marks: &[u8]) {
+    fn check_marks(&self, span: &Watched<'_>, after: &[u8], marks: &[u8]) {
         let (name, size) = (self.name(span), span.operand.element.layout.size);
         let mut marks = marks.as_chunks().0.iter().map(|&mark| u32::from_le_bytes(mark));
         if marks.next() != Some(0) {
@@ -170,17 +151,7 @@ impl<'a> Audit<'a> {
         }
     }
 
-    /// # Safety
-    /// The device memory must be valid.
-    unsafe fn download(&self, address: u64, bytes: usize) -> Result<Vec<u8>> {
-        let mut copy = vec![0; bytes];
-        // SAFETY: the caller vouches for one side, and a download to pageable memory blocks.
-        unsafe { self.stream.download(copy.as_mut_ptr(), address, bytes) }?;
-        self.stream.wait()?;
-        Ok(copy)
-    }
-
-    fn name(&self, span: &Span<'_>) -> &'static str {
+    fn name(&self, span: &Watched<'_>) -> &'static str {
         self.job.launch.program.name_of(span.operand.arg)
     }
 

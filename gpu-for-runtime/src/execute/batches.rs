@@ -8,6 +8,7 @@ use std::ops::Range;
 use super::chunks::round_down;
 use super::operand::{self, Operand, Operands};
 use super::{Job, Progress, part};
+use crate::args::Home;
 use crate::base::error::{Cause, DeviceError, Result};
 use crate::memory::Session;
 
@@ -23,10 +24,10 @@ pub fn run<'a>(
     // Mirrors that already have values on the device stay there, unless that leaves too little room.
     for evict_all in [false, true] {
         for operand in &mut operands {
-            if let Some(mirror) = operand.mirror.filter(|mirror| evict_all || !mirror.has_values_on(job.gpu))
+            if let Some(mirror) =
+                operand.mirror().filter(|mirror| evict_all || !mirror.has_values_on(job.gpu))
             {
-                mirror.evict(session, operand.writes())?;
-                operand.mirror = None;
+                operand.home = Home::Host(mirror.evict(session, operand.writes())?);
             }
         }
         match job.batch(session, progress, &operands, 0..job.positions()) {

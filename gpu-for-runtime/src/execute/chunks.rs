@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::operand::{self, Operand, Operands};
 use super::{Job, part};
-use crate::memory::staging::{SLOT_BYTES, SMALL_BYTES, piece_bytes};
+use crate::memory::staging::{BUFFER_BYTES, SMALL_BYTES, piece_bytes};
 
 /// A kernel with long iterations needs about this many of them to occupy its share of the device.
 const LEAST_HEAVY_ITERATIONS: u64 = 1 << 15;
@@ -70,8 +70,8 @@ impl<'a> Chunks<'a> {
 
     /// Checks every chunk, and measures the largest.
     fn survey(&mut self, job: &Job<'a>, streams: bool) -> Survey {
-        // Lanes never meet, and no chunk has more of them than the first.
-        let count = if self.carried.iter().all(Operand::has_lanes) { 1 } else { self.count() };
+        // Partitions never meet, and no chunk has more of them than the first.
+        let count = if self.carried.iter().all(Operand::is_partitioned) { 1 } else { self.count() };
         let mut covered: Vec<Option<Range<usize>>> = vec![None; self.carried.len()];
         let mut fits = true;
         for chunk in 0..count {
@@ -87,7 +87,7 @@ impl<'a> Chunks<'a> {
                     None => Some(start..end),
                 };
             }
-            fits &= operand::host_bytes(&spans) <= SLOT_BYTES;
+            fits &= operand::host_bytes(&spans) <= BUFFER_BYTES;
             let copied =
                 spans.iter().map(|operand| part::copied_bytes(job, operand)).fold(0, usize::saturating_add);
             self.copied_bytes = self.copied_bytes.max(copied);

@@ -20,12 +20,12 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use chunks::Chunks;
 use operand::{Operand, Operands};
-use part::{Part, Workspace};
+use part::Part;
 use smallvec::{SmallVec, smallvec};
 
 use crate::args::{Arg, Launch};
 use crate::base::error::{Cause, DeviceError, Result};
-use crate::driver::Compiled;
+use crate::driver::{Compiled, DeviceSpan};
 use crate::memory::staging::SMALL_BYTES;
 use crate::memory::transfer::Direction;
 use crate::memory::{Buffer, Gpu, Session, Transfer};
@@ -87,10 +87,7 @@ pub fn run(
 
     let mut operands = Operands::new();
     operand::collect(launch, plan, &mut operands);
-    operands
-        .iter()
-        .filter_map(|operand| operand.mirror)
-        .try_for_each(|mirror| mirror.leave_other_devices(gpu))?;
+    operands.iter().filter_map(Operand::mirror).try_for_each(|mirror| mirror.leave_other_devices(gpu))?;
 
     let mut progress = Progress { results: Results::new(&scheduled), whole: Vec::new(), streams: false };
     let outcome =
@@ -127,9 +124,10 @@ impl<'a> Job<'a> {
         }
         let succeeded = outcome.is_ok() && !progress.results.failed();
         for operand in operands.iter().filter(|operand| operand.writes()) {
-            let Some(mirror) = operand.mirror else { continue };
+            let Some(mirror) = operand.mirror() else { continue };
             if succeeded {
-                mirror.accept(self.gpu, operand.written.clone());
+                // SAFETY: the span held values or is overwritten, and the kernel has not failed and cannot.
+                unsafe { mirror.accept(self.gpu, operand.written.clone()) };
                 if self.scheduled.is_audited() {
                     mirror.poison_host(operand.written.clone());
                 }
@@ -154,8 +152,8 @@ impl<'a> Job<'a> {
             true => Chunks::choose(self, operands, positions.clone(), progress.streams),
             false => None,
         };
-        let seats = chunks.as_ref().map_or(Ok(0), |chunks| session.staging.seats(chunks.count()))?;
-        let chunks = chunks.filter(|_| seats > 0);
+        let threads = chunks.as_ref().map_or(Ok(0), |chunks| session.staging.threads(chunks.count()))?;
+        let chunks = chunks.filter(|_| threads > 0);
         let goes_whole = |operand: &&Operand<'_>| {
             !small && operand.on_host() && !chunks.as_ref().is_some_and(|chunks| chunks.carries(operand))
         };
@@ -164,7 +162,7 @@ impl<'a> Job<'a> {
         // Nothing moves until everything has its room.
         let mut addresses = self.no_addresses();
         for operand in operands {
-            if let Some(mirror) = operand.mirror {
+            if let Some(mirror) = operand.mirror() {
                 addresses[operand.arg] = mirror.reserve(self.gpu)?;
             }
         }
@@ -172,57 +170,67 @@ impl<'a> Job<'a> {
         kept.retain(|old| {
             whole.clone().any(|new| (new.arg, &new.span) == (old.arg, &old.span) && !new.writes())
         });
-        let mut inputs = Vec::new();
+        let already_up = kept.len();
         for operand in whole.clone() {
-            let known = kept.iter().find(|old| old.arg == operand.arg).map(|old| old.buffer.address());
-            if let Some(start) = known {
-                addresses[operand.arg] = operand.origin(start);
-                continue;
+            if !kept.iter().any(|old| old.arg == operand.arg) {
+                let buffer = self.gpu.allocate(operand.bytes())?;
+                kept.push(Whole { arg: operand.arg, span: operand.span.clone(), buffer });
             }
-            let buffer = self.gpu.allocate(operand.bytes())?;
-            addresses[operand.arg] = operand.origin(buffer.address());
-            // SAFETY: the buffer is for the span, and outlives the transfer.
-            inputs.push(unsafe { operand.input(addresses[operand.arg]) });
-            kept.push(Whole { arg: operand.arg, span: operand.span.clone(), buffer });
+        }
+        let with_buffers = |from: usize| {
+            let find = |old: &Whole| operands.iter().find(|new| new.arg == old.arg).expect("it goes whole");
+            kept[from..].iter().map(move |old| (find(old), old.buffer.span()))
+        };
+        for (operand, memory) in with_buffers(0) {
+            addresses[operand.arg] = operand.origin(memory.address());
         }
         let workspaces =
-            chunks.as_ref().map(|chunks| pipeline::workspaces(self, chunks, seats)).transpose()?;
+            chunks.as_ref().map(|chunks| pipeline::workspaces(self, chunks, threads)).transpose()?;
 
         for operand in operands {
-            if let Some(mirror) = operand.mirror {
+            if let Some(mirror) = operand.mirror() {
                 mirror.send(session, if operand.overwritten { 0..0 } else { operand.span.clone() })?;
                 if self.scheduled.is_audited() {
                     mirror.poison_device(session)?;
                 }
             }
         }
-        session.upload(&inputs)?;
+        let inputs = with_buffers(already_up).map(|(operand, memory)| Transfer::new(operand.input(), memory));
+        session.upload(&Vec::from_iter(inputs))?;
 
         let results = &mut progress.results;
-        match chunks.as_ref().zip(workspaces) {
-            Some((chunks, workspaces)) => {
-                pipeline::run(self, session, results, chunks, operands, &workspaces, &addresses)?
-            }
-            None => {
-                let packed = operands.iter().filter(|operand| small && operand.on_host());
-                self.run_once(session, results, positions, operands, packed, &mut addresses)?;
+        // SAFETY: every array that is neither carried nor packed is now at its address, with its values.
+        unsafe {
+            match chunks.as_ref().zip(workspaces) {
+                Some((chunks, workspaces)) => {
+                    pipeline::run(self, session, results, chunks, operands, &workspaces, &addresses)?
+                }
+                None => {
+                    let packed = operands.iter().filter(|operand| small && operand.on_host());
+                    self.run_once(session, results, positions, operands, packed, &mut addresses)?;
+                }
             }
         }
 
         if !small && !results.failed() {
-            // SAFETY: each span is still in its buffer.
-            let outputs: Vec<Transfer> =
-                whole.clone().map(|it| unsafe { it.output(addresses[it.arg]) }).collect();
+            let outputs = with_buffers(0).filter(|(operand, _)| operand.writes()).map(|(operand, memory)| {
+                let (output, skipped) = operand.output();
+                Transfer::new(output, memory.slice(skipped..))
+            });
             self.commit(whole);
-            session.download(&outputs)?;
+            // SAFETY: the kernel has not failed and cannot, and each array that it writes is borrowed mutably.
+            unsafe { session.download(&Vec::from_iter(outputs)) }?;
         }
         progress.whole = kept;
         Ok(())
     }
 
     /// Runs one kernel on the main stream, and waits only if the host needs something from it.
+    ///
+    /// # Safety
+    /// `packed` and `addresses` are as [`Part::begin`] requires.
     #[inline]
-    fn run_once<'o>(
+    unsafe fn run_once<'o>(
         &'o self,
         session: &mut Session<'_>,
         results: &mut Results,
@@ -231,33 +239,29 @@ impl<'a> Job<'a> {
         packed: impl Iterator<Item = &'o Operand<'o>> + Clone,
         addresses: &mut Addresses,
     ) -> Result<()> {
-        let slot = session.staging.small(operand::host_bytes(packed.clone()))?;
-        let room = (slot, Workspace::new(None));
-        // SAFETY: the spans fit, the ring keeps them until a wait, and the pool is ordered by this stream.
-        let part = unsafe {
+        let room = (&mut session.staging.ring, DeviceSpan::default());
+        // SAFETY: the caller's promise, and the pool is ordered by this stream.
+        let mut part = unsafe {
             Part::begin(self, positions, operands, packed.clone(), addresses, room, Some(results))
         }?;
         Direction::Up.record(part.bytes_up);
         if part.is_silent() {
             return Ok(());
         }
-        session.staging.wait()?;
-        // SAFETY: the stream is idle, and nothing else uses the ring meanwhile.
-        unsafe {
-            if let Some(reply) = part.reply(&slot)? {
-                results.absorb(self.scheduled, &reply);
-            }
-            if !results.failed() {
-                self.commit(packed);
-                Direction::Down.record(part.unpack(&slot));
-            }
+        if let Some(reply) = part.wait()? {
+            results.absorb(self.scheduled, &reply);
+        }
+        if !results.failed() {
+            self.commit(packed);
+            // SAFETY: there was no failure.
+            Direction::Down.record(unsafe { part.unpack() });
         }
         Ok(())
     }
 
     /// Whether parts of a batch may run at the same time.
     fn may_overlap(&self, streams: bool) -> bool {
-        // Cutting a float reduction would change its bits from those that resident arrays give.
+        // Cutting a float reduction would change its bits from those that arrays on the device give.
         let is_float = |arg: &Arg<'_>| match arg {
             Arg::Accumulator(variable) => {
                 matches!(variable.element.layout.primitive, Some(Primitive::F32 | Primitive::F64))

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use crate::args::{Arg, Home, Launch};
 use crate::memory::pool::ALIGNMENT;
-use crate::memory::{Mirror, Transfer};
+use crate::memory::{HostSpan, MirrorBorrow};
 use crate::model::Element;
 use crate::plan::{Lanes, Plan};
 
@@ -18,9 +18,7 @@ pub struct Operand<'a> {
     /// Its position among the launch's arguments.
     pub arg: usize,
     pub element: &'static Element,
-    pub host: *mut u8,
-    /// Set if it stays on the device, so that `host` may be stale.
-    pub mirror: Option<&'a Mirror>,
+    pub home: Home<'a>,
     pub span: Range<usize>,
     pub written: Range<usize>,
     pub overwritten: bool,
@@ -34,16 +32,11 @@ pub struct Operand<'a> {
 pub fn collect<'a>(launch: &Launch<'a>, plan: &Plan, operands: &mut Operands<'a>) {
     for (arg, (array, facts)) in launch.args.list().iter().zip(&plan.arrays).enumerate() {
         let Arg::Array(array) = array else { continue };
-        let (host, mirror) = match array.home {
-            Home::Host(host, _) => (host, None),
-            Home::Mirror(mirror) => (mirror.host(), Some(mirror)),
-        };
         if !facts.span.is_empty() {
             operands.push(Operand {
                 arg,
                 element: array.element,
-                host,
-                mirror,
+                home: array.home,
                 span: facts.span.clone(),
                 written: facts.written.clone(),
                 overwritten: facts.overwritten,
@@ -59,7 +52,7 @@ pub fn narrow<'a>(launch: &Launch<'a>, operands: &[Operand<'a>], positions: Rang
     let mut plan = None;
     let narrow_one = |whole: &Operand<'a>| {
         let (span, written, overwritten) = match whole.lanes {
-            // The kernel may load all of its lanes, even those that this part's guards would spare.
+            // The kernel may load all of its partitions, even those that this part's guards would spare.
             Some(Lanes { first, width }) => {
                 let span = first + positions.start as usize * width..first + positions.end as usize * width;
                 (span.clone(), span, whole.overwritten)
@@ -94,16 +87,24 @@ pub fn host_bytes<'o, 'a: 'o>(operands: impl IntoIterator<Item = &'o Operand<'a>
         .fold(0, usize::saturating_add)
 }
 
-impl Operand<'_> {
+impl<'a> Operand<'a> {
+    /// Set if it stays on the device.
+    pub fn mirror(&self) -> Option<MirrorBorrow<'a>> {
+        match self.home {
+            Home::Mirror(mirror) => Some(mirror),
+            Home::Host(_) => None,
+        }
+    }
+
     pub fn on_host(&self) -> bool {
-        self.mirror.is_none()
+        self.mirror().is_none()
     }
 
     pub fn writes(&self) -> bool {
         !self.written.is_empty()
     }
 
-    pub fn has_lanes(&self) -> bool {
+    pub fn is_partitioned(&self) -> bool {
         self.lanes.is_some()
     }
 
@@ -129,22 +130,21 @@ impl Operand<'_> {
         start.wrapping_sub((self.span.start as u64).wrapping_mul(self.element.layout.size as u64))
     }
 
-    /// What must go up first.
-    ///
-    /// # Safety
-    /// The operand must be on the host, and its span at `origin` while the transfer is in use.
-    pub unsafe fn input(&self, origin: u64) -> Transfer {
-        let range = if self.overwritten { 0..0 } else { self.span.clone() };
-        // SAFETY: the launch has borrowed the array, and the caller vouches for the device's side.
-        unsafe { Transfer::new(self.element, self.host, origin, range) }
+    /// What must go up first, of an array on the host. It starts where the span does.
+    pub fn input(&self) -> HostSpan<'a> {
+        self.host().slice(if self.overwritten { 0..0 } else { self.span.clone() })
     }
 
-    /// What must come down afterwards.
-    ///
-    /// # Safety
-    /// As for [`Self::input`].
-    pub unsafe fn output(&self, origin: u64) -> Transfer {
-        // SAFETY: the launch has borrowed mutably what it writes, and the caller vouches for the rest.
-        unsafe { Transfer::new(self.element, self.host, origin, self.written.clone()) }
+    /// What must come down afterwards, and its offset from the start of the span in the device's form.
+    pub fn output(&self) -> (HostSpan<'a>, usize) {
+        (
+            self.host().slice(self.written.clone()),
+            (self.written.start - self.span.start) * self.element.layout.size,
+        )
+    }
+
+    fn host(&self) -> HostSpan<'a> {
+        let Home::Host(array) = self.home else { unreachable!("a mirror moves itself") };
+        array
     }
 }

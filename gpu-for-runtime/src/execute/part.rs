@@ -1,8 +1,7 @@
-//! One kernel launch, with the spans of host arrays that travel in the same slot.
+//! One run of the kernel, with the spans of host arrays that travel in the same pinned buffer.
 
 use std::borrow::Cow;
 use std::ops::Range;
-use std::slice;
 use std::sync::atomic::Ordering;
 
 use smallvec::SmallVec;
@@ -11,42 +10,38 @@ use super::audit::Audit;
 use super::operand::{self, Operand};
 use super::{Addresses, Job};
 use crate::base::error::Result;
-use crate::driver::Stream;
-use crate::memory::staging::{REPLY_BYTES, Slot};
-use crate::memory::{Buffer, Transfer};
+use crate::driver::{DeviceSpan, PinnedBuffer, Stream};
+use crate::memory::pool::ALIGNMENT;
+use crate::memory::staging::REPLY_BYTES;
+use crate::memory::{Buffer, HostSpan};
 use crate::schedule::{Claim, Grids, Results};
 
 /// A part that has been queued.
-pub struct Part {
-    /// What to unpack, and from which offset of the slot.
-    outputs: SmallVec<[(Transfer, usize); 4]>,
-    reply: Option<Reply>,
+pub struct Part<'p> {
+    buffer: &'p mut PinnedBuffer,
+    /// What to unpack, and from which offset of the buffer.
+    outputs: SmallVec<[(HostSpan<'p>, usize); 4]>,
+    /// Its place in the scratch memory, and the offset in the buffer that it goes to if it fits.
+    reply: Option<(Range<usize>, usize)>,
     pub bytes_up: u64,
-    _memory: Workspace,
+    scratch: Workspace<'p>,
+    _copies: Workspace<'p>,
 }
 
-/// The device memory that holds what a part has to say, once it has finished.
-#[derive(Clone, Copy)]
-pub struct Reply {
-    pub address: u64,
-    pub bytes: usize,
+/// Device memory that a part has to itself.
+enum Workspace<'p> {
+    /// Set aside by the caller.
+    Spare(DeviceSpan<'p>),
+    Pooled(Buffer),
 }
 
-/// The device memory that a part has to itself.
-pub struct Workspace {
-    /// Memory that the caller has set aside.
-    spare: Range<u64>,
-    /// What did not fit in that.
-    extra: SmallVec<[Buffer; 2]>,
-}
-
-/// How a span gets to the kernel. Spans lie in the slot in this order, so one copy each way moves them all.
+/// How a span gets to the kernel. Spans lie in the buffer in this order, so one copy each way moves them all.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Route {
     Up,
     UpAndDown,
     Down,
-    /// The kernel uses the slot itself.
+    /// The kernel uses the pinned buffer itself.
     Mapped,
 }
 
@@ -66,71 +61,79 @@ pub fn copied_bytes(job: &Job<'_>, operand: &Operand<'_>) -> usize {
     if Route::of(job, operand) == Route::Mapped { 0 } else { operand.bytes() }
 }
 
-impl Part {
-    /// Packs the spans into the slot, and queues their upload, the kernel and the downloads.
+impl<'p> Part<'p> {
+    /// Packs the spans into the buffer, and queues their upload, the kernel and the downloads. Device memory
+    /// comes from `spare` first, and then from the pool.
     ///
     /// # Safety
-    /// `packed` must be on the host, fit in the slot and cover these positions. `addresses` must have every
-    /// other array of the `batch`. The slot and the workspace are the part's until its stream has done the work.
+    /// `packed` covers these positions. `addresses` has every other array of the `batch`, whose span is there
+    /// with its current values unless it is overwritten. Those spans and `spare` stay so until the buffer's stream
+    /// has done the part, and nothing else writes what the part uses.
     #[inline]
-    pub unsafe fn begin<'o>(
+    pub unsafe fn begin<'o, 'a: 'o + 'p>(
         job: &Job<'_>,
         positions: Range<u64>,
         batch: &[Operand<'_>],
-        packed: impl Iterator<Item = &'o Operand<'o>> + Clone,
+        packed: impl Iterator<Item = &'o Operand<'a>> + Clone,
         addresses: &mut Addresses,
-        (slot, mut memory): (Slot, Workspace),
+        (buffer, mut spare): (&'p mut PinnedBuffer, DeviceSpan<'p>),
         earlier: Option<&Results>,
     ) -> Result<Self> {
-        let (mut outputs, mut bytes_up) = (SmallVec::new(), 0);
-        let twin = memory.take(job, packed.clone().map(|operand| copied_bytes(job, operand)).sum())?;
-        let mut offset = 0;
-        let [up_only, up, down, _] = [Route::Up, Route::UpAndDown, Route::Down, Route::Mapped].map(|route| {
-            for operand in packed.clone().filter(|operand| Route::of(job, operand) == route) {
-                let base = if route == Route::Mapped { slot.data.mapped } else { twin };
-                let origin = operand.origin(base + offset as u64);
-                addresses[operand.arg] = origin;
-                // SAFETY: the span has its own room in the slot.
-                unsafe {
-                    let input = operand.input(origin);
-                    input.pack(slot.data.at(offset).host);
+        let start = buffer.make_room(operand::host_bytes(packed.clone()) + REPLY_BYTES, ALIGNMENT)?;
+        let copies = Workspace::take(job, &mut spare, packed.clone().map(|it| copied_bytes(job, it)).sum())?;
+        let (mut outputs, mut bytes_up, mut offset) = (SmallVec::new(), 0, 0);
+        let [up_only, up, down, end] =
+            [Route::Up, Route::UpAndDown, Route::Down, Route::Mapped].map(|route| {
+                for operand in packed.clone().filter(|operand| Route::of(job, operand) == route) {
+                    let (input, place) = (operand.input(), start + offset);
+                    input.pack(buffer.bytes(place));
                     bytes_up += input.host_bytes();
+                    addresses[operand.arg] = operand.origin(match route {
+                        Route::Mapped => buffer.map(place..place + operand.bytes()),
+                        _ => copies.span().slice(offset..offset + operand.bytes()).address(),
+                    });
                     if operand.writes() {
-                        let skipped =
-                            (operand.written.start - operand.span.start) * operand.element.layout.size;
-                        outputs.push((operand.output(origin), offset + skipped));
+                        let (output, skipped) = operand.output();
+                        outputs.push((output, place + skipped));
                     }
+                    offset += operand.bytes();
                 }
-                offset += operand.bytes();
-            }
-            offset
-        });
-
-        let stream = slot.stream;
-        // SAFETY: the twin has the slot's layout, every span is at its address, and a small reply fits.
-        unsafe {
-            if up > 0 {
-                stream.upload(twin, slot.data.host, up)?;
-            }
-            let grids = job.scheduled.grids(positions.clone(), addresses, job.compiled.can_fail);
-            let mut enqueue = |claims: &[Claim]| enqueue(job, stream, &mut memory, &grids, earlier, claims);
-            let reply = if job.scheduled.is_audited() {
-                let operands = operand::narrow(job.launch, batch, positions);
-                let audit = Audit::begin(job, stream, &operands, addresses)?;
-                let reply = enqueue(&audit.claims)?;
-                audit.end(reply)?;
-                reply
-            } else {
-                enqueue(&[])?
-            };
-            if down > up_only {
-                stream.download(slot.data.at(up_only).host, twin + up_only as u64, down - up_only)?;
-            }
-            if let Some(Reply { address, bytes: bytes @ ..=REPLY_BYTES }) = reply {
-                stream.download(slot.reply.host, address, bytes)?;
-            }
-            Ok(Self { outputs, reply, bytes_up, _memory: memory })
+                offset
+            });
+        if up > 0 {
+            buffer.upload(copies.span().slice(..up), start)?;
         }
+
+        let stream = buffer.stream();
+        let grids = job.scheduled.grids(positions.clone(), addresses, job.compiled.can_fail);
+        let scratch = Workspace::take(job, &mut spare, grids.scratch.as_ref().map_or(0, |it| it.bytes))?;
+        let reply = grids.scratch.as_ref().and_then(|scratch| scratch.reply.clone());
+        // SAFETY: each array is at its address: the packed ones from above, and the rest by the caller's promise.
+        let enqueue =
+            |claims: &[Claim]| unsafe { enqueue(job, stream, scratch.span(), &grids, earlier, claims) };
+        if job.scheduled.is_audited() {
+            let operands = operand::narrow(job.launch, batch, positions);
+            let spans = operands.iter().filter(|operand| !operand.span.is_empty()).map(|operand| {
+                let size = operand.element.layout.size;
+                let address = addresses[operand.arg].wrapping_add((operand.span.start * size) as u64);
+                // SAFETY: the span is at its address, and an audit poisons only what the kernel overwrites.
+                (operand, unsafe { DeviceSpan::from_raw(address, operand.span.len() * size) })
+            });
+            let audit = Audit::begin(job, stream, spans)?;
+            enqueue(&audit.claims)?;
+            audit.end(scratch.span().slice(reply.clone().expect("an audited kernel replies")))?;
+        } else {
+            enqueue(&[])?;
+        }
+
+        if down > up_only {
+            buffer.download(start + up_only, copies.span().slice(up_only..down))?;
+        }
+        if let Some(reply) = reply.clone().filter(|reply| reply.len() <= REPLY_BYTES) {
+            buffer.download(start + end, scratch.span().slice(reply))?;
+        }
+        let reply = reply.map(|reply| (reply, start + end));
+        Ok(Self { buffer, outputs, reply, bytes_up, scratch, _copies: copies })
     }
 
     /// Whether the host needs nothing from the part.
@@ -139,81 +142,73 @@ impl Part {
         self.reply.is_none() && self.outputs.is_empty()
     }
 
-    /// # Safety
-    /// The stream must have done the part, and the slot must not be used again while the bytes are.
-    pub unsafe fn reply<'s>(&self, slot: &'s Slot) -> Result<Option<Cow<'s, [u8]>>> {
-        let Some(Reply { address, bytes }) = self.reply else { return Ok(None) };
-        if bytes <= REPLY_BYTES {
-            // SAFETY: `begin` queued the download, and the caller vouches that it is done.
-            return Ok(Some(unsafe { slice::from_raw_parts(slot.reply.host, bytes) }.into()));
-        }
-        let mut large = vec![0; bytes];
-        // SAFETY: the part still has its workspace, and a download to pageable memory blocks.
-        unsafe { slot.stream.download(large.as_mut_ptr(), address, bytes) }?;
-        slot.stream.wait()?;
-        Ok(Some(large.into()))
+    /// Waits for the part, and gives its reply.
+    pub fn wait(&mut self) -> Result<Option<Cow<'_, [u8]>>> {
+        self.buffer.wait()?;
+        let Some((reply, offset)) = self.reply.clone() else { return Ok(None) };
+        Ok(Some(match reply.len() {
+            // SAFETY: the download that `begin` queued has filled these bytes.
+            ..=REPLY_BYTES => unsafe { self.buffer.bytes(offset)[..reply.len()].assume_init_ref() }.into(),
+            _ => self.buffer.stream().read(self.scratch.span().slice(reply))?.into(),
+        }))
     }
 
     /// Stores the results in the user's arrays, and returns their size.
     ///
     /// # Safety
-    /// The stream must have done the part, without a failure.
-    pub unsafe fn unpack(&self, slot: &Slot) -> u64 {
-        for (output, offset) in &self.outputs {
-            // SAFETY: the kernel or the download has put the elements there.
-            unsafe { output.unpack(slot.data.at(*offset).host) };
+    /// The part's reply shows no failure.
+    pub unsafe fn unpack(self) -> u64 {
+        for &(output, offset) in &self.outputs {
+            // SAFETY: the kernel has run to its end, and so has left values in all that it writes.
+            unsafe { output.unpack(self.buffer.bytes(offset)) };
         }
         self.outputs.iter().map(|(output, _)| output.host_bytes()).sum()
     }
 }
 
-impl Workspace {
-    /// Uses `spare` first, and then the pool.
+impl<'p> Workspace<'p> {
+    /// Takes from the front of `spare`, or else from the pool.
     #[inline]
-    pub fn new(spare: Option<&Buffer>) -> Self {
-        let spare = spare.map_or(0..0, |buffer| buffer.address()..buffer.address() + buffer.bytes() as u64);
-        Self { spare, extra: SmallVec::new() }
+    fn take(job: &Job<'_>, spare: &mut DeviceSpan<'p>, bytes: usize) -> Result<Self> {
+        if bytes > spare.len() {
+            return job.gpu.allocate(bytes).map(Self::Pooled);
+        }
+        let taken = spare.slice(..bytes);
+        *spare = spare.slice(bytes..);
+        Ok(Self::Spare(taken))
     }
 
     #[inline]
-    fn take(&mut self, job: &Job<'_>, bytes: usize) -> Result<u64> {
-        let start = self.spare.start;
-        if bytes as u64 <= self.spare.end - start {
-            self.spare.start += bytes as u64;
-            return Ok(start);
+    fn span(&self) -> DeviceSpan<'_> {
+        match self {
+            Self::Spare(span) => *span,
+            Self::Pooled(buffer) => buffer.span(),
         }
-        let buffer = job.gpu.allocate(bytes)?;
-        let address = buffer.address();
-        self.extra.push(buffer);
-        Ok(address)
     }
 }
 
 /// Prepares the scratch memory of a part, and queues its grids.
 ///
 /// # Safety
-/// Each array must be where the grids were told that it is.
+/// Each array must be where the grids were told that it is, until the stream has run them.
 #[inline]
 unsafe fn enqueue(
     job: &Job<'_>,
     stream: Stream,
-    memory: &mut Workspace,
+    memory: DeviceSpan<'_>,
     grids: &Grids<'_>,
     earlier: Option<&Results>,
     claims: &[Claim],
-) -> Result<Option<Reply>> {
-    let base = memory.take(job, grids.scratch.as_ref().map_or(0, |scratch| scratch.bytes))?;
-    // SAFETY: each offset is within the scratch memory, and the bytes are pageable.
-    let upload =
-        |offset, bytes: &[u8]| unsafe { stream.upload(base + offset as u64, bytes.as_ptr(), bytes.len()) };
+) -> Result<()> {
+    let upload = |offset, bytes: &[u8]| stream.upload(memory.slice(offset..offset + bytes.len()), bytes);
     if let Some(scratch) = &grids.scratch {
-        // SAFETY: the range is within the scratch memory.
-        unsafe { stream.set(base + scratch.zeroed.start as u64, 0, scratch.zeroed.len()) }?;
+        assert!(scratch.bytes <= memory.len());
+        stream.set(memory.slice(scratch.zeroed.clone()), 0)?;
         if !claims.is_empty() {
             upload(scratch.claims, &Claim::bytes(claims))?;
         }
     }
-    grids.try_for_each(base, earlier, |shape, parameters| {
+    grids.try_for_each(memory.address(), earlier, |shape, parameters| {
         if let Some(scratch) = grids.scratch.as_ref().filter(|_| !parameters.spilled.is_empty()) {
             upload(scratch.spill, parameters.spilled)?;
         }
@@ -221,9 +216,7 @@ unsafe fn enqueue(
         unsafe { stream.launch(job.compiled.function, shape, parameters.pointers) }?;
         job.launched.store(true, Ordering::Relaxed);
         Ok(())
-    })?;
-    let reply = grids.scratch.as_ref().and_then(|scratch| scratch.reply.as_ref());
-    Ok(reply.map(|reply| Reply { address: base + reply.start as u64, bytes: reply.len() }))
+    })
 }
 
 /// The scratch memory that a part of this many positions would ask for.

@@ -6,32 +6,34 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::chunks::Chunks;
 use super::operand::{self, Operand};
-use super::part::{self, Part, Workspace};
+use super::part::{self, Part};
 use super::{Addresses, Job};
 use crate::base::error::{Cause, Result};
 use crate::base::lock;
-use crate::memory::staging::{Pieces, SLOTS_PER_SEAT, Slot};
+use crate::driver::PinnedBuffer;
+use crate::memory::staging::{BUFFERS_PER_THREAD, Pieces};
 use crate::memory::transfer::Direction;
 use crate::memory::{Buffer, Session};
 use crate::schedule::Results;
 
-/// Device memory for each slot of up to `seats` threads, so that none runs short once results are
+/// Device memory for each pinned buffer of up to `threads` threads, so that none runs short once results are
 /// reaching the user.
-pub fn workspaces(job: &Job<'_>, chunks: &Chunks<'_>, seats: usize) -> Result<Vec<Option<Buffer>>> {
+pub fn workspaces(job: &Job<'_>, chunks: &Chunks<'_>, threads: usize) -> Result<Vec<Option<Buffer>>> {
     let bytes = chunks.copied_bytes + part::scratch_bytes(job, chunks.len);
     let mut all = Vec::new();
-    while all.len() < seats * SLOTS_PER_SEAT {
+    while all.len() < threads * BUFFERS_PER_THREAD {
         match (bytes > 0).then(|| job.gpu.allocate(bytes)).transpose() {
             Ok(buffer) => all.push(buffer),
-            Err(error) if error.cause == Cause::OutOfMemory && all.len() >= SLOTS_PER_SEAT => break,
+            Err(error) if error.cause == Cause::OutOfMemory && all.len() >= BUFFERS_PER_THREAD => break,
             Err(error) => return Err(error),
         }
     }
     Ok(all)
 }
 
-/// `addresses` must have every array that the chunks do not carry.
-pub fn run<'a>(
+/// # Safety
+/// `addresses` has every array that the chunks do not carry, as [`Part::begin`] requires.
+pub unsafe fn run<'a>(
     job: &Job<'a>,
     session: &mut Session<'_>,
     results: &mut Results,
@@ -40,8 +42,8 @@ pub fn run<'a>(
     workspaces: &[Option<Buffer>],
     addresses: &Addresses,
 ) -> Result<()> {
-    let (seats, count) = (workspaces.len() / SLOTS_PER_SEAT, chunks.count());
-    tracing::debug!(target: "gpu_for", kernel = job.launch.program.name, chunks = count, threads = seats, "overlapping");
+    let (threads, count) = (workspaces.len() / BUFFERS_PER_THREAD, chunks.count());
+    tracing::debug!(target: "gpu_for", kernel = job.launch.program.name, chunks = count, threads, "overlapping");
     let replies = Mutex::new(Replies { results, next: 0, early: BTreeMap::new() });
     let pipeline = Pipeline {
         job,
@@ -53,7 +55,7 @@ pub fn run<'a>(
         bytes_up: 0.into(),
         bytes_down: 0.into(),
     };
-    let outcome = session.staging.share(seats, count, &pipeline);
+    let outcome = session.staging.share(threads, count, &pipeline);
     Direction::Up.record(pipeline.bytes_up.into_inner());
     Direction::Down.record(pipeline.bytes_down.into_inner());
     outcome
@@ -83,13 +85,21 @@ struct Replies<'p> {
 }
 
 impl Pieces for Pipeline<'_, '_> {
-    type Pending = (usize, Part);
+    type Pending<'b>
+        = (usize, Part<'b>)
+    where
+        Self: 'b;
 
-    fn begin(&self, chunk: usize, slot: Slot, slot_number: usize) -> Result<Self::Pending> {
+    fn begin<'b>(
+        &'b self,
+        chunk: usize,
+        buffer: &'b mut PinnedBuffer,
+        number: usize,
+    ) -> Result<Self::Pending<'b>> {
         let positions = self.chunks.positions(chunk);
         let spans = operand::narrow(self.job.launch, &self.chunks.carried, positions.clone());
-        let room = (slot, Workspace::new(self.workspaces[slot_number].as_ref()));
-        // SAFETY: the survey found that every chunk fits, and the slot and its workspace are this one's.
+        let room = (buffer, self.workspaces[number].as_ref().map(Buffer::span).unwrap_or_default());
+        // SAFETY: the promise of `run`. The spans are the chunk's own, and the workspace goes with the buffer.
         let part = unsafe {
             Part::begin(
                 self.job,
@@ -105,10 +115,9 @@ impl Pieces for Pipeline<'_, '_> {
         Ok((chunk, part))
     }
 
-    fn end(&self, (chunk, part): Self::Pending, slot: Slot) -> Result<bool> {
+    fn end<'b>(&'b self, (chunk, mut part): Self::Pending<'b>) -> Result<bool> {
         let scheduled = self.job.scheduled;
-        // SAFETY: the stream is idle, and the slot is still this chunk's.
-        let reply = unsafe { part.reply(&slot) }?;
+        let reply = part.wait()?.map(Vec::from);
         let failed = reply.as_ref().is_some_and(|reply| {
             let mut alone = Results::new(scheduled);
             alone.absorb(scheduled, reply);
@@ -117,10 +126,9 @@ impl Pieces for Pipeline<'_, '_> {
         if !failed {
             self.job.commit(&self.chunks.carried);
             // SAFETY: the chunk has finished without a failure.
-            self.bytes_down.fetch_add(unsafe { part.unpack(&slot) }, Ordering::Relaxed);
+            self.bytes_down.fetch_add(unsafe { part.unpack() }, Ordering::Relaxed);
         }
 
-        let reply = reply.map(Vec::from);
         let Replies { results, next, early } = &mut *lock(&self.replies);
         early.insert(chunk, reply);
         while let Some(reply) = early.remove(next) {

@@ -6,9 +6,10 @@ use std::sync::Arc;
 use cudarc::driver::{CudaContext, CudaSlice, CudaStream, CudaView, CudaViewMut, DevicePtr, DeviceRepr};
 
 use crate::base::error::{DeviceError, Result};
+use crate::driver::DeviceSpan;
 use crate::gpu_vec::GpuVec;
 use crate::link::types::GpuType;
-use crate::memory::{Gpu, Mirror};
+use crate::memory::{DeviceMemory, Gpu, MirrorBorrow, MirroredVec};
 
 /// These need the `cudarc` feature.
 impl<T: GpuType + DeviceRepr> GpuVec<T> {
@@ -25,7 +26,7 @@ impl<T: GpuType + DeviceRepr> GpuVec<T> {
         stream: &Arc<CudaStream>,
         work: impl FnOnce(&CudaView<'_, T>) -> R,
     ) -> Result<R, DeviceError> {
-        let loan = Loan::<T>::new(&self.mirror, stream)?;
+        let loan = Loan::<T>::new(self.copies.for_reading(), stream)?;
         let result = work(&loan.slice.as_view());
         wait_for_everything(loan.gpu).map(|()| result)
     }
@@ -39,8 +40,10 @@ impl<T: GpuType + DeviceRepr> GpuVec<T> {
         stream: &Arc<CudaStream>,
         work: impl FnOnce(&mut CudaViewMut<'_, T>) -> R,
     ) -> Result<R, DeviceError> {
-        let mut loan = Loan::<T>::new(&self.mirror, stream)?;
-        self.mirror.accept(loan.gpu, 0..self.len());
+        let mirror = self.copies.for_writing();
+        let mut loan = Loan::<T>::new(mirror, stream)?;
+        // SAFETY: the loan has made the whole array current there, and cudarc's views hold only values.
+        unsafe { mirror.accept(loan.gpu, 0..mirror.len()) };
         let result = work(&mut loan.slice.as_view_mut());
         wait_for_everything(loan.gpu).map(|()| result)
     }
@@ -57,13 +60,9 @@ impl<T: GpuType + DeviceRepr> TryFrom<CudaSlice<T>> for GpuVec<T> {
         let gpu = gpu_of::<T>(slice.context())?;
         let (address, len) = (slice.device_ptr(slice.stream()).0, slice.len());
         wait_for_everything(gpu)?;
-        let mut storage = Vec::with_capacity(len);
-        // SAFETY: the storage has room and is read only after a download. The slice is no longer the caller's.
-        unsafe {
-            let mut mirror = Mirror::new(storage.as_mut_ptr(), len);
-            mirror.adopt(gpu, address, Arc::new(Adopted { gpu, slice: Some(slice) }));
-            Ok(Self { mirror, storage })
-        }
+        let memory = Arc::new(Adopted { gpu, address, bytes: len * size_of::<T>(), slice: Some(slice) });
+        // SAFETY: the slice holds its values, and is no longer the caller's.
+        Ok(Self { copies: unsafe { MirroredVec::adopt(gpu, memory, len) } })
     }
 }
 
@@ -71,19 +70,20 @@ impl<T: GpuType + DeviceRepr> TryFrom<CudaSlice<T>> for GpuVec<T> {
 struct Loan<T> {
     gpu: &'static Gpu,
     slice: ManuallyDrop<CudaSlice<T>>,
-    _memory: Arc<dyn Send + Sync>,
+    _memory: Arc<dyn DeviceMemory>,
 }
 
 impl<T: GpuType> Loan<T> {
-    fn new(mirror: &Mirror, stream: &Arc<CudaStream>) -> Result<Self> {
+    fn new(mirror: MirrorBorrow<'_>, stream: &Arc<CudaStream>) -> Result<Self> {
         let gpu = gpu_of::<T>(stream.context())?;
         mirror.leave_other_devices(gpu)?;
-        let (address, _memory) = gpu.session(|session| {
+        let _memory = gpu.session(|session| {
             let lent = mirror.lend(session)?;
-            session.staging.wait().map(|()| lent)
+            session.staging.ring.wait().map(|()| lent)
         })?;
         // SAFETY: the address holds the whole array, in the host's form, for as long as the loan lives.
-        let slice = ManuallyDrop::new(unsafe { stream.upgrade_device_ptr(address, mirror.len()) });
+        let slice =
+            ManuallyDrop::new(unsafe { stream.upgrade_device_ptr(_memory.span().address(), mirror.len()) });
         Ok(Self { gpu, slice, _memory })
     }
 }
@@ -101,7 +101,16 @@ impl<T> Drop for Loan<T> {
 /// A slice that is freed only after the loops that were queued on it.
 struct Adopted<T> {
     gpu: &'static Gpu,
+    address: u64,
+    bytes: usize,
     slice: Option<CudaSlice<T>>,
+}
+
+impl<T: GpuType> DeviceMemory for Adopted<T> {
+    fn span(&self) -> DeviceSpan<'_> {
+        // SAFETY: the slice has these bytes until it is dropped, which waits for the work on them.
+        unsafe { DeviceSpan::from_raw(self.address, self.bytes) }
+    }
 }
 
 impl<T> Drop for Adopted<T> {

@@ -9,13 +9,13 @@ use std::hash::{Hash, Hasher};
 use std::ops::{Deref, DerefMut, Index, IndexMut};
 use std::{fmt, slice, vec};
 
-use crate::args::{Arg, Args, Array};
+use crate::args::{Arg, Args};
 use crate::capture::{Capture, CaptureMut, Whole};
 use crate::cpu::Flat;
 use crate::link::Linker;
 use crate::link::captures::{ByBuffer, Linked};
 use crate::link::types::GpuType;
-use crate::memory::Mirror;
+use crate::memory::MirroredVec;
 
 /// An array of fixed length that stays on the GPU between loops, and across functions.
 ///
@@ -29,9 +29,7 @@ use crate::memory::Mirror;
 /// # Panics
 /// Reading it panics if the GPU was lost while it held the only current copy.
 pub struct GpuVec<T> {
-    pub(crate) mirror: Mirror,
-    /// Owns the host's copy as spare capacity, because that may be uninitialised.
-    pub(crate) storage: Vec<T>,
+    copies: MirroredVec<T>,
 }
 
 impl<T: GpuType> GpuVec<T> {
@@ -43,9 +41,7 @@ impl<T: GpuType> GpuVec<T> {
     /// `len` copies of `value`. Nothing crosses the bus for them: each side fills its copy when it
     /// first needs to.
     pub fn filled(len: usize, value: T) -> Self {
-        let mut storage = Vec::with_capacity(len);
-        // SAFETY: the storage has room, never moves, and is reached only through the mirror.
-        Self { mirror: unsafe { Mirror::filled(storage.as_mut_ptr(), len, value) }, storage }
+        Self { copies: MirroredVec::filled(len, value) }
     }
 
     /// One element. Only that element is downloaded, if any.
@@ -58,8 +54,7 @@ impl<T: GpuType> GpuVec<T> {
     #[inline]
     #[track_caller]
     pub fn read(&self, index: usize) -> T {
-        // SAFETY: the mirror was made for `T`.
-        unsafe { self.mirror.read(index) }
+        self.copies.read(index)
     }
 
     /// Sets one element. Only that element is uploaded, by the next loop that needs it.
@@ -71,8 +66,7 @@ impl<T: GpuType> GpuVec<T> {
     #[inline]
     #[track_caller]
     pub fn write(&mut self, index: usize, value: T) {
-        // SAFETY: the mirror was made for `T`.
-        unsafe { self.mirror.write(index, value) }
+        self.copies.write(index, value);
     }
 }
 
@@ -80,7 +74,7 @@ impl<T> GpuVec<T> {
     /// The number of elements. This moves nothing.
     #[inline]
     pub fn len(&self) -> usize {
-        self.mirror.len()
+        self.copies.len()
     }
 
     /// Whether there are no elements. This moves nothing.
@@ -93,27 +87,20 @@ impl<T> GpuVec<T> {
     #[inline]
     #[track_caller]
     pub fn as_slice(&self) -> &[T] {
-        self.mirror.sync_host();
-        // SAFETY: the copy is current, and stays so while `self` is borrowed.
-        unsafe { slice::from_raw_parts(self.mirror.host().cast(), self.len()) }
+        self.copies.as_slice()
     }
 
     /// The host's copy, brought up to date. The next loop uploads it again.
     #[inline]
     #[track_caller]
     pub fn as_mut_slice(&mut self) -> &mut [T] {
-        self.mirror.sync_host_mut();
-        // SAFETY: the copy is current, and `self` is borrowed mutably.
-        unsafe { slice::from_raw_parts_mut(self.mirror.host().cast(), self.len()) }
+        self.copies.as_mut_slice()
     }
 
     /// The host's copy, brought up to date. The device's is given up.
     #[track_caller]
-    pub fn into_vec(mut self) -> Vec<T> {
-        self.mirror.sync_host();
-        // SAFETY: a current copy is initialised.
-        unsafe { self.storage.set_len(self.mirror.len()) };
-        self.storage
+    pub fn into_vec(self) -> Vec<T> {
+        self.copies.into_vec()
     }
 }
 
@@ -136,7 +123,7 @@ impl<T: GpuType> Capture<ByBuffer> for GpuVec<T> {
 
     #[inline]
     fn push<'a>(&'a self, args: &mut Args<'a>) {
-        args.push(Arg::Array(Array::mirrored(&self.mirror)));
+        args.push(Arg::mirrored(self.copies.for_reading()));
     }
 
     fn link(&self, linker: &mut Linker) -> Linked {
@@ -155,8 +142,8 @@ impl<T: GpuType> CaptureMut for GpuVec<T> {
     }
 
     #[inline]
-    fn array(&mut self) -> Array<'_> {
-        Array::mirrored(&self.mirror)
+    fn push_written<'a>(&'a mut self, args: &mut Args<'a>) {
+        args.push(Arg::mirrored(self.copies.for_writing()));
     }
 }
 
@@ -210,13 +197,8 @@ impl<T> DerefMut for GpuVec<T> {
 }
 
 impl<T: GpuType> From<Vec<T>> for GpuVec<T> {
-    fn from(mut storage: Vec<T>) -> Self {
-        let len = storage.len();
-        // SAFETY: the elements are `Copy` and stay where they are, to be reached only through the mirror.
-        unsafe {
-            storage.set_len(0);
-            Self { mirror: Mirror::new(storage.as_mut_ptr(), len), storage }
-        }
+    fn from(values: Vec<T>) -> Self {
+        Self { copies: MirroredVec::new(values) }
     }
 }
 
@@ -261,11 +243,8 @@ impl<T: GpuType> Default for GpuVec<T> {
 impl<T: Clone> Clone for GpuVec<T> {
     #[track_caller]
     fn clone(&self) -> Self {
-        let mut storage = Vec::<T>::with_capacity(self.len());
-        // SAFETY: the storage has room, never moves, and is reached only through the mirror. Elements
-        // are `Copy`, as every constructor demands.
-        match unsafe { self.mirror.duplicate(storage.as_mut_ptr().cast()) } {
-            Ok(mirror) => Self { mirror, storage },
+        match self.copies.try_clone() {
+            Ok(copies) => Self { copies },
             Err(error) => error.raise(),
         }
     }

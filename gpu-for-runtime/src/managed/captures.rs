@@ -5,7 +5,7 @@ use std::ops::{Index, IndexMut};
 
 use super::container::{Container, Elements};
 use super::{Guard, Held};
-use crate::args::{Arg, Args, Array};
+use crate::args::{Arg, Args};
 use crate::capture::{Capture, CaptureMut, Whole};
 use crate::link::Linker;
 use crate::link::captures::{Linked, Through};
@@ -71,7 +71,7 @@ impl<How, C: Container<Array: Capture<How>> + ?Sized> Capture<Through<How>> for 
     #[inline]
     fn push<'a>(&'a self, args: &mut Args<'a>) {
         match self.mirror {
-            Some(mirror) if !C::Array::IS_PARAMETER => args.push(Arg::Array(Array::mirrored(mirror))),
+            Some(mirror) if !C::Array::IS_PARAMETER => args.push(Arg::mirrored(mirror.for_reading())),
             _ => self.current().push(args),
         }
     }
@@ -134,12 +134,15 @@ impl<W: CaptureMut + ?Sized> CaptureMut for Writer<'_, W> {
     }
 
     #[inline]
-    fn array(&mut self) -> Array<'_> {
+    fn push_written<'a>(&'a mut self, args: &mut Args<'a>) {
         match &mut self.0 {
-            Destination::Itself(array) => array.array(),
+            Destination::Itself(array) => array.push_written(args),
             Destination::Held(held) => {
                 held.elements::<W::Item>();
-                Array::mirrored(&held.mirror)
+                args.push(Arg::mirrored(held.mirror.for_writing()));
+                if let Some(shape) = held.grid {
+                    args.set_shape(shape);
+                }
             }
         }
     }

@@ -28,7 +28,6 @@ use held::Held;
 use crate::capture::CaptureMut;
 use crate::dispatch::Device;
 use crate::link::types::GpuType;
-use crate::memory::Mirror;
 use crate::model::StrideShape;
 
 /// Borrows one array and owns its device copy. It stays empty on rayon, and for what is no plain array.
@@ -125,7 +124,8 @@ impl Guard<'_> {
     }
 
     /// The mirror, the lowest element and the axes of a held array that has axes.
-    pub fn grid<T: GpuType>(&self) -> Option<(&Mirror, *mut T, StrideShape)> {
+    #[cfg(feature = "ndarray")]
+    pub(crate) fn grid<T: GpuType>(&self) -> Option<(&crate::memory::Mirror, *mut T, StrideShape)> {
         let held = self.held.as_ref()?;
         Some((&held.mirror, held.elements::<T>().cast(), held.grid?))
     }

@@ -13,7 +13,7 @@ use std::{mem, thread};
 use crate::base::lock;
 
 /// How long a thread stays awake for what it expects. Waking one takes about as long as a small job.
-const PATIENCE: Duration = Duration::from_micros(200);
+const SPIN_TIME: Duration = Duration::from_micros(200);
 
 type Job<'a> = &'a (dyn Fn(usize) + Sync);
 
@@ -42,20 +42,20 @@ struct State {
 }
 
 impl Crew {
-    /// Calls `job(0)`, while other threads call it with some of `1..seats`, once each.
+    /// Calls `job(0)`, while other threads call it with some of `1..threads`, once each.
     ///
     /// Threads that come late, or could not start, are not waited for. So the job must share its work
     /// out on demand, and `job(0)` must go on until none is left.
-    pub fn run(&mut self, seats: usize, job: Job<'_>) {
-        if seats <= 1 {
+    pub fn run(&mut self, threads: usize, job: Job<'_>) {
+        if threads <= 1 {
             return job(0);
         }
-        self.hire(seats - 1);
+        self.spawn(threads - 1);
         let shared = &*self.shared;
         {
             let mut state = lock(&shared.state);
             // SAFETY: below, the job is withdrawn and every thread in it is waited for, even after a panic.
-            state.job = Some((unsafe { mem::transmute::<Job<'_>, Job<'static>>(job) }, seats));
+            state.job = Some((unsafe { mem::transmute::<Job<'_>, Job<'static>>(job) }, threads));
             shared.jobs.fetch_add(1, Ordering::Relaxed);
         }
         shared.posted.notify_all();
@@ -63,7 +63,7 @@ impl Crew {
 
         lock(&shared.state).job = None;
         let busy = || shared.working.load(Ordering::Relaxed) > 0;
-        linger(busy);
+        spin_while(busy);
         let state = shared.finished.wait_while(lock(&shared.state), |_| busy());
         let theirs = state.unwrap_or_else(PoisonError::into_inner).panic.take();
         if let Some(payload) = own.err().or(theirs) {
@@ -71,12 +71,12 @@ impl Crew {
         }
     }
 
-    fn hire(&mut self, threads: usize) {
+    fn spawn(&mut self, threads: usize) {
         while self.threads < threads {
-            let (shared, seat) = (Arc::clone(&self.shared), self.threads + 1);
+            let (shared, number) = (Arc::clone(&self.shared), self.threads + 1);
             if thread::Builder::new()
-                .name(format!("gpu-for copy {seat}"))
-                .spawn(move || shared.serve(seat))
+                .name(format!("gpu-for copy {number}"))
+                .spawn(move || shared.serve(number))
                 .is_err()
             {
                 return;
@@ -87,18 +87,18 @@ impl Crew {
 }
 
 impl Shared {
-    fn serve(&self, seat: usize) {
+    fn serve(&self, number: usize) {
         let mut seen = 0;
         loop {
             let state =
                 self.posted.wait_while(lock(&self.state), |_| self.jobs.load(Ordering::Relaxed) == seen);
             let state = state.unwrap_or_else(PoisonError::into_inner);
             seen = self.jobs.load(Ordering::Relaxed);
-            let Some((job, _)) = state.job.filter(|&(_, seats)| seat < seats) else { continue };
+            let Some((job, _)) = state.job.filter(|&(_, threads)| number < threads) else { continue };
             self.working.fetch_add(1, Ordering::Relaxed);
             drop(state);
 
-            let outcome = panic::catch_unwind(AssertUnwindSafe(|| job(seat)));
+            let outcome = panic::catch_unwind(AssertUnwindSafe(|| job(number)));
 
             let mut state = lock(&self.state);
             state.panic = state.panic.take().or(outcome.err());
@@ -107,14 +107,14 @@ impl Shared {
             if last {
                 self.finished.notify_one();
             }
-            linger(|| self.jobs.load(Ordering::Relaxed) == seen);
+            spin_while(|| self.jobs.load(Ordering::Relaxed) == seen);
         }
     }
 }
 
-fn linger(waiting: impl Fn() -> bool) {
+fn spin_while(waiting: impl Fn() -> bool) {
     let start = Instant::now();
-    while waiting() && start.elapsed() < PATIENCE {
+    while waiting() && start.elapsed() < SPIN_TIME {
         std::hint::spin_loop();
     }
 }
@@ -126,22 +126,22 @@ mod tests {
     use super::*;
 
     #[test]
-    fn each_seat_is_taken_once_and_a_panic_reaches_the_caller() {
+    fn each_number_is_taken_once_and_a_panic_reaches_the_caller() {
         let mut crew = Crew::default();
         let all = Barrier::new(4);
-        let failing = |seat| {
+        let failing = |number| {
             all.wait();
-            assert_ne!(seat, 2);
+            assert_ne!(number, 2);
         };
         assert!(panic::catch_unwind(AssertUnwindSafe(|| crew.run(4, &failing))).is_err());
-        for seats in [4, 2, 3, 1] {
-            let (all, taken) = (Barrier::new(seats), Mutex::new(Vec::new()));
-            crew.run(seats, &|seat| {
+        for threads in [4, 2, 3, 1] {
+            let (all, taken) = (Barrier::new(threads), Mutex::new(Vec::new()));
+            crew.run(threads, &|number| {
                 all.wait();
-                lock(&taken).push(seat);
+                lock(&taken).push(number);
             });
             lock(&taken).sort();
-            assert_eq!(*lock(&taken), Vec::from_iter(0..seats));
+            assert_eq!(*lock(&taken), Vec::from_iter(0..threads));
         }
     }
 }

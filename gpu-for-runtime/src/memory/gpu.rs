@@ -50,7 +50,7 @@ impl Gpu {
         let _bound = context.bind()?;
         let main = context.stream()?;
         let staging = Mutex::new(Staging::new(context, main)?);
-        let pool = Pool::new(context, main, card.memory, settings.memory_limit);
+        let pool = Pool::new(context, card.memory, settings.memory_limit);
         Ok(Self { ordinal, card, context, main, pool, compiler, staging, lost: OnceLock::new() })
     }
 
@@ -64,7 +64,7 @@ impl Gpu {
 
     pub fn synchronize(&'static self) -> Result<()> {
         // Nothing is queued on a lost device, and its loss has been reported.
-        if self.lost.get().is_some() { Ok(()) } else { self.session(|session| session.staging.wait()) }
+        if self.lost.get().is_some() { Ok(()) } else { self.session(|session| session.staging.ring.wait()) }
     }
 
     /// Runs `work` under the device's lock. If that fails, the device is left idle, or marked as lost.

@@ -5,12 +5,17 @@
 
 mod crew;
 mod gpu;
+mod host_span;
 mod mirror;
 pub mod pool;
 pub mod staging;
 pub mod transfer;
 
 pub(crate) use gpu::{Gpu, Session};
-pub use mirror::Mirror;
+pub use host_span::HostSpan;
+#[cfg(feature = "cudarc")]
+pub(crate) use mirror::DeviceMemory;
+pub use mirror::MirrorBorrow;
+pub(crate) use mirror::{Mirror, MirroredVec};
 pub(crate) use pool::Buffer;
 pub(crate) use transfer::Transfer;

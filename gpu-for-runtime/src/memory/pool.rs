@@ -7,7 +7,7 @@ use std::sync::Mutex;
 
 use crate::base::error::{Cause, DeviceError, Result};
 use crate::base::lock;
-use crate::driver::{Context, Stream};
+use crate::driver::{Allocation, Context, DeviceSpan};
 
 /// Every buffer starts and ends on a multiple of this.
 pub const ALIGNMENT: usize = 256;
@@ -17,7 +17,6 @@ const MOST_IDLE_BLOCKS: usize = 128;
 #[derive(Debug)]
 pub struct Pool {
     context: Context,
-    main: Stream,
     limit: usize,
     most_idle_bytes: usize,
     state: Mutex<State>,
@@ -26,29 +25,23 @@ pub struct Pool {
 #[derive(Debug, Default)]
 struct State {
     /// Oldest first.
-    idle: Vec<Block>,
+    idle: Vec<Allocation>,
     idle_bytes: usize,
     /// Idle or not.
     held_bytes: usize,
-}
-
-#[derive(Clone, Copy, Debug)]
-struct Block {
-    address: u64,
-    bytes: usize,
 }
 
 /// Device memory with any contents, which goes back to its pool when dropped.
 #[derive(Debug)]
 pub struct Buffer {
     pool: &'static Pool,
-    block: Block,
+    block: Allocation,
 }
 
 impl Pool {
-    pub fn new(context: Context, main: Stream, device_bytes: usize, limit: Option<usize>) -> Self {
+    pub fn new(context: Context, device_bytes: usize, limit: Option<usize>) -> Self {
         let limit = limit.unwrap_or(usize::MAX).min(device_bytes);
-        Self { context, main, limit, most_idle_bytes: device_bytes / 4, state: Mutex::default() }
+        Self { context, limit, most_idle_bytes: device_bytes / 4, state: Mutex::default() }
     }
 
     /// Gives up idle memory before it fails.
@@ -57,8 +50,9 @@ impl Pool {
             || DeviceError::new(Cause::OutOfMemory, format!("{bytes} more bytes do not fit on the GPU"));
         let bytes = bytes.max(1).checked_next_multiple_of(ALIGNMENT).ok_or_else(too_much)?;
         let mut state = lock(&self.state);
-        let suits = |block: &Block| block.bytes >= bytes && block.bytes - bytes <= bytes / 8;
-        let best = state.idle.iter().enumerate().rev().filter(|(_, b)| suits(b)).min_by_key(|(_, b)| b.bytes);
+        let suits = |len: usize| len >= bytes && len - bytes <= bytes / 8;
+        let lens = state.idle.iter().map(|block| block.span().len()).enumerate();
+        let best = lens.rev().filter(|&(_, len)| suits(len)).min_by_key(|&(_, len)| len);
         if let Some((position, _)) = best {
             return Ok(Buffer { pool: self, block: state.take(position) });
         }
@@ -66,7 +60,7 @@ impl Pool {
             return Err(too_much());
         }
         self.shrink(&mut state, |state| bytes > self.limit - state.held_bytes)?;
-        let address = match self.context.allocate(bytes) {
+        let block = match self.context.allocate(bytes) {
             Err(error) if error.cause == Cause::OutOfMemory && !state.idle.is_empty() => {
                 self.shrink(&mut state, |_| true)?;
                 self.context.allocate(bytes)?
@@ -74,7 +68,7 @@ impl Pool {
             result => result?,
         };
         state.held_bytes += bytes;
-        Ok(Buffer { pool: self, block: Block { address, bytes } })
+        Ok(Buffer { pool: self, block })
     }
 
     /// Frees all idle memory, and returns how much could then be allocated.
@@ -88,32 +82,26 @@ impl Pool {
     fn shrink(&self, state: &mut State, more: impl Fn(&State) -> bool) -> Result<()> {
         while !state.idle.is_empty() && more(state) {
             let _bound = self.context.bind()?;
-            self.main.wait()?;
             let block = state.take(0);
-            state.held_bytes -= block.bytes;
-            // SAFETY: no buffer has the block, and the last kernel that used it has finished.
-            unsafe { self.context.free(block.address) }?;
+            state.held_bytes -= block.span().len();
+            self.context.free(block)?;
         }
         Ok(())
     }
 }
 
 impl State {
-    fn take(&mut self, position: usize) -> Block {
+    fn take(&mut self, position: usize) -> Allocation {
         let block = self.idle.remove(position);
-        self.idle_bytes -= block.bytes;
+        self.idle_bytes -= block.span().len();
         block
     }
 }
 
 impl Buffer {
     #[inline]
-    pub fn address(&self) -> u64 {
-        self.block.address
-    }
-
-    pub fn bytes(&self) -> usize {
-        self.block.bytes
+    pub fn span(&self) -> DeviceSpan<'_> {
+        self.block.span()
     }
 }
 
@@ -121,8 +109,8 @@ impl Drop for Buffer {
     fn drop(&mut self) {
         let pool = self.pool;
         let mut state = lock(&pool.state);
-        state.idle.push(self.block);
-        state.idle_bytes += self.block.bytes;
+        state.idle_bytes += self.block.span().len();
+        state.idle.push(std::mem::take(&mut self.block));
         // If the device has failed, its next user hears of it.
         let _ = pool
             .shrink(&mut state, |s| s.idle.len() > MOST_IDLE_BLOCKS || s.idle_bytes > pool.most_idle_bytes);

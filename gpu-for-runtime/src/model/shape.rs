@@ -76,6 +76,7 @@ impl StrideShape {
 
     /// Visits the rows of [`Self::packed`] in order, with the first element, the step and the length
     /// of each in this grid.
+    #[cfg(feature = "ndarray")]
     pub(crate) fn for_each_row(&self, mut visit: impl FnMut(usize, usize, usize)) {
         fn walk(axes: &[(usize, usize)], first: usize, visit: &mut impl FnMut(usize, usize, usize)) {
             match *axes {

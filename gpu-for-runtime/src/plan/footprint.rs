@@ -65,7 +65,7 @@ impl<'a> Footprint<'a> {
         let elements = Interval::new(0, len as i128 - 1);
         let touched = match access.elements {
             Elements::Length | Elements::Whole => return None,
-            Elements::One(id) if let Some(grid) = facts.inputs.args.grid(access.capture.into()) => {
+            Elements::One(id) if let Some(grid) = facts.inputs.args.shape(access.capture.into()) => {
                 self.measure_point(facts, grid, id)?
             }
             Elements::One(id) => {

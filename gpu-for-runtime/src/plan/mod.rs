@@ -168,7 +168,7 @@ impl ArrayPlan {
             });
         // Merging bins would touch the gaps of a grid.
         if let (false, Arg::Array(array)) = (self.owns_writes, &inputs.args.list()[capture])
-            && !inputs.args.grid(capture).is_some_and(StrideShape::has_gaps)
+            && !inputs.args.shape(capture).is_some_and(StrideShape::has_gaps)
         {
             let Inputs { program, .. } = inputs;
             let changes_leaf = |(position, access): (usize, &Access)| {

@@ -117,11 +117,11 @@ impl<'a> Facts<'a> {
             }
             Term::Len(capture) => {
                 let flat = len_of(args.list().get(usize::from(capture))?)?;
-                let len = args.grid(capture.into()).map_or(flat, StrideShape::count);
+                let len = args.shape(capture.into()).map_or(flat, StrideShape::count);
                 (Interval::point(len as i128), Primitive::Usize, Sources::LAUNCH)
             }
             Term::AxisLen(capture, axis) => {
-                let len = *args.grid(capture.into())?.lens.get(usize::from(axis))?;
+                let len = *args.shape(capture.into())?.lens.get(usize::from(axis))?;
                 (Interval::point(len as i128), Primitive::Usize, Sources::LAUNCH)
             }
             Term::Inner { start, end, inclusive } => {

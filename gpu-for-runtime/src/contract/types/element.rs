@@ -37,6 +37,42 @@ impl Element {
     }
 }
 
+/// A type that is no [`GpuType`], and that a loop can read as one.
+pub trait Converted: Sync + 'static {
+    /// The fields of the prelude's type.
+    type Fields: GpuType;
+    /// Their values.
+    fn fields(&self) -> Self::Fields;
+}
+
+impl Element {
+    /// The description of a type that only goes to the device.
+    pub(crate) const fn converted<T: Converted>() -> &'static Self {
+        const {
+            &Self {
+                host_size: size_of::<T>(),
+                layout: Layout { plain: false, ..T::Fields::LAYOUT },
+                to_device: fields_to_device::<T>,
+                to_host: |_, _, _| unreachable!("it is only read"),
+                #[cfg(feature = "race-check")]
+                encode: fields_to_device::<T>,
+                #[cfg(feature = "race-check")]
+                decode: |_, _, _| unreachable!("it is only read"),
+            }
+        }
+    }
+}
+
+unsafe fn fields_to_device<T: Converted>(host: *const u8, device: *mut u8, count: usize) {
+    let size = T::Fields::LAYOUT.size;
+    // SAFETY: both ranges are valid, as `Element::to_device` requires.
+    unsafe {
+        for (k, value) in slice::from_raw_parts(host.cast::<T>(), count).iter().enumerate() {
+            to_device::<T::Fields>(ptr::from_ref(&value.fields()).cast(), device.add(k * size), 1);
+        }
+    }
+}
+
 /// Unlike a conversion, this never has a value on the stack, which a large one would overflow.
 unsafe fn copy<T: GpuType>(from: *const u8, to: *mut u8, count: usize) {
     // SAFETY: both ranges are valid, as `Element` requires.

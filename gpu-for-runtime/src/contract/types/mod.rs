@@ -7,6 +7,7 @@ mod impls;
 use std::cmp::Ordering;
 
 pub use codec::{Decoder, Encoder, decode, encode, no_value};
+pub use element::Converted;
 #[cfg(feature = "half")]
 pub(crate) use impls::scalar_types;
 pub use impls::{copy_field_relaxed, copy_scalar_relaxed};

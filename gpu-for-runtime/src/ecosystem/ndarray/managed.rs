@@ -3,7 +3,7 @@
 use ndarray::{ArrayBase, ArrayRef, ArrayView, Axis, Data, OwnedRepr, RawRef, ShapeBuilder};
 
 use super::{Fixed, Seen, flat, strided_of};
-use crate::args::{Args, Array};
+use crate::args::{Arg, Args};
 use crate::capture::Capture;
 use crate::cpu::Pointer;
 use crate::link::captures::{Binding, ByBuffer, Linked};
@@ -176,10 +176,10 @@ impl<C: Strided + ?Sized> Capture<ByBuffer> for Resident<'_, C> {
 
     fn push<'a>(&'a self, args: &mut Args<'a>) {
         match self.mirror {
-            // SAFETY: the mirror is that of this view's flat array.
-            Some(mirror) => unsafe {
-                args.push_strided::<C::Item>(Array::mirrored(mirror), strided_of(&self.view), false)
-            },
+            Some(mirror) => {
+                args.push(Arg::mirrored(mirror.for_reading()));
+                args.set_shape(strided_of(&self.view));
+            }
             None => Capture::push(&self.view, args),
         }
     }

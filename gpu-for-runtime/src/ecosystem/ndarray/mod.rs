@@ -4,18 +4,18 @@ mod managed;
 mod written;
 
 use std::fmt::Debug;
-use std::marker::PhantomData;
 use std::ops::{Deref, Index, IndexMut};
 use std::ptr;
 
 use ndarray::{ArrayBase, ArrayRef, Data, DataMut, Dim, Dimension, IntoDimension};
 
-use crate::args::{Args, Array, Home};
+use crate::args::{Arg, Args, Array, Home};
 use crate::capture::{Capture, CaptureMut, Whole};
 use crate::cpu::Extent;
 use crate::link::Linker;
 use crate::link::captures::{Binding, ByBuffer, Linked};
 use crate::link::types::{DeviceType, GpuType, prelude_types};
+use crate::memory::HostSpan;
 use crate::model::{Element, StrideShape, Ty};
 
 /// A number of axes that is part of the type.
@@ -72,9 +72,64 @@ fn flat<T>(zero: *const T, grid: &StrideShape) -> *mut [T] {
     ptr::slice_from_raw_parts_mut(zero.wrapping_sub(grid.origin).cast_mut(), grid.extent())
 }
 
-#[inline]
-fn on_host<'a, T: GpuType>(elements: *mut [T]) -> Array<'a> {
-    Array { element: Element::of::<T>(), len: elements.len(), home: Home::Host(elements.cast(), PhantomData) }
+/// Adds an array to a launch's arguments.
+///
+/// # Safety
+/// The elements of `shape` around `zero` are borrowed for `'a`, exclusively if `written`.
+unsafe fn push_array<'a, T: GpuType>(
+    args: &mut Args<'a>,
+    zero: *const T,
+    mut shape: StrideShape,
+    written: bool,
+) {
+    let (element, mut elements) = (Element::of::<T>(), flat(zero, &shape));
+    if let Some(gathered) = args.gathered.as_mut().filter(|_| shape.has_gaps()) {
+        // SAFETY: the caller's promise.
+        let mut copy = Box::new(unsafe { Gathered::<T>::new(elements.cast(), shape, written) });
+        (elements, shape) =
+            (ptr::slice_from_raw_parts_mut(copy.elements.as_mut_ptr(), copy.elements.len()), shape.packed());
+        gathered.push(copy);
+    }
+    // The CPU needs only the length, and gaps belong to others.
+    let borrowed = if args.gathered.is_some() { elements.len() } else { 0 };
+    // SAFETY: these are the borrowed elements, or a copy that the arguments keep.
+    let span = unsafe { HostSpan::from_raw(element, elements.cast(), borrowed, written) };
+    args.push(Arg::Array(Array { element, len: elements.len(), home: Home::Host(span) }));
+    args.set_shape(shape);
+}
+
+/// A packed copy of an array with gaps, for the device. If it may be written, dropping it copies it back.
+struct Gathered<T> {
+    elements: Vec<T>,
+    home: Option<(*mut T, StrideShape)>,
+}
+
+impl<T: GpuType> Gathered<T> {
+    /// # Safety
+    /// The elements of `grid` from `lowest` can be read, and written if `written`, until this is dropped.
+    unsafe fn new(lowest: *mut T, grid: StrideShape, written: bool) -> Self {
+        let mut elements = Vec::with_capacity(grid.packed().extent());
+        grid.for_each_row(|first, step, len| {
+            // SAFETY: the caller's promise covers each element of a row.
+            elements.extend((0..len).map(|k| unsafe { *lowest.add(first + k * step) }))
+        });
+        Self { elements, home: written.then_some((lowest, grid)) }
+    }
+}
+
+impl<T> Drop for Gathered<T> {
+    fn drop(&mut self) {
+        let Some((lowest, grid)) = self.home else { return };
+        let mut rest = &self.elements[..];
+        grid.for_each_row(|first, step, len| {
+            let row;
+            (row, rest) = rest.split_at(len);
+            for (k, element) in row.iter().enumerate() {
+                // SAFETY: the promise of `new`, and the elements are `Copy`.
+                unsafe { ptr::copy_nonoverlapping(element, lowest.add(first + k * step), 1) };
+            }
+        });
+    }
 }
 
 /// How far the element is from the one at index zero. Panics as ndarray does, at the caller's line.
@@ -169,9 +224,8 @@ macro_rules! captures {
             }
 
             fn push<'a>(&'a self, args: &mut Args<'a>) {
-                let grid = strided_of(self);
                 // SAFETY: the array is borrowed for as long as the arguments are.
-                unsafe { args.push_strided::<T>(on_host(flat(self.as_ptr(), &grid)), grid, false) };
+                unsafe { push_array(args, self.as_ptr(), strided_of(self), false) };
             }
 
             fn link(&self, linker: &mut Linker) -> Linked {
@@ -195,8 +249,9 @@ impl<T: GpuType, D: Fixed> CaptureMut for ArrayRef<T, D> {
     }
 
     #[inline]
-    fn array(&mut self) -> Array<'_> {
-        on_host(self.host_mut())
+    fn push_written<'a>(&'a mut self, args: &mut Args<'a>) {
+        // SAFETY: the array is borrowed exclusively for as long as the arguments are.
+        unsafe { push_array(args, self.as_mut_ptr(), strided_of(self), true) };
     }
 
     #[inline]

@@ -1,100 +1,124 @@
 //! What a launch does with a mirror, in the order in which it does it.
 
+use std::marker::PhantomData;
 use std::ops::Range;
 use std::ptr;
-use std::sync::Arc;
-use std::sync::atomic::Ordering;
 
-use super::{Mirror, Ranges, Replica, State};
+use super::{Mirror, State};
+use crate::base::audit::{POISON, can_afford};
 use crate::base::error::Result;
 use crate::base::lock;
-use crate::memory::{Gpu, Session, Transfer};
+use crate::memory::{Gpu, HostSpan, Session, Transfer};
+use crate::model::Element;
+
+/// A mirror that a launch has borrowed. As with a [`HostSpan`], its copies stay on one thread.
+#[derive(Clone, Copy, Debug)]
+pub struct MirrorBorrow<'a> {
+    pub(super) mirror: &'a Mirror,
+    /// Whether the borrow is a mutable one.
+    pub(super) writable: bool,
+    thread: PhantomData<HostSpan<'a>>,
+}
 
 impl Mirror {
+    /// Borrows it for a launch that only reads it.
+    #[inline]
+    pub fn for_reading(&self) -> MirrorBorrow<'_> {
+        MirrorBorrow { mirror: self, writable: false, thread: PhantomData }
+    }
+
+    /// Borrows it for a launch that may write it.
+    #[inline]
+    pub fn for_writing(&mut self) -> MirrorBorrow<'_> {
+        MirrorBorrow { writable: true, ..self.for_reading() }
+    }
+}
+
+impl MirrorBorrow<'_> {
+    #[inline]
+    pub(crate) fn element(self) -> &'static Element {
+        self.mirror.element
+    }
+
+    #[inline]
+    pub(crate) fn len(self) -> usize {
+        self.mirror.len
+    }
+
     /// Brings home what only another device has. The caller must hold no device's lock.
     #[inline]
-    pub(crate) fn leave_other_devices(&self, gpu: &Gpu) -> Result<()> {
-        let owner = lock(&self.state).owner();
-        if owner.is_none_or(|owner| ptr::eq(owner, gpu)) { Ok(()) } else { self.try_sync_host() }
+    pub(crate) fn leave_other_devices(self, gpu: &Gpu) -> Result<()> {
+        let owner = lock(&self.mirror.state).owner();
+        if owner.is_none_or(|owner| ptr::eq(owner, gpu)) { Ok(()) } else { self.mirror.try_sync_host() }
     }
 
     /// The array's address on the device, whose lock the caller holds.
     #[inline]
-    pub(crate) fn reserve(&self, gpu: &'static Gpu) -> Result<u64> {
-        let mut state = lock(&self.state);
+    pub(crate) fn reserve(self, gpu: &'static Gpu) -> Result<u64> {
+        let mut state = lock(&self.mirror.state);
         state.single_accesses = 0;
-        if let Some(replica) = on(&mut state.replicas, gpu) {
-            return Ok(replica.address);
+        if state.find(gpu).is_none() {
+            state.replicas.push(self.mirror.new_replica(gpu)?);
         }
-        let buffer = gpu.allocate(self.len.saturating_mul(self.element.layout.size))?;
-        let address = buffer.address();
-        state.replicas.push(Replica { gpu, address, _memory: Arc::new(buffer), current: Ranges::default() });
-        Ok(address)
+        Ok(state.replicas[state.reserved(gpu)].memory.span().address())
     }
 
     /// Makes a span current in the room that was [reserved](Self::reserve).
     #[inline]
-    pub(crate) fn send(&self, session: &mut Session<'_>, span: Range<usize>) -> Result<()> {
+    pub(crate) fn send(self, session: &mut Session<'_>, span: Range<usize>) -> Result<()> {
         if span.is_empty() {
             return Ok(());
         }
-        let State { blank, fill, replicas, .. } = &mut *lock(&self.state);
-        let &mut Replica { address, ref mut current, .. } =
-            on(replicas, session.gpu).expect("room was reserved");
-        if current.covers(&span) {
+        let (mirror, mut state) = (self.mirror, lock(&self.mirror.state));
+        let position = state.reserved(session.gpu);
+        let replica = &state.replicas[position];
+        if replica.current.covers(&span) {
             return Ok(());
         }
         let mut uploads = Vec::new();
-        for missing in current.gaps(span.clone()) {
-            // SAFETY: the replica has room for the array, and the host has what is neither blank nor on the device.
-            unsafe {
-                for range in blank.within(missing.clone()) {
-                    session.fill(address + (range.start * fill.len()) as u64, range.len(), fill)?;
-                }
-                uploads.extend(
-                    blank.gaps(missing).map(|it| Transfer::new(self.element, self.host, address, it)),
-                );
+        for missing in replica.current.gaps(span.clone()) {
+            for range in state.blank.within(missing.clone()) {
+                session.fill(mirror.on_device(replica, range), &state.fill)?;
             }
+            uploads.extend(state.blank.gaps(missing).map(|range| {
+                Transfer::new(mirror.on_host(&state, range.clone()), mirror.on_device(replica, range))
+            }));
         }
         session.upload(&uploads)?;
-        current.insert(span);
+        state.replicas[position].current.insert(span);
         Ok(())
     }
 
-    /// Notes that a kernel has left the current values of a range on the device, or is sure to.
-    #[inline]
-    pub(crate) fn accept(&self, gpu: &Gpu, written: Range<usize>) {
-        let State { stale, blank, replicas, .. } = &mut *lock(&self.state);
-        replicas.retain(|replica| ptr::eq(replica.gpu, gpu));
-        replicas[0].current.insert(written.clone());
-        blank.remove(written.clone());
-        stale.insert(written);
-        self.host_is_current.store(false, Ordering::Release);
+    /// For an audit: spoils what is not current in the room that was [reserved](Self::reserve).
+    #[cold]
+    pub(crate) fn poison_device(self, session: &mut Session<'_>) -> Result<()> {
+        let (state, size) = (lock(&self.mirror.state), self.element().layout.size);
+        let replica = &state.replicas[state.reserved(session.gpu)];
+        let mut gaps = replica.current.gaps(0..self.len()).filter(|gap| can_afford(gap.len(), size));
+        gaps.try_for_each(|gap| session.fill(self.mirror.on_device(replica, gap), &POISON[..1]))
     }
 
     /// Goes back to the host's values after a kernel failed, and says whether the host had them all.
     /// Those that it lacked were on the device, where each is now old or as the kernel wrote it.
-    pub(crate) fn revert(&self, gpu: &Gpu, written: Range<usize>) -> bool {
-        let State { stale, replicas, .. } = &mut *lock(&self.state);
-        let replica = on(replicas, gpu).expect("room was reserved");
-        stale.gaps(written.clone()).for_each(|range| replica.current.remove(range));
+    pub(crate) fn revert(self, gpu: &Gpu, written: Range<usize>) -> bool {
+        let mut state = lock(&self.mirror.state);
+        let position = state.reserved(gpu);
+        let State { stale, replicas, .. } = &mut *state;
+        stale.gaps(written.clone()).for_each(|range| replicas[position].current.remove(range));
         stale.within(written).next().is_none()
     }
 
-    pub(crate) fn has_values_on(&self, gpu: &Gpu) -> bool {
-        on(&mut lock(&self.state).replicas, gpu).is_some_and(|replica| !replica.current.is_empty())
+    pub(crate) fn has_values_on(self, gpu: &Gpu) -> bool {
+        let state = lock(&self.mirror.state);
+        state.find(gpu).is_some_and(|position| !state.replicas[position].current.is_empty())
     }
 
-    /// Leaves the device, so that a launch can treat the host's copy as a plain array.
-    pub(crate) fn evict(&self, session: &mut Session<'_>, will_write: bool) -> Result<()> {
-        let (gpu, mut state) = (session.gpu, lock(&self.state));
-        self.bring_home(&mut state, Some(session))?;
-        state.replicas.retain(|replica| !will_write && !ptr::eq(replica.gpu, gpu));
-        Ok(())
+    /// Makes the whole array current on the device, for another library. It stays there while the result lives.
+    #[cfg(feature = "cudarc")]
+    pub(crate) fn lend(self, session: &mut Session<'_>) -> Result<std::sync::Arc<dyn super::DeviceMemory>> {
+        self.reserve(session.gpu)?;
+        self.send(session, 0..self.len())?;
+        let state = lock(&self.mirror.state);
+        Ok(state.replicas[state.reserved(session.gpu)].memory.clone())
     }
-}
-
-#[inline]
-pub(super) fn on<'r>(replicas: &'r mut [Replica], gpu: &Gpu) -> Option<&'r mut Replica> {
-    replicas.iter_mut().find(|replica| ptr::eq(replica.gpu, gpu))
 }

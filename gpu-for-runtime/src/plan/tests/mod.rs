@@ -5,7 +5,6 @@ mod proofs;
 mod random;
 
 use std::cell::RefCell;
-use std::marker::PhantomData;
 use std::ops;
 
 use super::strides::Strides;
@@ -143,7 +142,7 @@ impl Loop {
 
     fn args(&self) -> Args<'static> {
         let mut args = Args::default();
-        let home = Home::Host(std::ptr::dangling_mut(), PhantomData);
+        let home = Home::Host(crate::memory::HostSpan::of::<u32>(&[]));
         args.push(Arg::Array(Array { element: Element::of::<u32>(), len: self.len, home }));
         self.values.borrow().iter().for_each(|value| args.push_value(value));
         args

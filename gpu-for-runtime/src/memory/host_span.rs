@@ -1,0 +1,118 @@
+//! Bounded runs of elements in host memory, and their conversion to and from the device's form.
+
+use std::cell::Cell;
+use std::marker::PhantomData;
+use std::mem::MaybeUninit;
+use std::ops::Range;
+
+use crate::link::types::{Converted, GpuType};
+use crate::model::Element;
+
+/// A slice with its type erased: a `&'a [Cell<T>]` if it is writable, and otherwise a `&'a [T]`.
+/// As with cells, its copies stay on one thread.
+#[derive(Clone, Copy, Debug)]
+pub struct HostSpan<'a> {
+    element: &'static Element,
+    start: *mut u8,
+    len: usize,
+    writable: bool,
+    borrow: PhantomData<&'a ()>,
+}
+
+impl<'a> HostSpan<'a> {
+    #[inline]
+    pub(crate) fn of<T: GpuType>(values: &'a [T]) -> Self {
+        // SAFETY: the values are borrowed.
+        unsafe { Self::from_raw(Element::of::<T>(), values.as_ptr().cast_mut().cast(), values.len(), false) }
+    }
+
+    #[inline]
+    pub(crate) fn of_mut<T: GpuType>(values: &'a mut [T]) -> Self {
+        Self::of_cells(Cell::from_mut(values).as_slice_of_cells())
+    }
+
+    #[inline]
+    pub(crate) fn of_cells<T: GpuType>(cells: &'a [Cell<T>]) -> Self {
+        // SAFETY: the cells are borrowed, and a cell has the layout of its value.
+        unsafe { Self::from_raw(Element::of::<T>(), cells.as_ptr().cast_mut().cast(), cells.len(), true) }
+    }
+
+    /// The elements of a fixed-size array, unless `T` is something else.
+    #[inline]
+    pub(crate) fn of_elements<T: GpuType>(array: &'a T) -> Option<Self> {
+        // A span of one array is also one of its elements, as `GpuType` promises.
+        T::ELEMENTS.map(|(element, len)| Self { element, len, ..Self::of(std::slice::from_ref(array)) })
+    }
+
+    #[inline]
+    pub(crate) fn of_converted<T: Converted>(values: &'a [T]) -> Self {
+        let start = values.as_ptr().cast_mut().cast();
+        // SAFETY: the values are borrowed.
+        unsafe { Self::from_raw(Element::converted::<T>(), start, values.len(), false) }
+    }
+
+    /// # Safety
+    /// `start` leads to `len` values of the element's type. For `'a` no other thread writes them. If they are
+    /// `writable`, no other thread reads them either, no reference to them is live, and those that are
+    /// never packed may be uninitialised.
+    #[inline]
+    pub(crate) unsafe fn from_raw(
+        element: &'static Element,
+        start: *mut u8,
+        len: usize,
+        writable: bool,
+    ) -> Self {
+        Self { element, start, len, writable, borrow: PhantomData }
+    }
+
+    #[inline]
+    pub(crate) fn element(self) -> &'static Element {
+        self.element
+    }
+
+    /// The number of elements.
+    #[inline]
+    pub(crate) fn len(self) -> usize {
+        self.len
+    }
+
+    /// The size in the device's form.
+    #[inline]
+    pub(crate) fn device_bytes(self) -> usize {
+        self.len.checked_mul(self.element.layout.size).expect("a span that moves fits in memory")
+    }
+
+    /// The size that a profile counts.
+    #[inline]
+    pub(crate) fn host_bytes(self) -> u64 {
+        (self.len * self.element.host_size) as u64
+    }
+
+    /// # Panics
+    /// If the range is out of bounds.
+    #[inline]
+    pub(crate) fn slice(self, Range { start, end }: Range<usize>) -> Self {
+        assert!(start <= end && end <= self.len, "elements {start}..{end} are not within {}", self.len);
+        Self { start: self.start.wrapping_add(start * self.element.host_size), len: end - start, ..self }
+    }
+
+    /// Writes the elements to the start of `bytes`, in the device's form.
+    #[inline]
+    pub(crate) fn pack(self, bytes: &mut [MaybeUninit<u8>]) {
+        let bytes = &mut bytes[..self.device_bytes()];
+        // SAFETY: the elements can be read, and there is room for them.
+        unsafe { (self.element.to_device)(self.start, bytes.as_mut_ptr().cast(), self.len) }
+    }
+
+    /// Replaces the elements by those at the start of `bytes`.
+    ///
+    /// # Safety
+    /// Those are values of the element's type, as [`Self::pack`] or a kernel wrote them.
+    #[inline]
+    pub(crate) unsafe fn unpack(self, bytes: &[MaybeUninit<u8>]) {
+        assert!(self.writable || self.len == 0, "gpu-for bug: a loop writes an array that it only shares");
+        let bytes = &bytes[..self.device_bytes()];
+        // SAFETY: the elements can be written, and the caller vouches for the bytes.
+        unsafe { (self.element.to_host)(bytes.as_ptr().cast(), self.start, self.len) }
+    }
+}

@@ -1,0 +1,350 @@
+//! Every use of a mirror's host memory, and the promises that let values from a device into it.
+
+use std::mem::MaybeUninit;
+use std::ops::Range;
+use std::sync::Mutex;
+use std::sync::atomic::Ordering;
+use std::{ptr, slice};
+
+use super::{Mirror, MirrorBorrow, State};
+use crate::base::audit::{POISON, can_afford};
+use crate::base::error::Result;
+use crate::base::lock;
+use crate::link::types::{GpuType, decode, encode};
+use crate::memory::{Gpu, HostSpan, Session, Transfer};
+use crate::model::{Element, Primitive};
+
+// SAFETY: elements are `Send + Sync`, and the host's copy is written only under the state's lock while
+// nothing may read it, or through a mutable borrow.
+unsafe impl Send for Mirror {}
+// SAFETY: as for `Send`.
+unsafe impl Sync for Mirror {}
+
+impl Mirror {
+    /// Mirrors `len` values at `host`. This allocates and moves nothing.
+    ///
+    /// # Safety
+    /// Whenever the mirror is used, `host` must be valid for reads, and for writes too if the mirror
+    /// is ever written. The owner may read it only after [`Self::sync_host`], and write it only after
+    /// [`Self::sync_host_mut`], each until the next write through the mirror.
+    #[inline]
+    pub unsafe fn new<T: GpuType>(host: *mut T, len: usize) -> Self {
+        Self {
+            host: host.cast(),
+            len,
+            element: Element::of::<T>(),
+            host_is_current: true.into(),
+            state: Mutex::default(),
+        }
+    }
+
+    /// Points at the same array after it has been moved or borrowed again.
+    ///
+    /// # Safety
+    /// As for [`Self::new`]. The type, the length and the bytes must be those of the old place.
+    #[inline]
+    pub unsafe fn set_host<T: GpuType>(&mut self, host: *mut T) {
+        self.host = host.cast();
+    }
+
+    /// One element, without moving the array. A bad index panics with Rust's message.
+    ///
+    /// # Safety
+    /// `T` must be the type of the elements.
+    #[inline]
+    #[track_caller]
+    pub unsafe fn read<T: GpuType>(&self, index: usize) -> T {
+        self.check(index);
+        if self.host_is_current.load(Ordering::Acquire) {
+            // SAFETY: the index is in bounds, and the caller vouches for the type.
+            return unsafe { self.host.cast::<T>().add(index).read() };
+        }
+        // SAFETY: as above.
+        match unsafe { self.fetch_one(index) } {
+            Ok(value) => value,
+            Err(error) => error.raise(),
+        }
+    }
+
+    /// Sets one element, without moving the array. A bad index panics with Rust's message.
+    ///
+    /// # Safety
+    /// `T` must be the type of the elements.
+    #[inline]
+    #[track_caller]
+    pub unsafe fn write<T: GpuType>(&mut self, index: usize, value: T) {
+        self.check(index);
+        self.host_changed(index);
+        // SAFETY: the index is in bounds, and the caller vouches for the type.
+        unsafe { self.host.cast::<T>().add(index).write(value) }
+    }
+
+    /// Notes that the owner is about to set this element on the host, so that only it is stale elsewhere.
+    #[inline]
+    #[track_caller]
+    pub fn host_changed(&mut self, index: usize) {
+        let (limit, state) = (self.most_single_accesses(), self.state_mut());
+        state.single_accesses = state.single_accesses.saturating_add(1);
+        if state.single_accesses > limit {
+            self.sync_host_mut();
+        } else {
+            let current = state.replicas.iter_mut().map(|replica| &mut replica.current);
+            current.chain([&mut state.stale, &mut state.blank]).for_each(|set| set.remove(index..index + 1));
+        }
+    }
+
+    /// # Safety
+    /// As for [`Self::read`], and the index is in bounds.
+    #[cold]
+    unsafe fn fetch_one<T: GpuType>(&self, index: usize) -> Result<T> {
+        let one = index..index + 1;
+        // SAFETY: the caller vouches for the index and the type, and this is used only where the host is current.
+        let on_host = || unsafe { self.host.cast::<T>().add(index).read() };
+        let mut state = lock(&self.state);
+        if !state.stale.covers(&one) {
+            return Ok(if state.blank.covers(&one) { decode(&state.fill) } else { on_host() });
+        }
+        state.single_accesses += 1;
+        drop(state);
+        self.with_stale_values(|state, session| match session {
+            Some(session)
+                if state.stale.covers(&one) && state.single_accesses <= self.most_single_accesses() =>
+            {
+                let mut value = MaybeUninit::<T>::uninit();
+                // SAFETY: the replica has the element, and a download that succeeds fills the value.
+                unsafe {
+                    let place = HostSpan::from_raw(self.element, value.as_mut_ptr().cast(), 1, true);
+                    session.download(&[Transfer::new(place, self.on_device(&state.replicas[0], one))])?;
+                    Ok(value.assume_init())
+                }
+            }
+            session => self.bring_home(state, session).map(|()| on_host()),
+        })
+    }
+
+    /// Elements of which the host has the current values.
+    pub(super) fn on_host<'s>(&'s self, state: &'s State, range: Range<usize>) -> HostSpan<'s> {
+        assert!(state.stale.within(range.clone()).chain(state.blank.within(range.clone())).next().is_none());
+        // SAFETY: those that are kept hold values, and the mirror writes others only under the state's lock.
+        unsafe { HostSpan::from_raw(self.element, self.host, self.len, false) }.slice(range)
+    }
+
+    /// Makes the host's copy current. The session is needed if anything is stale.
+    pub(super) fn bring_home(&self, state: &mut State, session: Option<&mut Session<'_>>) -> Result<()> {
+        if !state.stale.is_empty() {
+            let session = session.expect("stale elements come with their device");
+            // SAFETY: the replica has these elements, and nothing reads them on the host while they are stale.
+            unsafe {
+                let host = HostSpan::from_raw(self.element, self.host, self.len, true);
+                let transfer = |range: Range<_>| {
+                    Transfer::new(host.slice(range.clone()), self.on_device(&state.replicas[0], range))
+                };
+                session.download(&Vec::from_iter(state.stale.iter().map(transfer)))?;
+            }
+            state.stale.clear();
+        }
+        let size = self.element.host_size;
+        for range in state.blank.iter().filter(|_| size > 0) {
+            // SAFETY: the range is in bounds, and nothing reads it on the host while it is blank.
+            unsafe {
+                let (start, bytes) = (self.host.add(range.start * size), range.len() * size);
+                (self.element.to_host)(state.fill.as_ptr(), start, 1);
+                // Doubling stops at a block that stays in the cache.
+                let (mut done, block) = (size, (16usize << 10).next_multiple_of(size));
+                while done < bytes {
+                    let more = done.min(block).min(bytes - done);
+                    start.copy_to_nonoverlapping(start.add(done), more);
+                    done += more;
+                }
+            }
+        }
+        state.blank.clear();
+        self.host_is_current.store(true, Ordering::Release);
+        Ok(())
+    }
+
+    /// A mirror of the same values, each copied on a side that has it.
+    ///
+    /// # Safety
+    /// `host` must be writable room for the array, and otherwise as [`Self::new`] requires.
+    unsafe fn duplicate(&self, host: *mut u8) -> Result<Self> {
+        let state = self.with_stale_values(|state, session| {
+            let replica = match session.as_deref().filter(|_| !state.stale.is_empty()) {
+                Some(session) => self.duplicate_replica(&state.replicas[0], session)?,
+                None => None,
+            };
+            if replica.is_none() && !state.stale.is_empty() {
+                self.bring_home(state, session)?;
+            }
+            let size = self.element.host_size;
+            for range in state.stale.gaps(0..self.len).flat_map(|range| state.blank.gaps(range)) {
+                let (start, bytes) = (range.start * size, range.len() * size);
+                // SAFETY: the host has these elements, and the caller vouches for their new place.
+                unsafe { self.host.add(start).copy_to_nonoverlapping(host.add(start), bytes) };
+            }
+            let (stale, blank, fill) = (state.stale.clone(), state.blank.clone(), state.fill.clone());
+            Ok(State { stale, blank, fill, replicas: Vec::from_iter(replica), single_accesses: 0 })
+        })?;
+        let host_is_current = (state.stale.is_empty() && state.blank.is_empty()).into();
+        Ok(Self { host, len: self.len, element: self.element, host_is_current, state: state.into() })
+    }
+}
+
+impl<'a> MirrorBorrow<'a> {
+    /// Makes the device's copy of a range the current one.
+    ///
+    /// # Safety
+    /// The [reserved](Self::reserve) room holds values there, once the main stream has done its work.
+    #[inline]
+    pub(crate) unsafe fn accept(self, gpu: &Gpu, written: Range<usize>) {
+        assert!(self.writable && written.end <= self.len());
+        let State { stale, blank, replicas, .. } = &mut *lock(&self.mirror.state);
+        replicas.retain(|replica| ptr::eq(replica.gpu, gpu));
+        replicas[0].current.insert(written.clone());
+        blank.remove(written.clone());
+        stale.insert(written);
+        self.mirror.host_is_current.store(false, Ordering::Release);
+    }
+
+    /// For an audit: spoils the host's copy of a range that has just been [accepted](Self::accept).
+    #[cold]
+    pub(crate) fn poison_host(self, written: Range<usize>) {
+        let (layout, size) = (self.element().layout, self.element().host_size);
+        // Stale values must still be valid ones.
+        let takes_any_bytes = layout.plain
+            && layout.leaf.is_some_and(|leaf| !matches!(leaf, Primitive::Bool | Primitive::Char));
+        if takes_any_bytes && can_afford(written.len(), size) {
+            for range in lock(&self.mirror.state).stale.within(written) {
+                // SAFETY: the range is in bounds, and nothing reads it on the host while it is stale.
+                unsafe {
+                    self.mirror.host.add(range.start * size).write_bytes(POISON[0], range.len() * size)
+                };
+            }
+        }
+    }
+
+    /// Leaves the device, and gives the host's copy for a launch to treat as a plain array.
+    pub(crate) fn evict(self, session: &mut Session<'_>, will_write: bool) -> Result<HostSpan<'a>> {
+        let (mirror, gpu, mut state) = (self.mirror, session.gpu, lock(&self.mirror.state));
+        mirror.bring_home(&mut state, Some(session))?;
+        state.replicas.retain(|replica| !will_write && !ptr::eq(replica.gpu, gpu));
+        // SAFETY: the copy is current, and the mirror is borrowed for `'a`, mutably if it is writable.
+        Ok(unsafe {
+            HostSpan::from_raw(mirror.element, mirror.host, mirror.len, self.writable && will_write)
+        })
+    }
+}
+
+/// A mirror that owns its host's copy.
+pub(crate) struct MirroredVec<T> {
+    mirror: Mirror,
+    /// Has the host's copy as spare capacity, because that may be uninitialised. Only the mirror reaches it.
+    storage: Vec<T>,
+}
+
+impl<T: GpuType> MirroredVec<T> {
+    pub fn new(mut storage: Vec<T>) -> Self {
+        let len = storage.len();
+        // SAFETY: the elements are `Copy` and stay where they are.
+        unsafe {
+            storage.set_len(0);
+            Self { mirror: Mirror::new(storage.as_mut_ptr(), len), storage }
+        }
+    }
+
+    /// Every element is `value`, and is stored on a side only when it is needed there.
+    pub fn filled(len: usize, value: T) -> Self {
+        let mut storage = Vec::with_capacity(len);
+        // SAFETY: the storage has room, and nothing reads a blank element on the host.
+        let mut mirror = unsafe { Mirror::new(storage.as_mut_ptr(), len) };
+        mirror.host_is_current = false.into();
+        let state = mirror.state_mut();
+        state.blank.insert(0..len);
+        state.fill = vec![0; T::LAYOUT.size];
+        encode(&value, &mut state.fill);
+        Self { mirror, storage }
+    }
+
+    /// An array whose only current copy is in another library's device memory.
+    ///
+    /// # Safety
+    /// That memory holds `len` values, and nothing else will use it.
+    #[cfg(feature = "cudarc")]
+    pub unsafe fn adopt(
+        gpu: &'static Gpu,
+        memory: std::sync::Arc<dyn super::DeviceMemory>,
+        len: usize,
+    ) -> Self {
+        let mut storage = Vec::with_capacity(len);
+        // SAFETY: the storage has room and is read only after a download. The caller vouches for the values.
+        unsafe {
+            let mut mirror = Mirror::new(storage.as_mut_ptr(), len);
+            mirror.state_mut().replicas.push(super::Replica { gpu, memory, current: Default::default() });
+            mirror.for_writing().accept(gpu, 0..len);
+            Self { mirror, storage }
+        }
+    }
+
+    #[inline]
+    #[track_caller]
+    pub fn read(&self, index: usize) -> T {
+        // SAFETY: the mirror was made for `T`.
+        unsafe { self.mirror.read(index) }
+    }
+
+    #[inline]
+    #[track_caller]
+    pub fn write(&mut self, index: usize, value: T) {
+        // SAFETY: the mirror was made for `T`.
+        unsafe { self.mirror.write(index, value) }
+    }
+}
+
+impl<T> MirroredVec<T> {
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.mirror.len
+    }
+
+    #[inline]
+    pub fn for_reading(&self) -> MirrorBorrow<'_> {
+        self.mirror.for_reading()
+    }
+
+    #[inline]
+    pub fn for_writing(&mut self) -> MirrorBorrow<'_> {
+        self.mirror.for_writing()
+    }
+
+    #[inline]
+    #[track_caller]
+    pub fn as_slice(&self) -> &[T] {
+        self.mirror.sync_host();
+        // SAFETY: the copy is current, and stays so while `self` is borrowed.
+        unsafe { slice::from_raw_parts(self.mirror.host.cast(), self.len()) }
+    }
+
+    #[inline]
+    #[track_caller]
+    pub fn as_mut_slice(&mut self) -> &mut [T] {
+        self.mirror.sync_host_mut();
+        // SAFETY: the copy is current, and `self` is borrowed mutably.
+        unsafe { slice::from_raw_parts_mut(self.mirror.host.cast(), self.len()) }
+    }
+
+    #[track_caller]
+    pub fn into_vec(mut self) -> Vec<T> {
+        self.mirror.sync_host();
+        // SAFETY: a current copy is initialised.
+        unsafe { self.storage.set_len(self.mirror.len) };
+        self.storage
+    }
+
+    /// What only a device has is copied there, if it has room.
+    pub fn try_clone(&self) -> Result<Self> {
+        let mut storage = Vec::<T>::with_capacity(self.len());
+        // SAFETY: the storage has room, and elements are `Copy`, as every constructor demands.
+        let mirror = unsafe { self.mirror.duplicate(storage.as_mut_ptr().cast()) }?;
+        Ok(Self { mirror, storage })
+    }
+}
