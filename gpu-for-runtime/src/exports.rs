@@ -1,7 +1,7 @@
 //! All that expansions and the facade's tests can name, as `gpu_for::__private`.
 //!
 //! Users can name it too. So a trait whose answers are trusted is either absent here, which seals it, or
-//! `unsafe`. So is whatever makes a site, a view, a guard or a function value, or gives the linker C++.
+//! `unsafe`. So is whatever makes a site, a view, a lease or a function value, or gives the linker C++.
 
 #![allow(missing_docs, reason = "each module lists part of the private one of the same name")]
 
@@ -19,7 +19,8 @@ pub mod cpu {
 }
 
 pub mod function {
-    pub use crate::capture::function::{Closure, Generated, calls};
+    pub use crate::capture::function::{Closure, calls};
+    pub use crate::cpu::Generated;
 }
 
 pub mod kernel {
@@ -83,7 +84,7 @@ pub mod pointer {
 }
 
 pub mod managed {
-    pub use crate::managed::{Borrowed, Guard, Length, Subscript, is_from_mem};
+    pub use crate::managed::{Borrowed, Lease, Length, Subscript, is_from_mem};
 
     pub mod lookup {
         pub use crate::managed::lookup::{AfterFill, AfterLength, Found, LastFill, LastLength, is_own};

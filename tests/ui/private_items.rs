@@ -21,8 +21,8 @@ fn make_function_value() {
     function::Generated::promise();
 }
 
-fn make_guard() {
-    managed::Guard::new();
+fn make_lease() {
+    managed::Lease::new();
 }
 
 fn make_linker() -> link::Linker {

@@ -5,6 +5,7 @@ use std::marker::PhantomData;
 
 use crate::args::{Arg, Args, Specialisation};
 use crate::capture::{Captures, Value, push_all};
+use crate::cpu::Generated;
 use crate::link::captures::{Binding, Linked};
 use crate::link::types::GpuType;
 use crate::link::{Call, Callee, Describe, Linker, OwnSource, ReadsSelf, Receiver, Source};
@@ -103,7 +104,7 @@ macro_rules! signatures {
             {
                 #[inline(always)]
                 fn invoke(&self, arguments: ($($ty,)*)) -> R {
-                    self.0(Request::Call(arguments)).expect("a call is answered")
+                    self.0(Request::Call(arguments, self.1)).expect("a call is answered")
                 }
             }
 
@@ -134,38 +135,22 @@ signatures! {
     Call7(a: A, b: B, c: C, d: D, e: E, f: F, g: G) Call8(a: A, b: B, c: C, d: D, e: E, f: F, g: G, h: H)
 }
 
-/// What `gpu_closure!` makes of a function. One Rust closure holds the captures, so that they are
+/// The value of a `gpu_closure!`. One Rust closure holds the captures, so that they are
 /// borrowed or moved as the user expects, and answers every [`Request`] about them.
 #[derive(Clone, Copy)]
-pub struct Closure<F, A, R>(F, PhantomData<fn(A) -> R>);
+pub struct Closure<F, A, R>(F, Generated, PhantomData<fn(A) -> R>);
 
 impl<A, R, F: Fn(Request<'_, A>) -> Option<R>> Closure<F, A, R> {
     /// Wraps the closure.
-    pub fn new(_: Generated, serve: F) -> Self {
-        Self(serve, PhantomData)
-    }
-}
-
-/// The promise that [`Closure::new`] needs. It is an argument so that the user's code stays outside `unsafe`.
-#[derive(Debug)]
-pub struct Generated(());
-
-impl Generated {
-    /// Makes the promise.
-    ///
-    /// # Safety
-    /// The closure must pass every request to [`Request::serve`], with the same captures, and with a body and
-    /// a description of the same code.
-    #[inline(always)]
-    pub unsafe fn promise() -> Self {
-        Self(())
+    pub fn new(body: Generated, serve: F) -> Self {
+        Self(serve, body, PhantomData)
     }
 }
 
 /// What a [`Closure`] can be asked.
 pub enum Request<'r, A> {
     /// To run on the host.
-    Call(A),
+    Call(A, Generated),
     /// To add its captures. The lifetime is really that of the borrow of the closure.
     Push(&'r mut Args<'static>),
     /// As [`Capture::specialise`](crate::capture::Capture::specialise).
@@ -185,8 +170,9 @@ impl<A> Request<'_, A> {
         describe: impl Describe,
     ) -> Option<R> {
         match self {
-            // SAFETY: only an expansion gets a request, and it keeps no `Place`.
-            Self::Call(arguments) => return Some(body(arguments, &mut unsafe { captures.into_views() })),
+            Self::Call(arguments, generated) => {
+                return Some(body(arguments, &mut captures.into_views(generated)));
+            }
             Self::Push(args) => {
                 // SAFETY: an argument points to what a capture borrows, never into the list of captures.
                 let args = unsafe { &mut *std::ptr::from_mut(args).cast() };

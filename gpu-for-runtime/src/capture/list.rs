@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use crate::args::{Arg, Args, Specialisation, Variable};
 use crate::capture::ranges::{Bounded, ByRanges};
 use crate::capture::{Capture, CaptureMut};
-use crate::cpu::{AccumulatorView, Indexing, Length, ReadView, Views};
+use crate::cpu::{AccumulatorView, Generated, Indexing, Length, ReadView, Views};
 use crate::link::Linker;
 use crate::link::captures::{Binding, ByBuffer, Linked};
 use crate::link::types::GpuType;
@@ -27,8 +27,8 @@ pub fn write<How: Found, C: Writable<How> + ?Sized, L>(
     How::then(Write(array, length))
 }
 
-/// Passes a type on once `Self` has been inferred. For a place that cannot be captured it never is,
-/// so rustc learns nothing more about the loop, and reports one error and not one for each use.
+/// An identity on types that rustc can apply only once it has inferred `Self`. For a place that cannot be
+/// captured it never can, so the types in the body stay unknown, and there is one error and not one for each use.
 pub trait Found {
     /// `T`
     type Then<T>;
@@ -87,10 +87,7 @@ pub trait Captures: Arguments {
     type Views: Views;
 
     /// The views. This brings the host's copies up to date.
-    ///
-    /// # Safety
-    /// No [`Place`](crate::cpu::Place) may outlive its view, or be used while its element is borrowed.
-    unsafe fn into_views(self) -> Self::Views;
+    fn into_views(self, body: Generated) -> Self::Views;
 
     /// As [`Capture::specialise`].
     #[inline(always)]
@@ -128,7 +125,7 @@ impl<'a, How, C: Capture<How> + ?Sized> Captures for Read<'a, How, C> {
     type Views = ReadView<C::View<'a>>;
 
     #[inline]
-    unsafe fn into_views(self) -> Self::Views {
+    fn into_views(self, _: Generated) -> Self::Views {
         ReadView::new(self.0.view())
     }
 
@@ -161,14 +158,13 @@ impl<'a, C: CaptureMut + ?Sized, L: Length> Captures for Write<'a, C, L> {
     type Views = <C::Indexing as Indexing>::View<'a, C::Item, L>;
 
     #[inline]
-    unsafe fn into_views(self) -> Self::Views {
-        // SAFETY: the array is borrowed exclusively for `'a`.
-        unsafe { C::Indexing::view(self.0.host_mut(), self.0.grid()) }
+    fn into_views(self, body: Generated) -> Self::Views {
+        self.0.view_mut(body)
     }
 
     fn link(&self, linker: &mut Linker) {
-        let binding = match (self.0.grid(), L::FIXED) {
-            (Some(grid), _) => Binding::Axes(grid.rank),
+        let binding = match (self.0.shape(), L::FIXED) {
+            (Some(shape), _) => Binding::Axes(shape.rank),
             (None, Some(len)) => Binding::Array(len),
             (None, None) => Binding::Argument,
         };
@@ -188,7 +184,7 @@ impl<'a, T: GpuType> Captures for Accumulator<'a, T> {
     type Views = AccumulatorView<'a, T>;
 
     #[inline]
-    unsafe fn into_views(self) -> Self::Views {
+    fn into_views(self, _: Generated) -> Self::Views {
         AccumulatorView::new(self.0)
     }
 
@@ -209,7 +205,7 @@ impl Captures for () {
     type Views = ();
 
     #[inline]
-    unsafe fn into_views(self) {}
+    fn into_views(self, _: Generated) {}
 
     fn link(&self, _: &mut Linker) {}
 }
@@ -223,9 +219,8 @@ impl<First: Captures, Rest: Captures> Captures for (First, Rest) {
     type Views = (First::Views, Rest::Views);
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    unsafe fn into_views(self) -> Self::Views {
-        // SAFETY: the caller's promise covers both.
-        unsafe { (self.0.into_views(), self.1.into_views()) }
+    fn into_views(self, body: Generated) -> Self::Views {
+        (self.0.into_views(body), self.1.into_views(body))
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]

@@ -1,8 +1,12 @@
 //! What a loop can capture. The type decides between a parameter and a buffer.
 
+#![deny(unsafe_code)]
+
+#[expect(unsafe_code)]
 pub mod function;
 mod list;
 mod named;
+#[expect(unsafe_code)]
 pub mod pointer;
 mod ranges;
 mod text;
@@ -16,7 +20,7 @@ pub use list::{Arguments, Captures, accumulator, read, write};
 pub use named::called;
 
 use crate::args::{Arg, Args, Specialisation};
-use crate::cpu::{Extent, Flat, Indexing, Pointer};
+use crate::cpu::{ArrayView, Extent, Flat, Generated, Indexing, Length, Pointer};
 use crate::link::captures::{Binding, ByBuffer, ByValue, Linked, Through};
 use crate::link::types::GpuType;
 use crate::link::{Linker, Slot};
@@ -88,17 +92,17 @@ pub trait Value: Sync {
 }
 
 /// The view of a value. It names `V` itself, so that rustc can go on inferring a `{float}`.
-pub struct Held<'a, V: Value + 'a>(V::Kept<'a>);
+pub struct ValueView<'a, V: Value + 'a>(V::Kept<'a>);
 
-impl<V: Value> Clone for Held<'_, V> {
+impl<V: Value> Clone for ValueView<'_, V> {
     fn clone(&self) -> Self {
         *self
     }
 }
 
-impl<V: Value> Copy for Held<'_, V> {}
+impl<V: Value> Copy for ValueView<'_, V> {}
 
-impl<V: Value> Deref for Held<'_, V> {
+impl<V: Value> Deref for ValueView<'_, V> {
     type Target = V;
     #[inline(always)]
     fn deref(&self) -> &V {
@@ -106,7 +110,7 @@ impl<V: Value> Deref for Held<'_, V> {
     }
 }
 
-impl<T: GpuType> Extent for Held<'_, T> {
+impl<T: GpuType> Extent for ValueView<'_, T> {
     #[inline(always)]
     fn extent(&self) -> usize {
         T::extent(self)
@@ -116,7 +120,7 @@ impl<T: GpuType> Extent for Held<'_, T> {
 #[diagnostic::do_not_recommend]
 impl<V: Value> Capture<ByValue> for V {
     type View<'a>
-        = Held<'a, V>
+        = ValueView<'a, V>
     where
         Self: 'a;
     type Target<'a>
@@ -130,8 +134,8 @@ impl<V: Value> Capture<ByValue> for V {
     }
 
     #[inline(always)]
-    fn view(&self) -> Held<'_, V> {
-        Held(self.keep())
+    fn view(&self) -> ValueView<'_, V> {
+        ValueView(self.keep())
     }
 
     #[inline]
@@ -366,13 +370,19 @@ pub trait CaptureMut {
     /// How the body indexes it.
     type Indexing: Indexing;
 
-    /// The host's copy, brought up to date, after which any device copy is stale. The gaps of a grid
-    /// are not borrowed.
+    /// The host's copy, brought up to date, after which any device copy is stale. The gaps of an array
+    /// with axes are not borrowed.
     fn host_mut(&mut self) -> *mut [Self::Item];
+
+    /// What the body sees on the CPU. As with `host_mut`, any device copy is then stale.
+    fn view_mut<L: Length>(
+        &mut self,
+        body: Generated,
+    ) -> <Self::Indexing as Indexing>::View<'_, Self::Item, L>;
 
     /// Its axes, unless it is [`Flat`].
     #[inline(always)]
-    fn grid(&self) -> Option<StrideShape> {
+    fn shape(&self) -> Option<StrideShape> {
         None
     }
 
@@ -387,6 +397,11 @@ impl<T: GpuType> CaptureMut for [T] {
     #[inline(always)]
     fn host_mut(&mut self) -> *mut [T] {
         self
+    }
+
+    #[inline(always)]
+    fn view_mut<L: Length>(&mut self, body: Generated) -> ArrayView<'_, T, L> {
+        ArrayView::new(self, body)
     }
 
     #[inline]

@@ -1,7 +1,6 @@
 //! Accumulations on primitives, for code that knows a type only as a `GpuType` or a [`Primitive`].
 
-use std::mem::transmute_copy;
-
+use super::Scalar;
 use crate::link::types::GpuType;
 use crate::model::Primitive;
 use crate::model::summary::Accumulation::{
@@ -48,19 +47,17 @@ macro_rules! is_t {
 /// of its type, and -1 if past the bottom.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn apply<T: GpuType>(how: Accumulation, target: &mut T, operand: T) -> i8 {
-    // SAFETY: `N` is `T`.
-    choose_type!(is_t, N => unsafe {
-        let (result, wrap) = N::apply(transmute_copy(target), how, transmute_copy(&operand));
-        *target = transmute_copy(&result);
+    choose_type!(is_t, N => {
+        let (result, wrap) = N::of(*target).apply(how, N::of(operand));
+        *target = result.to();
         wrap
     })
 }
 
-/// The primitive that `how` leaves every other unchanged by.
+/// The identity element of `how`.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn identity<T: GpuType>(how: Accumulation) -> T {
-    // SAFETY: `N` is `T`.
-    choose_type!(is_t, N => unsafe { transmute_copy(&N::identity(how).expect("the schedule checked this")) })
+    choose_type!(is_t, N => N::identity(how).expect("the schedule checked this").to())
 }
 
 /// The right side of an accumulation as a `T`, whatever its own type. This applies the user's
@@ -68,7 +65,7 @@ pub(super) fn identity<T: GpuType>(how: Accumulation) -> T {
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn operand<T: GpuType, V>(how: Accumulation, value: V, operation: impl FnOnce(&mut T, V)) -> T {
     let how = how.checked();
-    // All ones less `v` is `!v`, and -0.0 less `v` is `-v`. Taking either away again gives `v`.
+    // `start - (start - v)` is exactly `v` if `start` is all ones or -0.0, and neither step overflows.
     let start: T =
         if matches!(how, Sub) && const { is_integer::<T>() } { identity(And) } else { identity(how) };
     let mut result = start;
@@ -90,7 +87,7 @@ pub(super) fn is_built_in(primitive: Primitive, how: Accumulation) -> bool {
     with_type!(primitive, N => N::identity(how).is_some())
 }
 
-trait Number: Sized {
+trait Number: Scalar {
     fn identity(how: Accumulation) -> Option<Self>;
     fn apply(self, how: Accumulation, operand: Self) -> (Self, i8);
 }

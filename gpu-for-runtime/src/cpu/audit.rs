@@ -3,10 +3,10 @@
 //! An audited job keeps its bounds checks, and a failed one refutes a plan that proved it. Debug builds
 //! also follow each use of a written array, which would slow an optimised loop even with no audit.
 
-use std::cell::Cell;
+use std::cell::RefCell;
 use std::fmt;
 use std::ops::Range;
-use std::ptr;
+use std::sync::Arc;
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::SeqCst;
 
@@ -41,19 +41,19 @@ struct Watched {
 }
 
 /// The chunk that a thread is running.
-struct Running<'a> {
-    audit: &'a Audit,
-    targets: &'a [Target],
+struct Running {
+    audit: Arc<Audit>,
+    targets: Vec<Target>,
     chunk: u32,
 }
 
 thread_local! {
-    static RUNNING: Cell<*const Running<'static>> = const { Cell::new(ptr::null()) };
+    static RUNNING: RefCell<Option<Running>> = const { RefCell::new(None) };
 }
 
 impl Audit {
     /// `None` unless launches are audited.
-    pub fn of(program: &Program, args: &Args<'_>, plan: &Plan, proven: bool) -> Option<Box<Self>> {
+    pub fn of(program: &Program, args: &Args<'_>, plan: &Plan, proven: bool) -> Option<Arc<Self>> {
         if !audit::is_on() {
             return None;
         }
@@ -69,19 +69,19 @@ impl Audit {
             let users = (0..owned).map(|_| Default::default()).collect();
             Some(Watched { name: written.name(), len: array.len, size, plan, exclusive, users })
         });
-        Some(Box::new(Self { loop_name: program.name.clone(), proven, arrays: arrays.collect() }))
+        Some(Arc::new(Self { loop_name: program.name.clone(), proven, arrays: arrays.collect() }))
     }
 
     /// Runs a chunk whose views write to `targets`.
-    pub fn follow(&self, chunk: usize, targets: &[Target], work: impl FnOnce()) {
-        struct Restore(*const Running<'static>);
+    pub fn follow(self: &Arc<Self>, chunk: usize, targets: &[Target], work: impl FnOnce()) {
+        struct Restore(Option<Running>);
         impl Drop for Restore {
             fn drop(&mut self) {
-                RUNNING.set(self.0);
+                RUNNING.set(self.0.take());
             }
         }
-        let running = Running { audit: self, targets, chunk: chunk as u32 + 1 };
-        let _restore = Restore(RUNNING.replace(ptr::from_ref(&running).cast()));
+        let running = Running { audit: self.clone(), targets: targets.into(), chunk: chunk as u32 + 1 };
+        let _restore = Restore(RUNNING.replace(Some(running)));
         work();
     }
 
@@ -90,14 +90,12 @@ impl Audit {
     }
 }
 
-fn with_running(check: impl FnOnce(&Running<'_>)) {
-    // SAFETY: the pointer is set only while `follow` has the value on this thread's stack.
-    if let Some(running) = unsafe { RUNNING.get().as_ref() } {
-        check(running);
-    }
+fn with_running(check: impl FnOnce(&Running)) {
+    // A loop may also run while its thread ends.
+    let _ = RUNNING.try_with(|running| running.borrow().as_ref().map(check));
 }
 
-/// Hears of a single index into a capture that is about to fail its check.
+/// Is told of a single index into a capture that is about to fail its check.
 #[cold]
 #[inline(never)]
 pub(super) fn out_of_bounds(index: usize, len: usize) {
@@ -112,7 +110,7 @@ pub(super) fn out_of_bounds(index: usize, len: usize) {
 }
 
 impl Target {
-    /// Hears of a use of `bytes` at `place`, in this target's array.
+    /// Is told of a use of `bytes` at `place`, in this target's array.
     #[inline(always)]
     pub(super) fn audit(&self, place: *const u8, bytes: usize, writes: bool) {
         if cfg!(debug_assertions) && self.sharing.audited && bytes > 0 {
@@ -121,9 +119,9 @@ impl Target {
     }
 }
 
-impl Running<'_> {
+impl Running {
     fn check(&self, target: &Target, offset: usize, bytes: usize, writes: bool) {
-        let mut arrays = self.audit.arrays.iter().zip(self.targets);
+        let mut arrays = self.audit.arrays.iter().zip(&self.targets);
         // An empty array may start where another does.
         let Some(array) = arrays
             .find_map(|(array, own)| array.as_ref().filter(|array| own.base == target.base && array.len > 0))

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::{Acquire, Release};
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::{Mutex, OnceLock};
 
 use super::arithmetic::{self, is_integer};
 use super::ledger::Ledger;
@@ -11,6 +11,7 @@ use super::schedule::Schedule;
 use super::team::Chunk;
 use super::view::Views;
 use crate::args::LoopIndex;
+use crate::base::lock;
 use crate::link::types::GpuType;
 use crate::model::Space;
 use crate::model::summary::Accumulation;
@@ -84,43 +85,30 @@ pub(crate) fn scan<I: LoopIndex, Vw: Views, V: GpuType>(
     body: &(impl Fn(I, V, V, &mut Vw) + Sync),
 ) -> V {
     let evaluate = |job: &Job<'_>| {
-        let len = (job.positions.end - job.positions.start) as usize;
-        let mut values = Vec::<V>::with_capacity(len);
-        job.run(
+        job.collect(
             views,
-            values.as_mut_ptr(),
             #[inline(always)]
-            |index, views, next, _| {
+            |index, views| {
                 let value = value(index, views);
                 #[cfg(feature = "race-check")]
                 super::race::produce(&value);
-                // SAFETY: there is room for one value from each iteration.
-                unsafe {
-                    next.write(value);
-                    *next = next.add(1);
-                }
+                value
             },
-        );
-        // SAFETY: every iteration has run.
-        unsafe { values.set_len(len) };
-        values
+        )
     };
     // The operands are single values, or else the chunk's own running totals. Returns the last `through`.
     let finish = |job: &Job<'_>, prefix: V, operands: &[V], single: bool| {
-        assert_eq!(operands.len() as u64, job.positions.end - job.positions.start);
-        let state = job.run(
+        job.zip(
             views,
-            (prefix, 0),
+            operands,
+            prefix,
             #[inline(always)]
-            move |index, views, (before, done), _| {
-                // SAFETY: there is one operand for each iteration.
-                let operand = unsafe { *operands.get_unchecked(*done) };
+            move |index, views, before, operand| {
                 let through = combine(if single { *before } else { prefix }, operand, views);
                 body(index, *before, through, views);
-                (*before, *done) = (through, *done + 1);
+                *before = through;
             },
-        );
-        state.0
+        )
     };
 
     let Schedule::Team(team) = schedule else {
@@ -165,7 +153,7 @@ pub(crate) fn scan<I: LoopIndex, Vw: Views, V: GpuType>(
             finish(&chunk.job, prefix, &operands, single);
         }
     });
-    relay.total.into_inner().unwrap_or_else(PoisonError::into_inner)
+    *lock(&relay.total)
 }
 
 /// Combines partial results, which the serial loop never forms and so must not overflow.
@@ -215,11 +203,11 @@ impl<V: Copy> Relay<V> {
             }
             std::thread::yield_now();
         }
-        Some(*self.total.lock().unwrap_or_else(PoisonError::into_inner))
+        Some(*lock(&self.total))
     }
 
     fn pass(&self, chunk: &Chunk<'_>, total: V) {
-        *self.total.lock().unwrap_or_else(PoisonError::into_inner) = total;
+        *lock(&self.total) = total;
         self.turn.store(chunk.number + 1, Release);
     }
 }

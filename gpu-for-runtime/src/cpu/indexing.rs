@@ -1,6 +1,6 @@
 //! Which view a written array gets.
 
-use super::{ArrayView, Length, Views};
+use super::{ArrayView, Generated, Length, Views};
 use crate::link::types::GpuType;
 use crate::model::StrideShape;
 
@@ -9,12 +9,12 @@ pub trait Indexing {
     /// What the body sees on the CPU.
     type View<'a, T: GpuType, L: Length>: Views;
 
-    /// # Safety
-    /// For `'a`, the elements are borrowed exclusively: those of `grid` if there is one, and otherwise all.
-    unsafe fn view<'a, T: GpuType, L: Length>(
-        elements: *mut [T],
-        grid: Option<StrideShape>,
-    ) -> Self::View<'a, T, L>;
+    /// The view of a flat array, which has these axes if it has any.
+    fn view<T: GpuType, L: Length>(
+        elements: &mut [T],
+        shape: Option<StrideShape>,
+        body: Generated,
+    ) -> Self::View<'_, T, L>;
 }
 
 /// As a slice is.
@@ -25,11 +25,11 @@ impl Indexing for Flat {
     type View<'a, T: GpuType, L: Length> = ArrayView<'a, T, L>;
 
     #[inline(always)]
-    unsafe fn view<'a, T: GpuType, L: Length>(
-        elements: *mut [T],
+    fn view<T: GpuType, L: Length>(
+        elements: &mut [T],
         _: Option<StrideShape>,
-    ) -> ArrayView<'a, T, L> {
-        // SAFETY: the caller's promise.
-        unsafe { ArrayView::new(elements) }
+        body: Generated,
+    ) -> ArrayView<'_, T, L> {
+        ArrayView::new(elements, body)
     }
 }

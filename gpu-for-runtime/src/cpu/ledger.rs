@@ -1,16 +1,13 @@
 //! Tells real overflow from the wrapping that reordered sums go through.
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
-use std::mem::{transmute_copy, zeroed};
 use std::sync::OnceLock;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicI64, AtomicU64};
 
-use super::arithmetic::{identity, is_integer};
-use crate::link::types::GpuType;
 use crate::model::summary::Accumulation;
 
-/// The wraps of one capture. A true total is within its type just if its wraps cancel, so each adds
+/// The wraps of one capture. A true total is within its type exactly when its wraps cancel, so each adds
 /// or takes away a hash of its target, and a checksum of zero means that all is well.
 #[derive(Debug, Default)]
 pub(super) struct Ledger {
@@ -32,21 +29,15 @@ impl Ledger {
         }
     }
 
-    /// Keeps an operation of the user's, to blame if there is an overflow.
-    pub fn remember<T: GpuType, V, F: FnOnce(&mut T, V) + Copy>(&self, how: Accumulation, _: F) {
-        if const { is_integer::<T>() && size_of::<F>() == 0 } {
-            self.keep(how, overflow::<T, V, F>);
-        }
-    }
-
-    fn keep(&self, how: Accumulation, overflow: fn(Accumulation)) {
-        let slot = match how {
+    /// Keeps an [`overflowing`](super::scalar::overflowing) operation of the user's, to blame if there is an overflow.
+    pub fn remember(&self, how: Accumulation, overflow: fn(Accumulation)) {
+        let kept = match how {
             Accumulation::Add => &self.addition,
             Accumulation::Sub => &self.subtraction,
             _ => return,
         };
-        if slot.get().is_none() {
-            let _ = slot.set(overflow);
+        if kept.get().is_none() {
+            let _ = kept.set(overflow);
         }
     }
 
@@ -70,21 +61,6 @@ impl Ledger {
                 addition.inspect(|add| add(Accumulation::Add));
                 panic!("attempt to add with overflow")
             }
-        }
-    }
-}
-
-/// Runs the user's operation on values that make it overflow, if its operand is a `T` or a `&T`.
-fn overflow<T: GpuType, V, F: FnOnce(&mut T, V) + Copy>(how: Accumulation) {
-    let (least, most) = (identity::<T>(Accumulation::Max), identity::<T>(Accumulation::Min));
-    let mut target = if how == Accumulation::Add { most } else { least };
-    // SAFETY: `remember` was given an `F`, which is `Copy` and has no bytes. `V` is the type that it
-    // is copied from, and an operation that captures nothing cannot keep the reference.
-    unsafe {
-        if typeid::of::<V>() == typeid::of::<T>() {
-            zeroed::<F>()(&mut target, transmute_copy(&most));
-        } else if typeid::of::<V>() == typeid::of::<&T>() {
-            zeroed::<F>()(&mut target, transmute_copy(&&most));
         }
     }
 }

@@ -34,8 +34,14 @@ impl Length for AnyLength {
 
     #[inline(always)]
     fn measured<T>(_: *mut T, len: usize) -> *const [()] {
-        ptr::slice_from_raw_parts(ptr::dangling(), len)
+        units(len)
     }
+}
+
+/// A slice of this length that takes no memory.
+#[inline(always)]
+pub(super) fn units(len: usize) -> &'static [()] {
+    &[(); usize::MAX][..len]
 }
 
 /// That of a `[T; N]`.

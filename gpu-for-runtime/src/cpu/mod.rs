@@ -7,39 +7,48 @@
 //! Generic functions here are `inline(always)` only in optimised builds: the body needs that to be
 //! vectorised, and a debug build compiles faster without it.
 
+#![deny(unsafe_code)]
+
 mod argument;
 mod arithmetic;
-mod array;
 mod audit;
 mod bins;
+#[expect(unsafe_code)]
+mod element;
 mod expansion;
 mod fold;
 mod indexing;
 mod ledger;
 mod length;
-mod place;
 mod queue;
 #[cfg(feature = "race-check")]
 pub mod race;
 mod read;
+#[expect(unsafe_code)]
 mod rows;
+#[expect(unsafe_code)]
+mod scalar;
 mod schedule;
 mod select;
+#[expect(unsafe_code)]
 mod team;
+#[expect(unsafe_code)]
 mod view;
 
 pub use argument::Argument;
-pub use array::ArrayView;
-pub use expansion::{OwnIndex, apply, nested_reduce};
+pub use element::{ArrayView, Generated, OwnIndex, Place};
+pub use expansion::{apply, nested_reduce};
 pub(crate) use fold::{reduce, scan};
 pub use indexing::{Flat, Indexing};
-pub use length::{AnyLength, Container, Length, length_levels};
-pub use place::Place;
-pub use read::{Extent, Pointer, ReadView};
+#[cfg(feature = "ndarray")]
+pub use length::AnyLength;
+pub use length::{Container, Length, length_levels};
+pub use read::{Extent, Pointer};
 use rows::Job;
+pub(crate) use scalar::Scalar;
 pub(crate) use schedule::{Schedule, is_brief};
-pub use select::{Select, Window};
-pub use view::{AccumulatorView, Views};
+pub use select::Window;
+pub use view::{AccumulatorView, ReadView, Views};
 #[cfg(feature = "ndarray")]
 pub use view::{Target, Targets};
 

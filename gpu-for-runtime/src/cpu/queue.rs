@@ -2,18 +2,20 @@
 
 use std::any::Any;
 use std::panic::{self, AssertUnwindSafe};
+use std::sync::Mutex;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use rayon::Scope;
+
+use crate::base::lock;
 
 /// Waking other threads pays only if more work than this is left.
 const WORTH_SHARING: Duration = Duration::from_micros(20);
 
 /// The chunks that nobody has taken yet, and the first that panicked.
-pub(super) struct Queue {
+pub(super) struct ChunkQueue {
     chunks: usize,
     /// A thread takes one part in this many of what is left, so shares shrink towards the end.
     parts: usize,
@@ -25,7 +27,7 @@ pub(super) struct Queue {
 /// What each thread does: takes chunks until there are none, calling its argument after each share.
 pub(super) type Worker<'a> = dyn Fn(&mut dyn FnMut()) + Sync + 'a;
 
-impl Queue {
+impl ChunkQueue {
     /// Chunks are taken one by one if they wait for each other.
     pub fn new(chunks: usize, threads: usize, one_by_one: bool) -> Self {
         Self {
@@ -62,7 +64,7 @@ impl Queue {
                 worker(&mut || ());
             });
         }
-        let panic = self.panic.lock().unwrap_or_else(PoisonError::into_inner).take();
+        let panic = lock(&self.panic).take();
         if let Some(payload) = panic {
             panic::resume_unwind(payload);
         }
@@ -91,7 +93,7 @@ impl Queue {
                 return false;
             }
             if let Err(payload) = panic::catch_unwind(AssertUnwindSafe(|| work(chunk))) {
-                let mut first = self.panic.lock().unwrap_or_else(PoisonError::into_inner);
+                let mut first = lock(&self.panic);
                 if self.first_failed.fetch_min(chunk, Relaxed) > chunk {
                     *first = Some(payload);
                 }

@@ -27,7 +27,7 @@ impl<'a> Job<'a> {
         Self::new(space, positions, &[], false)
     }
 
-    /// A job whose views write to `targets`, which must meet the promises of [`Views::enter`].
+    /// A job whose views write to `targets`, which must keep the promises of [`Views::enter`].
     #[inline]
     pub fn new(space: &'a Space, positions: Range<u64>, targets: &'a [Target], counts_wraps: bool) -> Self {
         let lean = !counts_wraps
@@ -77,6 +77,52 @@ impl<'a> Job<'a> {
             return self.walk::<true, false, _, _, _>(views, state, step);
         }
         self.walk::<false, false, _, _, _>(views, state, step)
+    }
+
+    /// The value of each iteration. Unlike a `push`, this keeps the loop free of checks.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn collect<I: LoopIndex, Vw: Views, V>(&self, views: &Vw, value: impl Fn(I, &mut Vw) -> V) -> Vec<V> {
+        let len = usize::try_from(self.positions.end - self.positions.start).expect("a job is short");
+        let mut values = Vec::<V>::with_capacity(len);
+        self.run(
+            views,
+            values.as_mut_ptr(),
+            #[inline(always)]
+            move |index, views, next, _| {
+                let value = value(index, views);
+                // SAFETY: there is room for one value from each iteration.
+                unsafe {
+                    next.write(value);
+                    *next = next.add(1);
+                }
+            },
+        );
+        // SAFETY: every iteration has run.
+        unsafe { values.set_len(len) };
+        values
+    }
+
+    /// Like [`Self::run`], with one of `operands` for each iteration.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn zip<I: LoopIndex, Vw: Views, V: Copy>(
+        &self,
+        views: &Vw,
+        operands: &[V],
+        state: V,
+        step: impl Fn(I, &mut Vw, &mut V, V),
+    ) -> V {
+        assert_eq!(operands.len() as u64, self.positions.end - self.positions.start);
+        let (state, _) = self.run(
+            views,
+            (state, 0),
+            #[inline(always)]
+            move |index, views, (state, done), _| {
+                // SAFETY: there is one operand for each iteration.
+                step(index, views, state, unsafe { *operands.get_unchecked(*done) });
+                *done += 1;
+            },
+        );
+        state
     }
 
     /// Calls `work` once with this job's views, between iterations.

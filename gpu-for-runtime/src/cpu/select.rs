@@ -1,10 +1,9 @@
 //! What a written array can be indexed by.
 
-use std::ops::{self, Bound, IndexMut, RangeBounds};
-use std::ptr::{self, NonNull};
-use std::slice;
+use std::ops::{self, Bound, IndexMut};
 
 use super::Length;
+use super::element::{ElementSpan, Selected};
 use crate::link::UserType;
 use crate::link::types::GpuType;
 
@@ -16,13 +15,9 @@ pub trait Select<T, L> {
     /// An element or a slice.
     type Output: ?Sized;
 
-    /// Points to the selection, or panics as a slice of `len` elements would.
-    ///
-    /// # Safety
-    /// If the selection is within `len`, it is within the allocation of `base`. For an index of the user's, all
-    /// `len` elements are there and can be borrowed, mutably if `writes`.
+    /// Makes the selection, or panics as a slice would.
     #[track_caller]
-    unsafe fn select(self, base: *mut T, len: usize, writes: bool) -> *mut Self::Output;
+    fn select(self, elements: ElementSpan<T>, writes: bool) -> Selected<Self::Output>;
 }
 
 /// An index that gives one value.
@@ -43,12 +38,8 @@ impl<T, L> Select<T, L> for usize {
     type Output = T;
 
     #[inline(always)]
-    unsafe fn select(self, base: *mut T, len: usize, _: bool) -> *mut T {
-        if self >= len {
-            out_of_bounds(self, len);
-        }
-        // SAFETY: the caller's promise.
-        unsafe { base.add(self) }
+    fn select(self, elements: ElementSpan<T>, _: bool) -> Selected<T> {
+        elements.one(self)
     }
 }
 
@@ -62,22 +53,13 @@ impl<T: GpuType, L> SelectOne<T, L> for usize {
     }
 }
 
-#[cold]
-#[inline(never)]
-#[track_caller]
-fn out_of_bounds(index: usize, len: usize) -> ! {
-    super::audit::out_of_bounds(index, len);
-    panic!("index out of bounds: the len is {len} but the index is {index}")
-}
-
 #[diagnostic::do_not_recommend]
 impl<T, L: Length<Array<T>: IndexMut<I>>, I: UserType> Select<T, L> for I {
     type Output = <L::Array<T> as ops::Index<I>>::Output;
 
     #[inline(always)]
-    unsafe fn select(self, base: *mut T, len: usize, writes: bool) -> *mut Self::Output {
-        // SAFETY: the caller's promise.
-        unsafe { through_impl(L::array(base, len), self, writes) }
+    fn select(self, elements: ElementSpan<T>, writes: bool) -> Selected<Self::Output> {
+        elements.through_impl::<L, I>(self, writes)
     }
 }
 
@@ -91,15 +73,6 @@ impl<T, L: Length<Array<T>: IndexMut<I, Output: GpuType>>, I: UserType> SelectOn
     }
 }
 
-/// # Safety
-/// The value can be borrowed, mutably if `writes`.
-#[inline(always)]
-#[track_caller]
-unsafe fn through_impl<W: IndexMut<I> + ?Sized, I>(whole: *mut W, index: I, writes: bool) -> *mut W::Output {
-    // SAFETY: the caller's promise.
-    unsafe { if writes { &raw mut (&mut *whole)[index] } else { (&raw const (&*whole)[index]).cast_mut() } }
-}
-
 macro_rules! ranges {
     ($($range:ty),*) => {$(
         #[diagnostic::do_not_recommend]
@@ -107,18 +80,8 @@ macro_rules! ranges {
             type Output = [T];
 
             #[cfg_attr(not(debug_assertions), inline(always))]
-            unsafe fn select(self, base: *mut T, len: usize, _: bool) -> *mut [T] {
-                let start = match RangeBounds::<usize>::start_bound(&self) {
-                    Bound::Included(&start) => start,
-                    Bound::Excluded(&before) => before.wrapping_add(1),
-                    Bound::Unbounded => 0,
-                };
-                // Slicing as many units gives std's own checks and messages, and borrows nothing.
-                // SAFETY: a slice of units needs no memory, and the rest is the caller's promise.
-                unsafe {
-                    let count = slice::from_raw_parts(NonNull::<()>::dangling().as_ptr(), len)[self].len();
-                    ptr::slice_from_raw_parts_mut(base.add(start), count)
-                }
+            fn select(self, elements: ElementSpan<T>, _: bool) -> Selected<[T]> {
+                elements.range(self).all()
             }
         }
     )*};
@@ -135,11 +98,7 @@ impl<T, L> Select<T, L> for Window {
     type Output = [T];
 
     #[inline(always)]
-    unsafe fn select(self, base: *mut T, len: usize, writes: bool) -> *mut [T] {
-        // SAFETY: both steps are checked, and the rest is the caller's promise.
-        unsafe {
-            let tail = Select::<T, L>::select(self.0.., base, len, writes);
-            Select::<T, L>::select(..self.1, tail.cast(), tail.len(), writes)
-        }
+    fn select(self, elements: ElementSpan<T>, _: bool) -> Selected<[T]> {
+        elements.range(self.0..).range(..self.1).all()
     }
 }

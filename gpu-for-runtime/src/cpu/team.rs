@@ -1,15 +1,18 @@
 //! Runs the chunks of one launch, and merges what they accumulated.
 
+use std::ops::Range;
 use std::ptr;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
+use super::arithmetic::{apply, choose_type, with_type};
 use super::audit::Audit;
 use super::bins::Bins;
 use super::ledger::Ledger;
-use super::queue::Queue;
+use super::queue::ChunkQueue;
 use super::rows::Job;
 use super::schedule::Role;
 use super::view::{Target, Targets};
+use crate::base::lock;
 use crate::model::summary::Form;
 use crate::model::{Program, Space};
 use crate::plan::Cost;
@@ -29,7 +32,7 @@ pub(crate) struct Team {
     pub(super) checks_overflow: bool,
     /// Whether every single index is in bounds.
     pub(super) proven: bool,
-    pub(super) audit: Option<Box<Audit>>,
+    pub(super) audit: Option<Arc<Audit>>,
     is_scan: bool,
     may_be_short: bool,
 }
@@ -38,11 +41,11 @@ pub(crate) struct Team {
 pub(super) struct Chunk<'a> {
     pub job: Job<'a>,
     pub number: usize,
-    pub queue: &'a Queue,
+    pub queue: &'a ChunkQueue,
 }
 
 /// One written capture during a run.
-struct Stake<'a> {
+struct Output<'a> {
     role: &'a Role,
     /// The user's memory, with the sharing of the role.
     home: Target,
@@ -80,26 +83,26 @@ impl Team {
         let mut homes = Vec::with_capacity(self.roles.len());
         views.list(&mut homes);
         assert_eq!(homes.len(), self.roles.len(), "each view that writes has a role");
-        let queue = Queue::new(self.chunks(), self.threads, self.is_scan);
+        let queue = ChunkQueue::new(self.chunks(), self.threads, self.is_scan);
         #[cfg(feature = "race-check")]
         if self.threads == 1 {
             return super::race::run(self, homes, &queue, work);
         }
 
         let ledgers: Vec<Ledger> = homes.iter().map(|_| Ledger::default()).collect();
-        let stakes: Vec<Stake<'_>> = (self.roles.iter().zip(homes).zip(&ledgers))
+        let outputs: Vec<Output<'_>> = (self.roles.iter().zip(homes).zip(&ledgers))
             .map(|((role, home), ledger)| {
-                Stake::new(role, home, self.checks_overflow.then_some(ledger), self)
+                Output::new(role, home, self.checks_overflow.then_some(ledger), self)
             })
             .collect();
         queue.share(self.threads, self.may_be_short, &|after_share| {
-            self.work_through(&queue, &stakes, work, after_share);
+            self.work_through(&queue, &outputs, work, after_share);
         });
 
-        for Stake { partials, home, ledger, .. } in &stakes {
-            if let Some(partials) = partials {
+        for output in &outputs {
+            if let Some(partials) = &output.partials {
                 // SAFETY: the home of an accumulator is one primitive, and every job has ended.
-                unsafe { partials.merge(0..self.chunks(), home.base, 0, *ledger) };
+                unsafe { output.merge(partials, 0..self.chunks(), 0) };
             }
         }
         for ledger in &ledgers {
@@ -110,8 +113,8 @@ impl Team {
     /// The part of one thread.
     fn work_through(
         &self,
-        queue: &Queue,
-        stakes: &[Stake<'_>],
+        queue: &ChunkQueue,
+        outputs: &[Output<'_>],
         work: &dyn Fn(&Chunk<'_>),
         after_share: &mut dyn FnMut(),
     ) {
@@ -120,11 +123,11 @@ impl Team {
         let mut targets = Vec::new();
         while queue.take(&mut |number| {
             if own_bins.is_empty() {
-                own_bins.extend(stakes.iter().map(Stake::new_bins));
+                own_bins.extend(outputs.iter().map(Output::new_bins));
             }
             targets.clear();
             targets.extend(
-                stakes.iter().zip(&own_bins).map(|(stake, bins)| stake.target(bins.as_ref(), number)),
+                outputs.iter().zip(&own_bins).map(|(output, bins)| output.target(bins.as_ref(), number)),
             );
             let start = number as u64 * self.chunk_len;
             let end = start + self.chunk_len.min(self.space.count() - start);
@@ -139,17 +142,17 @@ impl Team {
             after_share();
         }
 
-        for (stake, bins) in stakes.iter().zip(&own_bins) {
-            if let (Role::Bins(.., span), Some(bins)) = (stake.role, bins) {
-                let _held = stake.merging.lock().unwrap_or_else(PoisonError::into_inner);
-                // SAFETY: the span lies within the array, which jobs leave alone and the lock guards.
-                unsafe { bins.merge(span.clone(), stake.home.base, 1, stake.ledger) };
+        for (output, bins) in outputs.iter().zip(&own_bins) {
+            if let (Role::Bins(.., span), Some(bins)) = (output.role, bins) {
+                let _held = lock(&output.merging);
+                // SAFETY: the span lies within the array, which jobs leave alone and the lock protects.
+                unsafe { output.merge(bins, span.clone(), 1) };
             }
         }
     }
 }
 
-impl<'a> Stake<'a> {
+impl<'a> Output<'a> {
     fn new(role: &'a Role, mut home: Target, ledger: Option<&'a Ledger>, team: &Team) -> Self {
         home.sharing.contended = matches!(role, Role::Owned | Role::Shared);
         home.sharing.reordered = matches!(role, Role::Shared | Role::Bins(..) | Role::Accumulator(..));
@@ -162,6 +165,20 @@ impl<'a> Stake<'a> {
             _ => None,
         };
         Self { role, home, ledger, partials, merging: Mutex::new(()) }
+    }
+
+    /// Accumulates each of these bins, in order, into the user's value number `position * stride`.
+    ///
+    /// # Safety
+    /// Those bins and values exist and have one type, and no other thread is using them.
+    unsafe fn merge(&self, bins: &Bins, positions: Range<usize>, stride: usize) {
+        let (home, first, how, ledger) = (self.home.base, bins.at(0), bins.how, self.ledger);
+        with_type!(bins.primitive, N => for position in positions {
+            // SAFETY: the caller's promise.
+            let (target, bin) = unsafe { (&mut *home.cast::<N>().add(position * stride), *first.cast::<N>().add(position)) };
+            let wrap = apply(how, target, bin);
+            ledger.inspect(|ledger| ledger.record(ptr::from_mut(target).addr(), wrap));
+        });
     }
 
     fn new_bins(&self) -> Option<Bins> {

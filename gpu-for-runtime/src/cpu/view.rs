@@ -1,10 +1,12 @@
 //! What a body sees of its captures.
 
 use std::marker::PhantomData;
-use std::{ptr, slice};
+use std::ops::Deref;
+use std::{hint, ptr, slice};
 
-use super::arithmetic;
 use super::ledger::Ledger;
+use super::scalar::overflowing;
+use super::{Extent, Scalar, arithmetic, audit};
 use crate::link::types::GpuType;
 use crate::model::summary::Accumulation;
 
@@ -113,9 +115,66 @@ impl Sharing {
         let wrap = apply(arithmetic::operand(how, value, operation));
         // SAFETY: a ledger outlives the jobs of its loop.
         if let Some(ledger) = unsafe { self.ledger.as_ref() } {
-            ledger.remember::<T, V, F>(how, operation);
+            if let Some(overflow) = overflowing(operation) {
+                ledger.remember(how, overflow);
+            }
             ledger.record(address.wrapping_add(self.to_home), wrap);
         }
+    }
+}
+
+/// The view of a capture that is only read.
+pub struct ReadView<V> {
+    view: V,
+    trusting: bool,
+    /// Whether an audit may be following. It never follows a lean job, so that pays nothing.
+    auditable: bool,
+}
+
+impl<V: Deref> ReadView<V> {
+    #[inline(always)]
+    pub(crate) fn new(view: V) -> Self {
+        Self { view, trusting: false, auditable: false }
+    }
+
+    /// The captured place.
+    #[inline(always)]
+    pub fn get(&self) -> &V::Target {
+        &self.view
+    }
+
+    /// Passes on an index that the summary lists as a single one, on its way into the captured place.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn vouch<I>(&self, index: I) -> I
+    where
+        V: Extent,
+    {
+        if (self.trusting || self.auditable)
+            && let Some(index) = usize::from_any(&index)
+        {
+            let len = self.view.extent();
+            if self.trusting {
+                // SAFETY: the promise of `trust_indices`.
+                unsafe { hint::assert_unchecked(index < len) }
+            } else if index >= len && len != usize::MAX {
+                audit::out_of_bounds(index, len);
+            }
+        }
+        index
+    }
+}
+
+impl<V> Targets for ReadView<V> {}
+
+impl<V: Copy + Sync> Views for ReadView<V> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    unsafe fn enter<const LEAN: bool>(&self, _: &mut slice::Iter<'_, Target>) -> Self {
+        Self { view: self.view, trusting: false, auditable: !LEAN }
+    }
+
+    #[inline(always)]
+    unsafe fn trust_indices(&mut self) {
+        self.trusting = true;
     }
 }
 

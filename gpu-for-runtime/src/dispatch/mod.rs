@@ -2,11 +2,14 @@
 //!
 //! Whatever is generic here is compiled again for every loop, so it hands over to shared code early.
 
+#![deny(unsafe_code)]
+
 mod device;
 mod diagnostics;
 mod fall_back;
 pub mod kernel;
 mod refusal;
+#[expect(unsafe_code)]
 mod site;
 
 use std::any::TypeId;
@@ -37,8 +40,7 @@ pub fn for_each<I: LoopIndex, C: Captures, D: Fn(&mut Linker)>(
     describe: D,
 ) {
     if let Some(schedule) = start(site, &domain, &mut captures, None, typeid::of::<D>(), &describe) {
-        // SAFETY: a site's bodies are an expansion's, which keeps no `Place`.
-        let views = unsafe { captures.into_views() };
+        let views = captures.into_views(site.bodies);
         cpu::for_each(&schedule, domain.space(), &views, &body);
     }
 }
@@ -58,8 +60,7 @@ pub fn reduce<I: LoopIndex, C: Captures, V: GpuType, D: Fn(&mut Linker)>(
     let mut total = identity;
     match start(site, &domain, &mut captures, Some(Variable::new(&mut total)), typeid::of::<D>(), &describe) {
         Some(schedule) => {
-            // SAFETY: a site's bodies are an expansion's, which keeps no `Place`.
-            let views = unsafe { captures.into_views() };
+            let views = captures.into_views(site.bodies);
             cpu::reduce(&schedule, domain.space(), &views, identity, &value, &combine)
         }
         None => total,
@@ -83,8 +84,7 @@ pub fn scan<I: LoopIndex, C: Captures, V: GpuType, D: Fn(&mut Linker)>(
     let mut total = identity;
     match start(site, &domain, &mut captures, Some(Variable::new(&mut total)), typeid::of::<D>(), &describe) {
         Some(schedule) => {
-            // SAFETY: a site's bodies are an expansion's, which keeps no `Place`.
-            let views = unsafe { captures.into_views() };
+            let views = captures.into_views(site.bodies);
             cpu::scan(&schedule, domain.space(), &views, identity, &value, &combine, &body)
         }
         None => total,

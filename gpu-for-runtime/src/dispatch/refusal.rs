@@ -2,9 +2,10 @@
 
 use std::collections::BTreeSet;
 use std::ptr;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use crate::base::error::warn;
+use crate::base::lock;
 use crate::dispatch::Device;
 use crate::model::Program;
 use crate::model::summary::Dependence;
@@ -39,7 +40,7 @@ pub(super) fn name_cause(device: Device, program: &'static Program, count: u64) 
     };
     let name = &program.name;
     assert!(!device.is_gpu() || device.falls_back, "gpu-for: a GPU cannot run {name}, because {cause}");
-    if NAMED.lock().unwrap_or_else(PoisonError::into_inner).insert(ptr::from_ref(program).addr()) {
+    if lock(&NAMED).insert(ptr::from_ref(program).addr()) {
         warn(format_args!("only the CPU can run {name}, because {cause}"));
     }
 }

@@ -4,6 +4,7 @@ use std::any::TypeId;
 use std::sync::OnceLock;
 
 use crate::args::Specialisation;
+use crate::cpu::Generated;
 use crate::link::{Describers, Linker, dispatchers};
 use crate::model::summary::Summary;
 use crate::model::{Primitive, Program};
@@ -13,6 +14,7 @@ use crate::schedule::Kernels;
 /// The `static` of one expansion, which all instantiations of a generic function share.
 pub struct Site {
     summary: Summary,
+    pub(super) bodies: Generated,
     first: OnceLock<&'static Instantiation>,
 }
 
@@ -42,10 +44,13 @@ impl Site {
     /// A loop.
     ///
     /// # Safety
-    /// The summary must be true of every body that is launched with this site, and its `describe` closure must
-    /// give the same code. Launching is safe, so keep the site where no other code can reach it.
+    /// Every body that is launched with this site must be as [`Generated`] requires, the summary must be true of
+    /// it, and its `describe` closure must give the same code.
+    ///
+    /// Launching is safe, so keep the site where no other code can reach it.
     pub const unsafe fn new(summary: Summary) -> Self {
-        Self { summary, first: OnceLock::new() }
+        // SAFETY: the caller's promise.
+        Self { bodies: unsafe { Generated::promise() }, summary, first: OnceLock::new() }
     }
 
     /// The instantiation with this key. Only the first call links: `link` must then pass each capture to

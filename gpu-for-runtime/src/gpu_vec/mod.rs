@@ -1,6 +1,9 @@
 //! An owned array that stays on the device.
 
+#![deny(unsafe_code)]
+
 #[cfg(feature = "cudarc")]
+#[expect(unsafe_code)]
 mod interop;
 
 use std::borrow::{Borrow, BorrowMut};
@@ -11,7 +14,7 @@ use std::{fmt, slice, vec};
 
 use crate::args::{Arg, Args};
 use crate::capture::{Capture, CaptureMut, Whole};
-use crate::cpu::Flat;
+use crate::cpu::{ArrayView, Flat, Generated, Length};
 use crate::link::Linker;
 use crate::link::captures::{ByBuffer, Linked};
 use crate::link::types::GpuType;
@@ -139,6 +142,12 @@ impl<T: GpuType> CaptureMut for GpuVec<T> {
     #[track_caller]
     fn host_mut(&mut self) -> *mut [T] {
         self.as_mut_slice()
+    }
+
+    #[inline(always)]
+    #[track_caller]
+    fn view_mut<L: Length>(&mut self, body: Generated) -> ArrayView<'_, T, L> {
+        ArrayView::new(self.as_mut_slice(), body)
     }
 
     #[inline]

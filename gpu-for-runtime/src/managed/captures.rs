@@ -1,54 +1,18 @@
 //! What a loop captures in place of a managed array.
 
-use std::marker::PhantomData;
 use std::ops::{Index, IndexMut};
 
-use super::container::{Container, Elements};
-use super::{Guard, Held};
+use super::container::{Container, FlatArray};
+use super::{Held, Lease, Reader};
 use crate::args::{Arg, Args};
 use crate::capture::{Capture, CaptureMut, Whole};
+use crate::cpu::{Generated, Indexing, Length};
 use crate::link::Linker;
 use crate::link::captures::{Linked, Through};
-use crate::memory::Mirror;
 use crate::model::StrideShape;
 
-/// Stands in for a `C` that a loop reads.
-pub struct Resident<'a, C: Container + ?Sized> {
-    /// Not a reference, because the mirror may write here when it brings the array home.
-    array: *const C::Array,
-    mirror: Option<&'a Mirror>,
-    borrow: PhantomData<&'a C::Array>,
-}
-
-impl<'a, C: Container + ?Sized> Resident<'a, C> {
-    #[inline(always)]
-    pub(super) fn on_host(array: &'a C::Array) -> Self {
-        Self { array, mirror: None, borrow: PhantomData }
-    }
-
-    #[inline]
-    pub(super) fn held(held: &'a Held) -> Self {
-        Self { array: Elements::from_slice(held.elements()), mirror: Some(&held.mirror), borrow: PhantomData }
-    }
-
-    /// Derefs to the place to capture, through which the body sees the same type as through a `C`.
-    #[inline(always)]
-    pub fn place(&self) -> C::Seen<'_, Self> {
-        C::seen(self)
-    }
-
-    #[inline(always)]
-    fn current(&self) -> &C::Array {
-        if let Some(mirror) = self.mirror {
-            mirror.sync_host();
-        }
-        // SAFETY: the array is borrowed and current, and a write would need the guard mutably.
-        unsafe { &*self.array }
-    }
-}
-
 #[diagnostic::do_not_recommend]
-impl<How, C: Container<Array: Capture<How>> + ?Sized> Capture<Through<How>> for Resident<'_, C> {
+impl<How, C: Container<Array: Capture<How>> + ?Sized> Capture<Through<How>> for Reader<'_, C> {
     type View<'a>
         = &'a C::Array
     where
@@ -70,15 +34,14 @@ impl<How, C: Container<Array: Capture<How>> + ?Sized> Capture<Through<How>> for 
 
     #[inline]
     fn push<'a>(&'a self, args: &mut Args<'a>) {
-        match self.mirror {
+        match self.mirror() {
             Some(mirror) if !C::Array::IS_PARAMETER => args.push(Arg::mirrored(mirror.for_reading())),
             _ => self.current().push(args),
         }
     }
 
     fn link(&self, linker: &mut Linker) -> Linked {
-        // SAFETY: the array is borrowed, stale values are valid ones, and linking moves no data.
-        unsafe { &*self.array }.link(linker)
+        self.link_array(linker)
     }
 }
 
@@ -90,7 +53,7 @@ enum Destination<'a, W: ?Sized> {
     Itself(&'a mut W),
 }
 
-impl Guard<'_> {
+impl Lease<'_> {
     /// What a loop captures in place of the array. `unheld` is what `hold_mut` handed back.
     #[inline(always)]
     pub fn write<'a, W: ?Sized>(&'a mut self, unheld: Option<&'a mut W>) -> Writer<'a, W> {
@@ -106,7 +69,7 @@ impl Guard<'_> {
 
     #[inline(always)]
     pub(super) fn held_mut(&mut self) -> &mut Held {
-        self.held.as_mut().filter(|held| held.exclusive.is_some()).expect("the guard is exclusive")
+        self.held.as_mut().filter(|held| held.exclusive.is_some()).expect("the lease is exclusive")
     }
 }
 
@@ -126,10 +89,21 @@ impl<W: CaptureMut + ?Sized> CaptureMut for Writer<'_, W> {
     }
 
     #[inline(always)]
-    fn grid(&self) -> Option<StrideShape> {
+    fn view_mut<L: Length>(&mut self, body: Generated) -> <W::Indexing as Indexing>::View<'_, W::Item, L> {
+        match &mut self.0 {
+            Destination::Itself(array) => array.view_mut(body),
+            Destination::Held(held) => {
+                let shape = held.shape;
+                W::Indexing::view(held.current_mut(), shape, body)
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn shape(&self) -> Option<StrideShape> {
         match &self.0 {
-            Destination::Itself(array) => array.grid(),
-            Destination::Held(held) => held.grid,
+            Destination::Itself(array) => array.shape(),
+            Destination::Held(held) => held.shape,
         }
     }
 
@@ -140,7 +114,7 @@ impl<W: CaptureMut + ?Sized> CaptureMut for Writer<'_, W> {
             Destination::Held(held) => {
                 held.elements::<W::Item>();
                 args.push(Arg::mirrored(held.mirror.for_writing()));
-                if let Some(shape) = held.grid {
+                if let Some(shape) = held.shape {
                     args.set_shape(shape);
                 }
             }

@@ -1,4 +1,4 @@
-//! Tells the plain arrays, which a guard can hold, from everything else that a loop captures.
+//! Tells the plain arrays, which a lease can hold, from everything else that a loop captures.
 
 use std::borrow::Cow;
 use std::cell::{LazyCell, Ref, RefMut};
@@ -7,13 +7,13 @@ use std::rc::Rc;
 use std::sync::{Arc, LazyLock, MutexGuard, RwLockReadGuard, RwLockWriteGuard};
 
 use super::lookup::{Foreign, Lookup, Start};
-use super::{Detached, Guard, Length, Resident};
+use super::{Detached, Lease, Length, Reader};
 use crate::capture::large_array;
 use crate::cpu::Pointer;
 use crate::link::never;
 use crate::link::types::GpuType;
 
-/// A captured place, or only its type while an exclusive guard has the borrow.
+/// A captured place, or only its type while an exclusive lease has the borrow.
 ///
 /// Method lookup picks the behaviour: the methods here for a [`Container`], and through `Deref`
 /// those of [`WithAxes`], or of `Other` for the rest.
@@ -41,9 +41,9 @@ impl<'a, C: ?Sized> Borrowed<'a, C> {
         Self(WithAxes(Other(Some(place))))
     }
 
-    /// Its type alone.
+    /// Only the place's type, while a lease has the borrow.
     #[inline(always)]
-    pub fn by_guard() -> Self {
+    pub fn by_lease() -> Self {
         Self(WithAxes(Other(None)))
     }
 }
@@ -52,17 +52,17 @@ impl<'a, C: Container + ?Sized> Borrowed<'a, C> {
     /// Holds the array for a loop that reads it.
     #[inline(always)]
     #[track_caller]
-    pub fn hold(&self, copy: Detached) -> Guard<'a> {
+    pub fn hold(&self, copy: Detached) -> Lease<'a> {
         copy.hold(self.0.place().array().as_ref(), true)
     }
 
     /// Keeps the device's copy, if there is one, while the host reads the array.
     #[inline(always)]
-    pub fn share(&self, copy: Detached) -> Guard<'a> {
+    pub fn share(&self, copy: Detached) -> Lease<'a> {
         copy.hold(self.0.place().array().as_ref(), false)
     }
 
-    /// `is_local` says that the place is a whole variable, which ends with the guard.
+    /// `is_local` says that the place is a whole variable, which ends with the lease.
     #[inline(always)]
     pub fn ownership(&self, is_local: bool) -> Option<Ownership> {
         Some(if is_local && C::OWNS { Ownership::Local } else { Ownership::Borrowed })
@@ -74,17 +74,17 @@ impl<'a, C: Container + ?Sized> Borrowed<'a, C> {
         Length(self.0.place().array().as_ref().len())
     }
 
-    /// The receiver on which code that never runs repeats a call.
+    /// A receiver for dead code that repeats the user's call, to learn which method rustc picks.
     pub fn start_lookup(&self) -> Start<C> {
         never()
     }
 
     /// What a loop captures in place of the array.
     #[inline(always)]
-    pub fn read(&self, guard: &'a Guard<'_>) -> Resident<'a, C> {
-        match guard.held.as_ref() {
-            Some(held) => Resident::held(held),
-            None => Resident::on_host(self.0.place().array()),
+    pub fn read(&self, lease: &'a Lease<'_>) -> Reader<'a, C> {
+        match lease.held.as_ref() {
+            Some(held) => Reader::held(held),
+            None => Reader::on_host(self.0.place().array()),
         }
     }
 }
@@ -105,16 +105,16 @@ impl<'a, C: ?Sized> Deref for WithAxes<'a, C> {
     }
 }
 
-#[allow(missing_docs, reason = "each method stands in for the one of `Borrowed` or `Resident`")]
+#[allow(missing_docs, reason = "each method stands in for the one of `Borrowed` or `Reader`")]
 impl<'a, C: ?Sized> Other<'a, C> {
     #[inline(always)]
-    pub fn hold(&self, _copy: Detached) -> Guard<'a> {
-        Guard::holding(None)
+    pub fn hold(&self, _copy: Detached) -> Lease<'a> {
+        Lease::holding(None)
     }
 
     #[inline(always)]
-    pub fn share(&self, _copy: Detached) -> Guard<'a> {
-        Guard::holding(None)
+    pub fn share(&self, _copy: Detached) -> Lease<'a> {
+        Lease::holding(None)
     }
 
     #[inline(always)]
@@ -131,7 +131,7 @@ impl<'a, C: ?Sized> Other<'a, C> {
     }
 
     #[inline(always)]
-    pub fn read(&self, _guard: &Guard<'_>) -> Self {
+    pub fn read(&self, _lease: &Lease<'_>) -> Self {
         Self(self.0)
     }
 
@@ -144,7 +144,7 @@ impl<'a, C: ?Sized> Other<'a, C> {
 /// One of std's types that is, owns or points to a run of elements. Its indexing is known.
 pub trait Container: Lookup {
     /// What lies behind all of its pointers.
-    type Array: Elements + ?Sized;
+    type Array: FlatArray + ?Sized;
 
     /// Whether the elements end with the container.
     const OWNS: bool;
@@ -160,7 +160,7 @@ pub trait Container: Lookup {
 }
 
 /// A slice or a fixed-size array.
-pub trait Elements: AsRef<[Self::Item]> + Sync + 'static {
+pub trait FlatArray: AsRef<[Self::Item]> + Sync + 'static {
     /// The type of the elements.
     type Item: GpuType;
 
@@ -171,7 +171,7 @@ pub trait Elements: AsRef<[Self::Item]> + Sync + 'static {
     fn from_slice(elements: *const [Self::Item]) -> *const Self;
 }
 
-impl<T: GpuType> Elements for [T] {
+impl<T: GpuType> FlatArray for [T] {
     type Item = T;
     const IS_PARAMETER: bool = false;
 
@@ -181,7 +181,7 @@ impl<T: GpuType> Elements for [T] {
     }
 }
 
-impl<T: GpuType, const N: usize> Elements for [T; N] {
+impl<T: GpuType, const N: usize> FlatArray for [T; N] {
     type Item = T;
     const IS_PARAMETER: bool = large_array::<Self>().is_none();
 

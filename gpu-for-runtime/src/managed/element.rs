@@ -1,11 +1,11 @@
 //! The host's use of an array's length, or of one element, while the array stays on the device.
 
 use std::marker::PhantomData;
-use std::mem::transmute_copy;
 use std::ops::{Deref, DerefMut, Index, IndexMut};
 
-use super::{Detached, Guard};
+use super::{Detached, Lease};
 use crate::capture::Whole;
+use crate::cpu::Scalar;
 use crate::link::types::GpuType;
 
 /// Answers an array's own `len` and `is_empty`. `R` is the type of the user's call, which is not known
@@ -15,24 +15,20 @@ pub struct Length(pub usize);
 
 #[allow(missing_docs, clippy::wrong_self_convention)]
 impl Length {
-    /// The length of the array that `guard` holds exclusively.
+    /// The length of the array that `lease` holds exclusively.
     #[inline(always)]
-    pub fn of(guard: &mut Guard<'_>) -> Self {
-        Self(guard.held_mut().mirror.len())
+    pub fn of(lease: &mut Lease<'_>) -> Self {
+        Self(lease.held_mut().mirror.len())
     }
 
     #[inline(always)]
     pub fn len<R>(self) -> R {
-        assert!(typeid::of::<R>() == typeid::of::<usize>());
-        // SAFETY: `R` is `usize`.
-        unsafe { transmute_copy(&self.0) }
+        self.0.into_any().expect("std's `len` gives a `usize`")
     }
 
     #[inline(always)]
     pub fn is_empty<R>(self) -> R {
-        assert!(typeid::of::<R>() == typeid::of::<bool>());
-        // SAFETY: `R` is `bool`.
-        unsafe { transmute_copy(&(self.0 == 0)) }
+        (self.0 == 0).into_any().expect("std's `is_empty` gives a `bool`")
     }
 }
 
@@ -68,15 +64,15 @@ impl OtherSubscript {
     }
 }
 
-/// One element. An expansion reaches it through the guard if [`Self::is_held`], and else as written.
+/// One element. An expansion reaches it through the lease if [`Self::is_held`], and else as written.
 #[derive(Debug)]
 pub struct Position<T: ?Sized>(usize, PhantomData<fn(&T)>);
 
 impl<T: ?Sized> Position<T> {
     /// A bad index is never held, so that the user's own indexing panics.
     #[inline(always)]
-    pub fn is_held(&self, guard: &mut Guard<'_>) -> bool {
-        guard.held.as_mut().is_some_and(|held| held.claims(self.0))
+    pub fn is_held(&self, lease: &mut Lease<'_>) -> bool {
+        lease.held.as_mut().is_some_and(|held| held.claims(self.0))
     }
 
     /// Passes on an element that the host is about to change in its own copy.
@@ -92,27 +88,27 @@ impl<T: ?Sized> Position<T> {
 impl<T: GpuType> Position<T> {
     /// Passes on an element of the host's copy.
     #[inline(always)]
-    pub fn copy(&self, element: &T) -> Seen<Value<T>> {
-        Seen(Value(*element))
+    pub fn copy(&self, element: &T) -> Seen<Copied<T>> {
+        Seen(Copied(*element))
     }
 
     /// Fetches the element.
     #[inline(always)]
-    pub fn read(&self, guard: &mut Guard<'_>) -> Seen<Value<T>> {
-        Seen(Value(guard.held_mut().read(self.0)))
+    pub fn read(&self, lease: &mut Lease<'_>) -> Seen<Copied<T>> {
+        Seen(Copied(lease.held_mut().read(self.0)))
     }
 
     /// The element, to be changed and handed to [`Self::put_back`]. It is fetched unless the change `replaces` it.
     #[inline(always)]
-    pub fn edit(&self, guard: &mut Guard<'_>, replaces: bool) -> Changed<Value<T>> {
-        let held = guard.held_mut();
-        Changed(Value(if replaces { held.read_stale(self.0) } else { held.read(self.0) }))
+    pub fn edit(&self, lease: &mut Lease<'_>, replaces: bool) -> Changed<Copied<T>> {
+        let held = lease.held_mut();
+        Changed(Copied(if replaces { held.read_stale(self.0) } else { held.read(self.0) }))
     }
 
     /// Stores what [`Self::edit`] fetched.
     #[inline(always)]
-    pub fn put_back(&self, guard: &mut Guard<'_>, element: Changed<Value<T>>) {
-        guard.held_mut().write(self.0, element.0.0);
+    pub fn put_back(&self, lease: &mut Lease<'_>, element: Changed<Copied<T>>) {
+        lease.held_mut().write(self.0, element.0.0);
     }
 }
 
@@ -123,7 +119,7 @@ pub struct Anywhere<T: ?Sized>(PhantomData<fn(&T)>);
 #[allow(missing_docs)]
 impl<T: ?Sized> Anywhere<T> {
     #[inline(always)]
-    pub fn is_held(&self, _guard: &mut Guard<'_>) -> bool {
+    pub fn is_held(&self, _lease: &mut Lease<'_>) -> bool {
         false
     }
 
@@ -140,20 +136,20 @@ impl<T: ?Sized> Anywhere<T> {
         Seen(part)
     }
 
-    pub fn read<'e>(&self, _guard: &mut Guard<'_>) -> Seen<&'e T> {
+    pub fn read<'e>(&self, _lease: &mut Lease<'_>) -> Seen<&'e T> {
         unreachable!("never held")
     }
 
-    pub fn edit<'e>(&self, _guard: &mut Guard<'_>, _replaces: bool) -> Changed<&'e mut T> {
+    pub fn edit<'e>(&self, _lease: &mut Lease<'_>, _replaces: bool) -> Changed<&'e mut T> {
         unreachable!("never held")
     }
 
-    pub fn put_back(&self, _guard: &mut Guard<'_>, _part: Changed<&mut T>) {}
+    pub fn put_back(&self, _lease: &mut Lease<'_>, _part: Changed<&mut T>) {}
 }
 
 /// A copy of an element.
 #[derive(Debug)]
-pub struct Value<T>(T);
+pub struct Copied<T>(T);
 
 /// Indexing by [`Whole`] gives a place that can only be read, so no change is lost in a copy.
 #[derive(Debug)]
@@ -163,7 +159,7 @@ pub struct Seen<P>(P);
 #[derive(Debug)]
 pub struct Changed<P>(P);
 
-impl<T> Deref for Value<T> {
+impl<T> Deref for Copied<T> {
     type Target = T;
     #[inline(always)]
     fn deref(&self) -> &T {
@@ -171,7 +167,7 @@ impl<T> Deref for Value<T> {
     }
 }
 
-impl<T> DerefMut for Value<T> {
+impl<T> DerefMut for Copied<T> {
     #[inline(always)]
     fn deref_mut(&mut self) -> &mut T {
         &mut self.0

@@ -1,9 +1,15 @@
-//! What a guard has once a loop has run on a GPU. None of it is inlined into the user's function.
+//! The device copy that a lease owns once a loop has run on a GPU, and all that ties it to the array's memory.
 
 use std::any::TypeId;
+use std::marker::PhantomData;
 use std::ptr;
 
-use super::Ownership;
+use super::container::{Container, FlatArray};
+use super::{Detached, Lease, Ownership};
+use crate::capture::{Capture, CaptureMut};
+use crate::dispatch::Device;
+use crate::link::Linker;
+use crate::link::captures::Linked;
 use crate::link::types::GpuType;
 use crate::memory::Mirror;
 use crate::model::StrideShape;
@@ -11,12 +17,71 @@ use crate::model::StrideShape;
 /// After this many single elements the host is sweeping the array, and gets plain access to it.
 const MOST_ELEMENTS: u32 = 256;
 
+impl Lease<'_> {
+    /// An empty lease, from which every other lease and [`Detached`] descends.
+    ///
+    /// # Safety
+    /// They must all be used with one array, and follow its moves and changes as their methods say.
+    #[inline(always)]
+    pub unsafe fn new() -> Self {
+        Self::holding(None)
+    }
+}
+
+impl Detached {
+    /// Holds an array for writing. What is not held is handed back, to be written as usual.
+    ///
+    /// `ownership` is `None` for what is no [`Container`](container::Container).
+    #[inline(always)]
+    #[track_caller]
+    pub fn hold_mut<'a, W: CaptureMut + ?Sized>(
+        mut self,
+        ownership: Option<Ownership>,
+        array: &'a mut W,
+    ) -> (Lease<'a>, Option<&'a mut W>) {
+        if self.held.is_none() && (ownership.is_none() || !Device::current().is_gpu()) {
+            return (Lease::holding(None), Some(array));
+        }
+        let elements = array.host_mut();
+        // SAFETY: the lease keeps the exclusive borrow, or else the mirror ends within this call.
+        let held = unsafe {
+            let held = self.held.get_or_insert_with(|| Held::boxed(elements));
+            held.point_at(elements, self.moving);
+            held
+        };
+        if ownership.is_none() {
+            held.end_exclusive();
+            return (Lease::holding(None), Some(array));
+        }
+        held.exclusive = ownership;
+        (Lease::holding(self.held.take()).with_shape(array.shape()), None)
+    }
+
+    /// Holds an array for reading. Only a loop, which passes `for_loop`, starts a new device copy.
+    #[inline(always)]
+    #[track_caller]
+    pub(crate) fn hold<T: GpuType>(mut self, elements: &[T], for_loop: bool) -> Lease<'_> {
+        // SAFETY: the lease keeps the borrow. The host's copy is current, so the mirror only reads it.
+        unsafe {
+            match self.held.as_mut() {
+                Some(held) => held.share(elements, self.moving),
+                None if for_loop && Device::current().is_gpu() => {
+                    *self.held = Some(Held::boxed(ptr::from_ref(elements).cast_mut()));
+                }
+                None => {}
+            }
+        }
+        Lease::holding(self.held.take())
+    }
+}
+
+/// A held array. Its larger methods are never inlined into the user's function.
 #[derive(Debug)]
 pub(crate) struct Held {
     pub mirror: Mirror,
     item: TypeId,
     /// The axes of the array, if it has any.
-    pub grid: Option<StrideShape>,
+    pub shape: Option<StrideShape>,
     /// `None` under a shared borrow, when the host's copy is current.
     pub exclusive: Option<Ownership>,
     /// How many single elements the host has used since the last loop that wrote.
@@ -27,10 +92,10 @@ impl Held {
     /// # Safety
     /// As for [`Mirror::new`].
     #[inline(never)]
-    pub unsafe fn boxed<T: GpuType>(elements: *mut [T]) -> Box<Self> {
+    unsafe fn boxed<T: GpuType>(elements: *mut [T]) -> Box<Self> {
         // SAFETY: the caller vouches for the pointer.
         let mirror = unsafe { Mirror::new(elements.cast::<T>(), elements.len()) };
-        Box::new(Self { mirror, item: TypeId::of::<T>(), grid: None, exclusive: None, elements_used: 0 })
+        Box::new(Self { mirror, item: TypeId::of::<T>(), shape: None, exclusive: None, elements_used: 0 })
     }
 
     /// Follows a new borrow of the array, which may have `moved`. For another array it starts afresh.
@@ -38,7 +103,7 @@ impl Held {
     /// # Safety
     /// As for [`Mirror::new`].
     #[inline(never)]
-    pub unsafe fn point_at<T: GpuType>(&mut self, elements: *mut [T], moved: bool) {
+    unsafe fn point_at<T: GpuType>(&mut self, elements: *mut [T], moved: bool) {
         let in_place = moved || self.mirror.host() == elements.cast();
         if in_place && self.mirror.len() == elements.len() && self.item == TypeId::of::<T>() {
             // SAFETY: the type and length are the old ones, and the caller vouches for the pointer.
@@ -55,7 +120,7 @@ impl Held {
     /// # Safety
     /// The borrow must last for as long as the mirror is used.
     #[inline(never)]
-    pub unsafe fn share<T: GpuType>(&mut self, elements: &[T], moved: bool) {
+    unsafe fn share<T: GpuType>(&mut self, elements: &[T], moved: bool) {
         assert!(self.exclusive.is_none(), "a stale array cannot be shared");
         // SAFETY: the host's copy is current, so the mirror only reads it.
         unsafe { self.point_at(ptr::from_ref(elements).cast_mut(), moved) };
@@ -71,13 +136,22 @@ impl Held {
     /// The host's copy, which may be stale.
     #[inline]
     pub fn elements<T: GpuType>(&self) -> *mut [T] {
-        assert!(self.item == TypeId::of::<T>(), "a guard holds one array");
+        assert!(self.item == TypeId::of::<T>(), "a lease holds one array");
         ptr::slice_from_raw_parts_mut(self.mirror.host().cast(), self.mirror.len())
+    }
+
+    /// The host's copy, brought up to date, after which the device's is stale.
+    #[inline(always)]
+    pub fn current_mut<T: GpuType>(&mut self) -> &mut [T] {
+        assert!(self.exclusive.is_some(), "only an exclusive lease writes");
+        self.mirror.sync_host_mut();
+        // SAFETY: the copy is current, and the borrow is exclusive.
+        unsafe { &mut *self.elements() }
     }
 
     /// Whether the user's `array[index]` is that element of the mirror.
     fn has_at(&self, index: usize) -> bool {
-        index < self.mirror.len() && self.grid.is_none_or(|grid| grid.is_flat())
+        index < self.mirror.len() && self.shape.is_none_or(|shape| shape.is_flat())
     }
 
     /// Counts the host's use of an element, and says whether that should go through the mirror.
@@ -104,7 +178,7 @@ impl Held {
         unsafe { self.mirror.read(index) }
     }
 
-    /// Some value of the right type, for nothing.
+    /// The host's copy of an element that is about to be replaced. It may be stale, which saves a download.
     #[inline(never)]
     pub fn read_stale<T: GpuType>(&mut self, index: usize) -> T {
         // SAFETY: stale values are valid ones, and the mirror writes to the host only within its methods.
@@ -113,7 +187,7 @@ impl Held {
 
     #[inline(never)]
     pub fn write<T: GpuType>(&mut self, index: usize, value: T) {
-        assert!(self.exclusive.is_some(), "only an exclusive guard writes");
+        assert!(self.exclusive.is_some(), "only an exclusive lease writes");
         self.elements::<T>();
         // SAFETY: `elements` has checked the type, and the borrow is exclusive.
         unsafe { self.mirror.write(index, value) }
@@ -136,4 +210,57 @@ impl Held {
 
     #[inline(never)]
     pub fn discard(self: Box<Self>) {}
+}
+
+/// Stands in for a `C` that a loop reads.
+pub struct Reader<'a, C: Container + ?Sized> {
+    /// Not a reference, because the mirror may write here when it brings the array home.
+    array: *const C::Array,
+    mirror: Option<&'a Mirror>,
+    borrow: PhantomData<&'a C::Array>,
+}
+
+impl<'a, C: Container + ?Sized> Reader<'a, C> {
+    #[inline(always)]
+    pub(super) fn on_host(array: &'a C::Array) -> Self {
+        Self { array, mirror: None, borrow: PhantomData }
+    }
+
+    #[inline]
+    pub(super) fn held(held: &'a Held) -> Self {
+        Self {
+            array: FlatArray::from_slice(held.elements()),
+            mirror: Some(&held.mirror),
+            borrow: PhantomData,
+        }
+    }
+
+    /// Derefs to the place to capture, through which the body sees the same type as through a `C`.
+    #[inline(always)]
+    pub fn place(&self) -> C::Seen<'_, Self> {
+        C::seen(self)
+    }
+
+    #[inline(always)]
+    pub(super) fn current(&self) -> &C::Array {
+        if let Some(mirror) = self.mirror {
+            mirror.sync_host();
+        }
+        // SAFETY: the array is borrowed and current, and a write would need the lease mutably.
+        unsafe { &*self.array }
+    }
+
+    #[inline(always)]
+    pub(super) fn mirror(&self) -> Option<&'a Mirror> {
+        self.mirror
+    }
+
+    /// Links the array without bringing it home.
+    pub(super) fn link_array<How>(&self, linker: &mut Linker) -> Linked
+    where
+        C::Array: Capture<How>,
+    {
+        // SAFETY: the array is borrowed, stale values are valid ones, and linking moves no data.
+        unsafe { &*self.array }.link(linker)
+    }
 }

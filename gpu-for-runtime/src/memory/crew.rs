@@ -12,10 +12,10 @@ use std::{mem, thread};
 
 use crate::base::lock;
 
-/// How long a thread stays awake for what it expects. Waking one takes about as long as a small job.
+/// How long a thread stays awake for what it expects. Waking one takes about as long as a small task.
 const SPIN_TIME: Duration = Duration::from_micros(200);
 
-type Job<'a> = &'a (dyn Fn(usize) + Sync);
+type Task<'a> = &'a (dyn Fn(usize) + Sync);
 
 /// Threads that start when first needed, and then stay.
 #[derive(Default)]
@@ -30,38 +30,38 @@ struct Shared {
     posted: Condvar,
     finished: Condvar,
     /// These two change only under the lock, and can be watched without it.
-    jobs: AtomicUsize,
+    tasks: AtomicUsize,
     working: AtomicUsize,
 }
 
 #[derive(Default)]
 struct State {
-    /// The open job, and how many threads it has room for.
-    job: Option<(Job<'static>, usize)>,
+    /// The open task, and how many threads it has room for.
+    task: Option<(Task<'static>, usize)>,
     panic: Option<Box<dyn Any + Send>>,
 }
 
 impl Crew {
-    /// Calls `job(0)`, while other threads call it with some of `1..threads`, once each.
+    /// Calls `task(0)`, while other threads call it with some of `1..threads`, once each.
     ///
-    /// Threads that come late, or could not start, are not waited for. So the job must share its work
-    /// out on demand, and `job(0)` must go on until none is left.
-    pub fn run(&mut self, threads: usize, job: Job<'_>) {
+    /// Threads that come late, or could not start, are not waited for. So the task must share its work
+    /// out on demand, and `task(0)` must go on until none is left.
+    pub fn run(&mut self, threads: usize, task: Task<'_>) {
         if threads <= 1 {
-            return job(0);
+            return task(0);
         }
         self.spawn(threads - 1);
         let shared = &*self.shared;
         {
             let mut state = lock(&shared.state);
-            // SAFETY: below, the job is withdrawn and every thread in it is waited for, even after a panic.
-            state.job = Some((unsafe { mem::transmute::<Job<'_>, Job<'static>>(job) }, threads));
-            shared.jobs.fetch_add(1, Ordering::Relaxed);
+            // SAFETY: below, the task is withdrawn and every thread in it is waited for, even after a panic.
+            state.task = Some((unsafe { mem::transmute::<Task<'_>, Task<'static>>(task) }, threads));
+            shared.tasks.fetch_add(1, Ordering::Relaxed);
         }
         shared.posted.notify_all();
-        let own = panic::catch_unwind(AssertUnwindSafe(|| job(0)));
+        let own = panic::catch_unwind(AssertUnwindSafe(|| task(0)));
 
-        lock(&shared.state).job = None;
+        lock(&shared.state).task = None;
         let busy = || shared.working.load(Ordering::Relaxed) > 0;
         spin_while(busy);
         let state = shared.finished.wait_while(lock(&shared.state), |_| busy());
@@ -91,14 +91,14 @@ impl Shared {
         let mut seen = 0;
         loop {
             let state =
-                self.posted.wait_while(lock(&self.state), |_| self.jobs.load(Ordering::Relaxed) == seen);
+                self.posted.wait_while(lock(&self.state), |_| self.tasks.load(Ordering::Relaxed) == seen);
             let state = state.unwrap_or_else(PoisonError::into_inner);
-            seen = self.jobs.load(Ordering::Relaxed);
-            let Some((job, _)) = state.job.filter(|&(_, threads)| number < threads) else { continue };
+            seen = self.tasks.load(Ordering::Relaxed);
+            let Some((task, _)) = state.task.filter(|&(_, threads)| number < threads) else { continue };
             self.working.fetch_add(1, Ordering::Relaxed);
             drop(state);
 
-            let outcome = panic::catch_unwind(AssertUnwindSafe(|| job(number)));
+            let outcome = panic::catch_unwind(AssertUnwindSafe(|| task(number)));
 
             let mut state = lock(&self.state);
             state.panic = state.panic.take().or(outcome.err());
@@ -107,7 +107,7 @@ impl Shared {
             if last {
                 self.finished.notify_one();
             }
-            spin_while(|| self.jobs.load(Ordering::Relaxed) == seen);
+            spin_while(|| self.tasks.load(Ordering::Relaxed) == seen);
         }
     }
 }

@@ -3,12 +3,17 @@
 //! Locks are taken in this order: a device's `Session`, a mirror's state, a pool's state. No user
 //! code and no compilation runs under any of them.
 
+#![deny(unsafe_code)]
+
+#[expect(unsafe_code)]
 mod crew;
 mod gpu;
+#[expect(unsafe_code)]
 mod host_span;
 mod mirror;
 pub mod pool;
 pub mod staging;
+#[expect(unsafe_code)]
 pub mod transfer;
 
 pub(crate) use gpu::{Gpu, Session};

@@ -21,17 +21,17 @@ impl StrideShape {
     /// The C++ type of [`Self::words`].
     pub(crate) const CUDA_TYPE: Ty = Ty::Prelude("ShapeWords", Vec::new());
 
-    /// A grid with these lengths, and these strides in elements.
+    /// A shape with these lengths, and these strides in elements.
     #[inline]
     pub fn new(lens: &[usize], strides: &[isize]) -> Self {
-        let mut grid = Self { rank: lens.len(), ..Self::default() };
-        grid.lens[..lens.len()].copy_from_slice(lens);
+        let mut shape = Self { rank: lens.len(), ..Self::default() };
+        shape.lens[..lens.len()].copy_from_slice(lens);
         // The stride of an axis that is never stepped along may be anything.
         for axis in (0..lens.len()).filter(|&axis| lens[axis] > 1 && !lens.contains(&0)) {
-            grid.strides[axis] = strides[axis];
-            grid.origin += (lens[axis] - 1) * strides[axis].min(0).unsigned_abs();
+            shape.strides[axis] = strides[axis];
+            shape.origin += (lens[axis] - 1) * strides[axis].min(0).unsigned_abs();
         }
-        grid
+        shape
     }
 
     /// The number of valid indices.
@@ -75,7 +75,7 @@ impl StrideShape {
     }
 
     /// Visits the rows of [`Self::packed`] in order, with the first element, the step and the length
-    /// of each in this grid.
+    /// of each in this shape.
     #[cfg(feature = "ndarray")]
     pub(crate) fn for_each_row(&self, mut visit: impl FnMut(usize, usize, usize)) {
         fn walk(axes: &[(usize, usize)], first: usize, visit: &mut impl FnMut(usize, usize, usize)) {

@@ -103,7 +103,7 @@ impl Lease {
         });
         if self.written {
             borrow =
-                code!(array.span() => if !#lease.is_exclusive() #borrow else { #rt::Borrowed::by_guard() });
+                code!(array.span() => if !#lease.is_exclusive() #borrow else { #rt::Borrowed::by_lease() });
         }
         Expr::Verbatim(code!(array.span() => (*{
             let __array = #borrow;
@@ -192,7 +192,7 @@ fn operand(place: &Expr) -> TokenStream {
 fn empty_lease() -> TokenStream {
     let rt = managed_path();
     // SAFETY: each lease belongs to one place, and the user's code cannot name it.
-    quote!(unsafe { #rt::Guard::new() })
+    quote!(unsafe { #rt::Lease::new() })
 }
 
 fn managed_path() -> TokenStream {

@@ -2,9 +2,11 @@
 //! macros put calls of the public ones into bodies and marked functions, which also run outside loops.
 
 use std::cell::Cell;
-use std::mem::ManuallyDrop;
+use std::mem::{ManuallyDrop, MaybeUninit};
 use std::ops::{Deref, DerefMut, Range};
-use std::{fmt, ptr};
+use std::{fmt, ptr, slice};
+
+use smallvec::{SmallVec, smallvec};
 
 use super::journal::{Destination, Recorder, Shadow};
 use super::uses::{Record, Use};
@@ -49,8 +51,11 @@ pub(in crate::cpu) struct Watch<'a, T: GpuType> {
     before: T,
 }
 
-/// Starts to watch an indexed access to a valid place.
-pub(in crate::cpu) fn watch<T: GpuType>(
+/// Starts to watch an indexed access.
+///
+/// # Safety
+/// The place is an element or a part of one, and only this thread uses it while the result lives.
+pub(in crate::cpu) unsafe fn watch<T: GpuType>(
     sharing: &Sharing,
     pointer: *const T,
     mut how: Use,
@@ -63,7 +68,7 @@ pub(in crate::cpu) fn watch<T: GpuType>(
     {
         how = Use::Accumulate(operation);
     }
-    // SAFETY: only this thread uses the place, and a write borrows the whole view.
+    // SAFETY: the caller's promise, and a write borrows the whole view.
     unsafe {
         if how != Use::Read {
             Recorder::with(|recorder| recorder.save(shadow, addresses(pointer)));
@@ -77,15 +82,78 @@ impl<T: GpuType> Drop for Watch<'_, T> {
         // SAFETY: the place is still valid.
         let values = [self.before, unsafe { self.pointer.read_unaligned() }];
         if size_of::<T>() > 0 {
-            let record = |position| Record::new(position, self.how, addresses(self.pointer), values);
+            let record = |iteration| Record { iteration, how: self.how, place: Snapshot::new(self, values) };
             Recorder::with(|recorder| recorder.add_use(self.shadow, record));
         }
     }
 }
 
-/// Makes an indexed update of a valid place. The user's `operation` says for itself which it is.
-pub(in crate::cpu) fn change<T: GpuType>(sharing: &Sharing, pointer: *mut T, operation: impl FnOnce(&mut T)) {
-    let mut watch = watch(sharing, pointer, Use::Write).expect("the place is watched");
+/// A watched place, and what one access did to it. Two places are either apart or one inside the other.
+pub(super) struct Snapshot {
+    addresses: Range<usize>,
+    differ: unsafe fn(*const u8, *const u8) -> bool,
+    /// The bytes before and then after, if the value changed.
+    change: Option<Box<[MaybeUninit<u8>]>>,
+}
+
+impl Snapshot {
+    /// `values` are those of the place before the access and after it.
+    fn new<T: GpuType>(watch: &Watch<'_, T>, values: [T; 2]) -> Self {
+        // SAFETY: both are values of `T`, and any bytes may be seen as `MaybeUninit`.
+        let change = unsafe {
+            (watch.how != Use::Read
+                && differ::<T>((&raw const values[0]).cast(), (&raw const values[1]).cast()))
+            .then(|| slice::from_raw_parts(values.as_ptr().cast(), size_of_val(&values)).into())
+        };
+        Self { addresses: addresses(watch.pointer), differ: differ::<T>, change }
+    }
+
+    pub fn addresses(&self) -> &Range<usize> {
+        &self.addresses
+    }
+
+    pub fn contains(&self, other: &Self) -> bool {
+        self.addresses.start <= other.addresses.start && other.addresses.end <= self.addresses.end
+    }
+
+    /// Whether this access changed anything in the other's place.
+    pub fn changes(&self, other: &Self) -> bool {
+        let Some(change) = &self.change else { return false };
+        if other.contains(self) || !self.contains(other) {
+            return other.contains(self);
+        }
+        let (before, after) = change.split_at(self.addresses.len());
+        let offset = other.addresses.start - self.addresses.start;
+        // SAFETY: the other place is a field or inner element of this one, so each copy has one there.
+        unsafe { (other.differ)(before[offset..].as_ptr().cast(), after[offset..].as_ptr().cast()) }
+    }
+}
+
+/// Compares two values bit for bit, padding aside.
+///
+/// # Safety
+/// Both pointers lead to a `T`, at any alignment.
+unsafe fn differ<T: GpuType>(a: *const u8, b: *const u8) -> bool {
+    let [a, b] = [a, b].map(|pointer| {
+        let mut bytes: SmallVec<[u8; 64]> = smallvec![0; T::LAYOUT.size];
+        // SAFETY: the caller's promise.
+        encode(&unsafe { pointer.cast::<T>().read_unaligned() }, &mut bytes);
+        bytes
+    });
+    a != b
+}
+
+/// Makes an indexed update. The user's `operation` says for itself which it is.
+///
+/// # Safety
+/// As for [`watch`].
+pub(in crate::cpu) unsafe fn change<T: GpuType>(
+    sharing: &Sharing,
+    pointer: *mut T,
+    operation: impl FnOnce(&mut T),
+) {
+    // SAFETY: the caller's promise.
+    let mut watch = unsafe { watch(sharing, pointer, Use::Write) }.expect("the place is watched");
     let (shadow, mut copy) = (watch.shadow, watch.before);
     Recorder::with(|recorder| {
         recorder.begin_indexed_update(shadow, pointer.addr(), (&raw const copy).addr())
@@ -93,7 +161,8 @@ pub(in crate::cpu) fn change<T: GpuType>(sharing: &Sharing, pointer: *mut T, ope
     operation(&mut copy);
     match Recorder::with(|recorder| recorder.indexed_update.take()?.operation).flatten() {
         Some(operation) => watch.how = Use::Accumulate(operation),
-        None => drop(self::watch(sharing, pointer, Use::Read)),
+        // SAFETY: the caller's promise.
+        None => drop(unsafe { self::watch(sharing, pointer, Use::Read) }),
     }
     // SAFETY: only this thread uses the place.
     unsafe { pointer.write_unaligned(copy) };

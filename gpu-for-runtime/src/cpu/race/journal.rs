@@ -4,7 +4,7 @@
 //! make a value. So they can be compared and mixed byte by byte.
 
 use std::alloc::{self, Layout};
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::panic;
@@ -20,8 +20,19 @@ use crate::model::Element;
 /// An element in the device's form.
 pub(super) type Value = SmallVec<[u8; 16]>;
 
-/// The number of a written capture, and an index into it.
-pub(super) type Key = (usize, usize);
+/// An element that an iteration has reached: the number of a written capture, and an index into it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) struct Key(usize, usize);
+
+impl Key {
+    pub fn array(self) -> usize {
+        self.0
+    }
+
+    pub fn index(self) -> usize {
+        self.1
+    }
+}
 
 /// Elements are first compared this many at a time, because most of a borrowed range stays as it was.
 const BLOCK: usize = 64;
@@ -36,11 +47,13 @@ pub(in crate::cpu) struct Shadow {
     pub(super) subject: Subject,
     base: *mut u8,
     uses: RefCell<Uses>,
+    /// Whether an iteration is running, and so may have references to the elements.
+    in_use: Cell<bool>,
 }
 
 impl Shadow {
     pub(super) fn new(number: usize, subject: Subject, base: *mut u8) -> Self {
-        Self { number, subject, base, uses: RefCell::default() }
+        Self { number, subject, base, uses: RefCell::default(), in_use: false.into() }
     }
 
     /// The index of the element that would hold an address.
@@ -50,7 +63,7 @@ impl Shadow {
 
     /// # Safety
     /// The loop touches these elements, and no reference to them is live.
-    pub(super) unsafe fn read(&self, indices: Range<usize>) -> Value {
+    unsafe fn read_range(&self, indices: Range<usize>) -> Value {
         let element = self.subject.element;
         let mut bytes: Value = smallvec![0; indices.len() * element.layout.size];
         // SAFETY: the caller's promise.
@@ -64,12 +77,23 @@ impl Shadow {
         bytes
     }
 
-    /// # Safety
-    /// As for `read`.
-    pub(super) unsafe fn write(&self, index: usize, value: &[u8]) {
+    /// The key of an accumulator, which every iteration reaches.
+    pub(super) fn accumulator(&self) -> Option<Key> {
+        (self.subject.kind == Kind::Accumulator).then_some(Key(self.number, 0))
+    }
+
+    /// Reads an element between iterations.
+    pub(super) fn read(&self, Key(array, index): Key) -> Value {
+        assert!(array == self.number && !self.in_use.get());
+        // SAFETY: an iteration has reached the element, and none is running.
+        unsafe { self.read_range(index..index + 1) }
+    }
+
+    /// Sets an element between iterations.
+    pub(super) fn write(&self, Key(array, index): Key, value: &[u8]) {
         let element = self.subject.element;
-        assert_eq!(value.len(), element.layout.size);
-        // SAFETY: the caller's promise.
+        assert!(array == self.number && !self.in_use.get() && value.len() == element.layout.size);
+        // SAFETY: as in `read`.
         unsafe { (element.decode)(value.as_ptr(), self.base.add(index * element.host_size), 1) }
     }
 }
@@ -182,7 +206,7 @@ pub(super) struct Recorder {
     position: u64,
     keeps_effects: bool,
     /// Disjoint runs of the elements that the iteration may have changed, as they were before.
-    saved: BTreeMap<Key, Value>,
+    saved: BTreeMap<(usize, usize), Value>,
     updates: Vec<Update>,
     pub output: Vec<u8>,
     pub replay: Option<Replay>,
@@ -217,9 +241,11 @@ impl Recorder {
             // SAFETY: an accumulator is one element, and no job is running.
             unsafe { self.save(shadow, shadow.base.addr()..shadow.base.addr() + 1) };
         }
+        self.shadows.iter().for_each(|shadow| shadow.in_use.set(true));
         let outer = RECORDER.replace(Some(self));
         let outcome = panic::catch_unwind(panic::AssertUnwindSafe(iteration));
         let recorder = RECORDER.replace(outer).expect("it was set above");
+        recorder.shadows.iter().for_each(|shadow| shadow.in_use.set(false));
         match outcome {
             Err(payload) if recorder.replay.is_none() => panic::resume_unwind(payload),
             _ => Self { panicked: outcome.is_err(), ..recorder },
@@ -235,7 +261,7 @@ impl Recorder {
     /// Keeps the elements at these addresses as they are, unless the iteration has reached them before.
     ///
     /// # Safety
-    /// As for [`Shadow::read`].
+    /// As for [`Shadow::read_range`].
     pub unsafe fn save(&mut self, shadow: &Shadow, addresses: Range<usize>) {
         let last = addresses.clone().next_back().and_then(|last| shadow.index_of(last));
         let (true, Some(mut next), Some(last)) = (self.keeps_effects, shadow.index_of(addresses.start), last)
@@ -247,7 +273,7 @@ impl Recorder {
                 let following = self.saved.range((shadow.number, next)..=(shadow.number, last)).next();
                 let end = following.map_or(last + 1, |(&(_, start), _)| start);
                 // SAFETY: the caller's promise.
-                self.saved.insert((shadow.number, next), unsafe { shadow.read(next..end) });
+                self.saved.insert((shadow.number, next), unsafe { shadow.read_range(next..end) });
                 end
             });
         }
@@ -265,10 +291,10 @@ impl Recorder {
             return;
         }
         let record = record(self.position);
-        if let Some(element) = shadow.index_of(record.addresses.start)
-            && let Some(deeds) = shadow.uses.borrow_mut().add(element, record)
+        if let Some(element) = shadow.index_of(record.place.addresses().start)
+            && let Some(actions) = shadow.uses.borrow_mut().add(element, record)
         {
-            self.conflict.get_or_insert(Conflict { array: shadow.number, element, deeds });
+            self.conflict.get_or_insert(Conflict { array: shadow.number, element, actions });
         }
     }
 
@@ -287,7 +313,7 @@ impl Recorder {
         let key =
             self.shadows.iter().filter(|it| array.is_none_or(|array| array == it.number)).find_map(|it| {
                 let index = it.index_of(address)?;
-                self.end_of_saved(it, index).map(|_| (it.number, index))
+                self.end_of_saved(it, index).map(|_| Key(it.number, index))
             });
         let Some(key) = key.filter(|_| size > 0) else {
             return if array.is_some() { Destination::InPlace } else { Destination::Unwatched };
@@ -314,10 +340,10 @@ impl Recorder {
             let shadow = &self.shadows[array];
             let size = shadow.subject.element.layout.size;
             // SAFETY: these elements were saved, and the iteration's references have ended.
-            let after = unsafe { shadow.read(start..start + before.len() / size) };
+            let after = unsafe { shadow.read_range(start..start + before.len() / size) };
             for (block, before, after) in differing(before, &after, BLOCK * size) {
                 changes.extend(differing(before, after, size).map(|(k, before, after)| Change {
-                    key: (array, start + block * BLOCK + k),
+                    key: Key(array, start + block * BLOCK + k),
                     before: before.into(),
                     after: after.into(),
                 }));

@@ -6,7 +6,9 @@
 //! into std and other crates too, so what happens through it is known only by its effects. `journal`
 //! records those, and `replay` looks for an iteration whose effects depend on the others.
 
+#[expect(unsafe_code)]
 mod hooks;
+#[expect(unsafe_code)]
 mod journal;
 mod replay;
 mod uses;
@@ -20,7 +22,7 @@ pub(super) use journal::Shadow;
 pub(super) use uses::Use;
 
 use self::journal::Recorder;
-use super::queue::Queue;
+use super::queue::ChunkQueue;
 use super::rows::{Job, Rows};
 use super::schedule::{Role, written_captures};
 use super::team::{Chunk, Team};
@@ -54,7 +56,7 @@ struct Conflict {
     array: usize,
     element: usize,
     /// Each iteration's position and verb, in any order.
-    deeds: [(u64, &'static str); 2],
+    actions: [(u64, &'static str); 2],
 }
 
 /// A team of one, which watches all that the loop writes.
@@ -75,7 +77,7 @@ pub(super) fn team(program: &Program, space: &Space, args: &Args<'_>, plan: &Pla
 
 /// Runs each iteration as a chunk of its own. `work` must let a chunk run again without changing any total.
 #[track_caller]
-pub(super) fn run(team: &Team, mut targets: Vec<Target>, queue: &Queue, work: &dyn Fn(&Chunk<'_>)) {
+pub(super) fn run(team: &Team, mut targets: Vec<Target>, queue: &ChunkQueue, work: &dyn Fn(&Chunk<'_>)) {
     let subjects = Vec::from_iter(team.roles.iter().map(|role| match role {
         Role::Watched(subject) => *subject,
         _ => unreachable!("`team` gives no other role"),
@@ -104,9 +106,9 @@ pub(super) fn run(team: &Team, mut targets: Vec<Target>, queue: &Queue, work: &d
         conflict
     });
     let conflict = conflict.or_else(|| replay::check(&shadows, &journal, &iteration).err());
-    if let Some(Conflict { array, element, mut deeds }) = conflict {
-        deeds.sort_unstable();
-        let [(earlier, earlier_did), (later, later_did)] = deeds;
+    if let Some(Conflict { array, element, mut actions }) = conflict {
+        actions.sort_unstable();
+        let [(earlier, earlier_did), (later, later_did)] = actions;
         panic!(
             "gpu-for: this loop's iterations are not independent: iteration {} {earlier_did} \
              `{}[{element}]`, and iteration {} {later_did} it",

@@ -182,7 +182,7 @@ impl Checker<'_> {
         Change { key, before, after }: &Change,
         is_update: bool,
     ) -> Result<(), Conflict> {
-        if matches!(self.shadows[key.0].subject.kind, Kind::Accumulator | Kind::Exclusive) {
+        if matches!(self.shadows[key.array()].subject.kind, Kind::Accumulator | Kind::Exclusive) {
             return Ok(());
         }
         let writers = writers.entry(*key).or_insert_with(|| vec![Writers::default(); before.len()]);
@@ -206,11 +206,9 @@ impl Checker<'_> {
         let serial = &self.journal[position as usize];
         // Accumulators and shared updates start from their serial values, so that only operands can differ.
         let (mut overlays, mut reset) = (BTreeMap::new(), Vec::new());
-        let accumulators =
-            self.shadows.iter().enumerate().filter(|(_, it)| it.subject.kind == Kind::Accumulator);
-        for key in accumulators.map(|(number, _)| (number, 0)).chain(shared.keys().copied()) {
+        for key in self.shadows.iter().filter_map(Shadow::accumulator).chain(shared.keys().copied()) {
             let Some(history) = self.histories.get(&key) else { continue };
-            let (element, value) = (self.shadows[key.0].subject.element, history.before(position));
+            let (element, value) = (self.shadows[key.array()].subject.element, history.before(position));
             match shared.get(&key).filter(|_| element.layout.tearable) {
                 Some(it) => drop(overlays.insert(key, Overlay::new(element, value, it.places.clone()))),
                 None => {
@@ -259,8 +257,10 @@ impl Checker<'_> {
 
     /// Finds what an iteration whose replay disagrees has read.
     fn blame(&self, position: u64, shared: &BTreeMap<Key, Shared>) -> Conflict {
-        let histories =
-            self.histories.iter().filter(|(key, _)| self.shadows[key.0].subject.kind != Kind::Accumulator);
+        let histories = self
+            .histories
+            .iter()
+            .filter(|(key, _)| self.shadows[key.array()].subject.kind != Kind::Accumulator);
         let states =
             Vec::from_iter(histories.map(|(&key, it)| (key, it.before(position), it.reversed(position))));
         let suspects = Vec::from_iter(
@@ -313,19 +313,17 @@ impl Checker<'_> {
         }
     }
 
-    fn read(&self, (array, index): Key) -> Value {
-        // SAFETY: every key here is of an element that an iteration has reached, and none is running.
-        unsafe { self.shadows[array].read(index..index + 1) }
+    fn read(&self, key: Key) -> Value {
+        self.shadows[key.array()].read(key)
     }
 
-    fn write(&self, (array, index): Key, value: &[u8]) {
-        // SAFETY: as in `read`.
-        unsafe { self.shadows[array].write(index, value) }
+    fn write(&self, key: Key, value: &[u8]) {
+        self.shadows[key.array()].write(key, value);
     }
 }
 
 const ACCUMULATES: &str = "accumulates into";
 
-fn conflict((array, element): Key, deeds: [(u64, &'static str); 2]) -> Conflict {
-    Conflict { array, element, deeds }
+fn conflict(key: Key, actions: [(u64, &'static str); 2]) -> Conflict {
+    Conflict { array: key.array(), element: key.index(), actions }
 }

@@ -1,20 +1,19 @@
-//! Arrays under `#[gpu_managed]`. A guard holds the flat array, so it holds none that has gaps.
+//! Arrays under `#[gpu_managed]`. A lease holds the flat array, so it holds none that has gaps.
 
-use ndarray::{ArrayBase, ArrayRef, ArrayView, Axis, Data, OwnedRepr, RawRef, ShapeBuilder};
+use ndarray::{ArrayBase, ArrayRef, Data, OwnedRepr, RawRef};
 
-use super::{Fixed, Seen, flat, strided_of};
-use crate::args::{Arg, Args};
+use super::Fixed;
+use super::elements::{ManagedView, Seen, dense};
+use crate::args::Args;
 use crate::capture::Capture;
 use crate::cpu::Pointer;
 use crate::link::captures::{Binding, ByBuffer, Linked};
 use crate::link::types::GpuType;
 use crate::link::{Linker, never};
 use crate::managed::lookup::{LastFill, Lookup, Start};
-use crate::managed::{Detached, Guard, Length, Ownership, WithAxes};
-use crate::memory::Mirror;
-use crate::model::StrideShape;
+use crate::managed::{Detached, Lease, Length, Ownership, WithAxes};
 
-/// What `Container` is to a slice.
+/// An array with axes, or a reference to one. It has the role that `Container` has for slices.
 #[allow(missing_docs)]
 pub trait Strided: Lookup {
     type Item: GpuType;
@@ -90,16 +89,17 @@ references!(&C, &mut C);
 #[allow(missing_docs, reason = "each method stands in for the one of `Borrowed`")]
 impl<'a, C: Strided + ?Sized> WithAxes<'a, C> {
     #[track_caller]
-    pub fn hold(&self, copy: Detached) -> Guard<'a> {
+    pub fn hold(&self, copy: Detached) -> Lease<'a> {
         self.hold_shared(copy, true)
     }
 
-    pub fn share(&self, copy: Detached) -> Guard<'a> {
+    pub fn share(&self, copy: Detached) -> Lease<'a> {
         self.hold_shared(copy, false)
     }
 
     pub fn ownership(&self, is_local: bool) -> Option<Ownership> {
-        self.dense().map(|_| if is_local && C::owns() { Ownership::Local } else { Ownership::Borrowed })
+        dense(self.place().array())
+            .map(|_| if is_local && C::owns() { Ownership::Local } else { Ownership::Borrowed })
     }
 
     pub fn length(&self) -> Length {
@@ -110,39 +110,21 @@ impl<'a, C: Strided + ?Sized> WithAxes<'a, C> {
         never()
     }
 
-    pub fn read(&self, guard: &'a Guard<'_>) -> Resident<'a, C> {
-        let Some((mirror, elements, grid)) = guard.grid::<C::Item>() else {
-            return Resident { view: self.place().array().view(), mirror: None };
-        };
-        let (mut lens, mut steps) = <(C::Dim, C::Dim)>::default();
-        for axis in 0..grid.rank {
-            (lens[axis], steps[axis]) = (grid.lens[axis], grid.strides[axis].unsigned_abs());
-        }
-        // SAFETY: the guard borrows these elements. A view is no reference, so the mirror may still write them.
-        let mut view = unsafe { ArrayView::from_shape_ptr(lens.strides(steps), elements.cast_const()) };
-        (0..grid.rank).filter(|&axis| grid.strides[axis] < 0).for_each(|axis| view.invert_axis(Axis(axis)));
-        Resident { view, mirror: Some(mirror) }
+    pub fn read(&self, lease: &'a Lease<'_>) -> StridedReader<'a, C> {
+        StridedReader(ManagedView::held(lease).unwrap_or_else(|| ManagedView::on_host(self.place().array())))
     }
 
     #[track_caller]
-    fn hold_shared(&self, copy: Detached, for_loop: bool) -> Guard<'a> {
-        let Some(grid) = self.dense() else { return Guard::holding(None) };
-        // SAFETY: with no gaps, the flat array is exactly what the place borrows.
-        copy.hold(unsafe { &*flat(self.place().array().as_ptr(), &grid) }, for_loop).with_grid(Some(grid))
-    }
-
-    fn dense(&self) -> Option<StrideShape> {
-        Some(strided_of(self.place().array())).filter(|grid| grid.count() > 0 && !grid.has_gaps())
+    fn hold_shared(&self, copy: Detached, for_loop: bool) -> Lease<'a> {
+        let Some((elements, shape)) = dense(self.place().array()) else { return Lease::holding(None) };
+        copy.hold(elements, for_loop).with_shape(Some(shape))
     }
 }
 
 /// Stands in for a `C` that a loop reads.
-pub struct Resident<'a, C: Strided + ?Sized> {
-    view: ArrayView<'a, C::Item, C::Dim>,
-    mirror: Option<&'a Mirror>,
-}
+pub struct StridedReader<'a, C: Strided + ?Sized>(ManagedView<'a, C::Item, C::Dim>);
 
-impl<C: Strided + ?Sized> Resident<'_, C> {
+impl<C: Strided + ?Sized> StridedReader<'_, C> {
     /// Derefs to the place to capture.
     #[inline(always)]
     pub fn place(&self) -> C::Seen<'_, Self> {
@@ -151,7 +133,7 @@ impl<C: Strided + ?Sized> Resident<'_, C> {
 }
 
 #[diagnostic::do_not_recommend]
-impl<C: Strided + ?Sized> Capture<ByBuffer> for Resident<'_, C> {
+impl<C: Strided + ?Sized> Capture<ByBuffer> for StridedReader<'_, C> {
     type View<'a>
         = &'a Seen<C::Item, C::Dim>
     where
@@ -163,10 +145,7 @@ impl<C: Strided + ?Sized> Capture<ByBuffer> for Resident<'_, C> {
 
     #[inline]
     fn target(&self) -> &Self::Target<'_> {
-        if let Some(mirror) = self.mirror {
-            mirror.sync_host();
-        }
-        Seen::of(&self.view)
+        Seen::of(self.0.current())
     }
 
     #[inline]
@@ -175,13 +154,7 @@ impl<C: Strided + ?Sized> Capture<ByBuffer> for Resident<'_, C> {
     }
 
     fn push<'a>(&'a self, args: &mut Args<'a>) {
-        match self.mirror {
-            Some(mirror) => {
-                args.push(Arg::mirrored(mirror.for_reading()));
-                args.set_shape(strided_of(&self.view));
-            }
-            None => Capture::push(&self.view, args),
-        }
+        self.0.push(args);
     }
 
     fn link(&self, linker: &mut Linker) -> Linked {

@@ -4,6 +4,7 @@
 //! what is neither `stale` nor `blank` on the host.
 
 mod device_side;
+#[expect(unsafe_code)]
 mod host_side;
 mod ranges;
 
@@ -14,7 +15,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 pub use device_side::MirrorBorrow;
 pub(crate) use host_side::MirroredVec;
-use ranges::Ranges;
+use ranges::RangeSet;
 
 use crate::base::error::{Cause, DeviceError, Result};
 use crate::base::lock;
@@ -35,9 +36,9 @@ pub(crate) struct Mirror {
 #[derive(Default)]
 struct State {
     /// What a kernel has written and the host lacks. If there is any, the only replica has it.
-    stale: Ranges,
+    stale: RangeSet,
     /// What still has the value `fill`, which has not been stored on the host yet.
-    blank: Ranges,
+    blank: RangeSet,
     /// In the device's form.
     fill: Vec<u8>,
     /// At most one for each device. There are several only while nothing writes.
@@ -51,7 +52,7 @@ struct Replica {
     gpu: &'static Gpu,
     /// A loan to another library shares it.
     memory: Arc<dyn DeviceMemory>,
-    current: Ranges,
+    current: RangeSet,
 }
 
 /// Whatever keeps device memory allocated: a buffer of the pool, or another library's.
@@ -134,7 +135,7 @@ impl Mirror {
 
     fn new_replica(&self, gpu: &'static Gpu) -> Result<Replica> {
         let buffer = gpu.allocate(self.len.saturating_mul(self.element.layout.size))?;
-        Ok(Replica { gpu, memory: Arc::new(buffer), current: Ranges::default() })
+        Ok(Replica { gpu, memory: Arc::new(buffer), current: RangeSet::default() })
     }
 
     /// The place of these elements in a replica.

@@ -6,9 +6,9 @@ use smallvec::SmallVec;
 
 /// Sorted ranges, none of which is empty or touches the next.
 #[derive(Clone, Debug, Default)]
-pub struct Ranges(SmallVec<[Range<usize>; 2]>);
+pub struct RangeSet(SmallVec<[Range<usize>; 2]>);
 
-impl Ranges {
+impl RangeSet {
     #[inline]
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
@@ -85,7 +85,7 @@ mod tests {
 
     #[test]
     fn agrees_with_a_bitmap() {
-        let (mut ranges, mut bits, mut seed) = (Ranges::default(), [false; 40], 1u64);
+        let (mut ranges, mut bits, mut seed) = (RangeSet::default(), [false; 40], 1u64);
         let mut below = |bound: u64| {
             seed = seed.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
             ((seed >> 33) % bound) as usize
