@@ -114,6 +114,7 @@ impl<'a> Args<'a> {
 
     /// Gives axes to the array that was added last, which is their flat array.
     pub(crate) fn set_shape(&mut self, shape: StrideShape) {
+        assert!(matches!(self.list().last(), Some(Arg::Array(array)) if array.len == shape.extent()));
         self.shapes.push((self.len - 1, shape));
     }
 
@@ -167,5 +168,26 @@ impl<'a> Args<'a> {
             len: T::ELEMENTS.map(|(_, len)| len),
             offset,
         }));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_list_keeps_its_order_as_it_spills() {
+        let (mut total, mut args) = (0u32, Args::default());
+        for k in 0..INLINE_ARGS as u8 + 2 {
+            args.push_value(&k);
+            let values = args.list().iter().map(|arg| match arg {
+                Arg::Value(value) => args.bytes(value)[0],
+                _ => unreachable!(),
+            });
+            assert!(values.eq(0..=k));
+        }
+        args.push(Arg::Accumulator(Variable::new(&mut total)));
+        args.share_accumulator(INLINE_ARGS + 2);
+        assert!(matches!(args.list().last(), Some(Arg::Array(Array { len: 1, .. }))));
     }
 }

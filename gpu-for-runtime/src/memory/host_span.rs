@@ -116,3 +116,24 @@ impl<'a> HostSpan<'a> {
         unsafe { (self.element.to_host)(bytes.as_ptr().cast(), self.start, self.len) }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::panic::{AssertUnwindSafe, catch_unwind};
+
+    use super::*;
+
+    #[test]
+    fn only_a_writable_span_in_bounds_is_written() {
+        let (from, mut to) = ([Some(1u16), None, Some(3)], [Some(0u16); 4]);
+        let mut bytes = [MaybeUninit::new(0); 8];
+        HostSpan::of(&from).slice(1..3).pack(&mut bytes);
+        // SAFETY: the bytes are two packed elements.
+        let unpack = |span: HostSpan<'_>| catch_unwind(AssertUnwindSafe(|| unsafe { span.unpack(&bytes) }));
+        assert!(unpack(HostSpan::of(&to).slice(0..2)).is_err());
+        assert!(unpack(HostSpan::of_mut(&mut to)).is_err());
+        assert!(unpack(HostSpan::of_mut(&mut to).slice(2..4)).is_ok());
+        assert_eq!(to, [Some(0), Some(0), None, Some(3)]);
+        assert!(catch_unwind(|| HostSpan::of(&from).slice(2..4).len()).is_err());
+    }
+}
