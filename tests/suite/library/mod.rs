@@ -7,6 +7,7 @@ mod digest;
 mod compare;
 
 mod accuracy;
+mod casts;
 mod floats;
 mod generic;
 mod integers;

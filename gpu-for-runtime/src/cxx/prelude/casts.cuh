@@ -1,5 +1,14 @@
 // Rust's `as`.
 
+// Rounds a number that fits in 128 bits towards zero. Every step is exact. The built-in conversion crashes
+// NVRTC 12.0 to 13.5 if its operand folds to NaN, even where it is never reached.
+template <class R> GPU_FN auto truncate_wide(R x) {
+    R size = x < 0 ? -x : x;
+    Count high = Count(size * R(0x1p-64)), low = Count(size - R(high) * R(0x1p64));
+    auto bits = (unsigned __int128)high << 64 | low;
+    return x < 0 ? 0 - bits : bits;
+}
+
 // Rust saturates and sends NaN to zero. C++ leaves both undefined, and the hardware wraps narrow
 // types and turns some NaNs into the sign bit.
 template <class To, class R> GPU_FN To saturate(R x) {
@@ -7,7 +16,8 @@ template <class To, class R> GPU_FN To saturate(R x) {
     if (x != x) return To(0);
     if (x * R(0.5) >= half_of_limit) return To(To::max_raw);
     if (x <= R(To::min_raw)) return To(To::min_raw);
-    return To(x);
+    if constexpr (To::width == 128) return To(truncate_wide(x));
+    else return To(x);
 }
 
 template <class To, class From> GPU_FN To cast(From x) {
