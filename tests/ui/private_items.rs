@@ -1,5 +1,5 @@
 // What only expansions should use needs `unsafe`.
-use gpu_for::__private::{function, launch, link, resident, types};
+use gpu_for::__private::{function, launch, link, managed, types};
 
 struct Mine;
 
