@@ -101,6 +101,23 @@ fn values_too_large_for_shared_memory() {
 }
 
 #[test]
+fn values_with_a_wide_field_and_padding() {
+    #[gpu_fn]
+    fn add(a: (i128, u64, f64, u32), b: (i128, u64, f64, u32)) -> (i128, u64, f64, u32) {
+        (a.0 + b.0, a.1 + b.1, a.2 + b.2, a.3.max(b.3))
+    }
+
+    let (n, zero) = (1001u32, (0, 0, 0.0, 0));
+    let want = (500_500 << 70, 1001, 500.5, 1000);
+    assert_eq!(gpu_reduce!(0..n, zero, |i| ((i as i128) << 70, 1, 0.5, i), |a, b| add(a, b)), want);
+    let mut sums = vec![zero; n as usize];
+    gpu_scan!(0..n, zero, |i| ((i as i128) << 70, 1, 0.5, i), |a, b| add(a, b), |i, _, through| {
+        sums[i as usize] = through;
+    });
+    assert_eq!(sums[1000], want);
+}
+
+#[test]
 fn a_nested_reduction_on_a_thread_a_warp_or_a_block() {
     for (rows, columns) in [(5, 0), (300, 3), (41, 257), (3, 5001)] {
         let x = mixed(rows * columns);

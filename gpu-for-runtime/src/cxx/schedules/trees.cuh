@@ -75,7 +75,8 @@ template <class M> GPU_FN auto fold_warps(const M& monoid, typename M::Item item
         auto* cells = warp_cells<typename M::Item>();
         if (thread_rank() % 32 == 0) cells[thread_rank() / 32] = item;
         block_barrier();
-        item = cells[0];
+        // NVRTC 12.0 hangs on an assignment here, if the item has a 128-bit field and padding.
+        ::memcpy(&item, cells, sizeof item);
 #pragma unroll(M::commutes ? threads / 32 : 1)
         for (unsigned warp = 1; warp < threads / 32; warp++) item = monoid.join(item, cells[warp]);
         __syncthreads();
