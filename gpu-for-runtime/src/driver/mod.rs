@@ -1,8 +1,13 @@
 //! Every call to NVIDIA's libraries: the CUDA driver, and NVRTC with its disk cache.
 
+#![deny(unsafe_code)]
+
+#[expect(unsafe_code)]
 mod api;
 mod cache;
+#[expect(unsafe_code)]
 mod compiler;
+#[expect(unsafe_code)]
 mod nvrtc;
 mod search;
 mod span;

@@ -1,7 +1,7 @@
 //! NVRTC, bound at run time so that one binary works with any version of it.
 
 use std::ffi::{CString, c_char, c_int, c_void};
-use std::mem::ManuallyDrop;
+use std::mem::{self, ManuallyDrop};
 use std::path::{Path, PathBuf};
 use std::ptr;
 
@@ -35,9 +35,27 @@ pub struct Nvrtc {
 }
 
 impl Nvrtc {
+    /// `path` is one of NVRTC's usual places, or the user's choice. Gives `None` if no library loads from it.
+    pub(super) fn open(path: &Path) -> Option<Result<Self>> {
+        // SAFETY: NVRTC's initialisers ask nothing of the program, and a library at such a path that exports
+        // NVRTC's names is NVRTC.
+        unsafe { Some(Self::bind(Library::new(path).ok()?, path)) }
+    }
+
+    /// NVRTC opens this library by its bare name, which the loader may know only once it is loaded.
+    pub(super) fn load_builtins(&self) {
+        let Version(major, minor) = self.version;
+        let builtins = match cfg!(windows) {
+            true => format!("nvrtc-builtins64_{major}{minor}.dll"),
+            false => format!("libnvrtc-builtins.so.{major}.{minor}"),
+        };
+        // SAFETY: the library holds only data.
+        mem::forget(unsafe { Library::new(self.path.with_file_name(builtins)) });
+    }
+
     /// # Safety
     /// The library's exports that are named like NVRTC's must be NVRTC's.
-    pub unsafe fn new(library: Library, path: &Path) -> Result<Self> {
+    unsafe fn bind(library: Library, path: &Path) -> Result<Self> {
         let library = ManuallyDrop::new(library);
         macro_rules! symbol {
             ($name:literal) => {

@@ -1,9 +1,7 @@
 //! Finds an NVRTC that suits the driver and the card.
 
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::{fs, mem};
-
-use libloading::Library;
 
 use super::compiler::Target;
 use super::nvrtc::Nvrtc;
@@ -25,14 +23,13 @@ const SUBFOLDERS: &[&str] =
 pub fn find(chosen: Option<&Path>, driver: Version, architecture: i32) -> Result<(Nvrtc, Target)> {
     let mut first_problem = None;
     for path in candidates(chosen) {
-        // SAFETY: NVRTC's initialisers ask nothing of the program.
-        let problem = match unsafe { Library::new(&path) } {
-            Ok(library) => match examine(library, &path, driver, architecture) {
+        let problem = match Nvrtc::open(&path) {
+            Some(opened) => match opened.and_then(|nvrtc| examine(nvrtc, driver, architecture)) {
                 Ok(found) => return Ok(found),
                 Err(problem) => problem.to_string(),
             },
-            Err(_) if path.is_absolute() => "it does not load as a library".into(),
-            Err(_) => continue,
+            None if path.is_absolute() => "it does not load as a library".into(),
+            None => continue,
         };
         first_problem.get_or_insert(format!("the NVRTC at {path:?} cannot be used, as {problem}"));
     }
@@ -51,20 +48,10 @@ pub fn find(chosen: Option<&Path>, driver: Version, architecture: i32) -> Result
     )))
 }
 
-fn examine(library: Library, path: &Path, driver: Version, architecture: i32) -> Result<(Nvrtc, Target)> {
-    // SAFETY: a library that exports NVRTC's names from one of NVRTC's places is NVRTC.
-    let nvrtc = unsafe { Nvrtc::new(library, path) }?;
+fn examine(nvrtc: Nvrtc, driver: Version, architecture: i32) -> Result<(Nvrtc, Target)> {
     let target =
         target(nvrtc.version, &nvrtc.architectures, driver, architecture).map_err(DeviceError::other)?;
-
-    // NVRTC opens this by its bare name, which the loader may know only once it is loaded.
-    let Version(major, minor) = nvrtc.version;
-    let builtins = match cfg!(windows) {
-        true => format!("nvrtc-builtins64_{major}{minor}.dll"),
-        false => format!("libnvrtc-builtins.so.{major}.{minor}"),
-    };
-    // SAFETY: the library holds only data.
-    mem::forget(unsafe { Library::new(path.with_file_name(builtins)) });
+    nvrtc.load_builtins();
     Ok((nvrtc, target))
 }
 
