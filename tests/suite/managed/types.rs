@@ -50,7 +50,7 @@ fn tables_and_arrays_used_whole_stay_resident() {
 
     #[gpu_fn]
     fn first(values: &[u32]) -> u32 {
-        values[0]
+        *values.first().unwrap()
     }
 
     #[gpu_managed]

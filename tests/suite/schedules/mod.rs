@@ -1,15 +1,16 @@
-//! Each way in which a kernel's threads meet iterations, at the sizes and offsets where it changes.
+//! Each way in which a kernel deals iterations to threads, at the sizes and offsets where it changes.
 
 mod accumulation;
 mod choices;
 mod cost;
+mod helper_spellings;
 mod helpers;
 mod ordered;
 mod reports;
 mod runs;
 mod shapes;
 
-/// Lengths on both sides of a run, a warp, a block and a tile.
+/// Lengths on both sides of a vector, a warp, a block and a tile.
 const LENGTHS: [usize; 16] = [0, 1, 3, 4, 5, 31, 33, 127, 129, 511, 1023, 1025, 4097, 8191, 8193, 40_001];
 
 /// A hash of a position.
