@@ -31,7 +31,7 @@ fn run_loop(name: &str, fourth: usize) {
         "read" => lying!(unknown_is_i, evens, |i| y[i] = x[p[i]]),
         "write" => lying!(unknown_is_i, low_evens, |i| y[p[i]] = y[i + N / 2] + 1),
         "write_back" => lying!(unknown_is_i, evens, |i| y[p[i]] += 1),
-        "lanes" => lying!(unknown_is_i, 0..N, |i| y[i] = x[p[i]]),
+        "partition" => lying!(unknown_is_i, 0..N, |i| y[i] = x[p[i]]),
         "slice" => lying!(unknown_is_i, evens, |i| y[i] = x[i..p[i]].iter().sum::<usize>()),
         "bins" => lying!(indexed_like_x, 0..N, |i| y[p[i] / 1024] += x[i / 1024]),
         "skips" => {
@@ -69,7 +69,7 @@ fn a_false_claim_ends_the_process() {
         ("bins", 50 * 1024, "`y` is used only in its span, but 50..51 is outside", in_debug_too),
         ("write", N / 2 + 1, "only 0..4999 of `y` changes", in_debug_too),
         ("write_back", N - 2, "own what they write in `y`, but several use element 9998", in_debug_too),
-        ("lanes", 5, "its own elements of `x`, but that of 4 uses 5", on_gpu),
+        ("partition", 5, "its own elements of `x`, but that of 4 uses 5", on_gpu),
         ("skips", 0, "`y` is overwritten, but no iteration uses element 4", on_gpu),
         ("only_reads", 0, "`y` is overwritten, but element 4 is still poison", on_gpu),
     ] {
@@ -85,7 +85,7 @@ fn a_false_claim_ends_the_process() {
 
 #[gpu_fn]
 fn last(values: &[u8]) -> u8 {
-    values[values.len() - 1]
+    *values.last().unwrap()
 }
 
 #[test]

@@ -79,9 +79,9 @@ pub fn launch(
     let text =
         if first.reductions_ahead().is_empty() { first } else { write(first.reductions_ahead()) }.finish();
 
-    let host = CpuWriter { unit: &unit, rt, scopes: &[] };
+    let cpu = CpuWriter { unit: &unit, rt, scopes: &[] };
     let description =
-        Description { host, text: &text, roots: &Vec::from_iter(roots.iter().map(|root| root.1)) };
+        Description { cpu, text: &text, roots: &Vec::from_iter(roots.iter().map(|root| root.1)) };
     let (linker, identity, captures) = (Description::linker(), hidden("__identity"), hidden("__captures"));
     let value_type = fold.as_ref().map(|(.., ty)| slot_name(*ty)).into_iter();
     let summary_types = description.summary_types(&summary);
@@ -102,14 +102,14 @@ pub fn launch(
         let is_captured =
             |place| Place::of(place).zip(Place::of(&capture.place)).is_some_and(|(a, b)| a.is_exactly(&b));
         let replacement = replacements.iter().find(|(place, _)| is_captured(place));
-        host.borrow(capture, replacement.map_or(&capture.place, |(_, replacement)| replacement))
+        cpu.borrow(capture, replacement.map_or(&capture.place, |(_, replacement)| replacement))
     }));
     let given_identity =
         closures.fold.as_ref().map_or(quote!(()), |fold| quote::ToTokens::to_token_stream(&fold.identity));
     let tied_identity = fold.iter().map(|(.., ty)| slot_name(*ty));
-    let host = CpuWriter { scopes: &description.scopes(), ..host };
-    let cpu = roots.iter().map(|&(_, closure, axes, _)| host.root(closure, (axes > 1).then_some(axes)));
-    let prologue = host.prologue();
+    let cpu = CpuWriter { scopes: &description.scopes(), ..cpu };
+    let bodies = roots.iter().map(|&(_, closure, axes, _)| cpu.root(closure, (axes > 1).then_some(axes)));
+    let prologue = cpu.prologue();
     Ok(quote! {
         match (#given_identity, #borrows) {
             (#identity, #captures) => {
@@ -121,7 +121,7 @@ pub fn launch(
                         static __GPU_FOR_SITE: #rt::site::Site = unsafe { #rt::site::Site::new({ use #rt::summary::*; #summary }) };
                         &__GPU_FOR_SITE
                     },
-                    #domain, #captures, #(#tied_identity.tie(#identity),)* #(#cpu,)*
+                    #domain, #captures, #(#tied_identity.tie(#identity),)* #(#bodies,)*
                     move |#linker: &mut #rt::link::Linker| { #describe },
                 )
             }

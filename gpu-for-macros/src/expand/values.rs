@@ -71,19 +71,19 @@ fn function(rt: &TokenStream, closure: &ExprClosure) -> syn::Result<TokenStream>
     writer.function(None, &lowered, &Output::Type(lowered.result.expect("it was set above")));
     let text = writer.finish();
 
-    let host = CpuWriter { unit: &unit, rt, scopes: &[] };
-    let description = Description { host, text: &text, roots: &[&lowered] };
+    let cpu = CpuWriter { unit: &unit, rt, scopes: &[] };
+    let description = Description { cpu, text: &text, roots: &[&lowered] };
     let summary = description.function_summary(&Summary::of_closure(&unit, &lowered));
-    let (describe, host) =
-        (description.statements(&summary), CpuWriter { scopes: &description.scopes(), ..host });
+    let (describe, cpu) =
+        (description.statements(&summary), CpuWriter { scopes: &description.scopes(), ..cpu });
     let (linker, request, captures) = (Description::linker(), hidden("__request"), hidden("__captures"));
     // A borrow can leave a closure only if it is of no temporary, which is what `serve` needs.
     let borrows = nested_pairs(
-        unit.captures.iter().map(|it| host.borrow(it, &it.place)).map(|borrow| quote!((|| #borrow)())),
+        unit.captures.iter().map(|it| cpu.borrow(it, &it.place)).map(|borrow| quote!((|| #borrow)())),
     );
     let types = lowered.parameters.iter().map(|parameter| &parameter.ty);
-    let (by_move, count, prologue) = (closure.capture, unit.captures.len(), host.prologue());
-    let body = host.root(&lowered, Some(lowered.parameters.len()));
+    let (by_move, count, prologue) = (closure.capture, unit.captures.len(), cpu.prologue());
+    let body = cpu.root(&lowered, Some(lowered.parameters.len()));
     // SAFETY: the closure below does nothing else, and both forms of its code come from one tree.
     let promise = quote!(unsafe { #rt::function::Generated::promise() });
     Ok(quote! {

@@ -12,7 +12,7 @@ pub(super) struct Job<'a> {
     /// Counted through the whole space, with the last axis fastest.
     pub positions: Range<u64>,
     targets: &'a [Target],
-    /// Whether the last axis has step 1, no target is contended, and no wraps are counted.
+    /// Whether the job can take the fast path: the last axis has step 1, no target is contended, and no wraps are counted.
     #[cfg_attr(debug_assertions, allow(dead_code))]
     lean: bool,
     /// Whether the plan has found every single index in bounds.

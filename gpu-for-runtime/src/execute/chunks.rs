@@ -70,7 +70,7 @@ impl<'a> Chunks<'a> {
 
     /// Checks every chunk, and measures the largest.
     fn survey(&mut self, job: &Job<'a>, streams: bool) -> Survey {
-        // Partitions never meet, and no chunk has more of them than the first.
+        // Partitions never overlap, and no chunk has more of them than the first.
         let count = if self.carried.iter().all(Operand::is_partitioned) { 1 } else { self.count() };
         let mut covered: Vec<Option<Range<usize>>> = vec![None; self.carried.len()];
         let mut fits = true;

@@ -8,7 +8,7 @@ use crate::args::{Arg, Home, Launch};
 use crate::memory::pool::ALIGNMENT;
 use crate::memory::{HostSpan, MirrorBorrow};
 use crate::model::Element;
-use crate::plan::{Lanes, Plan};
+use crate::plan::{Partition, Plan};
 
 pub type Operands<'a> = SmallVec<[Operand<'a>; 12]>;
 
@@ -24,7 +24,7 @@ pub struct Operand<'a> {
     pub overwritten: bool,
     /// Whether the whole launch overwrites it unread, and so could start again after changing it.
     repeatable: bool,
-    lanes: Option<Lanes>,
+    partition: Option<Partition>,
 }
 
 /// The operands of a whole launch.
@@ -41,7 +41,7 @@ pub fn collect<'a>(launch: &Launch<'a>, plan: &Plan, operands: &mut Operands<'a>
                 written: facts.written.clone(),
                 overwritten: facts.overwritten,
                 repeatable: facts.overwritten,
-                lanes: facts.lanes,
+                partition: facts.partition,
             });
         }
     }
@@ -51,9 +51,9 @@ pub fn collect<'a>(launch: &Launch<'a>, plan: &Plan, operands: &mut Operands<'a>
 pub fn narrow<'a>(launch: &Launch<'a>, operands: &[Operand<'a>], positions: Range<u64>) -> Operands<'a> {
     let mut plan = None;
     let narrow_one = |whole: &Operand<'a>| {
-        let (span, written, overwritten) = match whole.lanes {
+        let (span, written, overwritten) = match whole.partition {
             // The kernel may load all of its partitions, even those that this part's guards would spare.
-            Some(Lanes { first, width }) => {
+            Some(Partition { first, width }) => {
                 let span = first + positions.start as usize * width..first + positions.end as usize * width;
                 (span.clone(), span, whole.overwritten)
             }
@@ -105,7 +105,7 @@ impl<'a> Operand<'a> {
     }
 
     pub fn is_partitioned(&self) -> bool {
-        self.lanes.is_some()
+        self.partition.is_some()
     }
 
     /// Whether storing its results rules out running the loop again.
@@ -116,7 +116,7 @@ impl<'a> Operand<'a> {
     /// Whether neighbouring threads touch neighbouring bytes, once, so that a kernel can use pinned
     /// memory as fast as a copy could.
     pub fn is_dense(&self) -> bool {
-        self.lanes.is_some_and(|lanes| lanes.width.saturating_mul(self.element.layout.size) <= 16)
+        self.partition.is_some_and(|partition| partition.width.saturating_mul(self.element.layout.size) <= 16)
     }
 
     /// The device memory that the span takes.

@@ -81,7 +81,7 @@ impl Affine {
         }
         let mut form = Self::default();
         let exact = form.expand(facts, end, 1, fuel).and_then(|()| form.expand(facts, start, -1, fuel));
-        Some(exact.and_then(|()| form.range()).map_or(loose, |exact| exact.meet(loose)))
+        Some(exact.and_then(|()| form.range()).map_or(loose, |exact| exact.intersect(loose)))
     }
 
     fn expand(&mut self, facts: &Facts<'_>, id: TermId, factor: i128, fuel: &mut u32) -> Option<()> {
@@ -102,7 +102,7 @@ impl Affine {
                     && let Some(first) = facts.of(start).filter(|first| !first.sources.data)
                 {
                     let all = Interval::new(0, distance.checked_sub((!inclusive).into())?);
-                    self.add_part(Variable::Inner(id), factor, all.meet(fact.range.sub(first.range)?))?;
+                    self.add_part(Variable::Inner(id), factor, all.intersect(fact.range.sub(first.range)?))?;
                     return self.expand(facts, start, factor, fuel);
                 }
             }

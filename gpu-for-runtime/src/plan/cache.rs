@@ -51,7 +51,7 @@ fn for_each_number(program: &Program, args: &Args<'_>, mut visit: impl FnMut(u12
     for (position, arg) in args.list().iter().enumerate() {
         if let Arg::Array(array) = arg {
             visit((array.len as u128) << 1 | u128::from(matches!(array.home, Home::Mirror(_))));
-            args.shape(position).iter().flat_map(|grid| grid.words()).for_each(|word| visit(word as u128));
+            args.shape(position).iter().flat_map(|shape| shape.words()).for_each(|word| visit(word as u128));
         }
     }
     for term in program.summary.terms {

@@ -16,7 +16,7 @@ use crate::model::summary::{Access, Effect};
 const FUEL: u32 = 48;
 
 /// False only if no element is touched by `a` in one iteration and by `b` in another.
-pub(super) fn may_meet(a: &Footprint<'_>, b: &Footprint<'_>, space: &Space) -> bool {
+pub(super) fn may_collide(a: &Footprint<'_>, b: &Footprint<'_>, space: &Space) -> bool {
     if a.span.start.max(b.span.start) >= a.span.end.min(b.span.end) {
         return false;
     }
@@ -77,12 +77,12 @@ impl Equation {
     fn equate(&mut self, a: &Affine, b: &Affine) -> Option<i128> {
         let mut paired = 0u64;
         for part in &a.parts {
-            let twin = b
+            let counterpart = b
                 .parts
                 .iter()
                 .take(64)
                 .position(|other| (other.variable, other.factor) == (part.variable, part.factor));
-            match (twin, self.meaning(part.variable)) {
+            match (counterpart, self.meaning(part.variable)) {
                 (Some(k), if_zero @ 1..) => {
                     paired |= 1 << k;
                     self.add(part.factor, part.range.sub(b.parts[k].range)?, if_zero)?;
@@ -135,7 +135,7 @@ fn search(unknowns: &[Unknown], target: i128, same: Same, fuel: &mut u32) -> Opt
         return Some(false);
     }
     let Some((first, rest)) = unknowns.split_first() else { return Some(target == 0) };
-    let choices = Interval::point(target).sub(first.rest)?.unscale(first.factor).meet(first.range);
+    let choices = Interval::point(target).sub(first.rest)?.unscale(first.factor).intersect(first.range);
     for choice in choices.lo..=choices.hi {
         *fuel = fuel.checked_sub(1)?;
         let same = if choice == 0 { Same(same.0 | first.if_zero) } else { same };

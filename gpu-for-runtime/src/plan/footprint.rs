@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::Lanes;
+use super::Partition;
 use super::affine::{Affine, Part, Variable};
 use super::interval::{Interval, divide_down, multiply};
 use super::terms::Facts;
@@ -65,8 +65,8 @@ impl<'a> Footprint<'a> {
         let elements = Interval::new(0, len as i128 - 1);
         let touched = match access.elements {
             Elements::Length | Elements::Whole => return None,
-            Elements::One(id) if let Some(grid) = facts.inputs.args.shape(access.capture.into()) => {
-                self.measure_point(facts, grid, id)?
+            Elements::One(id) if let Some(shape) = facts.inputs.args.shape(access.capture.into()) => {
+                self.measure_point(facts, shape, id)?
             }
             Elements::One(id) => {
                 let fact = index(id)?;
@@ -89,7 +89,7 @@ impl<'a> Footprint<'a> {
                 self.tighten(Interval::new(first.lo, bound.hi - 1))
             }
         }
-        .meet(elements);
+        .intersect(elements);
         self.span = if touched.is_empty() { 0..0 } else { touched.lo as usize..touched.hi as usize + 1 };
         let is_around =
             |part: &Part| !matches!(part.variable, Variable::Inner(id) if variables().all(|it| it != id));
@@ -99,16 +99,16 @@ impl<'a> Footprint<'a> {
         Some(())
     }
 
-    /// The elements of the flat array that an index of a grid can reach. Each axis has its own check.
+    /// The elements of the flat array that an index of several axes can reach. Each axis has its own check.
     fn measure_point(
         &mut self,
         facts: &Facts<'_>,
-        grid: &StrideShape,
+        shape: &StrideShape,
         mut point: TermId,
     ) -> Option<Interval> {
-        self.form.constant = grid.origin as i128;
+        self.form.constant = shape.origin as i128;
         let (mut touched, mut in_bounds, mut has_form) = (Interval::point(self.form.constant), true, true);
-        for axis in (0..grid.rank).rev() {
+        for axis in (0..shape.rank).rev() {
             let id = match facts.term(point) {
                 Term::Binary(Operator::Beside, rest, last) => {
                     point = rest;
@@ -118,13 +118,14 @@ impl<'a> Footprint<'a> {
                 _ => return None,
             };
             let range = facts.of(id).filter(|fact| fact.integer == Primitive::Usize)?.range;
-            let (valid, stride) = (Interval::new(0, grid.lens[axis] as i128 - 1), grid.strides[axis] as i128);
-            if range.meet(valid).is_empty() {
+            let (valid, stride) =
+                (Interval::new(0, shape.lens[axis] as i128 - 1), shape.strides[axis] as i128);
+            if range.intersect(valid).is_empty() {
                 return Some(Interval::EMPTY);
             }
             in_bounds &= range.is_within(valid);
             has_form = has_form && (stride == 0 || self.form.add(facts, id, stride).is_some());
-            touched = touched.add(range.meet(valid).corners(Interval::point(stride), multiply)?)?;
+            touched = touched.add(range.intersect(valid).corners(Interval::point(stride), multiply)?)?;
         }
         (self.in_bounds, self.has_form) = (in_bounds, has_form);
         Some(self.tighten(touched))
@@ -132,7 +133,7 @@ impl<'a> Footprint<'a> {
 
     /// A form knows more than intervals do where its variables cancel, or its axis has a step.
     fn tighten(&self, range: Interval) -> Interval {
-        self.form().and_then(Affine::range).map_or(range, |exact| exact.meet(range))
+        self.form().and_then(Affine::range).map_or(range, |exact| exact.intersect(range))
     }
 }
 
@@ -141,8 +142,8 @@ fn always_runs(facts: &Facts<'_>, inner: TermId) -> Option<bool> {
     Some(Affine::distance(facts, start, end)?.lo >= i128::from(!inclusive))
 }
 
-/// The lanes that hold every one of these footprints, if they fit in the array.
-pub(super) fn lanes(footprints: &[Footprint<'_>], space: &Space, len: usize) -> Option<Lanes> {
+/// The partition that holds every one of these footprints, if those of all iterations fit in the array.
+pub(super) fn partition(footprints: &[Footprint<'_>], space: &Space, len: usize) -> Option<Partition> {
     let [axis] = space.axes() else { return None };
     let (mut width, mut firsts) = (None, Interval::new(i128::MAX, i128::MIN));
     for footprint in footprints {
@@ -167,5 +168,5 @@ pub(super) fn lanes(footprints: &[Footprint<'_>], space: &Space, len: usize) -> 
     let first = [aligned, firsts.lo]
         .into_iter()
         .find(|&first| first >= 0 && firsts.hi - first < width && all <= len as i128 - first)?;
-    Some(Lanes { first: first.try_into().ok()?, width: width.try_into().ok()? })
+    Some(Partition { first: first.try_into().ok()?, width: width.try_into().ok()? })
 }

@@ -42,7 +42,7 @@ impl Facts<'_> {
             if old.is_none_or(|old| old.sources.varies)
                 && let Some(new) = self.derive(id)
             {
-                let range = old.map_or(new.range, |old| old.range.meet(new.range));
+                let range = old.map_or(new.range, |old| old.range.intersect(new.range));
                 self.by_term[id] = Some(Fact { range, ..new });
             }
         }
@@ -67,7 +67,7 @@ impl Facts<'_> {
     fn narrow(&mut self, id: TermId, limit: Interval, fuel: &mut u32) -> Option<()> {
         *fuel = fuel.checked_sub(1)?;
         let fact = self.of(id)?;
-        let range = fact.range.meet(limit);
+        let range = fact.range.intersect(limit);
         if range.is_empty() {
             self.contradicted = true;
             return None;

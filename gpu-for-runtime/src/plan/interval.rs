@@ -50,7 +50,7 @@ impl Interval {
         self.is_empty() || (outer.lo <= self.lo && self.hi <= outer.hi)
     }
 
-    pub fn meet(self, other: Self) -> Self {
+    pub fn intersect(self, other: Self) -> Self {
         Self::new(self.lo.max(other.lo), self.hi.min(other.hi))
     }
 

@@ -64,13 +64,13 @@ pub struct ArrayPlan {
     pub bins: Option<Accumulation>,
     /// Set if each iteration of a one-axis loop with step 1 touches only elements of its own, all in
     /// bounds and in `span` whether or not it touches them.
-    pub lanes: Option<Lanes>,
+    pub partition: Option<Partition>,
 }
 
-/// The iteration at position `k` touches only `first + k * width..first + (k + 1) * width`, by single
+/// An iteration's own elements. The one at position `k` touches only `first + k * width..first + (k + 1) * width`, by single
 /// indices at offsets that are constants of the text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Lanes {
+pub struct Partition {
     /// The first element of the first iteration.
     pub first: usize,
     /// 1 for `a[i]` or `a[i + shift]`, and 3 for `rgb[3 * i + 1]`.
@@ -106,7 +106,7 @@ impl Plan {
                 self.arrays.push(ArrayPlan { uses, ..ArrayPlan::read_whole(len.unwrap_or(0)) });
                 continue;
             };
-            // Forms serve ownership and lanes, and take most of the time.
+            // Forms serve ownership and partitions, and take most of the time.
             let needs_forms = inputs.space.axes().len() == 1 || uses.mutable;
             footprints.clear();
             for (_, access) in summary.uses(capture) {
@@ -115,7 +115,7 @@ impl Plan {
             }
             let mut array = ArrayPlan { uses, ..ArrayPlan::touching(&footprints, inputs.space) };
             array.find_owners(&footprints, inputs, capture);
-            array.find_lanes(&footprints, inputs.space, arg, len);
+            array.find_partition(&footprints, inputs.space, arg, len);
             self.arrays.push(array);
         }
     }
@@ -132,7 +132,7 @@ impl ArrayPlan {
             owns_writes: true,
             exclusive: true,
             bins: None,
-            lanes: None,
+            partition: None,
         }
     }
 
@@ -157,16 +157,16 @@ impl ArrayPlan {
             return;
         }
         let writes = |footprint: &&Footprint<'_>| footprint.access.effect.writes();
-        let meet = |a, b| conflict::may_meet(a, b, inputs.space);
+        let collide = |a, b| conflict::may_collide(a, b, inputs.space);
         self.owns_writes = !(footprints.iter().enumerate().filter(|(_, footprint)| writes(footprint)))
-            .any(|(k, write)| footprints[k..].iter().filter(writes).any(|other| meet(write, other)));
+            .any(|(k, write)| footprints[k..].iter().filter(writes).any(|other| collide(write, other)));
         self.exclusive = self.owns_writes
             && !footprints.iter().filter(|footprint| !writes(footprint)).any(|read| {
                 (footprints.iter().filter(writes)).any(|write| {
-                    !conflict::use_different_fields(read.access, write.access) && meet(read, write)
+                    !conflict::use_different_fields(read.access, write.access) && collide(read, write)
                 })
             });
-        // Merging bins would touch the gaps of a grid.
+        // Merging bins would touch the gaps of a strided array.
         if let (false, Arg::Array(array)) = (self.owns_writes, &inputs.args.list()[capture])
             && !inputs.args.shape(capture).is_some_and(StrideShape::has_gaps)
         {
@@ -181,20 +181,22 @@ impl ArrayPlan {
         }
     }
 
-    fn find_lanes(&mut self, footprints: &[Footprint<'_>], space: &Space, arg: &Arg<'_>, len: usize) {
-        let Some(lanes) = footprint::lanes(footprints, space, len).filter(|_| self.in_bounds) else { return };
-        let span = lanes.span(space.count());
-        // Lanes are worth no extra traffic on the bus, and only a little for an array that stays on the device.
+    fn find_partition(&mut self, footprints: &[Footprint<'_>], space: &Space, arg: &Arg<'_>, len: usize) {
+        let Some(partition) = footprint::partition(footprints, space, len).filter(|_| self.in_bounds) else {
+            return;
+        };
+        let span = partition.span(space.count());
+        // Partitions are worth no extra traffic on the bus, and only a little for an array that stays on the device.
         let stays = matches!(arg, Arg::Array(array) if matches!(array.home, Home::Mirror(_)));
-        let slack = if stays { span.len() / 16 + lanes.width } else { 0 };
+        let slack = if stays { span.len() / 16 + partition.width } else { 0 };
         if span.len() - self.span.len() <= slack {
             self.overwritten &= span == self.span;
-            (self.span, self.lanes) = (span, Some(lanes));
+            (self.span, self.partition) = (span, Some(partition));
         }
     }
 }
 
-impl Lanes {
+impl Partition {
     fn span(self, iterations: u64) -> Range<usize> {
         self.first..self.first + iterations as usize * self.width
     }

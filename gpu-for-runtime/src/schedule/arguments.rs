@@ -77,7 +77,7 @@ impl Argument {
     }
 
     fn partitioned(work: &Work<'_>, n: usize) -> Option<Self> {
-        let (usage, partition) = (&work.usages[n], work.plan.arrays[n].lanes?);
+        let (usage, partition) = (&work.usages[n], work.plan.arrays[n].partition?);
         let bytes = partition.width.saturating_mul(work.array(n).element.layout.size);
         let nests = work.launch.program.summary.nested_reduction.is_some();
         if usage.sliced || work.is_long() || nests || bytes > tuning::PARTITION_BYTES {

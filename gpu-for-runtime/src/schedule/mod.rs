@@ -102,7 +102,7 @@ impl Work<'_> {
 
     /// The first element that the iteration at `position` has of a partitioned array.
     fn first_element(&self, argument: usize, position: u64) -> u64 {
-        let partition = self.plan.arrays[argument].lanes;
+        let partition = self.plan.arrays[argument].partition;
         partition.map_or(0, |partition| partition.first as u64 + position * partition.width as u64)
     }
 

@@ -55,7 +55,7 @@ pub const COPIES_OF_MEDIUM_BODY: u32 = 4;
 
 /// The shared memory that a block's bins may take. More would cost resident blocks.
 pub const BIN_BYTES: usize = 32 << 10;
-/// One copy for each lane, after which no two threads of a warp meet.
+/// One copy for each lane, after which no two threads of a warp collide.
 pub const BIN_COPIES: u64 = 32;
 /// The most blocks with bins for each multiprocessor. Each must clear and merge its own.
 pub const BLOCKS_WITH_BINS: u64 = 24;

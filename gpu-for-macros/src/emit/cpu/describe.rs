@@ -12,7 +12,7 @@ use crate::syntax::hidden;
 
 /// Statements for a scope that has the slots, and a `&mut Linker` of this name.
 pub struct Description<'a> {
-    pub host: CpuWriter<'a>,
+    pub cpu: CpuWriter<'a>,
     pub text: &'a Text,
     /// The code that the text was written from.
     pub roots: &'a [&'a Closure],
@@ -32,7 +32,7 @@ impl Description<'_> {
 
     /// `extra` runs once the constants are known, and before the text is added.
     pub fn statements(&self, extra: &TokenStream) -> TokenStream {
-        let (CpuWriter { unit, rt, .. }, linker, text) = (self.host, Self::linker(), self.text);
+        let (CpuWriter { unit, rt, .. }, linker, text) = (self.cpu, Self::linker(), self.text);
         let types = text.types.iter().map(|&slot| {
             let span = unit.slot_spans[slot.0];
             let slot = located(slot_name(slot), span);
@@ -56,7 +56,7 @@ impl Description<'_> {
         // A scope's own description is typed before its calls are, which would be too soon for these.
         let checks = [None].into_iter().chain((0..unit.scopes.len()).map(Some));
         let checks =
-            checks.filter_map(|scope| Some(self.host.with_imports(scope, self.hiding_checks(scope)?)));
+            checks.filter_map(|scope| Some(self.cpu.with_imports(scope, self.hiding_checks(scope)?)));
         let levels = (!unit.probes.is_empty()).then(|| quote!(use #rt::link::probe_levels::*;));
         let (named, name, literal, prints) = (self.named_in(None), &text.name, &text.literal, unit.prints);
         quote! {
@@ -81,12 +81,12 @@ impl Description<'_> {
 
     /// By scope: the statements that must stand inside it.
     pub fn scopes(&self) -> Vec<TokenStream> {
-        (0..self.host.unit.scopes.len()).map(|scope| self.named_in(Some(scope))).collect()
+        (0..self.cpu.unit.scopes.len()).map(|scope| self.named_in(Some(scope))).collect()
     }
 
     /// The messages, constants and calls of one scope, whose paths mean something only there.
     fn named_in(&self, scope: Option<ScopeId>) -> TokenStream {
-        let (unit, linker, text) = (self.host.unit, Self::linker(), self.text);
+        let (unit, linker, text) = (self.cpu.unit, Self::linker(), self.text);
         let trusted = Self::trusted();
         let constants = unit
             .constants
@@ -95,11 +95,11 @@ impl Description<'_> {
             .filter(|(it, _)| unit.scope_of(it.slot) == scope)
             .map(|(constant, name)| {
                 let Constant { tokens, slot, span, in_pattern, borrowed, associated, .. } = constant;
-                let value = self.host.through(*slot, "tie_ref", &quote_spanned!(*span=> &(#tokens)), *span);
+                let value = self.cpu.through(*slot, "tie_ref", &quote_spanned!(*span=> &(#tokens)), *span);
                 let slot = slot_name(*slot);
                 match associated {
                     Some(path) => {
-                        let twin = self.host.twin_if_any(path, *span);
+                        let twin = self.cpu.twin_if_any(path, *span);
                         quote_spanned!(*span=> (#linker).associated_value(#name, #value, #twin, #borrowed);)
                     }
                     None if *in_pattern => {
@@ -129,19 +129,19 @@ impl Description<'_> {
             unit.variants.iter().zip(&text.variants).filter(|(it, _)| unit.scope_of(it.slot) == scope);
         let variants = variants.map(|(VariantPath { name, path, slot }, placeholder)| {
             let (slot, spelt, sample) = (slot_name(*slot), quoted(name), hidden("__sample"));
-            let tie = self.host.tie_shape(&quote!(#path { .. }), &slot);
+            let tie = self.cpu.tie_shape(&quote!(#path { .. }), &slot);
             let matches = quote!(|#sample| { #[allow(unreachable_patterns)] match #sample { #path { .. } => true, _ => false } });
             quote!(#tie #trusted.variant(#placeholder, #slot.variant_where(#spelt, #matches));)
         });
         let (rt, has_paths) =
-            (self.host.rt, !unit.variants.is_empty() || unit.constants.iter().any(|it| it.in_pattern));
+            (self.cpu.rt, !unit.variants.is_empty() || unit.constants.iter().any(|it| it.in_pattern));
         let levels = has_paths.then(|| quote!(use #rt::link::variants::levels::*;));
         quote!(#levels #events #(#constants)* #(#calls)* #(#variants)*)
     }
 
     /// Names an assumption to the linker, once the calls and probes have been linked.
     fn confirmation(&self, assumption: Assumption) -> TokenStream {
-        let rt = self.host.rt;
+        let rt = self.cpu.rt;
         match assumption {
             Assumption::Std(call) => {
                 let placeholder = &self.text.calls[call];
@@ -153,7 +153,7 @@ impl Description<'_> {
 
     /// Gives the linker the summary of a function.
     pub fn function_summary(&self, summary: &Summary<'_>) -> TokenStream {
-        let (rt, linker) = (self.host.rt, Self::linker());
+        let (rt, linker) = (self.cpu.rt, Self::linker());
         let (constant, types) = (summary.to_tokens(&self.text.calls, &quote!()), self.summary_types(summary));
         let trusted = Self::trusted();
         quote!({ let #linker = &mut #trusted; #linker.summary({ use #rt::summary::*; #constant }); #types })
@@ -161,7 +161,7 @@ impl Description<'_> {
 
     /// What the linker needs to evaluate a summary.
     pub fn summary_types(&self, summary: &Summary<'_>) -> TokenStream {
-        let (rt, linker) = (self.host.rt, Self::linker());
+        let (rt, linker) = (self.cpu.rt, Self::linker());
         let terms = summary.terms().map(|(k, term)| match term {
             (Term::Constant(constant), _) => {
                 let name = &self.text.constants[*constant];
@@ -194,7 +194,7 @@ impl Description<'_> {
         let mut arms = Vec::new();
         for (line, number) in self.text.lines.iter().zip(1u32..) {
             let holds_report = |it: &Scope| line.report.is_some_and(|id| it.ids.contains(&id));
-            if self.host.unit.scopes.iter().rposition(holds_report) != scope {
+            if self.cpu.unit.scopes.iter().rposition(holds_report) != scope {
                 continue;
             }
             match (line.origin, line.report) {
@@ -234,7 +234,7 @@ impl Description<'_> {
             .iter()
             .find_map(|root| find(&root.body, id))
             .expect("the text was written from these roots");
-        self.host.report(report, span, &mut |value, slot| {
+        self.cpu.report(report, span, &mut |value, slot| {
             let name = located(slot_name(slot), value.span);
             match report.style {
                 ReportStyle::Comparison { equal, probe, .. }

@@ -15,7 +15,7 @@ use crate::syntax::twins::{called_twin, twin};
 impl Description<'_> {
     /// The checks of the calls in one scope.
     pub(super) fn hiding_checks(&self, scope: Option<ScopeId>) -> Option<TokenStream> {
-        let (unit, rt, linker) = (self.host.unit, self.host.rt, Self::linker());
+        let (unit, rt, linker) = (self.cpu.unit, self.cpu.rt, Self::linker());
         let mut calls = BTreeMap::new();
         self.roots.iter().for_each(|root| suspects(unit, &root.body, &mut calls));
         calls.retain(|&call, _| unit.scope_of(unit.calls[call].slot) == scope);

@@ -204,7 +204,7 @@ impl<'a> Function<'a> {
         writer.function(None, &function, &function.result.map_or(Output::Never, Output::Type));
         let text = writer.finish();
 
-        let (host, linker, allow) =
+        let (cpu, linker, allow) =
             (CpuWriter { unit: &unit, rt: self.rt, scopes: &[] }, Description::linker(), cpu::allow_lints());
         let receiver =
             self.signature.receiver().and_then(|_| function.parameters[0].slot).map(slot_name).into_iter();
@@ -213,12 +213,12 @@ impl<'a> Function<'a> {
             slot.map(slot_name).map(|slot| quote!(#linker.mutable_parameter(#position, #slot);))
         });
         let by_parts = self.updates_by_parts(&unit, &function).then(|| quote!(#linker.updates_by_parts();));
-        let description = Description { host, text: &text, roots: &[&function] };
+        let description = Description { cpu, text: &text, roots: &[&function] };
         let summary = description.function_summary(&summary);
         let statements =
             description.statements(&quote!(#(#linker.receiver(#receiver);)* #(#lent)* #by_parts #summary));
-        let host = CpuWriter { scopes: &description.scopes(), ..host };
-        let (prologue, probe) = (host.prologue(), host.probe(&function, &self.signature.output));
+        let cpu = CpuWriter { scopes: &description.scopes(), ..cpu };
+        let (prologue, probe) = (cpu.prologue(), cpu.probe(&function, &self.signature.output));
         // The original raises whatever warnings the body deserves.
         Ok(quote!(#allow #[allow(warnings, unused)] { #prologue #probe #statements }))
     }

@@ -147,7 +147,7 @@ impl Lease {
     }
 
     fn name_with(&self, span: Option<Span>) -> Ident {
-        format_ident!("__resident_{}", self.number, span = span.unwrap_or_else(Span::mixed_site))
+        format_ident!("__lease_{}", self.number, span = span.unwrap_or_else(Span::mixed_site))
     }
 }
 

@@ -7,7 +7,7 @@ template <class T, class... Rest> GPU_FN Array<T, 1 + sizeof...(Rest)> array(T f
 // `[value; N]`.
 template <class A> GPU_FN A repeat(typename A::Item value) {
     A filled;
-    for (auto& slot : filled.items) slot = value;
+    for (auto& item : filled.items) item = value;
     return filled;
 }
 

@@ -1,6 +1,6 @@
 // A small array that is only accumulated into. Each block works on copies of it in shared memory,
 // and merges them into the array at its end. The copies are interleaved and a warp's threads take
-// different ones, so that they meet neither on an element nor on a bank.
+// different ones, so that they collide neither on an element nor on a bank.
 
 namespace schedule {
 

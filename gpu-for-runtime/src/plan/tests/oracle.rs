@@ -6,7 +6,7 @@ use super::Loop;
 use crate::model::Primitive;
 use crate::model::summary::{Access, Effect, Elements, Operator, Relation, Term, TermId};
 use crate::plan::strides::Strides;
-use crate::plan::{ArrayPlan, Lanes};
+use crate::plan::{ArrayPlan, Partition};
 
 /// Longer inner loops are cut short, after which coverage cannot be judged.
 const MOST_INNER_STEPS: i128 = 64;
@@ -39,7 +39,7 @@ pub fn check(subject: &Loop, plan: &ArrayPlan) -> Result<(), &'static str> {
         .filter(|(_, (_, access))| access.always && access.whole_element)
         .map(|(element, _)| element)
         .collect();
-    let in_lanes = |Lanes { first, width }| {
+    let in_partition = |Partition { first, width }| {
         plan.span == (first..first + subject.space.count() as usize * width)
             && touches().all(|(element, &(iteration, _))| (element - first) / width == iteration as usize)
     };
@@ -55,7 +55,7 @@ pub fn check(subject: &Loop, plan: &ArrayPlan) -> Result<(), &'static str> {
         ("in_bounds", !plan.in_bounds || !run.strayed),
         ("owns_writes", !plan.owns_writes || !clash(&|other| other.effect.writes(), false)),
         ("exclusive", !plan.exclusive || (plan.owns_writes && !clash(&|_| true, true))),
-        ("lanes", plan.lanes.is_none_or(in_lanes)),
+        ("partition", plan.partition.is_none_or(in_partition)),
         (
             "overwritten",
             !plan.overwritten

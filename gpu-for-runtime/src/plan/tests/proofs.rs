@@ -4,17 +4,20 @@ use super::Loop;
 use crate::model::Primitive::{U8, Usize};
 use crate::model::summary::Relation::{Equal, NotEqual};
 use crate::model::summary::{Accumulation, Effect, Elements, Operator};
-use crate::plan::Lanes;
+use crate::plan::Partition;
 
 #[test]
-fn the_loop_variable_gives_lanes() {
+fn the_loop_variable_gives_partition() {
     let map = Loop::new(2..9usize, 20);
     let plan = map.write(map.index(0) + map.captured(3)).plan();
-    assert_eq!((plan.span, plan.written, plan.lanes), (5..12, 5..12, Some(Lanes { first: 5, width: 1 })));
+    assert_eq!(
+        (plan.span, plan.written, plan.partition),
+        (5..12, 5..12, Some(Partition { first: 5, width: 1 }))
+    );
     assert!(plan.overwritten && plan.in_bounds && plan.exclusive);
 
     let plan = map.read(map.index(0)).plan();
-    assert_eq!((plan.span, plan.written, plan.lanes), (2..12, 5..12, None));
+    assert_eq!((plan.span, plan.written, plan.partition), (2..12, 5..12, None));
     assert!(plan.owns_writes && !plan.exclusive && !plan.overwritten);
 }
 
@@ -22,7 +25,7 @@ fn the_loop_variable_gives_lanes() {
 fn counting_down_proves_as_much() {
     let pairs = Loop::new((2..9usize).step_by(2).rev(), 20);
     let plan = pairs.write(pairs.index(0)).write(pairs.index(0) + 1).plan();
-    assert_eq!((plan.span, plan.lanes), (2..10, None));
+    assert_eq!((plan.span, plan.partition), (2..10, None));
     assert!(plan.overwritten && plan.in_bounds && plan.exclusive);
     assert!(!pairs.read(pairs.index(0) + 2).plan().exclusive);
 }
@@ -36,8 +39,8 @@ fn channels_cover_their_span_only_together() {
     assert!(!rgb.write(pixel + 2).plan().overwritten);
     let plan = rgb.write(pixel).plan();
     assert_eq!(
-        (plan.overwritten, plan.exclusive, plan.lanes),
-        (true, true, Some(Lanes { first: 3, width: 3 }))
+        (plan.overwritten, plan.exclusive, plan.partition),
+        (true, true, Some(Partition { first: 3, width: 3 }))
     );
     assert!(!rgb.write(pixel + 3).plan().owns_writes);
 }
@@ -67,8 +70,8 @@ fn guards_keep_neighbours_in_bounds() {
 #[test]
 fn guards_on_a_quotient_and_remainder_bound_the_index() {
     for spelling in 0..3 {
-        let grid = Loop::new(0..35usize, 35);
-        let (i, h, w) = (grid.index(0), grid.captured(5), grid.captured(7));
+        let image = Loop::new(0..35usize, 35);
+        let (i, h, w) = (image.index(0), image.captured(5), image.captured(7));
         let (y, x) = (i / w, i % w);
         let guards = [
             [y.above(0), y.below(h - 1), x.above(0), x.below(w - 1)],
@@ -76,11 +79,11 @@ fn guards_on_a_quotient_and_remainder_bound_the_index() {
             [y.is(NotEqual, 0), x.is(NotEqual, 0), y.is(NotEqual, h - 1), x.is(NotEqual, w - 1)],
         ][spelling];
         for at in [i - w, i + w, i - 1, i + 1, (y - 1) * w + x, y * w + x + 1] {
-            grid.access(Effect::Read, at.one(), &guards, &[]);
+            image.access(Effect::Read, at.one(), &guards, &[]);
         }
-        grid.access(Effect::Read, (i - 1).one(), &[x.above(0)], &[]);
-        grid.access(Effect::Read, (i + 1).one(), &[(x + 1).below(w)], &[]);
-        assert!(grid.plan().in_bounds, "spelling {spelling}");
+        image.access(Effect::Read, (i - 1).one(), &[x.above(0)], &[]);
+        image.access(Effect::Read, (i + 1).one(), &[(x + 1).below(w)], &[]);
+        assert!(image.plan().in_bounds, "spelling {spelling}");
     }
 }
 
@@ -124,7 +127,7 @@ fn mirrored_signed_and_huge_indices_are_owned() {
 
 #[test]
 fn rows_are_owned_however_they_are_written() {
-    let grid = Loop::new((0..3usize, 0..5usize), 15);
+    let image = Loop::new((0..3usize, 0..5usize), 15);
     let transposed = Loop::new((0..3usize, 0..5usize), 15);
     let by_loop = Loop::new(0..3usize, 15);
     let by_bounds = Loop::new(0..3usize, 15);
@@ -132,7 +135,7 @@ fn rows_are_owned_however_they_are_written() {
     let by_division = Loop::new(0..15usize, 15);
     let stepped = Loop::new((0..15usize).step_by(3), 15);
 
-    grid.write(grid.index(0) * grid.captured(5) + grid.index(1));
+    image.write(image.index(0) * image.captured(5) + image.index(1));
     transposed.write(transposed.index(1) * 3 + transposed.index(0));
     let j = by_loop.inner(by_loop.literal(0), by_loop.captured(5));
     by_loop.access(Effect::Write, (by_loop.index(0) * 5 + j).one(), &[], &[j]);
@@ -145,7 +148,7 @@ fn rows_are_owned_however_they_are_written() {
     let i = stepped.index(0);
     stepped.write(i).write(i + 2).write(i + 1);
 
-    for subject in [grid, transposed, by_loop, by_bounds, by_slice, by_division, stepped] {
+    for subject in [image, transposed, by_loop, by_bounds, by_slice, by_division, stepped] {
         let plan = subject.plan();
         assert!(plan.exclusive && plan.overwritten && plan.span == (0..subject.len), "{subject:?}");
     }
@@ -160,8 +163,8 @@ fn a_flat_transpose_is_owned() {
 
 #[test]
 fn rows_that_run_into_each_other_are_not_owned() {
-    let grid = Loop::new((0..3usize, 0..6usize), 99);
-    assert!(!grid.write(grid.index(0) * 5 + grid.index(1)).plan().owns_writes);
+    let image = Loop::new((0..3usize, 0..6usize), 99);
+    assert!(!image.write(image.index(0) * 5 + image.index(1)).plan().owns_writes);
 }
 
 #[test]

@@ -20,7 +20,7 @@ fn claims_hold_when_the_loop_runs() {
         ("overwritten", |plan| plan.overwritten && plan.span.len() > 1),
         ("exclusive", |plan| plan.exclusive && plan.written.len() > 1),
         ("owned but read by others", |plan| plan.owns_writes && !plan.exclusive),
-        ("lanes", |plan| plan.lanes.is_some()),
+        ("partition", |plan| plan.partition.is_some()),
     ];
     let mut made = [0; 5];
     for seed in 0..CASES {

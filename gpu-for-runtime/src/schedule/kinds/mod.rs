@@ -1,4 +1,4 @@
-//! The schedules. Each is one way for threads to meet iterations, and has one file here and one line in [`ALL`].
+//! The schedules. Each is one way to deal iterations to threads, and has one file here and one line in [`ALL`].
 
 mod groups;
 mod hidden_rows;
@@ -20,7 +20,7 @@ use crate::model::{Layout, Primitive};
 static ALL: [&dyn Schedule; 6] =
     [&scan::Scan, &reduce::Reduce, &groups::Groups, &rows::Rows, &hidden_rows::HiddenRows, &line::Line];
 
-/// One way for threads to meet iterations. No schedule changes the order of an iteration's own operations.
+/// One way to deal iterations to threads. No schedule changes the order of an iteration's own operations.
 pub(super) trait Schedule: Sync {
     /// Whether it takes this launch, which every earlier schedule has declined.
     fn applies(&self, work: &Work<'_>) -> bool;
