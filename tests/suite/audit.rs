@@ -83,11 +83,6 @@ fn a_false_claim_ends_the_process() {
     }
 }
 
-#[gpu_fn]
-fn last(values: &[u8]) -> u8 {
-    *values.last().unwrap()
-}
-
 #[test]
 fn copies_that_are_out_of_date_are_poisoned() {
     let program = harness::program(|| {
@@ -99,7 +94,7 @@ fn copies_that_are_out_of_date_are_poisoned() {
         gpu_for!(0..64, |i| y[i] = x[i]);
         x.fill(2);
         let on_host = y.as_ptr();
-        lying!(only_at_i, 0..1, |i| y[i] = last(&x));
+        lying!(only_at_i, 0..1, |i| y[i] = *x.last().unwrap());
         // SAFETY: `y` keeps its storage, which has a valid byte there even while that is stale.
         let stale_on_host = unsafe { on_host.read_volatile() };
         println!("{stale_on_host} {}", y[0]);

@@ -12,7 +12,7 @@ use super::{Callee, Describe, Linker, Method, Receives, Slot};
 /// # Safety
 /// The callee must be memory-safe on the device, and its flags true of the function on the host.
 pub unsafe trait Source {
-    /// [`ReadsSelf`] or [`WritesSelf`].
+    /// [`ReadsSelf`](super::ReadsSelf) or [`WritesSelf`](super::WritesSelf).
     type Receives: Receives;
 
     /// Gives the linker whatever the call needs, and says how to write it.
