@@ -76,6 +76,7 @@ impl Argument {
         }
     }
 
+    #[inline]
     fn partitioned(work: &Work<'_>, n: usize) -> Option<Self> {
         let (usage, partition) = (&work.usages[n], work.plan.arrays[n].partition?);
         let bytes = partition.width.saturating_mul(work.array(n).element.layout.size);
@@ -84,8 +85,8 @@ impl Argument {
             return None;
         }
         // The kernel finds an element among several by its distance from `width * i`.
-        let start = work.launch.space.axes()[0].start.checked_mul(partition.width as i128);
-        if partition.width != 1 && start != Some(partition.first as i128) {
+        let start = || work.launch.space.axes()[0].start.checked_mul(partition.width as i128);
+        if partition.width != 1 && start() != Some(partition.first as i128) {
             return None;
         }
         let usage = match (usage.reads, usage.writes) {
