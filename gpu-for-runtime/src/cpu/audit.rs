@@ -5,6 +5,7 @@
 
 use std::cell::RefCell;
 use std::fmt;
+use std::mem::ManuallyDrop;
 use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::AtomicU32;
@@ -48,7 +49,8 @@ struct Running {
 }
 
 thread_local! {
-    static RUNNING: RefCell<Option<Running>> = const { RefCell::new(None) };
+    /// It is empty between chunks. With no destructor, it also serves a loop that runs while its thread ends.
+    static RUNNING: ManuallyDrop<RefCell<Option<Running>>> = const { ManuallyDrop::new(RefCell::new(None)) };
 }
 
 impl Audit {
@@ -77,11 +79,11 @@ impl Audit {
         struct Restore(Option<Running>);
         impl Drop for Restore {
             fn drop(&mut self) {
-                RUNNING.set(self.0.take());
+                RUNNING.with(|running| running.replace(self.0.take()));
             }
         }
         let running = Running { audit: self.clone(), targets: targets.into(), chunk: chunk as u32 + 1 };
-        let _restore = Restore(RUNNING.replace(Some(running)));
+        let _restore = Restore(RUNNING.with(|outer| outer.replace(Some(running))));
         work();
     }
 
@@ -91,8 +93,7 @@ impl Audit {
 }
 
 fn with_running(check: impl FnOnce(&Running)) {
-    // A loop may also run while its thread ends.
-    let _ = RUNNING.try_with(|running| running.borrow().as_ref().map(check));
+    RUNNING.with(|running| running.borrow().as_ref().map(check));
 }
 
 /// Is told of a single index into a capture that is about to fail its check.
@@ -140,7 +141,7 @@ impl Running {
         }
         for index in used.start.max(plan.written.start)..used.end.min(plan.written.start + array.users.len())
         {
-            if self.meets_another(&array.users[index - plan.written.start], writes, array.exclusive) {
+            if self.collides(&array.users[index - plan.written.start], writes, array.exclusive) {
                 self.audit.refute(format_args!(
                     "iterations own what they write in `{name}`, but several use element {index}"
                 ));
@@ -149,7 +150,7 @@ impl Running {
     }
 
     /// Marks an element first and looks second, so that of two chunks that race one sees the other.
-    fn meets_another(&self, [writer, reader]: &[AtomicU32; 2], writes: bool, exclusive: bool) -> bool {
+    fn collides(&self, [writer, reader]: &[AtomicU32; 2], writes: bool, exclusive: bool) -> bool {
         let is_another = |user: u32| user != 0 && user != self.chunk;
         if writes {
             return is_another(writer.swap(self.chunk, SeqCst))
