@@ -122,3 +122,21 @@ fn reductions_and_scans_are_checked_too() {
     });
     assert_eq!(gpu_reduce!(0..4, 1, |i| i, |a, b| a + b), 7);
 }
+
+#[test]
+fn a_loop_is_checked_while_its_thread_ends() {
+    fn fill() {
+        let mut out = [0; 4];
+        gpu_for!(0..4, |i| out[i] = i);
+        assert_eq!(out, [0, 1, 2, 3]);
+    }
+    struct AtExit;
+    impl Drop for AtExit {
+        fn drop(&mut self) {
+            fill();
+        }
+    }
+    thread_local!(static AT_EXIT: AtExit = const { AtExit });
+    // Destructors run in reverse order, so this one follows any that the first loop registers.
+    std::thread::spawn(|| AT_EXIT.with(|_| fill())).join().unwrap();
+}

@@ -6,6 +6,7 @@
 use std::alloc::{self, Layout};
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
+use std::mem::ManuallyDrop;
 use std::ops::Range;
 use std::panic;
 use std::rc::Rc;
@@ -38,7 +39,8 @@ impl Key {
 const BLOCK: usize = 64;
 
 thread_local! {
-    static RECORDER: RefCell<Option<Recorder>> = const { RefCell::new(None) };
+    /// It is empty between iterations. With no destructor, it also serves code that runs while its thread ends.
+    static RECORDER: ManuallyDrop<RefCell<Option<Recorder>>> = const { ManuallyDrop::new(RefCell::new(None)) };
 }
 
 /// What the checker keeps beside one written capture.
@@ -242,9 +244,9 @@ impl Recorder {
             unsafe { self.save(shadow, shadow.base.addr()..shadow.base.addr() + 1) };
         }
         self.shadows.iter().for_each(|shadow| shadow.in_use.set(true));
-        let outer = RECORDER.replace(Some(self));
+        let outer = RECORDER.with(|current| current.replace(Some(self)));
         let outcome = panic::catch_unwind(panic::AssertUnwindSafe(iteration));
-        let recorder = RECORDER.replace(outer).expect("it was set above");
+        let recorder = RECORDER.with(|current| current.replace(outer)).expect("it was set above");
         recorder.shadows.iter().for_each(|shadow| shadow.in_use.set(false));
         match outcome {
             Err(payload) if recorder.replay.is_none() => panic::resume_unwind(payload),
@@ -254,8 +256,7 @@ impl Recorder {
 
     /// Calls `hook` if an iteration is running on this thread.
     pub fn with<R>(hook: impl FnOnce(&mut Self) -> R) -> Option<R> {
-        // A marked function may also run on the host while its thread ends.
-        RECORDER.try_with(|recorder| recorder.borrow_mut().as_mut().map(hook)).ok().flatten()
+        RECORDER.with(|recorder| recorder.borrow_mut().as_mut().map(hook))
     }
 
     /// Keeps the elements at these addresses as they are, unless the iteration has reached them before.
