@@ -1,6 +1,6 @@
 //! Prints C++. A [`Writer`] lays out definitions and statements, and the free functions spell expressions.
 
-use std::fmt::{Display, Write};
+use std::fmt::{Arguments, Display, Write};
 
 /// C++ source that is being written, a line at a time.
 #[derive(Default)]
@@ -19,7 +19,7 @@ impl Writer {
 
     /// One line, at the current indentation.
     pub fn line(&mut self, line: impl Display) {
-        writeln!(self.text, "{:1$}{line}", "", 4 * self.depth).expect("a `String` takes any text");
+        append(&mut self.text, format_args!("{:1$}{line}\n", "", 4 * self.depth));
     }
 
     /// `statement;`
@@ -80,7 +80,18 @@ impl Writer {
 
 /// The items, with `separator` between them.
 pub fn joined(items: impl IntoIterator<Item: Display>, separator: &str) -> String {
-    Vec::from_iter(items.into_iter().map(|item| item.to_string())).join(separator)
+    let (mut text, mut before) = (String::new(), "");
+    for item in items {
+        append(&mut text, format_args!("{before}{item}"));
+        before = separator;
+    }
+    text
+}
+
+/// The generic functions here have many instances, which share this so that the crate builds faster.
+#[inline(never)]
+fn append(text: &mut String, more: Arguments<'_>) {
+    text.write_fmt(more).expect("a `String` takes any text");
 }
 
 /// `a, b, c`

@@ -52,7 +52,7 @@ fn trim(folder: &Path) -> io::Result<()> {
         .filter(|entry| entry.file_name().to_string_lossy().ends_with(SUFFIX))
         .filter_map(|entry| Some((entry.metadata().ok()?, entry.path())))
         .collect();
-    entries.sort_by_key(|(metadata, _)| Reverse(metadata.modified().ok()));
+    entries.sort_unstable_by_key(|(metadata, _)| Reverse(metadata.modified().ok()));
     let mut bytes = 0;
     for (newer, (metadata, path)) in entries.iter().enumerate() {
         bytes += metadata.len();

@@ -1,6 +1,6 @@
 //! Runs the chunks of a batch on the crew, so that copies and kernels overlap.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -44,7 +44,7 @@ pub unsafe fn run<'a>(
 ) -> Result<()> {
     let (threads, count) = (workspaces.len() / BUFFERS_PER_THREAD, chunks.count());
     tracing::debug!(target: "gpu_for", kernel = job.launch.program.name, chunks = count, threads, "overlapping");
-    let replies = Mutex::new(Replies { results, next: 0, early: BTreeMap::new() });
+    let replies = Mutex::new(Replies { results, next: 0, early: HashMap::new() });
     let pipeline = Pipeline {
         job,
         chunks,
@@ -81,7 +81,7 @@ unsafe impl Sync for Pipeline<'_, '_> {}
 struct Replies<'p> {
     results: &'p mut Results,
     next: usize,
-    early: BTreeMap<usize, Option<Vec<u8>>>,
+    early: HashMap<usize, Option<Vec<u8>>>,
 }
 
 impl Pieces for Pipeline<'_, '_> {

@@ -46,7 +46,7 @@ mod user_type;
 pub mod variants;
 
 use std::any::{TypeId, type_name};
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 use std::ops::{Deref, DerefMut};
 
 pub use claims::{Assumption, Claim};
@@ -102,7 +102,7 @@ pub struct Linking {
     /// The summaries of the functions that have been defined.
     drafts: Vec<Draft>,
     prints: bool,
-    facilities: BTreeSet<Facility>,
+    facilities: Vec<Facility>,
     refusal: Option<String>,
 }
 
@@ -180,7 +180,7 @@ impl Linking {
             cloning: cloning::Cloning::default(),
             drafts: Vec::new(),
             prints: false,
-            facilities: BTreeSet::new(),
+            facilities: Vec::new(),
             refusal: None,
         }
     }

@@ -4,7 +4,7 @@
 //! accesses to the capture, inside the guards and loops around the call. An array that cannot be followed stays
 //! [`Elements::Whole`], which is always true.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 
 use super::Code;
 use super::drafts::{Draft, DraftId};
@@ -58,7 +58,7 @@ pub(super) fn splice(drafts: &[Draft], root: DraftId, has_view: &dyn Fn(CaptureI
         loops: loops.leak(),
         operations,
         calls: &[],
-        divisors: Vec::from_iter(divisors).leak(),
+        divisors: divisors.leak(),
         nested_reduction,
         ..*own
     };
@@ -82,7 +82,7 @@ struct Splicer<'a> {
     depth: usize,
     accesses: Vec<Access>,
     loops: Vec<Loop>,
-    divisors: BTreeSet<CaptureId>,
+    divisors: Vec<CaptureId>,
     operations: u32,
 }
 
@@ -131,7 +131,7 @@ impl<'a> Splicer<'a> {
             depth: 0,
             accesses: Vec::new(),
             loops: Vec::new(),
-            divisors: BTreeSet::new(),
+            divisors: Vec::new(),
             operations: 0,
         }
     }
@@ -177,7 +177,8 @@ impl<'a> Splicer<'a> {
             }
         }
         for &divisor in summary.divisors {
-            self.divisors.extend(self.captured_value(instance, divisor));
+            self.divisors
+                .extend(self.captured_value(instance, divisor).filter(|it| !self.divisors.contains(it)));
         }
         for (position, call) in summary.calls.iter().enumerate() {
             self.call(instance, position, arrays, &nested(call.loops), always && call.always);

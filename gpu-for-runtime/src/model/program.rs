@@ -1,7 +1,5 @@
 //! A loop after linking: its CUDA text with every type, constant and callee filled in.
 
-use std::collections::BTreeSet;
-
 use super::summary::Summary;
 use super::{Primitive, Ty};
 
@@ -38,7 +36,7 @@ pub struct Program {
     /// Whether the loop or a callee prints.
     pub prints: bool,
     /// What the text calls beyond the prelude, and so what a kernel must define for it.
-    pub facilities: BTreeSet<Facility>,
+    pub facilities: Vec<Facility>,
     /// Whether the calling crate has debug assertions on.
     pub checks_overflow: bool,
     /// Why only the CPU can run it, if that is so.

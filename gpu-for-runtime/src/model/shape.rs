@@ -60,7 +60,7 @@ impl StrideShape {
     /// The axes that lead to other elements, the one with the shortest stride first.
     fn stepped_axes(&self) -> impl Iterator<Item = usize> {
         let mut axes: [usize; MOST_AXES] = std::array::from_fn(|axis| axis);
-        axes.sort_by_key(|&axis| self.strides[axis].unsigned_abs());
+        axes.sort_unstable_by_key(|&axis| (self.strides[axis].unsigned_abs(), axis));
         axes.into_iter().filter(|&axis| self.strides[axis] != 0)
     }
 

@@ -17,7 +17,7 @@ pub struct Strides {
     pub offset: i128,
     /// By axis: the step from one iteration to the next.
     pub axes: [i128; 3],
-    /// The inner loops that move it, each with the step for one unit of its variable.
+    /// The inner loops that move it, outermost first, each with the step for one unit of its variable.
     pub loops: SmallVec<[(LoopId, i128); 2]>,
     /// 1, or the length of a sub-slice.
     pub len: i128,
@@ -64,7 +64,8 @@ impl Strides {
                 _ => return None,
             }
         }
-        strides.loops.sort_unstable();
+        let in_order = access.loops.iter().filter_map(|&id| strides.loops.iter().find(|it| it.0 == id));
+        strides.loops = in_order.copied().collect();
         Some(strides)
     }
 }
