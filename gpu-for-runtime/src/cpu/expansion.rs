@@ -26,5 +26,9 @@ pub fn nested_reduce<I: crate::args::Integer, V: GpuType>(
     value: impl Fn(I) -> V,
     combine: impl Fn(V, V) -> V,
 ) -> V {
-    range.fold(identity, |total, index| combine(total, value(index)))
+    range.fold(
+        identity,
+        #[inline(always)]
+        |total, index| combine(total, value(index)),
+    )
 }

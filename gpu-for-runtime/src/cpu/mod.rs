@@ -18,12 +18,15 @@ mod element;
 mod expansion;
 mod fold;
 mod indexing;
+mod lane;
 mod ledger;
 mod length;
+mod number;
 mod queue;
 #[cfg(feature = "race-check")]
 pub mod race;
 mod read;
+mod region;
 #[expect(unsafe_code)]
 mod rows;
 #[expect(unsafe_code)]
@@ -32,25 +35,32 @@ mod schedule;
 mod select;
 #[expect(unsafe_code)]
 mod team;
+mod tiling;
+mod trips;
 #[expect(unsafe_code)]
 mod view;
+mod visit;
 
 pub use argument::Argument;
 pub use element::{ArrayView, Generated, OwnIndex, Place};
 pub use expansion::{apply, nested_reduce};
 pub(crate) use fold::{reduce, scan};
 pub use indexing::{Flat, Indexing};
+pub use lane::Lane;
 #[cfg(feature = "ndarray")]
 pub use length::AnyLength;
 pub use length::{Container, Length, length_levels};
 pub use read::{Extent, Pointer};
+pub use region::Region;
 use rows::Job;
 pub(crate) use scalar::Scalar;
 pub(crate) use schedule::{Schedule, is_brief};
 pub use select::Window;
+pub use trips::Trips;
 pub use view::{AccumulatorView, ReadView, Views};
 #[cfg(feature = "ndarray")]
 pub use view::{Target, Targets};
+pub use visit::Visit;
 
 use crate::args::LoopIndex;
 use crate::model::Space;
@@ -58,20 +68,13 @@ use crate::model::Space;
 /// Runs the body of a `gpu_for!`.
 #[inline]
 #[track_caller]
-pub(crate) fn for_each<I: LoopIndex, Vw: Views>(
+pub(crate) fn for_each<I: LoopIndex, Vw: Views, V: Visit>(
     schedule: &Schedule,
     space: &Space,
     views: &Vw,
-    body: &(impl Fn(I, &mut Vw) + Sync),
+    body: &(impl Fn(I, &mut Vw, &mut V) + Sync),
 ) {
-    let work = |job: &Job<'_>| {
-        job.run(
-            views,
-            (),
-            #[inline(always)]
-            |index, views, (), _| body(index, views),
-        );
-    };
+    let work = |job: &Job<'_>| V::run(job, views, body);
     match schedule {
         Schedule::Serial => work(&Job::alone(space, 0..space.count())),
         Schedule::Team(team) => team.run(views, &|chunk| work(&chunk.job)),

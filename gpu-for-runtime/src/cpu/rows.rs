@@ -1,5 +1,6 @@
 //! The innermost loop, into which the user's body is inlined.
 
+use std::marker::PhantomData;
 use std::ops::Range;
 
 use super::view::{Target, Views};
@@ -7,7 +8,7 @@ use crate::args::LoopIndex;
 use crate::model::{Axis, Space};
 
 /// Consecutive iterations for one thread to run.
-pub(super) struct Job<'a> {
+pub struct Job<'a> {
     space: &'a Space,
     /// Counted through the whole space, with the last axis fastest.
     pub positions: Range<u64>,
@@ -18,6 +19,18 @@ pub(super) struct Job<'a> {
     /// Whether the plan has found every single index in bounds.
     #[cfg_attr(debug_assertions, allow(dead_code))]
     proven: bool,
+    /// The block of the launch that needs no tests for the edges.
+    pub(super) interior: Option<&'a Space>,
+    /// Whether the job is a whole tile, whose iterations step through their inner loop together.
+    pub(super) in_step: bool,
+}
+
+/// What one compiled copy of a loop knows of its jobs. These are constants.
+#[derive(Clone, Copy)]
+pub(super) struct Known {
+    pub lean: bool,
+    /// Set only if `lean` is.
+    pub proven: bool,
 }
 
 impl<'a> Job<'a> {
@@ -33,7 +46,7 @@ impl<'a> Job<'a> {
         let lean = !counts_wraps
             && space.axes().last().is_some_and(|axis| axis.step == 1)
             && targets.iter().all(|target| !target.sharing.contended);
-        Self { space, positions, targets, lean, proven: false }
+        Self { space, positions, targets, lean, proven: false, interior: None, in_step: false }
     }
 
     /// # Safety
@@ -49,9 +62,6 @@ impl<'a> Job<'a> {
 
     /// Calls `step` for each iteration, in order. Its last argument is a constant, and is true only if
     /// the job is lean.
-    ///
-    /// An optimised build compiles the loop for any views, for lean views, which cost nothing, and for lean
-    /// views with no bounds checks. On x86 those use AVX2 and FMA, and one more copy serves older CPUs.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn run<I: LoopIndex, Vw: Views, S>(
         &self,
@@ -59,24 +69,48 @@ impl<'a> Job<'a> {
         state: S,
         step: impl Fn(I, &mut Vw, &mut S, bool),
     ) -> S {
+        self.specialise(
+            views,
+            #[inline(always)]
+            move |views, known| {
+                // Moving the state into this frame lets it live in registers.
+                let (mut state, mut rows) = (state, Rows::<I>::new(self, known));
+                while let Some(row) = rows.next() {
+                    let mut position = 0;
+                    while position < row.len {
+                        step(row.index(position), views, &mut state, known.lean);
+                        position += 1;
+                    }
+                }
+                state
+            },
+        )
+    }
+
+    /// Calls `walk` with this job's views, to run its iterations.
+    ///
+    /// An optimised build compiles `walk` for any views, for lean views, which cost nothing, and for lean
+    /// views with no bounds checks. On x86 those use AVX2 and FMA, and one more copy serves older CPUs.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn specialise<Vw: Views, R>(&self, views: &Vw, walk: impl FnOnce(&mut Vw, Known) -> R) -> R {
         #[cfg(all(not(debug_assertions), target_arch = "x86_64"))]
         if *HAS_AVX2 {
             // SAFETY: the CPU has these features.
             return unsafe {
                 match (self.lean, self.proven) {
-                    (true, true) => self.walk_with_avx2::<true, true, _, _, _>(views, state, step),
-                    (true, false) => self.walk_with_avx2::<true, false, _, _, _>(views, state, step),
-                    (false, _) => self.walk_with_avx2::<false, false, _, _, _>(views, state, step),
+                    (true, true) => self.enter_with_avx2::<true, true, _, _>(views, walk),
+                    (true, false) => self.enter_with_avx2::<true, false, _, _>(views, walk),
+                    (false, _) => self.enter_with_avx2::<false, false, _, _>(views, walk),
                 }
             };
         }
         #[cfg(all(not(debug_assertions), not(target_arch = "x86_64")))]
         if self.lean && self.proven {
-            return self.walk::<true, true, _, _, _>(views, state, step);
+            return self.enter::<true, true, _, _>(views, walk);
         } else if self.lean {
-            return self.walk::<true, false, _, _, _>(views, state, step);
+            return self.enter::<true, false, _, _>(views, walk);
         }
-        self.walk::<false, false, _, _, _>(views, state, step)
+        self.enter::<false, false, _, _>(views, walk)
     }
 
     /// The value of each iteration. Unlike a `push`, this keeps the loop free of checks.
@@ -136,45 +170,29 @@ impl<'a> Job<'a> {
 
     #[cfg(all(not(debug_assertions), target_arch = "x86_64"))]
     #[target_feature(enable = "avx2,fma,bmi1,bmi2,lzcnt,popcnt")]
-    fn walk_with_avx2<const LEAN: bool, const PROVEN: bool, I: LoopIndex, Vw: Views, S>(
+    fn enter_with_avx2<const LEAN: bool, const PROVEN: bool, Vw: Views, R>(
         &self,
         views: &Vw,
-        state: S,
-        step: impl Fn(I, &mut Vw, &mut S, bool),
-    ) -> S {
-        self.walk::<LEAN, PROVEN, _, _, _>(views, state, step)
+        walk: impl FnOnce(&mut Vw, Known) -> R,
+    ) -> R {
+        self.enter::<LEAN, PROVEN, _, _>(views, walk)
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn walk<const LEAN: bool, const PROVEN: bool, I: LoopIndex, Vw: Views, S>(
+    fn enter<const LEAN: bool, const PROVEN: bool, Vw: Views, R>(
         &self,
         views: &Vw,
-        state: S,
-        step: impl Fn(I, &mut Vw, &mut S, bool),
-    ) -> S {
+        walk: impl FnOnce(&mut Vw, Known) -> R,
+    ) -> R {
         // SAFETY: the promise of the job's constructor, and `LEAN` is set only for a lean job.
         let mut views = unsafe { views.enter::<LEAN>(&mut self.targets.iter()) };
         if PROVEN {
             // SAFETY: the promise of `proven`.
             unsafe { views.trust_indices() }
         }
-        // Moving the state into this frame lets it live in registers.
-        let mut state = state;
-        let last = const { I::TYPES.len() - 1 };
-        let axes = &self.space.axes()[..=last];
-        let stride = if LEAN { 1 } else { axes[last].step };
-        let mut rows = Rows::new(axes, &self.positions);
-        while let Some((mut values, len)) = rows.next(axes) {
-            let (first, mut done) = (values[last], 0);
-            while done < len {
-                // Nothing 128 bits wide is carried round the loop, so this narrows to the index's own type.
-                values[last] = first.wrapping_add(i128::from(done).wrapping_mul(stride));
-                step(I::from_values(values), &mut views, &mut state, LEAN);
-                done += 1;
-            }
-        }
+        let result = walk(&mut views, Known { lean: LEAN, proven: PROVEN });
         views.leave();
-        state
+        result
     }
 }
 
@@ -188,44 +206,92 @@ static HAS_AVX2: std::sync::LazyLock<bool> = std::sync::LazyLock::new(|| {
         && is_x86_feature_detected!("popcnt")
 });
 
-/// Cuts a range of positions into runs along the last axis.
-pub(super) struct Rows {
+/// Cuts a job into runs along the last axis.
+pub(super) struct Rows<'a, I> {
+    axes: &'a [Axis],
+    /// The step of the last axis, which for a lean job is a constant.
+    step: i128,
     /// The position of the next iteration on each axis.
     next: [u64; 3],
     left: u64,
+    index: PhantomData<I>,
 }
 
-impl Rows {
+/// Consecutive iterations along the last axis.
+#[derive(Clone, Copy)]
+pub(super) struct Row<I> {
+    /// The values of the loop variables at its start.
+    pub first: [i128; 3],
+    pub len: u64,
+    step: i128,
+    index: PhantomData<I>,
+}
+
+impl<'a, I: LoopIndex> Rows<'a, I> {
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn new(axes: &[Axis], positions: &Range<u64>) -> Self {
-        let mut next = [positions.start, 0, 0];
-        for k in (1..axes.len()).rev() {
-            next[k] = next[0] % axes[k].count;
-            next[0] /= axes[k].count;
-        }
-        Self { next, left: positions.end - positions.start }
+    pub fn new(job: &Job<'a>, known: Known) -> Self {
+        let (axes, Range { start, end }) = (&job.space.axes()[..=Row::<I>::AXIS], job.positions.clone());
+        let step = if known.lean { 1 } else { axes[Row::<I>::AXIS].step };
+        Self { axes, step, next: by_axis(axes, start), left: end - start, index: PhantomData }
     }
 
-    /// The values of the loop variables at the start of the next run, and its length.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn next(&mut self, axes: &[Axis]) -> Option<([i128; 3], u64)> {
+    pub fn next(&mut self) -> Option<Row<I>> {
         if self.left == 0 {
             return None;
         }
-        let last = axes.len() - 1;
-        let mut values = [0; 3];
-        for k in 0..=last {
-            values[k] = axes[k].value(self.next[k]);
+        let (axes, last) = (self.axes, Row::<I>::AXIS);
+        let mut first = [0; 3];
+        for k in 0..last + 1 {
+            first[k] = axes[k].value(self.next[k]);
         }
         let len = if last == 0 { self.left } else { self.left.min(axes[last].count - self.next[last]) };
         self.left -= len;
         self.next[last] += len;
-        for k in (1..=last).rev() {
+        for k in (1..last + 1).rev() {
             if self.next[k] == axes[k].count {
                 self.next[k] = 0;
                 self.next[k - 1] += 1;
             }
         }
-        Some((values, len))
+        Some(Row { first, len, step: self.step, index: PhantomData })
     }
+}
+
+impl<I: LoopIndex> Row<I> {
+    /// The axis that it runs along.
+    pub const AXIS: usize = I::TYPES.len() - 1;
+
+    /// The loop variables at a position in the row.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn index(&self, position: u64) -> I {
+        // Nothing 128 bits wide is carried round a loop, so this narrows to the index's own type.
+        I::from_values(self.values(position))
+    }
+
+    /// Removes the first `len` iterations, and returns them.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn take(&mut self, len: u64) -> Self {
+        let taken = Self { len, ..*self };
+        (self.first, self.len) = (self.values(len), self.len - len);
+        taken
+    }
+
+    #[inline(always)]
+    fn values(&self, position: u64) -> [i128; 3] {
+        let (mut values, distance) = (self.first, i128::from(position).wrapping_mul(self.step));
+        values[Self::AXIS] = values[Self::AXIS].wrapping_add(distance);
+        values
+    }
+}
+
+/// A position that is counted through all of the axes, as one on each.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(super) fn by_axis(axes: &[Axis], position: u64) -> [u64; 3] {
+    let mut positions = [position, 0, 0];
+    for k in (1..axes.len()).rev() {
+        positions[k] = positions[0] % axes[k].count;
+        positions[0] /= axes[k].count;
+    }
+    positions
 }

@@ -5,10 +5,11 @@ use std::ops::Range;
 use super::arithmetic::is_built_in;
 use super::audit::Audit;
 use super::team::Team;
+use super::tiling::Tiling;
 use crate::args::{Arg, Args, Array};
 use crate::model::summary::{Accumulation, Combine, Effect, Elements, Form};
 use crate::model::{Element, Primitive, Program, Space};
-use crate::plan::{ArrayPlan, Cost, LatestPlan, Plan};
+use crate::plan::{self, ArrayPlan, Cost, LatestPlan, Plan};
 
 /// A loop of short iterations is not cut finer than this.
 const LEAST_LIGHT_CHUNK: u64 = 2048;
@@ -122,7 +123,21 @@ fn parallel_team(
         };
         team.roles.push(role.map_err(|reason| Obstacle { subject: written.name(), reason })?);
     }
+    team.tiling = Tiling::choose(program, space, args, plan, team.threads);
+    team.interior = interior(program, space, args);
     Ok(team)
+}
+
+/// The iterations that need no tests for the edges, if rows can be cut at them.
+fn interior(program: &Program, space: &Space, args: &Args<'_>) -> Option<Space> {
+    let (last, outer) = space.axes().split_last()?;
+    if last.step != 1 || outer.iter().any(|axis| axis.step < 0) {
+        return None;
+    }
+    let interior = plan::interior(program, space, args)?;
+    let iterations = interior.count();
+    tracing::debug!(target: "gpu_for", name = program.name, iterations, "running a loop's interior apart");
+    Some(interior)
 }
 
 /// About a thousand chunks balance any pool. Up to a point they stay small enough for a scan's values

@@ -11,6 +11,7 @@ use super::ledger::Ledger;
 use super::queue::ChunkQueue;
 use super::rows::Job;
 use super::schedule::Role;
+use super::tiling::Tiling;
 use super::view::{Target, Targets};
 use crate::base::lock;
 use crate::model::summary::Form;
@@ -24,6 +25,10 @@ const SURELY_LONG: u64 = 1 << 19;
 pub(crate) struct Team {
     pub(super) space: Space,
     chunk_len: u64,
+    /// If it is set, each tile is a chunk.
+    pub(super) tiling: Option<Tiling>,
+    /// The block that needs no tests for the edges.
+    pub(super) interior: Option<Space>,
     pub(super) threads: usize,
     /// One for each view that writes.
     pub(super) roles: Vec<Role>,
@@ -62,6 +67,8 @@ impl Team {
         Self {
             space: *space,
             chunk_len,
+            tiling: None,
+            interior: None,
             threads: 1,
             roles: Vec::new(),
             sums_integers: false,
@@ -74,7 +81,8 @@ impl Team {
     }
 
     pub(super) fn chunks(&self) -> usize {
-        self.space.count().div_ceil(self.chunk_len) as usize
+        let tiles = self.tiling.map(|tiling| tiling.count(&self.space));
+        tiles.unwrap_or_else(|| self.space.count().div_ceil(self.chunk_len)) as usize
     }
 
     /// Calls `work` for each chunk, with targets that suit `views`.
@@ -110,6 +118,16 @@ impl Team {
         }
     }
 
+    /// The iterations of a chunk, as positions in a space.
+    fn iterations(&self, chunk: u64) -> (Space, Range<u64>) {
+        if let Some(tiling) = &self.tiling {
+            let tile = tiling.tile(&self.space, chunk);
+            return (tile, 0..tile.count());
+        }
+        let start = chunk * self.chunk_len;
+        (self.space, start..start + self.chunk_len.min(self.space.count() - start))
+    }
+
     /// The part of one thread.
     fn work_through(
         &self,
@@ -129,9 +147,10 @@ impl Team {
             targets.extend(
                 outputs.iter().zip(&own_bins).map(|(output, bins)| output.target(bins.as_ref(), number)),
             );
-            let start = number as u64 * self.chunk_len;
-            let end = start + self.chunk_len.min(self.space.count() - start);
-            let job = Job::new(&self.space, start..end, &targets, self.checks_overflow);
+            let (space, positions) = self.iterations(number as u64);
+            let mut job = Job::new(&space, positions, &targets, self.checks_overflow);
+            job.interior = self.interior.as_ref();
+            job.in_step = self.tiling.is_some_and(|tiling| tiling.in_step);
             if let Some(audit) = &self.audit {
                 return audit.follow(number, &targets, || work(&Chunk { job: job.audited(), number, queue }));
             }

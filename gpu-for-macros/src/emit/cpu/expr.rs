@@ -13,7 +13,7 @@ use crate::syntax::{std_traits, std_types};
 impl CpuWriter<'_> {
     /// The expression, ending with the span of the user's last token, so that a panic reports the user's line.
     pub(super) fn expr(&self, expr: &Expr) -> TokenStream {
-        let mut tokens = Vec::from_iter(self.tokens_of(expr));
+        let mut tokens = Vec::from_iter(self.visited(expr));
         match &mut tokens[..] {
             [_, .., TokenTree::Group(last)] if last.delimiter() != Delimiter::Brace => {
                 last.set_span(expr.end)
@@ -24,7 +24,7 @@ impl CpuWriter<'_> {
         tokens.into_iter().collect()
     }
 
-    fn tokens_of(&self, expr: &Expr) -> TokenStream {
+    pub(super) fn tokens_of(&self, expr: &Expr) -> TokenStream {
         let span = expr.span;
         match &expr.kind {
             Kind::Literal(literal) => self.literal(literal, span),
@@ -206,7 +206,8 @@ impl CpuWriter<'_> {
         let by_move = closure.by_move.then(|| quote_spanned!(span=> move));
         let parameters = closure.parameters.iter().map(|parameter| self.parameter(parameter));
         let (output, body) = (&closure.output, self.closure_body(closure));
-        quote_spanned!(span=> #by_move |#(#parameters),*| #output #body)
+        let inline = self.is_stepped(closure).then(|| quote_spanned!(span=> #[inline(always)]));
+        quote_spanned!(span=> #inline #by_move |#(#parameters),*| #output #body)
     }
 
     fn call(&self, site: &CallSite, arguments: &[Expr], span: Span) -> TokenStream {

@@ -12,7 +12,9 @@ mod describe;
 mod expr;
 mod hiding;
 mod paths;
+mod pause;
 mod scopes;
+mod visit;
 
 use std::collections::HashSet;
 
@@ -21,6 +23,7 @@ use quote::{format_ident, quote, quote_spanned};
 use syn::Ident;
 
 pub use self::describe::Description;
+pub use self::visit::Visit;
 use crate::ir::*;
 use crate::syntax::hidden;
 use crate::syntax::places::Place;
@@ -32,6 +35,8 @@ pub struct CpuWriter<'a> {
     pub rt: &'a TokenStream,
     /// What [`Description::scopes`] gives. Only a body needs it.
     pub scopes: &'a [TokenStream],
+    /// Set for the body of a `gpu_for!`.
+    pub visit: Option<&'a Visit<'a>>,
 }
 
 pub fn slot_name(slot: Slot) -> Ident {
@@ -140,7 +145,8 @@ impl CpuWriter<'_> {
         });
         let body = crate::emit::race::body(self.rt, body);
         let body = quote!({ #(let #read = &*#read;)* #(#ties)* #body });
-        quote!(#[inline(always)] move |#tuple #(#single,)* #views| #output #body)
+        let visit = self.visit_parameter().into_iter();
+        quote!(#[inline(always)] move |#tuple #(#single,)* #views #(, #visit)*| #output #body)
     }
 
     /// A function's body, in code that is typed and never run.

@@ -23,7 +23,7 @@ pub(super) use uses::Use;
 
 use self::journal::Recorder;
 use super::queue::ChunkQueue;
-use super::rows::{Job, Rows};
+use super::rows::{Job, by_axis};
 use super::schedule::{Role, written_captures};
 use super::team::{Chunk, Team};
 use super::view::Target;
@@ -122,7 +122,7 @@ pub(super) fn run(team: &Team, mut targets: Vec<Target>, queue: &ChunkQueue, wor
 /// The loop variables at a position.
 fn spell(space: &Space, position: u64) -> String {
     let axes = space.axes();
-    let (values, _) = Rows::new(axes, &(position..position + 1)).next(axes).expect("one position");
-    let values: Vec<String> = values[..axes.len()].iter().map(i128::to_string).collect();
+    let values = axes.iter().zip(by_axis(axes, position)).map(|(axis, position)| axis.value(position));
+    let values: Vec<String> = values.map(|value| value.to_string()).collect();
     if values.len() == 1 { values.concat() } else { format!("({})", values.join(", ")) }
 }

@@ -1,0 +1,100 @@
+//! Runs the interior of a range through a copy of the body that has no tests for the edges, and so is vectorised.
+
+use std::ops::Range;
+
+use super::number::{bits_of, from_bits};
+use super::rows::{Job, Row, Rows};
+use super::view::Views;
+use super::visit::Visit;
+use crate::args::LoopIndex;
+use crate::model::Space;
+
+/// Where an iteration lies. Each method takes a value as the user's code gives it, and in the interior ignores it.
+#[derive(Clone, Copy, Debug)]
+pub struct Region {
+    is_interior: bool,
+}
+
+impl Region {
+    /// A comparison, which has the value `inside` in the interior.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn decided(self, written: bool, inside: bool) -> bool {
+        if !self.is_interior {
+            return written;
+        }
+        debug_assert_eq!(written, inside, "gpu-for bug: a comparison changes within a loop's interior");
+        inside
+    }
+
+    /// A `min` or `max`, which gives `operand` in the interior.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn unclamped<T, A>(self, written: T, operand: &A) -> T {
+        if self.is_interior { replaced(written, bits_of(operand)) } else { written }
+    }
+
+    /// A `saturating_sub`, which does not saturate in the interior.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn unsaturated<T, A, B>(self, written: T, left: &A, right: &B) -> T {
+        if !self.is_interior {
+            return written;
+        }
+        replaced(written, bits_of(left).zip(bits_of(right)).map(|(left, right)| left.wrapping_sub(right)))
+    }
+}
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn replaced<T>(written: T, bits: Option<u64>) -> T {
+    let Some(bits) = bits else { return written };
+    let Some(inside) = from_bits(bits) else { return written };
+    debug_assert_eq!(
+        bits_of(&written),
+        bits_of(&inside),
+        "gpu-for bug: a clamp acts within a loop's interior"
+    );
+    inside
+}
+
+impl Visit for Region {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn run<I: LoopIndex, Vw: Views>(job: &Job<'_>, views: &Vw, body: &impl Fn(I, &mut Vw, &mut Self)) {
+        job.specialise(
+            views,
+            #[inline(always)]
+            |views, known| {
+                let interior = job.interior.filter(|_| known.lean || cfg!(debug_assertions));
+                let mut rows = Rows::<I>::new(job, known);
+                while let Some(mut row) = rows.next() {
+                    let mut inside = interior.map_or(0..0, |interior| overlap(&row, interior));
+                    // Twice round: an edge and the interior, and then the other edge.
+                    while row.len > 0 {
+                        let edge = row.take(if inside.is_empty() { row.len } else { inside.start });
+                        for position in 0..edge.len {
+                            body(edge.index(position), views, &mut Self { is_interior: false });
+                        }
+                        let middle = row.take(inside.end - inside.start);
+                        for position in 0..middle.len {
+                            body(middle.index(position), views, &mut Self { is_interior: true });
+                        }
+                        inside = 0..0;
+                    }
+                }
+            },
+        );
+    }
+}
+
+/// The positions of a row that are in a block. All axes count up, and the last by ones.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn overlap<I: LoopIndex>(row: &Row<I>, block: &Space) -> Range<u64> {
+    let (outer, last) = (&block.axes()[..Row::<I>::AXIS], block.axes()[Row::<I>::AXIS]);
+    if outer
+        .iter()
+        .zip(row.first)
+        .any(|(axis, value)| value < axis.start || value > axis.value(axis.count - 1))
+    {
+        return 0..0;
+    }
+    let start = last.start.wrapping_sub(row.first[Row::<I>::AXIS]);
+    let [start, end] = [start, start + i128::from(last.count)].map(|it| it.clamp(0, row.len.into()) as u64);
+    start..end
+}
