@@ -54,6 +54,88 @@ pub fn stencil(bench: &mut Bench) {
     add_row(bench, "5-point stencil, 4096²", times);
 }
 
+/// The edges are tested in the body. By hand they are left out of the loop.
+pub fn guarded_stencil(bench: &mut Bench) {
+    let n = black_box(bench.size(1 << 22, 5000));
+    let u: Vec<f32> = (0..n).map(unit).collect();
+    let (mut v, mut expected) = (vec![0.0f32; n], vec![0.0f32; n]);
+    let mut compare = |work: &str, edges: [f32; 2], ours: &dyn Fn(&mut [f32])| {
+        const CHUNK: usize = 1 << 14;
+        let theirs = || {
+            [expected[0], expected[n - 1]] = edges;
+            expected[1..n - 1].par_chunks_mut(CHUNK).enumerate().for_each(|(chunk, out)| {
+                for (out, near) in out.iter_mut().zip(u[chunk * CHUNK..].windows(3)) {
+                    *out = near[0] + near[1] + near[2];
+                }
+            });
+        };
+        v.fill(0.0);
+        let times = race(41, 3, || ours(&mut v), theirs);
+        assert!(v == expected, "a cell is wrong");
+        add_row(bench, work, times);
+    };
+    compare("guarded 3-point stencil, 2^22", [0.0; 2], &|v| {
+        gpu_for!(0..n, |i| if i > 0 && i + 1 < n {
+            v[i] = u[i - 1] + u[i] + u[i + 1];
+        })
+    });
+    compare("clamped 3-point stencil, 2^22", [u[0] + u[0] + u[1], u[n - 2] + u[n - 1] + u[n - 1]], &|v| {
+        gpu_for!(0..n, |i| v[i] = u[i.saturating_sub(1)] + u[i] + u[(i + 1).min(n - 1)])
+    });
+}
+
+/// Races `ours` against plain rayon loops that give each cell of a square its value. The bits must be the same.
+fn against_plain_loops(
+    bench: &mut Bench,
+    (work, reach): (&str, f64),
+    side: usize,
+    ours: impl Fn(&mut [f32]),
+    cell: impl Fn(usize, usize) -> f32 + Sync,
+) {
+    let (mut y, mut expected) = (vec![0.0f32; side * side], vec![1.0f32; side * side]);
+    let theirs = || {
+        expected.par_chunks_mut(side).enumerate().for_each(|(row, out)| {
+            out.iter_mut().enumerate().for_each(|(column, out)| *out = cell(row, column));
+        });
+    };
+    let (ours, theirs) = race(9, 1, || ours(&mut y), theirs);
+    assert!(y.iter().zip(&expected).all(|(a, b)| a.to_bits() == b.to_bits()), "a cell is wrong");
+    bench.add(
+        Row::time(format!("CPU: {work}"), ours).against("the same loops under rayon", theirs).reach(reach),
+    );
+}
+
+pub fn transpose(bench: &mut Bench) {
+    let n = black_box(bench.size(4096, 270));
+    let x: Vec<f32> = (0..n * n).map(unit).collect();
+    let ours = |y: &mut [f32]| gpu_for!((0..n, 0..n), |i, j| y[j * n + i] = x[i * n + j]);
+    against_plain_loops(bench, ("transpose, 4096²", 1.5), n, ours, |j, i| x[i * n + j]);
+}
+
+pub fn matrix_products(bench: &mut Bench) {
+    let n = black_box(bench.size(1000, 50));
+    let [a, b] = [0, n * n].map(|first| Vec::from_iter((first..first + n * n).map(unit)));
+    let ours = |c: &mut [f32]| {
+        gpu_for!((0..n, 0..n), |i, j| {
+            let mut sum = 0.0;
+            for k in 0..n {
+                sum += a[i * n + k] * b[k * n + j];
+            }
+            c[i * n + j] = sum;
+        })
+    };
+    let cell = |i, j| (0..n).fold(0.0, |sum, k| sum + a[i * n + k] * b[k * n + j]);
+    against_plain_loops(bench, ("matrix product, 1000²", 3.0), n, ours, cell);
+
+    let ours = |c: &mut [f32]| {
+        gpu_for!((0..n, 0..n), |i, j| {
+            c[i * n + j] = (0..n).fold(f32::INFINITY, |best, k| best.min(a[i * n + k] + b[k * n + j]))
+        })
+    };
+    let cell = |i, j| (0..n).fold(f32::INFINITY, |best, k| best.min(a[i * n + k] + b[k * n + j]));
+    against_plain_loops(bench, ("min-plus product, 1000²", 3.0), n, ours, cell);
+}
+
 pub fn sum(bench: &mut Bench) {
     let n = bench.size(1 << 24, 5000);
     let x: Vec<f64> = (0..n).map(|i| unit(i).into()).collect();
