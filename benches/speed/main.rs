@@ -62,6 +62,9 @@ const ON_THE_GPU: &[(&str, Benchmark)] = &[
 const ON_THE_CPU: &[(&str, Benchmark)] = &[
     ("cpu-add", cpu::add),
     ("cpu-stencil", cpu::stencil),
+    ("cpu-guarded-stencil", cpu::guarded_stencil),
+    ("cpu-transpose", cpu::transpose),
+    ("cpu-matrix-product", cpu::matrix_products),
     ("cpu-sum", cpu::sum),
     ("cpu-histogram", cpu::histogram),
     ("cpu-n-body", cpu::n_body),

@@ -10,7 +10,9 @@ pub mod capture {
 }
 
 pub mod cpu {
-    pub use crate::cpu::{Argument, Container, OwnIndex, Window, apply, length_levels, nested_reduce};
+    pub use crate::cpu::{
+        Argument, Container, Lane, OwnIndex, Region, Visit, Window, apply, length_levels, nested_reduce,
+    };
 
     #[cfg(feature = "race-check")]
     pub mod race {

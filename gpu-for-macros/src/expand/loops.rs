@@ -3,7 +3,7 @@
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 
-use crate::emit::cpu::{self, CpuWriter, Description, nested_pairs, slot_name};
+use crate::emit::cpu::{self, CpuWriter, Description, Visit, nested_pairs, slot_name};
 use crate::emit::device::{Output, Writer};
 use crate::expand::invocation::{Closures, Form, Invocation, Work};
 use crate::ir::{Closure, Kind, Slot, Unit};
@@ -67,6 +67,8 @@ pub fn launch(
     if let Some(syn::Expr::Range(range)) = range.map(crate::syntax::unreversed) {
         summary.check_independence(literal_count(range))?;
     }
+    let visit =
+        body.as_ref().filter(|_| fold.is_none()).map(|body| Visit::of(&unit, body, axes, &mut summary));
     let write = |unreachable: &[usize]| {
         let mut writer = Writer::new(&unit, "loop", summary.shared_reductions());
         writer.numbers = summary.numbers();
@@ -79,7 +81,7 @@ pub fn launch(
     let text =
         if first.reductions_ahead().is_empty() { first } else { write(first.reductions_ahead()) }.finish();
 
-    let cpu = CpuWriter { unit: &unit, rt, scopes: &[] };
+    let cpu = CpuWriter { unit: &unit, rt, scopes: &[], visit: None };
     let description =
         Description { cpu, text: &text, roots: &Vec::from_iter(roots.iter().map(|root| root.1)) };
     let (linker, identity, captures) = (Description::linker(), hidden("__identity"), hidden("__captures"));
@@ -97,7 +99,8 @@ pub fn launch(
 
     let (function, form) = form_tokens(closures);
     let fast_math = closures.fast_math.then(|| quote!(fast_math: true,));
-    let summary = summary.to_tokens(&text.calls, &quote!(form: #form, #fast_math));
+    let visit_field = visit.as_ref().map(|visit| visit.summary_field(&summary));
+    let summary = summary.to_tokens(&text.calls, &quote!(form: #form, #fast_math #visit_field));
     let borrows = nested_pairs(unit.captures.iter().map(|capture| {
         let is_captured =
             |place| Place::of(place).zip(Place::of(&capture.place)).is_some_and(|(a, b)| a.is_exactly(&b));
@@ -107,7 +110,7 @@ pub fn launch(
     let given_identity =
         closures.fold.as_ref().map_or(quote!(()), |fold| quote::ToTokens::to_token_stream(&fold.identity));
     let tied_identity = fold.iter().map(|(.., ty)| slot_name(*ty));
-    let cpu = CpuWriter { scopes: &description.scopes(), ..cpu };
+    let cpu = CpuWriter { scopes: &description.scopes(), visit: visit.as_ref(), ..cpu };
     let bodies = roots.iter().map(|&(_, closure, axes, _)| cpu.root(closure, (axes > 1).then_some(axes)));
     let prologue = cpu.prologue();
     Ok(quote! {

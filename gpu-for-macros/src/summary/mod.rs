@@ -5,6 +5,7 @@
 mod accesses;
 mod calls;
 mod dependence;
+mod interior;
 mod loops;
 mod places;
 mod sharing;
@@ -19,6 +20,7 @@ use quote::{format_ident, quote};
 
 use self::accesses::Elements;
 use self::calls::Argument;
+pub use self::interior::{Interior, Outcome};
 use self::sharing::Sharing;
 use self::terms::{Guard, TermId, UNKNOWN};
 pub use self::terms::{Term, TermType};

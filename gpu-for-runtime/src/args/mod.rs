@@ -10,7 +10,7 @@ use std::any::Any;
 
 #[cfg(test)]
 pub use domain::Ranges;
-pub use domain::{Domain, Integer, LoopIndex, domain};
+pub use domain::{AxisRange, Domain, Integer, LoopIndex, domain};
 pub(crate) use launch::Launch;
 use smallvec::SmallVec;
 pub use variable::Variable;

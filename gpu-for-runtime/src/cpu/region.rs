@@ -16,6 +16,9 @@ pub struct Region {
 }
 
 impl Region {
+    const ANYWHERE: Self = Self { is_interior: false };
+    const INTERIOR: Self = Self { is_interior: true };
+
     /// A comparison, which has the value `inside` in the interior.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn decided(self, written: bool, inside: bool) -> bool {
@@ -40,6 +43,13 @@ impl Region {
         }
         replaced(written, bits_of(left).zip(bits_of(right)).map(|(left, right)| left.wrapping_sub(right)))
     }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn walk<I: LoopIndex, Vw>(mut self, row: Row<I>, views: &mut Vw, body: &impl Fn(I, &mut Vw, &mut Self)) {
+        for position in 0..row.len {
+            body(row.index(position), views, &mut self);
+        }
+    }
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
@@ -61,20 +71,20 @@ impl Visit for Region {
             views,
             #[inline(always)]
             |views, known| {
-                let interior = job.interior.filter(|_| known.lean || cfg!(debug_assertions));
                 let mut rows = Rows::<I>::new(job, known);
+                let Some(interior) = job.interior.filter(|_| known.lean || cfg!(debug_assertions)) else {
+                    while let Some(row) = rows.next() {
+                        Self::ANYWHERE.walk(row, views, body);
+                    }
+                    return;
+                };
                 while let Some(mut row) = rows.next() {
-                    let mut inside = interior.map_or(0..0, |interior| overlap(&row, interior));
+                    let mut inside = overlap(&row, interior);
                     // Twice round: an edge and the interior, and then the other edge.
                     while row.len > 0 {
-                        let edge = row.take(if inside.is_empty() { row.len } else { inside.start });
-                        for position in 0..edge.len {
-                            body(edge.index(position), views, &mut Self { is_interior: false });
-                        }
-                        let middle = row.take(inside.end - inside.start);
-                        for position in 0..middle.len {
-                            body(middle.index(position), views, &mut Self { is_interior: true });
-                        }
+                        let edge = if inside.is_empty() { row.len } else { inside.start };
+                        Self::ANYWHERE.walk(row.take(edge), views, body);
+                        Self::INTERIOR.walk(row.take(inside.end - inside.start), views, body);
                         inside = 0..0;
                     }
                 }

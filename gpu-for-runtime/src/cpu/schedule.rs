@@ -13,6 +13,8 @@ use crate::plan::{self, ArrayPlan, Cost, LatestPlan, Plan};
 
 /// A loop of short iterations is not cut finer than this.
 const LEAST_LIGHT_CHUNK: u64 = 2048;
+/// A shorter row is over before a vector loop could start, so it is not cut at its edges.
+const LEAST_CUT_ROW: u64 = 32;
 /// Bins up to this size are always private, and up to the next if there is work enough to pay for merging.
 const FEW_BINS_BYTES: usize = 64 << 10;
 const MOST_BINS_BYTES: usize = 16 << 20;
@@ -131,7 +133,7 @@ fn parallel_team(
 /// The iterations that need no tests for the edges, if rows can be cut at them.
 fn interior(program: &Program, space: &Space, args: &Args<'_>) -> Option<Space> {
     let (last, outer) = space.axes().split_last()?;
-    if last.step != 1 || outer.iter().any(|axis| axis.step < 0) {
+    if last.step != 1 || last.count < LEAST_CUT_ROW || outer.iter().any(|axis| axis.step < 0) {
         return None;
     }
     let interior = plan::interior(program, space, args)?;

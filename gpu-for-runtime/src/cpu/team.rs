@@ -118,16 +118,6 @@ impl Team {
         }
     }
 
-    /// The iterations of a chunk, as positions in a space.
-    fn iterations(&self, chunk: u64) -> (Space, Range<u64>) {
-        if let Some(tiling) = &self.tiling {
-            let tile = tiling.tile(&self.space, chunk);
-            return (tile, 0..tile.count());
-        }
-        let start = chunk * self.chunk_len;
-        (self.space, start..start + self.chunk_len.min(self.space.count() - start))
-    }
-
     /// The part of one thread.
     fn work_through(
         &self,
@@ -147,8 +137,15 @@ impl Team {
             targets.extend(
                 outputs.iter().zip(&own_bins).map(|(output, bins)| output.target(bins.as_ref(), number)),
             );
-            let (space, positions) = self.iterations(number as u64);
-            let mut job = Job::new(&space, positions, &targets, self.checks_overflow);
+            let tile = self.tiling.map(|tiling| tiling.tile(&self.space, number as u64));
+            let (space, positions) = match &tile {
+                Some(tile) => (tile, 0..tile.count()),
+                None => {
+                    let start = number as u64 * self.chunk_len;
+                    (&self.space, start..start + self.chunk_len.min(self.space.count() - start))
+                }
+            };
+            let mut job = Job::new(space, positions, &targets, self.checks_overflow);
             job.interior = self.interior.as_ref();
             job.in_step = self.tiling.is_some_and(|tiling| tiling.in_step);
             if let Some(audit) = &self.audit {

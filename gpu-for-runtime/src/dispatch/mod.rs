@@ -32,11 +32,11 @@ use crate::model::summary::{Accumulation, Effect, Form};
 /// Runs a `gpu_for!`.
 #[inline]
 #[track_caller]
-pub fn for_each<I: LoopIndex, C: Captures, D: Fn(&mut Linker)>(
+pub fn for_each<I: LoopIndex, C: Captures, V: cpu::Visit, D: Fn(&mut Linker)>(
     site: &'static Site,
     domain: Domain<I>,
     mut captures: C,
-    body: impl Fn(I, &mut C::Views) + Sync,
+    body: impl Fn(I, &mut C::Views, &mut V) + Sync,
     describe: D,
 ) {
     if let Some(schedule) = start(site, &domain, &mut captures, None, typeid::of::<D>(), &describe) {

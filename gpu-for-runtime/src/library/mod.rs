@@ -21,6 +21,7 @@ mod ndarrays;
 mod needs;
 mod options;
 mod slices;
+mod trips;
 mod unsupported;
 mod values;
 

@@ -40,6 +40,8 @@ pub(super) fn splice(drafts: &[Draft], root: DraftId, has_view: &dyn Fn(CaptureI
     let instance = splicer.instantiate(root, Origin::Loop);
     splicer.body(instance, &Vec::from_iter(captures), &[], true);
     let nested_reduction = own.nested_reduction.map(|len| splicer.term(instance, len));
+    // Unless every one of these guards is known, there is no interior.
+    let interior = Some(splicer.guards(instance, own.interior)).filter(|all| all.len() == own.interior.len());
 
     // Operators and function values are reached by no call in a summary. They cost at least one run.
     for draft in (0..drafts.len()).rev() {
@@ -60,6 +62,7 @@ pub(super) fn splice(drafts: &[Draft], root: DraftId, has_view: &dyn Fn(CaptureI
         calls: &[],
         divisors: divisors.leak(),
         nested_reduction,
+        interior: interior.unwrap_or_default().leak(),
         ..*own
     };
     let (term_types, term_values) = terms.iter().map(|it| (it.1, it.2)).unzip();

@@ -54,6 +54,15 @@ impl Space {
         part
     }
 
+    /// The part of the space in which each axis takes only these of its positions.
+    pub(crate) fn block(&self, positions: &[Range<u64>; 3]) -> Self {
+        let mut block = *self;
+        for (axis, positions) in block.axes.iter_mut().zip(positions) {
+            (axis.start, axis.count) = (axis.value(positions.start), positions.end - positions.start);
+        }
+        block
+    }
+
     /// The same iterations, with every axis counting up.
     #[inline]
     pub(crate) fn ascending(mut self) -> Self {

@@ -41,6 +41,10 @@ pub struct Summary {
     pub nested_reduction: Option<TermId>,
     /// Set if the loop is dependent once it is long enough.
     pub dependence: Option<Dependence>,
+    /// Wherever these all hold, the CPU's body may skip the comparisons and clamps that it has for the edges.
+    pub interior: &'static [Guard],
+    /// Whether the CPU's body can pause in its first inner loop.
+    pub pauses: bool,
     /// Whether the closure carries `#[fast_math]`.
     pub fast_math: bool,
 }
@@ -60,6 +64,8 @@ impl Summary {
         divisors: &[],
         nested_reduction: None,
         dependence: None,
+        interior: &[],
+        pauses: false,
         fast_math: false,
     };
 

@@ -53,16 +53,17 @@ pub mod __private {
     }
 
     pub mod launch {
+        use gpu_for::__private::cpu::Visit;
         pub use gpu_for::__private::launch::*;
         use gpu_for::__private::link::Linker;
         use gpu_for::__private::space::{Domain, LoopIndex};
         use gpu_for::__private::{launch, site};
 
-        pub fn for_each<I: LoopIndex, C: Captures>(
+        pub fn for_each<I: LoopIndex, C: Captures, V: Visit>(
             truth: &super::site::Site,
             domain: Domain<I>,
             captures: C,
-            body: impl Fn(I, &mut C::Views) + Sync,
+            body: impl Fn(I, &mut C::Views, &mut V) + Sync,
             describe: impl Fn(&mut Linker),
         ) {
             let summary = crate::harness::liar::LIE.get().unwrap()(&truth.0);

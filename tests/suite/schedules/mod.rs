@@ -3,6 +3,7 @@
 mod accumulation;
 mod choices;
 mod cost;
+mod cpu;
 mod helper_spellings;
 mod helpers;
 mod ordered;

@@ -204,8 +204,11 @@ impl<'a> Function<'a> {
         writer.function(None, &function, &function.result.map_or(Output::Never, Output::Type));
         let text = writer.finish();
 
-        let (cpu, linker, allow) =
-            (CpuWriter { unit: &unit, rt: self.rt, scopes: &[] }, Description::linker(), cpu::allow_lints());
+        let (cpu, linker, allow) = (
+            CpuWriter { unit: &unit, rt: self.rt, scopes: &[], visit: None },
+            Description::linker(),
+            cpu::allow_lints(),
+        );
         let receiver =
             self.signature.receiver().and_then(|_| function.parameters[0].slot).map(slot_name).into_iter();
         let lent = function.parameters.iter().enumerate().filter_map(|(position, it)| {
