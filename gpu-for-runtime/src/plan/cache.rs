@@ -2,7 +2,7 @@
 
 use std::sync::Mutex;
 
-use super::Plan;
+use super::{Geometry, Plan};
 use crate::args::{Arg, Args, Home};
 use crate::model::summary::Term;
 use crate::model::{Program, Space};
@@ -23,14 +23,19 @@ impl LatestPlan {
     /// ranges, lengths and integers.
     #[inline]
     pub fn get(&self, program: &Program, space: &Space, args: &Args<'_>) -> Plan {
-        let Ok(mut latest) = self.0.try_lock() else { return Plan::new(program, space, args) };
+        let fresh = |mut geometry: Geometry| {
+            geometry.forget();
+            Plan { geometry: Some(geometry), ..Plan::new(program, space, args) }
+        };
+        let Ok(mut latest) = self.0.try_lock() else { return fresh(Geometry::default()) };
         let entry = match &mut *latest {
             Some(entry) if entry.space == *space && entry.has_numbers(program, args) => entry,
             stale => {
-                let mut numbers = stale.take().map(|entry| entry.numbers).unwrap_or_default();
+                let (mut numbers, geometry) =
+                    stale.take().map(|entry| (entry.numbers, entry.plan.geometry)).unwrap_or_default();
                 numbers.clear();
                 for_each_number(program, args, |number| numbers.push(number));
-                stale.insert(Entry { space: *space, numbers, plan: Plan::new(program, space, args) })
+                stale.insert(Entry { space: *space, numbers, plan: fresh(geometry.unwrap_or_default()) })
             }
         };
         entry.plan.clone()

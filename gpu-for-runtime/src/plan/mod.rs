@@ -8,6 +8,7 @@ mod conflict;
 mod cost;
 mod coverage;
 mod footprint;
+mod geometry;
 mod guards;
 mod interval;
 mod strides;
@@ -23,6 +24,8 @@ use smallvec::SmallVec;
 pub use self::cache::LatestPlan;
 pub use self::cost::Cost;
 use self::footprint::Footprint;
+pub use self::geometry::Geometry;
+pub use self::strides::Strides;
 use self::terms::{Facts, Inputs};
 pub use self::uses::Uses;
 use crate::args::{Arg, Args, Home};
@@ -38,6 +41,8 @@ pub struct Plan {
     pub nested_len: Option<u64>,
     /// The work of one iteration.
     pub cost: Cost,
+    /// Set in the plan of a whole launch, which comes from a [`LatestPlan`].
+    pub geometry: Option<Geometry>,
 }
 
 /// The facts about one array.
@@ -81,7 +86,7 @@ impl Plan {
     /// Evaluates the summary over `space`, in constant time. An ordinary loop allocates nothing.
     #[inline]
     pub fn new(program: &Program, space: &Space, args: &Args<'_>) -> Self {
-        let mut plan = Self { arrays: SmallVec::new(), nested_len: None, cost: Cost::default() };
+        let mut plan = Self { arrays: SmallVec::new(), nested_len: None, cost: Cost::default(), geometry: None };
         let inputs = Inputs { program, space, args };
         plan.fill(inputs);
         if tracing::enabled!(target: "gpu_for", tracing::Level::TRACE) {

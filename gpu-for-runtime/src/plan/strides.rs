@@ -25,8 +25,6 @@ pub struct Strides {
 
 impl Strides {
     /// By access of the summary: its form at this launch, if it is affine.
-    ///
-    /// A [`Plan`](super::Plan) is copied for each launch, so it holds none of these. Ask once for each new plan.
     pub fn of_each(program: &Program, space: &Space, args: &Args<'_>) -> Vec<Option<Self>> {
         let mut facts = Facts::new(Inputs { program, space, args });
         facts.evaluate();

@@ -32,7 +32,7 @@ pub use results::Results;
 
 use crate::args::{Arg, Array, Launch};
 use crate::model::summary::{Accumulation, Combine, Form};
-use crate::plan::Plan;
+use crate::plan::{Geometry, Plan, Strides};
 use arguments::Argument;
 use config::Config;
 use stencil::Stencil;
@@ -56,7 +56,16 @@ struct Work<'a> {
     stencil: Option<&'static Stencil>,
 }
 
-impl Work<'_> {
+impl<'a> Work<'a> {
+    /// By access: its form, if it is affine. The first call for a new plan takes microseconds.
+    fn strides(&self) -> &'a [Option<Strides>] {
+        self.geometry().strides(self.launch.program, &self.launch.space, self.launch.args)
+    }
+
+    fn geometry(&self) -> &'a Geometry {
+        self.plan.geometry.as_ref().expect("a schedule is chosen from the plan of a whole launch")
+    }
+
     /// Whether one iteration takes long enough to hide the latency of memory by itself.
     fn is_long(&self) -> bool {
         self.plan.cost.is_long()
