@@ -101,8 +101,8 @@ pub mod space {
 
 pub mod summary {
     pub use crate::model::summary::{
-        Access, Accumulation, Argument, Call, Combine, Dependence, Effect, Elements, Form, Guard, Loop,
-        Operator, Relation, Summary, Term,
+        Access, Accumulation, Argument, Call, Combine, Dependence, Edge, Effect, Elements, Form, Guard,
+        Handover, Loop, Operator, Relation, Summary, Term, Window,
     };
 }
 

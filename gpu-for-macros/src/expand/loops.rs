@@ -69,7 +69,7 @@ pub fn launch(
     }
     let write = |unreachable: &[usize]| {
         let mut writer = Writer::new(&unit, "loop", summary.shared_reductions());
-        writer.numbers = summary.numbers();
+        writer.hooks = summary.hooks();
         writer.skip_reductions(unreachable);
         roots.iter().for_each(|(name, closure, _, output)| writer.function(Some(name), closure, output));
         writer

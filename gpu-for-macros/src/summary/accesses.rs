@@ -4,7 +4,7 @@ use proc_macro2::Span;
 use syn::ext::IdentExt;
 
 use super::places::Place;
-use super::terms::TermId;
+use super::terms::{TermId, UNKNOWN};
 use super::walker::{Context, Event, Walker};
 use crate::ir::*;
 
@@ -14,6 +14,7 @@ pub enum Elements {
     One(TermId),
     Range(TermId, TermId),
     Whole,
+    Within { start: TermId, end: TermId, index: TermId },
 }
 
 #[derive(Clone, PartialEq)]
@@ -69,7 +70,15 @@ impl Walker<'_> {
             .chain(access.probe.map(built_in("Elements")));
         let accumulated = target_type.filter(|_| accumulates);
         let number = self.record(Use { accumulated, ..used }, claims.collect(), span);
-        self.numbers.accesses.insert(access, number);
+        self.hook_element(&place, elements, number);
+    }
+
+    fn hook_element(&mut self, place: &Place<'_>, elements: Elements, number: usize) {
+        if let (Some(index), Elements::One(term)) = (place.index, elements)
+            && term != UNKNOWN
+        {
+            self.hooks.elements.insert(index, number);
+        }
     }
 
     /// What an access does, given that the CPU reaches some places only through a reference.
@@ -97,7 +106,12 @@ impl Walker<'_> {
         };
         let plain = self.plain_use(place.capture, elements, self.at_most(place.capture, effect));
         let claims = Vec::from_iter(place.probe.map(built_in("Elements")));
-        self.record(Use { whole_element: steps.is_empty(), ..plain }, claims, span);
+        let number = self.record(Use { whole_element: steps.is_empty(), ..plain }, claims, span);
+        self.hook_element(place, elements, number);
+        if elements == Elements::Whole {
+            let whole = self.terms.whole(place.capture);
+            self.lose_track(whole, span);
+        }
     }
 
     /// The effect, unless the parameter's type rules out a write.
@@ -113,6 +127,9 @@ impl Walker<'_> {
             self.expr(index);
         }
         if let Some((start, len)) = place.window() {
+            self.hooks
+                .prefixes
+                .extend(place.steps[0].index().map(|prefix| (&raw const *prefix, place.capture)));
             let (start, len) = (self.terms.of(start), self.terms.of(len));
             return (Elements::Range(start, self.terms.binary("Add", start, len)), &place.steps[1..]);
         }

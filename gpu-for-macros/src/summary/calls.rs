@@ -4,12 +4,14 @@ use super::accesses::{Elements, Use};
 use super::places::unborrowed;
 use super::terms::{TermId, UNKNOWN};
 use super::walker::{Context, Walker};
+use super::windows::Window;
 use crate::ir::*;
 
 pub struct Call {
     pub site: CallId,
     pub arguments: Vec<Argument>,
     pub context: Context,
+    pub can_pause: bool,
 }
 
 /// The runtime's `Argument`.
@@ -17,11 +19,12 @@ pub struct Call {
 pub enum Argument {
     Value(TermId),
     Lent(usize),
-    Slice(TermId),
+    /// With the window's length as a term that rests on it.
+    Slice(Window, TermId),
 }
 
 impl Walker<'_> {
-    pub fn call(&mut self, call: CallId, arguments: &[Expr]) {
+    pub fn call(&mut self, expr: &Expr, call: CallId, arguments: &[Expr]) {
         // A method such as `fill` writes to its receiver only after its arguments have run.
         self.context.always &= !arguments.iter().any(Expr::returns);
         if let [array] = arguments
@@ -36,7 +39,12 @@ impl Walker<'_> {
         let mut arguments: Vec<_> = arguments.iter().enumerate().map(passed).collect();
         while arguments.pop_if(|last| *last == Argument::Value(UNKNOWN)).is_some() {}
         self.terms.may_follow.extend((!arguments.is_empty()).then_some(call));
-        self.calls.push(Call { site: call, arguments, context: self.context.clone() });
+        let may_be_array = |argument: &Argument| !matches!(argument, Argument::Value(_));
+        let can_pause = arguments.iter().any(may_be_array) && self.call_can_pause(expr, call);
+        self.hooks.pauses.extend(can_pause.then_some(std::ptr::from_ref(expr)));
+        self.hooks.are_passed_on |= !arguments.is_empty();
+        self.calls.push(Call { site: call, arguments, context: self.context.clone(), can_pause });
+        self.note_edge(expr);
     }
 
     fn argument(&mut self, call: CallId, argument: &Expr, is_receiver: bool) -> Argument {
@@ -59,14 +67,9 @@ impl Walker<'_> {
             _ => self.expr(argument),
         }
         let value = self.terms.of(argument);
-        let (UNKNOWN, Some(extent)) = (value, self.terms.extent(argument)) else {
+        let (UNKNOWN, Some(window)) = (value, self.terms.window(argument)) else {
             return Argument::Value(value);
         };
-        let len = match self.terms.is_from_zero(extent) {
-            true => extent.end,
-            false => self.terms.binary("SaturatingSub", extent.end, extent.start),
-        };
-        self.terms.rest_on(len, extent);
-        Argument::Slice(len)
+        Argument::Slice(window, self.terms.len_of_window(window))
     }
 }

@@ -4,27 +4,31 @@
 
 mod accesses;
 mod calls;
+mod chains;
 mod dependence;
+mod hooks;
 mod loops;
 mod places;
 mod sharing;
 mod terms;
 mod tokens;
 mod walker;
+mod windows;
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 
 use self::accesses::Elements;
 use self::calls::Argument;
+pub use self::hooks::Hooks;
 use self::sharing::Sharing;
 use self::terms::{Guard, TermId, UNKNOWN};
 pub use self::terms::{Term, TermType};
 pub use self::tokens::accumulation;
 use self::walker::Walker;
-use crate::ir::{Access, Assumption, Closure, Expr, Kind, LocalId, Slot, Unit};
+use crate::ir::{Assumption, Closure, Kind, LocalId, Slot, Unit};
 
 pub struct Summary<'a> {
     walker: Walker<'a>,
@@ -37,14 +41,6 @@ pub struct Summary<'a> {
     combine: Option<Assumption>,
     /// The least distance from an element that is written to one that is read, and their capture.
     dependence: Option<(u64, u16)>,
-}
-
-/// The positions in a summary of what stands in the tree, so that the text can have the same numbers.
-#[derive(Clone, Default)]
-pub struct Numbers {
-    pub accesses: HashMap<*const Access, usize>,
-    /// By the range or iterator that a loop starts from.
-    pub loops: HashMap<*const Expr, usize>,
 }
 
 impl<'a> Summary<'a> {
@@ -83,6 +79,7 @@ impl<'a> Summary<'a> {
     pub fn of_closure(unit: &'a Unit, closure: &Closure) -> Self {
         let mut walker = Walker::new(unit);
         walker.root(&closure.body, false);
+        (walker.hooks, walker.edges) = (Hooks::default(), Vec::new());
         Self::new(walker, UNKNOWN, None)
     }
 
@@ -92,14 +89,19 @@ impl<'a> Summary<'a> {
             match used.elements {
                 Elements::One(index) => open.push(index),
                 Elements::Range(start, end) => open.extend([start, end]),
+                Elements::Within { start, end, index } => open.extend([start, end, index]),
                 Elements::Length | Elements::Whole => {}
             }
         }
         for argument in walker.calls.iter().flat_map(|call| &call.arguments) {
-            if let Argument::Value(term) | Argument::Slice(term) = *argument {
-                open.push(term);
+            match *argument {
+                Argument::Value(term) => open.push(term),
+                Argument::Slice(window, len) => open.extend([window.start, window.end, window.first, len]),
+                Argument::Lent(_) => {}
             }
         }
+        open.extend(walker.edges.iter().flat_map(|edge| edge.terms()));
+        open.extend(walker.loops.iter().flat_map(|it| &it.handover).flat_map(|it| &it.zipped));
         open.extend(walker.loops.iter().flat_map(|it| [it.variable, it.step.unwrap_or(UNKNOWN)]));
         let of_uses = walker.uses.iter().map(|(used, _)| &used.context);
         let contexts = of_uses.chain(walker.calls.iter().map(|call| &call.context));
@@ -123,8 +125,8 @@ impl<'a> Summary<'a> {
         self.walker.terms.arrays.iter().filter(|it| !escapes(it.position)).map(|it| it.local).collect()
     }
 
-    pub fn numbers(&self) -> Numbers {
-        self.walker.numbers.clone()
+    pub fn hooks(&self) -> Hooks {
+        self.walker.hooks.clone()
     }
 
     /// The nested reductions that a group of threads shares.

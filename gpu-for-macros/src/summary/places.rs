@@ -1,6 +1,6 @@
 //! The places that are rooted in a capture, or in a parameter that may be given one.
 
-use super::terms::{Term, TermId, TermType, Terms, UNKNOWN};
+use super::terms::{Term, TermId, TermType, Terms};
 use crate::ir::walk::window;
 use crate::ir::*;
 
@@ -20,13 +20,31 @@ pub struct ArrayParameter {
     pub mutable: bool,
 }
 
-/// A slice that has an element for each of `start..end`.
-#[derive(Clone, Copy)]
-pub struct Extent {
-    pub start: TermId,
-    pub end: TermId,
-    /// The bounds say nothing if this finds an `Index` of the user's.
-    pub probe: Option<Probe>,
+/// `local`, or `local[index]`, and then any steps.
+pub struct LocalPlace<'e> {
+    pub local: LocalId,
+    pub index: Option<&'e Step>,
+    pub steps: Vec<&'e Step>,
+}
+
+impl<'e> LocalPlace<'e> {
+    pub fn of(mut expr: &'e Expr) -> Option<Self> {
+        let mut steps = Vec::new();
+        let local = loop {
+            let (base, step) = match &expr.kind {
+                Kind::Local(local) => break *local,
+                Kind::Project { base, step } => (base, &**step),
+                Kind::Deref(base) => (base, &Step::Deref),
+                _ => return None,
+            };
+            steps.push(step);
+            expr = base;
+        };
+        steps.pop_if(|step| matches!(step, Step::Deref));
+        let index = steps.pop_if(|step| step.index().is_some());
+        steps.reverse();
+        Some(Self { local, index, steps })
+    }
 }
 
 impl<'e> Place<'e> {
@@ -82,23 +100,10 @@ impl Terms<'_> {
     }
 
     /// The place, if it is rooted in a parameter that is an array.
-    pub fn parameter_place<'e>(&self, mut expr: &'e Expr) -> Option<Place<'e>> {
-        let mut steps = Vec::new();
-        let local = loop {
-            let (base, step) = match &expr.kind {
-                Kind::Local(local) => break *local,
-                Kind::Project { base, step } => (base, &**step),
-                Kind::Deref(base) => (base, &Step::Deref),
-                _ => return None,
-            };
-            steps.push(step);
-            expr = base;
-        };
+    pub fn parameter_place<'e>(&self, expr: &'e Expr) -> Option<Place<'e>> {
+        let LocalPlace { local, index, steps } = LocalPlace::of(expr)?;
         let capture = self.arrays.iter().find(|array| array.local == local)?.position;
-        steps.pop_if(|step| matches!(step, Step::Deref));
-        let first = steps.pop_if(|step| step.index().is_some());
-        steps.reverse();
-        Some(Place { capture, index: first.and_then(Step::index), probe: first.and_then(Step::probe), steps })
+        Some(Place { capture, index: index.and_then(Step::index), probe: index.and_then(Step::probe), steps })
     }
 
     pub fn place<'e>(&self, expr: &'e Expr) -> Option<Place<'e>> {
@@ -118,36 +123,6 @@ impl Terms<'_> {
             end = self.binary("Add", end, one);
         }
         Some((start, end))
-    }
-
-    /// How long the expression is, if it is an array, a sub-slice of one, or a reference to either.
-    pub fn extent(&mut self, expr: &Expr) -> Option<Extent> {
-        let expr = unborrowed(expr);
-        let Some(place) = self.place(expr) else {
-            return if let Kind::Local(local) = expr.kind { self.extents.get(&local).copied() } else { None };
-        };
-        let (start, end) = match (place.window(), place.steps.len()) {
-            (Some((_, len)), 1) => (self.usize(0), self.of(len)),
-            _ if place.is_whole() => (self.usize(0), self.len(place.capture)),
-            (_, 0) => self.bounds(place.capture, place.index?)?,
-            _ => return None,
-        };
-        // `start..start + len` is the usual way to spell a length.
-        let (start, end) = match self.list[end].0 {
-            Term::Binary("Add", first, len) if first == start => (self.usize(0), len),
-            _ => (start, end),
-        };
-        (start != UNKNOWN && end != UNKNOWN).then_some(Extent { start, end, probe: place.probe })
-    }
-
-    /// Whether the first of an extent's numbers is zero, so that they are positions.
-    pub fn is_from_zero(&self, extent: Extent) -> bool {
-        matches!(self.list[extent.start].0, Term::Literal(0))
-    }
-
-    /// Records that a term holds only if the extent does.
-    pub fn rest_on(&mut self, term: TermId, extent: Extent) {
-        extent.probe.into_iter().for_each(|probe| self.assume(term, Assumption::BuiltIn(probe.id)));
     }
 }
 

@@ -6,7 +6,8 @@ use std::collections::{HashMap, HashSet};
 use quote::ToTokens;
 use syn::{BinOp, UnOp};
 
-use super::places::{ArrayParameter, Extent};
+use super::places::ArrayParameter;
+use super::windows::Window;
 use crate::ir::*;
 use crate::syntax::std_methods::{self, Fact};
 
@@ -49,8 +50,8 @@ pub struct Terms<'a> {
     /// The terms that rest on a name or a symbol.
     pub assumptions: Vec<(TermId, Assumption)>,
     pub arrays: Vec<ArrayParameter>,
-    /// The locals that are slices of a known length.
-    pub extents: HashMap<LocalId, Extent>,
+    /// The locals that are slices of a capture.
+    pub windows: HashMap<LocalId, Window>,
     /// The calls that have an argument of which something is known, so that their results may be terms.
     pub may_follow: HashSet<CallId>,
     shared: HashMap<String, TermId>,
@@ -74,7 +75,7 @@ impl<'a> Terms<'a> {
             list: vec![(Term::Unknown, TermType::OfLeaves)],
             assumptions: Vec::new(),
             arrays: Vec::new(),
-            extents: HashMap::new(),
+            windows: HashMap::new(),
             may_follow: HashSet::new(),
             shared: HashMap::new(),
             locals: HashMap::new(),
@@ -143,9 +144,9 @@ impl<'a> Terms<'a> {
                 let term = self.of(value);
                 self.bind_term(pattern, term);
                 if let Some(local) = pattern.name().filter(|&local| !self.unit.locals[local].mutable)
-                    && let Some(extent) = self.extent(value)
+                    && let Some(window) = self.window(value)
                 {
-                    self.extents.insert(local, extent);
+                    self.windows.insert(local, window);
                 }
             }
         }
@@ -202,6 +203,22 @@ impl<'a> Terms<'a> {
         }
     }
 
+    pub fn of_local(&self, local: LocalId) -> TermId {
+        self.locals.get(&local).copied().unwrap_or(UNKNOWN)
+    }
+
+    /// Whether `test` holds of the term, or of any that it is made from.
+    pub fn has_part(&self, term: TermId, test: impl Fn(&Term) -> bool) -> bool {
+        let (mut open, mut seen) = (vec![term], HashSet::new());
+        while let Some(term) = open.pop() {
+            if test(&self.list[term].0) {
+                return true;
+            }
+            open.extend(self.list[term].0.operands().into_iter().filter(|&operand| seen.insert(operand)));
+        }
+        false
+    }
+
     fn as_spelt(&mut self, expr: &Expr) -> TermId {
         match &expr.kind {
             _ if let Some((name @ ("nrows" | "ncols"), capture)) = self.measure(expr) => {
@@ -212,7 +229,7 @@ impl<'a> Terms<'a> {
                 axes[1..].iter().fold(axes[0], |point, &axis| self.binary("Beside", point, axis))
             }
             Kind::Literal(literal) => self.literal(literal),
-            Kind::Local(local) => self.locals.get(local).copied().unwrap_or(UNKNOWN),
+            Kind::Local(local) => self.of_local(*local),
             Kind::Constant(id) => {
                 // Only a path has one value wherever its scope has it, unlike `line!()`.
                 let Constant { tokens, slot, .. } = &self.unit.constants[*id];
@@ -257,10 +274,21 @@ impl<'a> Terms<'a> {
                 if matches!(self.unit.calls[*call].style, CallStyle::Method { .. }) =>
             {
                 match (self.unit.calls[*call].name.to_string().as_str(), &arguments[..]) {
-                    ("len", [array]) => self.measured(*call, array).map_or(UNKNOWN, |array| self.len(array)),
+                    ("len", [array]) => match (self.measured(*call, array), &array.kind) {
+                        (Some(array), _) => self.len(array),
+                        (None, Kind::Local(local)) if let Some(&window) = self.windows.get(local) => {
+                            self.len_of_window(window)
+                        }
+                        _ => UNKNOWN,
+                    },
                     ("min", [a, b]) => self.operation(Some("Min"), a, b),
                     ("max", [a, b]) => self.operation(Some("Max"), a, b),
                     ("saturating_sub", [a, b]) => self.operation(Some("SaturatingSub"), a, b),
+                    ("rem_euclid", [a, b]) => self.operation(Some("RemEuclid"), a, b),
+                    ("clamp", [a, low, high]) => {
+                        let (raised, high) = (self.operation(Some("Max"), a, low), self.of(high));
+                        self.binary("Min", raised, high)
+                    }
                     _ => UNKNOWN,
                 }
             }

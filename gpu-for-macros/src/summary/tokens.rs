@@ -3,12 +3,13 @@
 use std::collections::BTreeSet;
 
 use proc_macro2::{Literal, TokenStream};
-use quote::{format_ident, quote};
+use quote::{ToTokens, format_ident, quote};
 
 use super::Summary;
 use super::accesses::{Elements, Use};
 use super::calls::{Argument, Call};
-use super::loops::Loop;
+use super::hooks::Edge;
+use super::loops::{Handover, Loop};
 use super::terms::{Guard, Term, TermId};
 use super::walker::Context;
 use crate::ir::{Accumulation, Effect};
@@ -24,6 +25,7 @@ impl Summary<'_> {
             list("accesses", walker.uses.iter().map(|(used, _)| self.access(used))),
             list("loops", walker.loops.iter().map(|it| self.inner_loop(it))),
             list("calls", walker.calls.iter().map(|call| self.call(call, &callees[call.site]))),
+            list("edges", walker.edges.iter().map(|&edge| self.edge(edge))),
             list("arrays", walker.terms.arrays.iter().map(|array| number(array.position))),
             list("divisors", divisors.into_iter().map(|&capture| number(capture))),
         ];
@@ -31,7 +33,9 @@ impl Summary<'_> {
         let dependence = (self.dependence.iter())
             .map(|(distance, capture)| quote!(Dependence { capture: #capture, distance: #distance }));
         let (operations, result) = (walker.operations, self.number(self.result));
+        let takes_hooks = walker.hooks.are_used().then(|| quote!(takes_hooks: true,));
         quote!(Summary {
+            #takes_hooks
             #(#lists)*
             operations: #operations,
             result: #result,
@@ -87,6 +91,10 @@ impl Summary<'_> {
                 let (start, end) = (self.number(start), self.number(end));
                 quote!(Range(#start, #end))
             }
+            Elements::Within { start, end, index } => {
+                let [start, end, index] = [start, end, index].map(|term| self.number(term));
+                quote!(Within { start: #start, end: #end, index: #index })
+            }
         };
         let effect = match used.effect {
             Effect::Length | Effect::Read => quote!(Read),
@@ -109,42 +117,74 @@ impl Summary<'_> {
         })
     }
 
-    fn inner_loop(&self, &Loop { parent, variable, step, completes, operations }: &Loop) -> TokenStream {
-        let [parent, step] = [parent.map(number), step.map(|step| self.number(step))].map(|it| match it {
-            Some(number) => quote!(::core::option::Option::Some(#number)),
-            None => quote!(::core::option::Option::None),
-        });
-        let variable = self.number(variable);
-        quote!(Loop { parent: #parent, variable: #variable, step: #step, completes: #completes, operations: #operations })
+    fn inner_loop(&self, inner: &Loop) -> TokenStream {
+        let Loop { completes, operations, .. } = inner;
+        let (parent, variable) = (option(inner.parent.map(number)), self.number(inner.variable));
+        let step = option(inner.step.map(|step| self.number(step)));
+        let handover = option(inner.handover.as_ref().map(|Handover { reversed, carried, zipped }| {
+            let (carried, zipped) = (number(*carried), zipped.iter().map(|&len| self.number(len)));
+            quote!(Handover { reversed: #reversed, carried: #carried, zipped: &[#(#zipped),*] })
+        }));
+        quote!(Loop {
+            parent: #parent, variable: #variable, step: #step, completes: #completes, operations: #operations,
+            handover: #handover
+        })
     }
 
     fn call(&self, call: &Call, callee: &str) -> TokenStream {
-        let arguments = call.arguments.iter().map(|&argument| {
-            let (variant, number) = match argument {
-                Argument::Value(term) => (quote!(Value), self.number(term)),
-                Argument::Lent(access) => (quote!(Lent), number(access)),
-                Argument::Slice(len) => (quote!(Slice), self.number(len)),
-            };
-            quote!(Argument::#variant(#number))
+        let arguments = call.arguments.iter().map(|&argument| match argument {
+            Argument::Value(term) => {
+                let term = self.number(term);
+                quote!(Argument::Value(#term))
+            }
+            Argument::Lent(access) => {
+                let access = number(access);
+                quote!(Argument::Lent(#access))
+            }
+            Argument::Slice(window, len) => {
+                let [start, end, first, len] =
+                    [window.start, window.end, window.first, len].map(|it| self.number(it));
+                let (capture, mutable) = (number(window.capture), window.mutable);
+                quote!(Argument::Slice(Window {
+                    capture: #capture, start: #start, end: #end, first: #first, len: #len, mutable: #mutable
+                }))
+            }
         });
-        let context = self.context(&call.context);
-        quote!(Call { callee: #callee, arguments: &[#(#arguments),*], #context })
+        let (context, can_pause) = (self.context(&call.context), call.can_pause);
+        quote!(Call { callee: #callee, arguments: &[#(#arguments),*], can_pause: #can_pause, #context })
+    }
+
+    fn edge(&self, edge: Edge) -> TokenStream {
+        let (variant, inside) = match edge {
+            Edge::Operation(term) => (quote!(Operation), self.number(term).into_token_stream()),
+            Edge::Clamp(term) => (quote!(Clamp), self.number(term).into_token_stream()),
+            Edge::Test(guard) => (quote!(Test), self.guard(guard)),
+        };
+        quote!(Edge::#variant(#inside))
+    }
+
+    fn guard(&self, Guard(left, relation, right): Guard) -> TokenStream {
+        let (left, relation, right) = (self.number(left), format_ident!("{relation}"), self.number(right));
+        quote!(Guard { left: #left, relation: Relation::#relation, right: #right })
     }
 
     /// The fields that an access and a call both have.
     fn context(&self, Context { guards, loops, always }: &Context) -> TokenStream {
-        let guards = guards.iter().map(|&Guard(left, relation, right)| {
-            let (left, relation, right) =
-                (self.number(left), format_ident!("{relation}"), self.number(right));
-            quote!(Guard { left: #left, relation: Relation::#relation, right: #right })
-        });
+        let guards = guards.iter().map(|&guard| self.guard(guard));
         let loops = loops.iter().map(|&id| number(id));
         quote!(guards: &[#(#guards),*], loops: &[#(#loops),*], always: #always)
     }
 }
 
+fn option(value: Option<impl ToTokens>) -> TokenStream {
+    match value {
+        Some(value) => quote!(::core::option::Option::Some(#value)),
+        None => quote!(::core::option::Option::None),
+    }
+}
+
 /// A field that is a slice, unless it is empty.
-fn list(field: &str, items: impl Iterator<Item = impl quote::ToTokens>) -> Option<TokenStream> {
+fn list(field: &str, items: impl Iterator<Item = impl ToTokens>) -> Option<TokenStream> {
     let (field, items) = (format_ident!("{field}"), Vec::from_iter(items));
     (!items.is_empty()).then(|| quote!(#field: &[#(#items),*],))
 }

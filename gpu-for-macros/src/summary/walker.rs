@@ -3,9 +3,9 @@
 use proc_macro2::Span;
 use syn::BinOp;
 
-use super::Numbers;
 use super::accesses::{Elements, Use};
 use super::calls::Call;
+use super::hooks::{Edge, Hooks, changes_temporaries};
 use super::loops::{Loop, LoopId};
 use super::terms::{Guard, Term, TermId, Terms};
 use crate::ir::*;
@@ -41,7 +41,10 @@ pub struct Walker<'a> {
     pub uses: Vec<(Use, Span)>,
     pub loops: Vec<Loop>,
     pub calls: Vec<Call>,
-    pub numbers: Numbers,
+    pub edges: Vec<Edge>,
+    pub hooks: Hooks,
+    /// Whether the body may change a value that no variable names.
+    pub changes_temporaries: bool,
     /// The operations outside any loop.
     pub operations: u32,
     /// A use, a variant of the runtime's `Claim` about it, and what that rests on.
@@ -61,7 +64,9 @@ impl<'a> Walker<'a> {
             uses: Vec::new(),
             loops: Vec::new(),
             calls: Vec::new(),
-            numbers: Numbers::default(),
+            edges: Vec::new(),
+            hooks: Hooks::default(),
+            changes_temporaries: false,
             operations: 0,
             claims: Vec::new(),
             divisors: Vec::new(),
@@ -74,6 +79,7 @@ impl<'a> Walker<'a> {
     /// `always` says whether the body is sure to run.
     pub fn root(&mut self, body: &Expr, always: bool) {
         self.context = Context { always, ..Context::default() };
+        self.changes_temporaries = changes_temporaries(body);
         self.expr(body);
     }
 
@@ -85,6 +91,9 @@ impl<'a> Walker<'a> {
     pub fn place(&mut self, expr: &Expr, effect: Effect) {
         if let Some(place) = self.terms.parameter_place(expr) {
             return self.parameter_access(&place, effect, expr.span);
+        } else if self.window_place(expr, effect) {
+            self.context.always = self.context.always && !expr.returns();
+            return;
         }
         self.count(operations(expr));
         match &expr.kind {
@@ -122,6 +131,11 @@ impl<'a> Walker<'a> {
                 if let Term::Capture(capture) = self.terms.list[divisor].0 {
                     self.divisors.push(capture);
                 }
+                self.note_edge(expr);
+            }
+            Kind::Binary { .. } => {
+                self.children(expr);
+                self.note_edge(expr);
             }
             Kind::If { condition, then, otherwise, .. } => {
                 self.expr(condition);
@@ -136,12 +150,12 @@ impl<'a> Walker<'a> {
             }
             Kind::Block { block, target: None, .. } => self.block(block),
             Kind::Block { block, .. } => self.sometimes(|this| this.block(block)),
-            Kind::For { pattern, iterator, body, .. } => self.for_loop(&pattern.kind, iterator, body),
+            Kind::For { pattern, iterator, body, .. } => self.for_loop(expr, &pattern.kind, iterator, body),
             Kind::While { condition, body, .. } => self.while_loop(condition.as_deref(), body),
             Kind::Closure(closure) => self.closure(closure),
             Kind::Call(call, arguments) => {
                 if !self.iterator_chain(expr) {
-                    self.call(*call, arguments);
+                    self.call(expr, *call, arguments);
                 }
             }
             Kind::NestedReduce(reduce) => self.nested_reduce(reduce),

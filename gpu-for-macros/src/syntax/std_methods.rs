@@ -115,6 +115,11 @@ pub fn has(name: impl Display, fact: Fact) -> bool {
     facts(name).contains(&fact)
 }
 
+/// Whether the table has the name at all.
+pub fn is_listed(name: impl Display) -> bool {
+    !facts(name).is_empty()
+}
+
 /// Whether the method takes `&mut self`, on some type at least.
 pub fn may_mutate(name: impl Display) -> bool {
     facts(name).iter().any(|fact| matches!(fact, Mutates | MutatesSlices | Overwrites))

@@ -68,6 +68,8 @@ pub struct Callee {
     pub receiver: Receiver,
     /// Whether a last `int` argument takes the line of the call, for a panic.
     pub takes_line: bool,
+    /// Set if a last argument takes the caller's hooks: the position of the call in the caller's summary.
+    pub hooks: Option<usize>,
     /// What it runs.
     pub code: Code,
     /// Whether it is a row of the library, so that its name says what it does.

@@ -34,6 +34,9 @@ header!(pub ATOMICS = "atomics.cuh" after OPERATIONS);
 header!(pub UPDATES = "updates.cuh" after ATOMICS);
 header!(pub REFERENCES = "references.cuh" after UPDATES);
 header!(pub BINS = "bins.cuh" after ATOMICS);
+header!(pub HOOKS = "hooks.cuh" after VIEWS);
+header!(pub INTERIOR = "interior.cuh" after HOOKS);
+header!(pub OPERANDS = "operands.cuh" after HOOKS, TREES);
 header!(pub NESTED = "nested.cuh" after TREES);
 
 /// The text of these headers and of all that they need, each once.

@@ -129,6 +129,8 @@ fn tuple(len: usize) -> String {
     let operands = [format!("const {name}& a"), format!("const {name}& b")];
     Writer::text(|out| {
         out.definition(format_args!("{generics} struct {name}"), |out| {
+            let is_data = joined(each(|k| format!("is_data<T{k}>")), " && ");
+            out.statement(format_args!("static constexpr bool IsData = {is_data}"));
             fields.clone().for_each(|field| out.statement(field));
             out.block(format_args!("GPU_FN {name}* operator->() const"), |out| {
                 out.returns(format_args!("const_cast<{name}*>(this)"));

@@ -1,7 +1,7 @@
 //! Collects the summary of each function, with what only rustc knows of it.
 
 use super::substitute::Replacement;
-use super::{Claim, Code, Linker, Slot, Trusted, claims};
+use super::{Claim, Code, Linker, Linking, Slot, Trusted, claims};
 use crate::link::types::DeviceType;
 use crate::model::summary::Summary;
 use crate::model::{Primitive, Ty};
@@ -71,12 +71,17 @@ impl Trusted<'_> {
 impl Linker {
     /// Keeps the summary of the function that is being described, without its false claims.
     pub(super) fn finish_draft(&mut self) -> DraftId {
-        let frame = self.frame();
+        let Linking { open, drafts, .. } = &mut **self;
+        let frame = open.last_mut().expect("a function is being described");
         let mut draft = std::mem::take(&mut frame.draft);
-        draft.callees.extend(draft.summary.calls.iter().map(|call| match &frame.placeholders[call.callee] {
-            Replacement::Call(callee) => callee.code,
-            _ => unreachable!("`{}` is a call", call.callee),
-        }));
+        for (position, call) in draft.summary.calls.iter().enumerate() {
+            let Some(Replacement::Call(callee)) = frame.placeholders.get_mut(call.callee) else {
+                unreachable!("`{}` is a call", call.callee)
+            };
+            let takes_hooks = matches!(callee.code, Code::Summarised(it) if drafts[it].summary.takes_hooks);
+            callee.hooks = (takes_hooks && draft.summary.takes_hooks).then_some(position);
+            draft.callees.push(callee.code);
+        }
         // A view cannot stand for a reference to a reference.
         if matches!(&frame.receiver, Some(Ty::Ref(target)) if matches!(**target, Ty::Ref(_))) {
             draft.summary.arrays = draft.summary.arrays.strip_prefix(&[0]).unwrap_or(draft.summary.arrays);

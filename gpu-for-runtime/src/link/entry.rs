@@ -40,7 +40,7 @@ impl Linker {
         let has_view = |capture: u16| {
             !linker.indirections.found && captures[usize::from(capture)].binding.axes().is_none()
         };
-        let Spliced { summary, term_types, term_values, accumulated } =
+        let Spliced { summary, term_types, term_values, accumulated, hooks } =
             splice(&linker.drafts, root, &has_view);
 
         let arguments = Arguments { summary, captures };
@@ -55,6 +55,7 @@ impl Linker {
             parameters: arguments.parameters(),
             value_type,
             text,
+            hooks,
             captures: arguments.expressions(),
             prints: linker.prints,
             facilities: linker.facilities,

@@ -8,15 +8,18 @@ use std::collections::HashMap;
 
 use super::Code;
 use super::drafts::{Draft, DraftId};
-use crate::model::Primitive;
 use crate::model::summary::{
-    Access, Argument, Call, CaptureId, Effect, Elements, Guard, Loop, LoopId, Summary, Term, TermId,
+    Access, Argument, Call, CaptureId, Edge, Effect, Elements, Guard, Handover, Loop, LoopId, Operator,
+    Summary, Term, TermId, Window,
 };
+use crate::model::{Hook, HookKind, Primitive};
 
 /// Calls can nest to an exponential number. None is followed once the summary has this many parts.
 const MOST_PARTS: usize = 8192;
 /// A plan compares every two accesses of an array, so no array is followed into a call after this many.
 const MOST_ACCESSES: usize = 256;
+/// Each edge costs a plan time too.
+const MOST_EDGES: usize = 256;
 /// A deeper term is unknown, which bounds the stack.
 const DEEPEST_TERM: usize = 512;
 
@@ -28,6 +31,7 @@ pub(super) struct Spliced {
     pub term_types: Vec<Option<Primitive>>,
     pub term_values: Vec<Option<i128>>,
     pub accumulated: Vec<Option<Primitive>>,
+    pub hooks: Vec<Hook>,
 }
 
 /// `drafts` has each function after its callees, and `root` is the loop's. `has_view` says whether the kernel can hand
@@ -36,7 +40,8 @@ pub(super) fn splice(drafts: &[Draft], root: DraftId, has_view: &dyn Fn(CaptureI
     let mut splicer = Splicer { drafts, has_view, is_called: vec![false; drafts.len()], ..Splicer::new() };
     splicer.intern(Term::Unknown, None, None);
     let own = &drafts[root].summary;
-    let captures = (0..own.captures.len() as CaptureId).map(|capture| Some(Lent { capture, mutable: true }));
+    let captures = (0..own.captures.len() as CaptureId)
+        .map(|capture| Some(Lent { capture, mutable: true, window: None }));
     let instance = splicer.instantiate(root, Origin::Loop);
     splicer.body(instance, &Vec::from_iter(captures), &[], true);
     let nested_reduction = own.nested_reduction.map(|len| splicer.term(instance, len));
@@ -49,7 +54,7 @@ pub(super) fn splice(drafts: &[Draft], root: DraftId, has_view: &dyn Fn(CaptureI
         }
     }
 
-    let Splicer { terms, accesses, loops, divisors, operations, .. } = splicer;
+    let Splicer { terms, accesses, loops, edges, divisors, operations, hooks, .. } = splicer;
     let mut accumulated = drafts[root].accumulated.clone();
     accumulated.resize(accesses.len(), None);
     let summary = Summary {
@@ -58,12 +63,13 @@ pub(super) fn splice(drafts: &[Draft], root: DraftId, has_view: &dyn Fn(CaptureI
         loops: loops.leak(),
         operations,
         calls: &[],
+        edges: edges.leak(),
         divisors: divisors.leak(),
         nested_reduction,
         ..*own
     };
     let (term_types, term_values) = terms.iter().map(|it| (it.1, it.2)).unzip();
-    Spliced { summary: Box::leak(Box::new(summary)), term_types, term_values, accumulated }
+    Spliced { summary: Box::leak(Box::new(summary)), term_types, term_values, accumulated, hooks }
 }
 
 /// A term, with its type and value where it has them.
@@ -82,8 +88,10 @@ struct Splicer<'a> {
     depth: usize,
     accesses: Vec<Access>,
     loops: Vec<Loop>,
+    edges: Vec<Edge>,
     divisors: Vec<CaptureId>,
     operations: u32,
+    hooks: Vec<Hook>,
 }
 
 /// A function at one of the places where it is called.
@@ -103,12 +111,14 @@ enum Origin {
     Unknown,
 }
 
-/// The capture of the loop that a parameter is.
+/// The capture of the loop that a parameter is, or is a part of.
 #[derive(Clone, Copy)]
 struct Lent {
     capture: CaptureId,
     /// Whether every reference on the way may be a `&mut`.
     mutable: bool,
+    /// Which part, in the terms of the program.
+    window: Option<Window>,
 }
 
 impl Lent {
@@ -131,8 +141,10 @@ impl<'a> Splicer<'a> {
             depth: 0,
             accesses: Vec::new(),
             loops: Vec::new(),
+            edges: Vec::new(),
             divisors: Vec::new(),
             operations: 0,
+            hooks: Vec::new(),
         }
     }
 
@@ -145,35 +157,40 @@ impl<'a> Splicer<'a> {
             Vec::from_iter(around.iter().copied().chain(own.iter().map(|id| first_loop + id)))
         };
         self.count(around, summary.operations);
-        for it in summary.loops {
+        for (position, it) in summary.loops.iter().enumerate() {
             let parent = it.parent.map(|id| first_loop + id).or(around.last().copied());
             let (variable, step) =
                 (self.term(instance, it.variable), it.step.map(|step| self.term(instance, step)));
-            self.loops.push(Loop { parent, variable, step, ..*it });
+            let handover = it.handover.filter(|_| self.can_pause(instance)).map(|handover| {
+                self.hook(instance, HookKind::Loop, position, self.loops.len());
+                let zipped = Vec::from_iter(handover.zipped.iter().map(|&len| self.term(instance, len)));
+                Handover { zipped: zipped.leak(), ..handover }
+            });
+            self.loops.push(Loop { parent, variable, step, handover, ..*it });
+        }
+        for (position, &edge) in summary.edges.iter().enumerate() {
+            if self.edges.len() < MOST_EDGES && !matches!(origin, Origin::Unknown) {
+                self.hook(instance, HookKind::Edge, position, self.edges.len());
+                let edge = self.edge(instance, edge);
+                self.edges.push(edge);
+            }
         }
 
         for (position, &access) in summary.accesses.iter().enumerate() {
             let Some(&Some(array)) = arrays.get(usize::from(access.capture)) else { continue };
             let is_lent =
                 summary.calls.iter().any(|call| call.arguments.contains(&Argument::Lent(number(position))));
-            let elements = match access.elements {
-                _ if is_lent => Elements::Length,
-                Elements::One(index) => Elements::One(self.term(instance, index)),
-                Elements::Range(start, end) => {
-                    Elements::Range(self.term(instance, start), self.term(instance, end))
-                }
-                unindexed => unindexed,
-            };
+            let elements = if is_lent { Elements::Length } else { self.elements(instance, access.elements) };
             let mut access = Access { elements, ..array.carry(access) };
-            if let Elements::One(_) | Elements::Range(..) = elements {
+            if array.window.is_some() || !matches!(elements, Elements::Length | Elements::Whole) {
                 (access.guards, access.loops) =
                     (self.guards(instance, access.guards).leak(), nested(access.loops).leak());
                 access.always &= always;
             }
-            match (origin, elements) {
-                (Origin::Loop, _) => self.accesses.push(access),
-                (_, Elements::Length) => {}
-                _ => self.add(access),
+            if let Origin::Loop = origin {
+                self.accesses.push(access);
+            } else if let Some(number) = self.add(access, array) {
+                self.hook(instance, HookKind::Access, position, number);
             }
         }
         for &divisor in summary.divisors {
@@ -197,21 +214,43 @@ impl<'a> Splicer<'a> {
         let takes = callee.map_or(&[][..], |it| self.instances[it].draft.summary.arrays);
         let mut passed = Vec::new();
         for (parameter, argument) in (0..).zip(draft.summary.calls[position].arguments) {
-            let Argument::Lent(access) = *argument else { continue };
-            let access = draft.summary.accesses[usize::from(access)];
-            let Some(&Some(array)) = arrays.get(usize::from(access.capture)) else { continue };
-            if takes.contains(&parameter)
-                && (self.has_view)(array.capture)
-                && self.accesses.len() < MOST_ACCESSES
-            {
-                passed.resize(parameter.into(), None);
-                passed.push(Some(Lent { mutable: array.mutable && access.effect.writes(), ..array }));
-            } else {
-                self.add(array.carry(access));
-            }
+            let is_followed = takes.contains(&parameter) && self.accesses.len() < MOST_ACCESSES;
+            let array_of = |capture: CaptureId| *arrays.get(usize::from(capture))?;
+            let lent = match *argument {
+                Argument::Slice(window)
+                    if let Some(array) = array_of(window.capture).filter(|_| is_followed) =>
+                {
+                    self.part(caller, array, window)
+                }
+                Argument::Lent(access) => {
+                    let access = draft.summary.accesses[usize::from(access)];
+                    let Some(array) = array_of(access.capture) else { continue };
+                    let is_followed =
+                        is_followed && (array.window.is_some() || (self.has_view)(array.capture));
+                    if !is_followed {
+                        let loops =
+                            if array.window.is_some() { around.to_vec().leak() } else { access.loops };
+                        self.add(Access { loops, ..array.carry(access) }, array);
+                    }
+                    is_followed.then_some(Lent { mutable: array.mutable && access.effect.writes(), ..array })
+                }
+                _ => None,
+            };
+            passed.resize(parameter.into(), None);
+            passed.push(lent);
         }
         match callee {
-            Some(callee) => self.body(callee, &passed, around, always),
+            Some(callee) => {
+                if self.instances[callee].draft.summary.takes_hooks {
+                    self.hooks.push(Hook {
+                        instance: caller,
+                        kind: HookKind::Call,
+                        local: position,
+                        number: callee,
+                    });
+                }
+                self.body(callee, &passed, around, always);
+            }
             None if draft.callees[position] == Code::Brief => {}
             None => {
                 let parent = around.last().copied();
@@ -221,15 +260,90 @@ impl<'a> Splicer<'a> {
                     step: None,
                     completes: false,
                     operations: 1,
+                    handover: None,
                 });
             }
         }
     }
 
-    fn add(&mut self, access: Access) {
-        if !self.accesses.contains(&access) {
-            self.accesses.push(access);
+    /// Adds a callee's access to an array, and gives its number. The borrow of a window answers for all of it, so
+    /// only single elements of one are listed, and what an inner loop may change unseen.
+    fn add(&mut self, mut access: Access, array: Lent) -> Option<usize> {
+        if let Some(Window { start, end, first, .. }) = array.window {
+            let index = match access.elements {
+                Elements::One(index) | Elements::Within { index, .. } => self.sum(first, index),
+                Elements::Range(..) | Elements::Whole
+                    if access.effect.writes() && !access.loops.is_empty() =>
+                {
+                    UNKNOWN
+                }
+                _ => return None,
+            };
+            access.elements = Elements::Within { start, end, index };
         }
+        (access.elements != Elements::Length).then(|| {
+            self.accesses.iter().position(|known| *known == access).unwrap_or_else(|| {
+                self.accesses.push(access);
+                self.accesses.len() - 1
+            })
+        })
+    }
+
+    /// A window that an instance takes of one of its arrays.
+    fn part(&mut self, instance: InstanceId, array: Lent, window: Window) -> Option<Lent> {
+        if self.instances[instance].draft.summary.terms[usize::from(window.len)] == Term::Unknown {
+            return None;
+        }
+        let [start, end, first] = [window.start, window.end, window.first].map(|it| self.term(instance, it));
+        let window = match array.window {
+            Some(outer) => Window { first: self.sum(outer.first, first), mutable: window.mutable, ..outer },
+            None => Window { start, end, first, ..window },
+        };
+        Some(Lent { mutable: array.mutable && window.mutable, window: Some(window), ..array })
+    }
+
+    fn sum(&mut self, a: TermId, b: TermId) -> TermId {
+        if a == UNKNOWN || b == UNKNOWN {
+            UNKNOWN
+        } else {
+            self.intern(Term::Binary(Operator::Add, a, b), None, None)
+        }
+    }
+
+    fn elements(&mut self, instance: InstanceId, elements: Elements) -> Elements {
+        let mut term = |id| self.term(instance, id);
+        match elements {
+            Elements::One(index) => Elements::One(term(index)),
+            Elements::Range(start, end) => Elements::Range(term(start), term(end)),
+            Elements::Within { start, end, index } => {
+                Elements::Within { start: term(start), end: term(end), index: term(index) }
+            }
+            Elements::Length | Elements::Whole => elements,
+        }
+    }
+
+    fn edge(&mut self, instance: InstanceId, edge: Edge) -> Edge {
+        let mut term = |id| self.term(instance, id);
+        match edge {
+            Edge::Operation(id) => Edge::Operation(term(id)),
+            Edge::Clamp(id) => Edge::Clamp(term(id)),
+            Edge::Test(guard) => {
+                Edge::Test(Guard { left: term(guard.left), right: term(guard.right), ..guard })
+            }
+        }
+    }
+
+    /// Whether every call on the way to an instance lets its loops be paused.
+    fn can_pause(&self, instance: InstanceId) -> bool {
+        match self.instances[instance].origin {
+            Origin::Loop => true,
+            Origin::Call(caller, call) => call.can_pause && self.can_pause(caller),
+            Origin::Unknown => false,
+        }
+    }
+
+    fn hook(&mut self, instance: InstanceId, kind: HookKind, local: usize, number: usize) {
+        self.hooks.extend((instance > 0).then_some(Hook { instance, kind, local, number }));
     }
 
     fn count(&mut self, around: &[LoopId], operations: u32) {
@@ -302,7 +416,7 @@ impl<'a> Splicer<'a> {
     /// The length of what a parameter refers to.
     fn len(&mut self, instance: InstanceId, parameter: CaptureId) -> TermId {
         match self.argument(instance, parameter) {
-            Some((caller, Argument::Slice(len))) => self.term(caller, len),
+            Some((caller, Argument::Slice(window))) => self.term(caller, window.len),
             Some((caller, Argument::Lent(access))) => {
                 self.len(caller, self.instances[caller].draft.summary.accesses[usize::from(access)].capture)
             }

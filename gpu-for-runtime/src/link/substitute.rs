@@ -59,6 +59,7 @@ impl Filler<'_> {
             arguments[*position] = format!("rs::reborrow<{ty}>({})", arguments[*position]);
         }
         arguments.extend(callee.takes_line.then(|| "__LINE__".into()));
+        arguments.extend(callee.hooks.map(|position| call(template("in_call", [position]), ["hooks"])));
         // A variable of the user's may have the name of the function.
         call(format_args!("rs::{}", callee.function), arguments)
     }

@@ -18,7 +18,7 @@ pub use event::{Action, Event};
 pub use grid::GridShape;
 pub use layout::{Field, Layout};
 pub use primitive::Primitive;
-pub use program::{Facility, Parameter, Program};
+pub use program::{Facility, Hook, HookKind, Parameter, Program};
 pub use shape::StrideShape;
 pub use space::{Axis, Space, too_many_iterations};
 pub use ty::{Number, Ty};

@@ -29,7 +29,11 @@ pub struct Program {
     /// | for | `loop_body(index..., captures...)` |
     /// | reduce | `V loop_value(index..., captures...)` and `V loop_combine(V, V, captures...)` |
     /// | scan | those two, and `loop_body(index..., V before, V through, captures...)` |
+    ///
+    /// If the summary `takes_hooks`, each has those as a last, optional parameter.
     pub text: String,
+    /// What the hooks of callees stand for. Those of the loop's own text have the summary's numbers.
+    pub hooks: Vec<Hook>,
     /// The `captures...` of those functions, as C++ expressions. They speak of `arg0`, `arg1` and so
     /// on, which the kernel provides as non-const lvalues: a value, a view of an array, or an accumulator.
     pub captures: Vec<String>,
@@ -60,6 +64,29 @@ impl Program {
     pub fn is_text(&self, arg: usize) -> bool {
         self.parameters.get(arg).is_some_and(|parameter| parameter.cuda_type == Ty::Utf8)
     }
+}
+
+/// A place in a function's text where a schedule can step in. One text serves every call of the function.
+#[derive(Clone, Copy, Debug)]
+pub struct Hook {
+    /// Which call of which function it is in. The loop's own text is instance 0.
+    pub instance: usize,
+    /// What it numbers.
+    pub kind: HookKind,
+    /// Its number in the text.
+    pub local: usize,
+    /// Its number in the program's summary, or the instance that a call leads to.
+    pub number: usize,
+}
+
+/// What a [`Hook`] numbers. Device code has the same names.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub enum HookKind {
+    Access,
+    Loop,
+    Edge,
+    Call,
 }
 
 /// A service of the kernel that a function's C++ can call.

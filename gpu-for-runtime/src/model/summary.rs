@@ -31,6 +31,10 @@ pub struct Summary {
     pub operations: u32,
     /// The calls, other than those that measure an array or make up an inner loop.
     pub calls: &'static [Call],
+    /// The operations that may do the same in all iterations but those near the ends of the range.
+    pub edges: &'static [Edge],
+    /// Whether the text takes the hooks by which a schedule steps into it.
+    pub takes_hooks: bool,
     /// The parameters of a function that are arrays. Only their uses are among the accesses.
     pub arrays: &'static [CaptureId],
     /// What a function returns.
@@ -55,6 +59,8 @@ impl Summary {
         loops: &[],
         operations: 0,
         calls: &[],
+        edges: &[],
+        takes_hooks: false,
         arrays: &[],
         result: 0,
         divisors: &[],
@@ -63,11 +69,12 @@ impl Summary {
         fast_math: false,
     };
 
-    /// The accesses that touch the elements of a capture, with their positions.
+    /// The accesses that answer for the elements of a capture, with their positions.
     pub(crate) fn uses(&self, capture: usize) -> impl Iterator<Item = (usize, &'static Access)> {
         let all = self.accesses.iter().enumerate();
         all.filter(move |(_, access)| {
-            usize::from(access.capture) == capture && access.elements != Elements::Length
+            usize::from(access.capture) == capture
+                && !matches!(access.elements, Elements::Length | Elements::Within { .. })
         })
     }
 }
@@ -86,6 +93,30 @@ pub struct Loop {
     pub completes: bool,
     /// The operations of one trip, outside any loop within it.
     pub operations: u32,
+    /// Set if the text hands the loop to the schedule, which may then run its trips by their numbers.
+    pub handover: Option<Handover>,
+}
+
+/// An outermost loop that every iteration runs to its end, and that keeps its state in listed variables.
+#[derive(Clone, Copy, Debug)]
+pub struct Handover {
+    /// Whether its variable counts down.
+    pub reversed: bool,
+    /// At most this many values go from one trip to the next.
+    pub carried: u16,
+    /// The lengths of the slices that it is zipped with, any of which may end it early.
+    pub zipped: &'static [TermId],
+}
+
+/// An operation that keeps an index within an array, or tests whether it is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Edge {
+    /// `min`, `max`, `saturating_sub`, `%` or `rem_euclid`.
+    Operation(TermId),
+    /// `clamp`, whose term is the minimum of a maximum.
+    Clamp(TermId),
+    /// A comparison, which is true just if this holds.
+    Test(Guard),
 }
 
 /// One call of a function or method. The last three fields are as in [`Access`].
@@ -96,6 +127,8 @@ pub struct Call {
     pub callee: &'static str,
     /// A receiver comes first. Unknown ones at the end are left out.
     pub arguments: &'static [Argument],
+    /// Whether the caller returns at once if a loop in the callee has been paused.
+    pub can_pause: bool,
     pub guards: &'static [Guard],
     pub loops: &'static [LoopId],
     pub always: bool,
@@ -108,8 +141,21 @@ pub enum Argument {
     Value(TermId),
     /// It is a capture or a reference to one. The access at this position stands for whatever callees do with that.
     Lent(u16),
-    /// It is a slice of this length.
-    Slice(TermId),
+    /// It is a part of a capture.
+    Slice(Window),
+}
+
+/// The `len` elements of a capture from `first` on, which are part of a borrow of `start..end`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub struct Window {
+    pub capture: CaptureId,
+    pub start: TermId,
+    pub end: TermId,
+    pub first: TermId,
+    /// If this is unknown, the other terms say nothing.
+    pub len: TermId,
+    pub mutable: bool,
 }
 
 /// Each iteration of a unit-step loop reads an element that another, this far away, writes.
@@ -186,6 +232,7 @@ pub enum Operator {
     Mul,
     Div,
     Rem,
+    RemEuclid,
     Shl,
     Shr,
     And,
@@ -249,6 +296,10 @@ pub enum Elements {
     Range(TermId, TermId),
     /// The capture itself, as in `helper(&a)`, `a.iter()` or `total += x`.
     Whole,
+    /// `capture[index]`, reached through a borrow of `start..end` that another access answers for. A `Write` that
+    /// runs `always` does so in every trip that its loop makes.
+    #[allow(missing_docs)]
+    Within { start: TermId, end: TermId, index: TermId },
 }
 
 /// What an access does.

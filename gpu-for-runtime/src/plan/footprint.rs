@@ -64,7 +64,7 @@ impl<'a> Footprint<'a> {
 
         let elements = Interval::new(0, len as i128 - 1);
         let touched = match access.elements {
-            Elements::Length | Elements::Whole => return None,
+            Elements::Length | Elements::Whole | Elements::Within { .. } => return None,
             Elements::One(id) if let Some(shape) = facts.inputs.args.shape(access.capture.into()) => {
                 self.measure_point(facts, shape, id)?
             }

@@ -2,9 +2,8 @@
 
 use std::sync::{Arc, OnceLock};
 
-use super::Strides;
-use crate::args::Args;
-use crate::model::{Program, Space};
+use super::terms::Inputs;
+use super::{Interior, Operands, Strides};
 
 /// Shared by the copies of one plan. Each method must get the inputs of that plan.
 #[derive(Clone, Debug, Default)]
@@ -13,12 +12,25 @@ pub struct Geometry(Arc<Found>);
 #[derive(Debug, Default)]
 struct Found {
     strides: OnceLock<Vec<Option<Strides>>>,
+    operands: OnceLock<Operands>,
+    /// For the loop's own axes, and for a line that is cut into rows.
+    interiors: [OnceLock<Option<Interior>>; 2],
 }
 
 impl Geometry {
     /// By access: its form, if it is affine.
-    pub fn strides(&self, program: &Program, space: &Space, args: &Args<'_>) -> &[Option<Strides>] {
-        self.0.strides.get_or_init(|| Strides::of_each(program, space, args))
+    pub fn strides(&self, inputs: Inputs<'_>) -> &[Option<Strides>] {
+        self.0.strides.get_or_init(|| Strides::of_each(inputs))
+    }
+
+    /// The elements that a schedule may move ahead of the body.
+    pub fn operands(&self, inputs: Inputs<'_>, plan: &super::Plan) -> &Operands {
+        self.0.operands.get_or_init(|| Operands::of(inputs, plan))
+    }
+
+    /// Where the body's edges do nothing, if it has such a place. A line may be cut into rows of one `pitch`.
+    pub fn interior(&self, inputs: Inputs<'_>, pitch: Option<u64>) -> Option<&Interior> {
+        self.0.interiors[usize::from(pitch.is_some())].get_or_init(|| Interior::of(inputs, pitch)).as_ref()
     }
 
     /// Makes room for the facts of another plan, with no allocation if no copy is in use.

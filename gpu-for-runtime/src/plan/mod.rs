@@ -10,7 +10,9 @@ mod coverage;
 mod footprint;
 mod geometry;
 mod guards;
+mod interior;
 mod interval;
+mod operands;
 mod strides;
 mod terms;
 #[cfg(test)]
@@ -25,8 +27,11 @@ pub use self::cache::LatestPlan;
 pub use self::cost::Cost;
 use self::footprint::Footprint;
 pub use self::geometry::Geometry;
+pub use self::interior::{Interior, Verdict};
+pub use self::operands::{Operand, Operands};
 pub use self::strides::Strides;
-use self::terms::{Facts, Inputs};
+use self::terms::Facts;
+pub use self::terms::Inputs;
 pub use self::uses::Uses;
 use crate::args::{Arg, Args, Home};
 use crate::model::summary::{Access, Accumulation, Effect, Elements};
@@ -86,7 +91,8 @@ impl Plan {
     /// Evaluates the summary over `space`, in constant time. An ordinary loop allocates nothing.
     #[inline]
     pub fn new(program: &Program, space: &Space, args: &Args<'_>) -> Self {
-        let mut plan = Self { arrays: SmallVec::new(), nested_len: None, cost: Cost::default(), geometry: None };
+        let mut plan =
+            Self { arrays: SmallVec::new(), nested_len: None, cost: Cost::default(), geometry: None };
         let inputs = Inputs { program, space, args };
         plan.fill(inputs);
         if tracing::enabled!(target: "gpu_for", tracing::Level::TRACE) {

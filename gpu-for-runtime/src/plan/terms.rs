@@ -2,6 +2,7 @@
 
 use smallvec::SmallVec;
 
+use super::affine::Affine;
 use super::interval::{Interval, divide_down, multiply};
 use crate::args::{Arg, Args};
 use crate::model::summary::{Guard, Operator, Term, TermId};
@@ -9,7 +10,8 @@ use crate::model::{Primitive, Program, Space, StrideShape};
 
 /// What a plan is made from.
 #[derive(Clone, Copy)]
-pub(super) struct Inputs<'a> {
+#[allow(missing_docs)]
+pub struct Inputs<'a> {
     pub program: &'a Program,
     pub space: &'a Space,
     pub args: &'a Args<'a>,
@@ -57,12 +59,14 @@ pub(super) struct Facts<'a> {
     pub(super) guards: &'static [Guard],
     /// Whether the guards never hold together.
     pub contradicted: bool,
+    /// Set if the facts are only of those iterations whose index leaves one of these remainders by this divisor.
+    pub columns: Option<(i128, Interval)>,
 }
 
 impl<'a> Facts<'a> {
     #[inline]
     pub fn new(inputs: Inputs<'a>) -> Self {
-        Self { inputs, by_term: SmallVec::new(), guards: &[], contradicted: false }
+        Self { inputs, by_term: SmallVec::new(), guards: &[], contradicted: false, columns: None }
     }
 
     /// Finds the facts that hold everywhere.
@@ -136,9 +140,25 @@ impl<'a> Facts<'a> {
                 };
                 (range, start.integer, Sources::VARIABLE)
             }
-            Term::Binary(operator, left, right) => {
-                let (left, right) = (self.of(left)?, self.of(right)?);
-                (binary(operator, left, right)?, left.integer, left.sources.and(right.sources))
+            Term::Binary(operator, left_id, right_id) => {
+                let (left, right) = (self.of(left_id)?, self.of(right_id)?);
+                let (range, sources) = (binary(operator, left, right)?, left.sources.and(right.sources));
+                match (operator, self.columns) {
+                    // The length of a slice such as `i * w..(i + 1) * w`.
+                    (Operator::SaturatingSub, _)
+                        if right.sources.varies
+                            && let Some(len @ 0..) =
+                                Affine::distance(self, right_id, left_id).and_then(Interval::as_point) =>
+                    {
+                        (Interval::point(len), left.integer, Sources::LAUNCH)
+                    }
+                    (Operator::Rem, Some((pitch, columns)))
+                        if self.term(left_id) == Term::Index(0) && self.constant(right_id) == Some(pitch) =>
+                    {
+                        (range.intersect(columns), left.integer, sources)
+                    }
+                    _ => (range, left.integer, sources),
+                }
             }
             Term::Negate(operand) => {
                 let operand = self.of(operand)?;
@@ -183,7 +203,9 @@ fn binary(operator: Operator, left: Fact, right: Fact) -> Option<Interval> {
     let (a, b) = (left.range, right.range);
     let operands_suit = match operator {
         Operator::Shl | Operator::Shr => b.is_within(Interval::new(0, 8 * left.integer.size() as i128 - 1)),
-        Operator::Div | Operator::Rem => left.integer == right.integer && b.is_within(Interval::at_least(1)),
+        Operator::Div | Operator::Rem | Operator::RemEuclid => {
+            left.integer == right.integer && b.is_within(Interval::at_least(1))
+        }
         _ => left.integer == right.integer,
     };
     if a.is_empty() || b.is_empty() {
@@ -198,7 +220,8 @@ fn binary(operator: Operator, left: Fact, right: Fact) -> Option<Interval> {
         Operator::Sub => a.sub(b),
         Operator::Mul => a.corners(b, multiply),
         Operator::Div => a.corners(b, |a, b| Some(if a >= 0 { divide_down(a, b).0 } else { a / b })),
-        Operator::Rem => Some(remainder(a, b)),
+        Operator::RemEuclid if a.lo < 0 => Some(Interval::new(0, b.hi - 1)),
+        Operator::Rem | Operator::RemEuclid => Some(remainder(a, b)),
         Operator::Shl => a.corners(b, |a, b| Some(a << b).filter(|shifted| shifted >> b == a)),
         Operator::Shr => a.corners(b, |a, b| Some(a >> b)),
         Operator::And => exact(|a, b| a & b).or_else(|| {

@@ -19,6 +19,9 @@ impl Uses {
     pub(super) fn of(summary: &Summary, capture: usize) -> Self {
         let mut uses = Self::default();
         for access in summary.accesses.iter().filter(|access| usize::from(access.capture) == capture) {
+            if let Elements::Within { .. } = access.elements {
+                continue;
+            }
             let takes_reference = matches!(access.effect, Effect::Borrow | Effect::BorrowMut);
             uses.mutable |= access.effect.writes();
             uses.borrowed |=

@@ -7,8 +7,11 @@ use smallvec::SmallVec;
 
 use super::arguments::{self, Argument, Use};
 use super::kinds::Chosen;
+use super::staging::Staged;
 use super::{Work, tuning};
+use crate::model::summary::TermId;
 use crate::model::{Primitive, Program};
+use crate::plan::Verdict;
 
 /// A schedule with its settings.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -29,8 +32,18 @@ pub(super) struct Config {
     /// Whether the indices, and the captures in them, are in `0..2^31` and it pays to say so.
     pub narrow: bool,
     pub unit_steps: bool,
-    /// Whether the loop is treated as a stencil.
-    pub is_stencil: bool,
+    /// Set if the threads cover the loop's one axis as rows and columns, with this many in a row.
+    pub pitch: Option<TermId>,
+    /// What each edge does in the interior. If there are none, the kernel has no interior.
+    pub verdicts: SmallVec<[Verdict; 16]>,
+    /// The arguments whose values or lengths are compiled in.
+    pub counts: &'static [(usize, u32)],
+    /// The operands that the body gets from copies.
+    pub staged: Vec<Staged>,
+    /// The shared memory that a warp has for those.
+    pub tile_bytes: u32,
+    /// The two coordinates that a block covers, where they may be any.
+    pub square: [u8; 2],
     /// Whether a reference may lead to an element that iterations share, so that updates through one are atomic.
     pub shares_references: bool,
     pub arguments: SmallVec<[Argument; 12]>,
@@ -59,13 +72,17 @@ impl Config {
             single_grid: launch.total.is_some(),
             narrow: false,
             unit_steps: launch.space.axes().iter().all(|axis| axis.step == 1),
-            is_stencil: work.stencil.is_some(),
+            pitch: None,
+            verdicts: SmallVec::new(),
+            counts: work.counts.unwrap_or_default(),
+            staged: Vec::new(),
+            tile_bytes: 0,
+            square: [1, 2],
             shares_references: false,
             arguments: SmallVec::new(),
         };
         // Only products and quotients are much dearer in 64 bits.
-        let multiplies =
-            config.axis_types(launch.program).len() > 1 || !launch.program.summary.divisors.is_empty();
+        let multiplies = launch.space.axes().len() > 1 || !launch.program.summary.divisors.is_empty();
         config.narrow = multiplies && arguments::are_narrow(work);
 
         let mut bin_room = tuning::BIN_BYTES;
@@ -81,7 +98,7 @@ impl Config {
 
     /// The type of each axis that the threads cover.
     pub fn axis_types(&self, program: &Program) -> &'static [Primitive] {
-        self.schedule.features().own_axes.unwrap_or(program.index_types)
+        if self.pitch.is_some() { &[Primitive::U64; 2] } else { program.index_types }
     }
 
     /// Gives each thread this many iterations in vectors of this width, or as many as registers and code size allow.
@@ -130,11 +147,15 @@ pub(super) fn fitting(bytes: u32, each: u32) -> u32 {
 impl fmt::Display for Config {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.schedule.describe(self))?;
+        if !self.verdicts.is_empty() {
+            write!(f, "; an interior with no edges")?;
+        }
         if self.shares_references {
             write!(f, "; atomic updates through references")?;
         }
         let count = |wanted| self.positions(wanted).count();
         let kinds = [
+            ("counts compiled in", self.counts.len()),
             ("arrays in registers", count(|argument| matches!(argument, Argument::Partitioned { .. }))),
             ("arrays with private bins", count(|argument| matches!(argument, Argument::Bins { .. }))),
             ("arrays with bounds checks", count(|argument| argument.is_checked())),

@@ -5,10 +5,11 @@ use std::fmt::Display;
 use super::arguments::{Argument, Sharing, Use};
 use super::config::Config;
 use super::parameters::{Parameters, Source};
-use super::stencil::Terms;
-use super::{Work, tuning};
+use super::staging::{ANY_STRIDE, Staged};
+use super::{Work, stencil, tuning};
 use crate::cxx::writer::{Writer, braced, call, joined, list, template};
-use crate::model::summary::{Accumulation, TermId};
+use crate::model::summary::{Accumulation, Term};
+use crate::model::{Hook, Primitive};
 
 pub(super) fn write(work: &Work<'_>, config: &Config, parameters: &Parameters) -> String {
     let bounds =
@@ -19,7 +20,10 @@ pub(super) fn write(work: &Work<'_>, config: &Config, parameters: &Parameters) -
         work.launch.program.name
     );
     Writer::text(|out| {
-        out.function(head, [signature(parameters)], |out| {
+        if !config.staged.is_empty() || !config.verdicts.is_empty() {
+            number_hooks(work, out);
+        }
+        out.function(head, [signature(config, parameters)], |out| {
             for parameter in parameters.list.iter().filter(|parameter| parameter.spilled) {
                 let (ty, name, offset) = (&parameter.cuda_type, &parameter.name, parameter.offset);
                 out.statement(format_args!("auto& {name} = *({ty}*)(spill + {offset})"));
@@ -33,14 +37,32 @@ pub(super) fn write(work: &Work<'_>, config: &Config, parameters: &Parameters) -
     })
 }
 
+/// Says what the hooks of each callee stand for.
+fn number_hooks(work: &Work<'_>, out: &mut Writer) {
+    for Hook { instance, kind, local, number } in &work.launch.program.hooks {
+        let hook = format!("schedule::HookKind::{kind:?}, {instance}, {local}");
+        out.statement(format_args!("template <> constexpr int schedule::number_of<{hook}> = {number}"));
+    }
+}
+
 /// The parameters, with a line for each axis and each argument.
-fn signature(parameters: &Parameters) -> String {
+fn signature(config: &Config, parameters: &Parameters) -> String {
     let declarations = parameters.list.iter().filter(|parameter| !parameter.spilled).map(|parameter| {
         let (ty, name) = (&parameter.cuda_type, &parameter.name);
         match parameter.source {
+            // Other threads store for this one, which the compiler would otherwise rule out.
+            Source::Data(n)
+                if config.staged.iter().any(|it| it.array == n && it.stores && it.strides[3] != 0) =>
+            {
+                format!("\n    {ty} {name}")
+            }
             Source::Data(_) => format!("\n    {ty} __restrict__ {name}"),
             Source::Value(_) | Source::Seed => format!("\n    const GPU_IN_PLACE {ty} {name}"),
-            Source::Report | Source::Start(_) | Source::Workspace => format!("\n    {ty} {name}"),
+            Source::Report
+            | Source::Start(_)
+            | Source::Origin(_)
+            | Source::Bound(0, 0)
+            | Source::Workspace => format!("\n    {ty} {name}"),
             _ => format!(" {ty} {name}"),
         }
     });
@@ -50,7 +72,7 @@ fn signature(parameters: &Parameters) -> String {
 /// An entry function that is being written. Its axes are `axis0`, `axis1` and `axis2`.
 pub(super) struct Entry<'a> {
     pub work: &'a Work<'a>,
-    config: &'a Config,
+    pub config: &'a Config,
     out: &'a mut Writer,
     tallies: Vec<String>,
 }
@@ -75,40 +97,91 @@ impl Entry<'_> {
         call("schedule::space", [self.axes()])
     }
 
-    /// A term of the summary, if it can be evaluated with no risk of a panic.
-    pub fn term(&self, term: TermId) -> Option<String> {
-        Some(Terms { work: self.work, config: self.config, pitch: None }.spell(term)?.0)
+    /// The length of a row, if the threads cover a line as rows and columns.
+    pub fn pitch(&self) -> Option<String> {
+        let (program, term) = (self.work.launch.program, self.config.pitch?);
+        Some(match program.summary.terms[usize::from(term)] {
+            Term::Capture(capture) => format!("arg{capture}"),
+            _ => call(program.index_types[0].cuda_name(), stencil::value_of(self.work, term)),
+        })
     }
 
     /// Declares `body(indices.., partitions..)`, which runs one iteration. That of a reduction adds to a tally.
     pub fn declare_body(&mut self) {
-        let Some(operation) = self.work.commuting_operation() else { return self.declare_body_of(&[]) };
-        self.out.statement(format_args!("{} total", tally(self.value_type(), operation)));
-        self.tallies.push("total".into());
-        let take = template("total.take", [accumulation(operation)]);
-        self.declare_iteration("body", &[], "void", call(take, [self.invoke("loop_value", &[]), "0".into()]));
+        self.declare_total();
+        self.declare_iteration("body", &[], "void", self.iteration(None));
     }
 
     /// Declares `body(indices.., values.., partitions..)`, where the values have the type of a scan's.
     pub fn declare_body_of(&mut self, values: &[&str]) {
-        self.declare_iteration("body", values, "void", call("void", [self.invoke("loop_body", values)]));
+        self.declare_iteration(
+            "body",
+            values,
+            "void",
+            call("void", [self.invoke("loop_body", values, None)]),
+        );
     }
 
-    /// Declares `interior(indices..)`, which is true only where the guards of a stencil hold. If the line is cut
-    /// into rows of `pitch`, it also takes the row and the column.
-    pub fn declare_interior(&mut self, pitch: Option<TermId>) {
-        let terms = Terms { work: self.work, config: self.config, pitch };
-        let test = self.work.stencil.and_then(|stencil| stencil.interior(&terms));
-        let place = pitch.iter().flat_map(|_| ["row", "column"].map(String::from));
-        let parameters = self.indices().chain(place).map(|name| format!("auto {name}"));
-        self.declare_closure("interior", parameters, "bool", test.as_deref().unwrap_or("true"));
+    /// Declares `body`, and `interior(values of the axes..)`. Where that is true, `inner` can run in place of `body`.
+    pub fn declare_interior_and_body(&mut self) {
+        self.declare_body();
+        let axes = 0..self.config.axis_types(self.work.launch.program).len();
+        let parameters = axes.clone().map(|axis| format!("auto i{axis}"));
+        if self.config.verdicts.is_empty() {
+            self.declare_closure("interior", parameters, "bool", "true");
+            return self.out.statement("auto& inner = body");
+        }
+        let tests = axes
+            .map(|axis| format!("schedule::U64(i{axis}.raw) - least{axis} <= greatest{axis} - least{axis}"));
+        self.declare_closure("interior", parameters, "bool", joined(tests, " && "));
+        let verdicts = self.config.verdicts.iter().map(|verdict| format!("schedule::Verdict::{verdict:?}"));
+        self.out.statement(format_args!("{} edges", template("schedule::Interior", verdicts)));
+        self.declare_iteration(
+            "inner",
+            &[],
+            "void",
+            self.iteration(Some("schedule::Hooks<decltype(edges)>{&edges}")),
+        );
+    }
+
+    /// Declares `body(hooks, point)`, and returns `schedule::function(box, body, operands..)`.
+    pub fn call_with_operands(&mut self, function: &str) -> String {
+        let (program, config) = (self.work.launch.program, self.config);
+        self.declare_total();
+        let parameters =
+            ["auto hooks".into()].into_iter().chain(self.indices().map(|name| format!("auto {name}")));
+        let hooks = program.summary.takes_hooks.then_some("hooks");
+        self.declare_closure("hooked", parameters, "void", self.iteration(hooks));
+
+        let rank = config.axis_types(program).len();
+        let index = |(axis, ty): (usize, &Primitive)| {
+            call(ty.cuda_name(), [format!("point.at[{}]", 3 - rank + axis)])
+        };
+        let indices = match self.pitch() {
+            Some(pitch) => call("schedule::in_rows", ["point.at[1]", "point.at[2]", &pitch]),
+            None => list(program.index_types.iter().enumerate().map(index)),
+        };
+        let parameters = ["auto hooks", "schedule::Point point"].map(String::from);
+        self.declare_closure("body", parameters, "void", call("hooked", ["hooks", &indices]));
+
+        let of_axes = |absent: &'static str, part: &str| {
+            let present = (0..rank).map(|axis| format!("unsigned(axis{axis}.{part})"));
+            braced("", (rank..3).map(|_| absent.into()).chain(present))
+        };
+        let points =
+            braced("schedule::Box", [braced("", [of_axes("0", "start.raw")]), of_axes("1", "count")]);
+        for (k, staged) in config.staged.iter().enumerate() {
+            self.declare_operand(k, staged);
+        }
+        let operands = (0..config.staged.len()).map(|k| format!("operand{k}"));
+        call(format_args!("schedule::{function}"), [points, "body".into()].into_iter().chain(operands))
     }
 
     /// Declares `value(indices.., partitions..)` and `combine(a, b)`. Returns the arguments that the function of every
     /// ordered schedule starts with.
     pub fn declare_fold(&mut self) -> String {
         let value = self.value_type();
-        self.declare_iteration("value", &[], &value, self.invoke("loop_value", &[]));
+        self.declare_iteration("value", &[], &value, self.invoke("loop_value", &[], None));
         let operands =
             ["a", "b"].into_iter().chain(self.work.launch.program.captures.iter().map(String::as_str));
         let parameters = ["a", "b"].map(|name| format!("{value} {name}"));
@@ -122,6 +195,38 @@ impl Entry<'_> {
 }
 
 impl Entry<'_> {
+    fn declare_total(&mut self) {
+        if let Some(operation) = self.work.commuting_operation() {
+            self.out.statement(format_args!("{} total", tally(self.value_type(), operation)));
+            self.tallies.push("total".into());
+        }
+    }
+
+    /// The expression that runs one iteration.
+    fn iteration(&self, hooks: Option<&str>) -> String {
+        let Some(operation) = self.work.commuting_operation() else {
+            return call("void", [self.invoke("loop_body", &[], hooks)]);
+        };
+        call(
+            template("total.take", [accumulation(operation)]),
+            [self.invoke("loop_value", &[], hooks), "0".into()],
+        )
+    }
+
+    fn declare_operand(&mut self, k: usize, staged: &Staged) {
+        let Staged { array, loads, stores, offset, .. } = staged;
+        let (of, inner) =
+            (&self.work.launch.program.parameters[*array].cuda_type, staged.inner.map_or(-1, i32::from));
+        let form =
+            format!("schedule::Form{{{inner}, {loads}, {stores}, {}, {offset}}}", braced("", staged.strides));
+        let ty = template("schedule::Operand", [of.to_string(), form, list(&staged.accesses)]);
+        let stride = |(axis, &known): (usize, &i8)| {
+            if known == ANY_STRIDE { format!("stride{k}_{axis}") } else { known.to_string() }
+        };
+        let strides = braced("", staged.strides.iter().enumerate().map(stride));
+        self.out.statement(format_args!("{ty} operand{k}{{arg{array}.data + origin{k}, {strides}}}"));
+    }
+
     fn declare_axes(&mut self) {
         let fields =
             if self.config.unit_steps { &["start", "count"][..] } else { &["start", "count", "step"] };
@@ -159,11 +264,14 @@ impl Entry<'_> {
 
     fn declaration(&self, n: usize) -> Option<String> {
         let of = &self.work.launch.program.parameters[n].cuda_type;
-        let slice = braced("", [format!("const_cast<{of}*>(data{n})"), format!("len{n}")]);
+        let count = self.config.counts.iter().find_map(|&(argument, count)| (argument == n).then_some(count));
+        let len = count.map_or(format!("len{n}"), |count| format!("usize({count})"));
+        let slice = braced("", [format!("const_cast<{of}*>(data{n})"), len]);
         let indices =
             |proven| if proven { "schedule::Indices::proven" } else { "schedule::Indices::checked" };
         Some(match self.config.arguments[n] {
             Argument::Absent => return None,
+            Argument::Value { .. } if let Some(count) = count => format!("{of} arg{n}({count})"),
             Argument::Value { narrow: true, .. } => format!("{of} arg{n} = schedule::narrowed(value{n})"),
             Argument::Value { .. } => format!("{of}& arg{n} = const_cast<{of}&>(value{n})"),
             Argument::Baked => {
@@ -252,8 +360,8 @@ impl Entry<'_> {
     }
 
     /// A call of one of the program's functions.
-    fn invoke(&self, function: &str, values: &[&str]) -> String {
-        let captures = self.work.launch.program.captures.iter().cloned();
+    fn invoke(&self, function: &str, values: &[&str], hooks: Option<&str>) -> String {
+        let captures = self.work.launch.program.captures.iter().cloned().chain(hooks.map(String::from));
         call(function, self.indices().chain(values.iter().map(|&value| value.into())).chain(captures))
     }
 

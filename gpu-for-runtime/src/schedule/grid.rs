@@ -44,13 +44,15 @@ pub(super) struct Cover {
     pub lead: u32,
     /// The values of the schedule's own parameters.
     pub numbers: [u32; 2],
+    /// Set if it takes only this many of the part's first positions. The rest then gets another.
+    pub covered: Option<u64>,
 }
 
 impl Cover {
     pub fn new(given: &[Axis], counts: [u64; 3], block: [u64; 3], per_block: [u64; 3]) -> Self {
         let mut axes = [Axis { start: 0, step: 1, count: 1 }; 3];
         axes[..given.len()].copy_from_slice(given);
-        Self { axes, counts, block, per_block, lead: 0, numbers: [0; 2] }
+        Self { axes, counts, block, per_block, lead: 0, numbers: [0; 2], covered: None }
     }
 
     /// One dimension of blocks over all the iterations.
@@ -76,6 +78,8 @@ pub struct Grids<'a> {
     scheduled: &'a Scheduled<'a>,
     addresses: &'a [u64],
     cover: Cover,
+    /// The positions that the cover leaves.
+    rest: Range<u64>,
     first: Grid,
     /// The device memory that they need besides the arrays, if any.
     pub scratch: Option<Scratch>,
@@ -89,11 +93,12 @@ impl<'a> Grids<'a> {
         can_fail: bool,
     ) -> Self {
         let (work, config, position) = (&scheduled.work, &scheduled.kernel.config, positions.start);
-        let space = work.launch.space.part(positions);
+        let space = work.launch.space.part(positions.clone());
         let cover = config.schedule.cover(&Part { work, config, space, position, addresses });
         let shape = GridShape { grid: [1; 3], block: cover.block.map(|it| it as u32), shared_bytes: 0 };
         let first = Grid { axes: cover.axes, position, numbers: cover.numbers, bin_copies: 0, shape };
-        let mut grids = Self { scheduled, addresses, cover, first, scratch: None };
+        let rest = cover.covered.map_or(positions.end, |covered| position + covered)..positions.end;
+        let mut grids = Self { scheduled, addresses, cover, rest, first, scratch: None };
         if config.single_grid {
             grids.size_single_grid(space.count());
         }
@@ -113,11 +118,12 @@ impl<'a> Grids<'a> {
     ) -> Result<(), E> {
         let (scheduled, kernel) = (self.scheduled, self.scheduled.kernel);
         let seed = earlier.map_or(&[][..], Results::total);
-        self.each_grid(|grid| {
+        let mut launch = |grid: &Grid| {
             tracing::debug!(
                 target: "gpu_for",
                 kernel = kernel.program.name,
                 schedule = %kernel.config,
+                obstacle = kernel.config.schedule.obstacle_before(&scheduled.work),
                 grid = ?grid.shape.grid,
                 block = ?grid.shape.block,
                 waits = self.scratch.as_ref().is_some_and(|scratch| scratch.reply.is_some()),
@@ -126,7 +132,15 @@ impl<'a> Grids<'a> {
             let scratch = self.scratch.as_ref().map(|layout| (scratch, layout));
             let values = Values { scheduled, grid, scratch, addresses: self.addresses, seed };
             kernel.parameters.pack(&values, |packed| run(grid.shape, packed))
-        })
+        };
+        self.each_grid(&mut launch)?;
+        let mut rest = self.rest.clone();
+        while !rest.is_empty() {
+            let grids = Self::new(scheduled, rest, self.addresses, false);
+            grids.each_grid(&mut launch)?;
+            rest = grids.rest;
+        }
+        Ok(())
     }
 
     fn size_single_grid(&mut self, iterations: u64) {
@@ -156,7 +170,7 @@ impl<'a> Grids<'a> {
         self.first.shape.grid.iter().map(|&blocks| u64::from(blocks)).product()
     }
 
-    fn each_grid<E>(&self, mut visit: impl FnMut(&Grid) -> Result<(), E>) -> Result<(), E> {
+    fn each_grid<E>(&self, visit: &mut impl FnMut(&Grid) -> Result<(), E>) -> Result<(), E> {
         let kernel = self.scheduled.kernel;
         if kernel.config.single_grid {
             return visit(&self.first);

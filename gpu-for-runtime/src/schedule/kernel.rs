@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 
 use super::arguments::{Argument, Sharing};
 use super::config::Config;
+use super::counts::Counts;
 use super::parameters::Parameters;
 use super::stencil::Stencil;
 use super::usage::Usage;
@@ -19,6 +20,7 @@ use crate::model::{Layout, Program};
 pub struct Kernels {
     usages: OnceLock<Box<[Usage]>>,
     stencil: OnceLock<Option<Stencil>>,
+    pub(super) counts: Counts,
     first: OnceLock<Box<Kernel>>,
 }
 
@@ -57,6 +59,8 @@ pub struct Kernel {
     /// The number of arguments, if the kernel is audited.
     pub(super) claims: Option<usize>,
     pub(super) entry: String,
+    /// What kept its first launch from a faster schedule.
+    pub(super) obstacle: Option<&'static str>,
     next: OnceLock<Box<Kernel>>,
 }
 
@@ -78,6 +82,7 @@ impl Kernel {
             program,
             config: config.clone(),
             entry: entry::write(work, config, &parameters),
+            obstacle: config.schedule.obstacle_before(work),
             parameters,
             tallies,
             total: work.launch.total.filter(|_| ordered).map(|total| total.element.layout),

@@ -8,6 +8,7 @@
 
 mod arguments;
 mod config;
+mod counts;
 mod entry;
 mod grid;
 mod kernel;
@@ -18,6 +19,7 @@ mod report;
 mod results;
 mod scratch;
 mod source;
+mod staging;
 mod stencil;
 mod tally;
 mod tuning;
@@ -32,7 +34,7 @@ pub use results::Results;
 
 use crate::args::{Arg, Array, Launch};
 use crate::model::summary::{Accumulation, Combine, Form};
-use crate::plan::{Geometry, Plan, Strides};
+use crate::plan::{Geometry, Inputs, Operands, Plan, Strides};
 use arguments::Argument;
 use config::Config;
 use stencil::Stencil;
@@ -54,12 +56,29 @@ struct Work<'a> {
     /// By argument.
     usages: &'static [Usage],
     stencil: Option<&'static Stencil>,
+    /// Set if the kernel may know the trips of its short loops: the arguments that it then has as constants.
+    counts: Option<&'static [(usize, u32)]>,
 }
 
 impl<'a> Work<'a> {
     /// By access: its form, if it is affine. The first call for a new plan takes microseconds.
     fn strides(&self) -> &'a [Option<Strides>] {
-        self.geometry().strides(self.launch.program, &self.launch.space, self.launch.args)
+        self.geometry().strides(self.inputs())
+    }
+
+    /// The elements that a schedule may stage. The first call for a new plan takes microseconds too.
+    fn operands(&self) -> &'a Operands {
+        self.geometry().operands(self.inputs(), self.plan)
+    }
+
+    fn inputs(&self) -> Inputs<'a> {
+        Inputs { program: self.launch.program, space: &self.launch.space, args: self.launch.args }
+    }
+
+    /// Whether each multiprocessor gets at least this many operations to run.
+    fn is_large(&self, operations: u64) -> bool {
+        self.launch.space.count().saturating_mul(self.plan.cost.operations)
+            >= operations * self.multiprocessors()
     }
 
     fn geometry(&self) -> &'a Geometry {
@@ -140,8 +159,9 @@ impl<'a> Scheduled<'a> {
         kernels: &'static Kernels,
         hardware: Hardware,
     ) -> Self {
-        let mut work = Work { launch, plan, hardware, usages: kernels.usages(launch), stencil: None };
-        work.stencil = kernels.stencil(launch.program).filter(|_| !work.is_long());
+        let (usages, stencil) = (kernels.usages(launch), kernels.stencil(launch.program));
+        let mut work = Work { launch, plan, hardware, usages, stencil, counts: None };
+        work.counts = kernels.counts.admit(&work);
         Self { work, kernel: kernels.find(&work, &Config::choose(&work)) }
     }
 
@@ -162,7 +182,9 @@ impl<'a> Scheduled<'a> {
 
     /// Whether an audited kernel can mark the elements that it uses of this array.
     pub fn marks_uses(&self, argument: usize) -> bool {
-        matches!(self.kernel.config.arguments[argument], Argument::View { .. } | Argument::Partitioned { .. })
+        let config = &self.kernel.config;
+        matches!(config.arguments[argument], Argument::View { .. } | Argument::Partitioned { .. })
+            && !(config.schedule.features().repeats_iterations && self.work.usages[argument].writes)
     }
 
     /// The grids of the part in which the first axis takes these positions.

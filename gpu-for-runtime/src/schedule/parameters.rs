@@ -9,7 +9,8 @@ use super::config::Config;
 use super::grid::Grid;
 use super::records::BinPlace;
 use super::scratch::Scratch;
-use super::{Scheduled, Work};
+use super::staging::ANY_STRIDE;
+use super::{Scheduled, Work, stencil};
 use crate::args::Arg;
 use crate::cxx::record::Shared;
 
@@ -47,6 +48,12 @@ pub(super) enum Source {
     Seed,
     /// One of the schedule's own.
     Number(usize),
+    /// The least or the greatest value of an axis in the interior.
+    Bound(usize, usize),
+    /// Of the operand at this position among the launch's.
+    Origin(usize),
+    /// Of that operand: for a coordinate, or at 3 for a trip.
+    Stride(usize, usize),
     Start(usize),
     Count(usize),
     Step(usize),
@@ -91,6 +98,16 @@ impl Parameters {
             all.add(&format!("count{axis}"), "schedule::Position", Source::Count(axis), position, position);
             if !config.unit_steps {
                 all.add(&format!("step{axis}"), ty, Source::Step(axis), size, size);
+            }
+        }
+        for axis in (0..config.axis_types(launch.program).len()).filter(|_| !config.verdicts.is_empty()) {
+            all.add_word(&format!("least{axis}"), "schedule::U64", Source::Bound(axis, 0));
+            all.add_word(&format!("greatest{axis}"), "schedule::U64", Source::Bound(axis, 1));
+        }
+        for (k, staged) in config.staged.iter().enumerate() {
+            all.add_word(&format!("origin{k}"), "long long", Source::Origin(staged.position));
+            for axis in (0..4).filter(|&axis| staged.strides[axis] == ANY_STRIDE) {
+                all.add(&format!("stride{k}_{axis}"), "int", Source::Stride(staged.position, axis), 4, 4);
             }
         }
         for (k, name) in features.numbers.iter().enumerate() {
@@ -196,6 +213,16 @@ impl Values<'_> {
             Source::Workspace => scratch(|_| Some(0)),
             Source::Total => scratch(|it| Some(it.total)),
             Source::Number(k) => grid.numbers[k].into(),
+            Source::Bound(axis, end) => {
+                let interior =
+                    stencil::interior(work, &scheduled.kernel.config).expect("the kernel has an interior");
+                interior.bounds[axis][end].cast_unsigned()
+            }
+            Source::Origin(k) => work.operands().list[k].origin.cast_unsigned(),
+            Source::Stride(k, axis) => {
+                let operand = &work.operands().list[k];
+                operand.strides.get(axis).unwrap_or(&operand.trip_stride).cast_unsigned()
+            }
             Source::Count(axis) => grid.axes[axis].count,
             Source::Data(n) => self.addresses[n],
             Source::Len(n) => work.array(n).len as u64,

@@ -43,6 +43,10 @@ pub(super) fn assemble(kernel: &Kernel) -> String {
     Writer::text(|out| {
         out.comment(format_args!("nvrtc options: {}", options(program).join(" ")));
         out.comment(format_args!("{}: {config}.", program.name));
+        kernel
+            .obstacle
+            .iter()
+            .for_each(|fact| out.comment(format_args!("It has no faster schedule because {fact}.")));
         out.comment("The loop and the entry point are at the end.");
         out.line("");
         out.namespace("rs", |out| {
@@ -68,6 +72,7 @@ fn settings(kernel: &Kernel, out: &mut Writer) {
             ("vector_width", config.vector_width),
             ("rounds", config.rounds),
             ("group", config.group),
+            ("tile_bytes", config.tile_bytes),
         ];
         constants(out, "unsigned", &[&shape, features.constants].concat());
         let limits = [
@@ -109,6 +114,7 @@ fn headers(kernel: &Kernel) -> impl Iterator<Item = &'static Header> {
         (program.facilities.contains(&Facility::Update), &headers::UPDATES),
         (config.shares_references, &headers::REFERENCES),
         (program.facilities.contains(&Facility::NestedReduction), &headers::NESTED),
+        (!config.verdicts.is_empty(), &headers::INTERIOR),
         (true, config.schedule.header()),
     ];
     all.into_iter().filter_map(|(needed, header)| needed.then_some(header))

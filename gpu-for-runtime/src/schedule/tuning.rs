@@ -64,6 +64,62 @@ pub const BLOCKS_WITH_BINS: u64 = 24;
 
 /// The reads of one array near an iteration's index that make a loop a stencil.
 pub const STENCIL_READS: usize = 3;
+/// The operations for each multiprocessor from which it pays to find the interior, which takes the host microseconds.
+pub const OPERATIONS_FOR_INTERIOR: u64 = 1 << 13;
+
+// ---- Short inner loops
+
+/// The operations for each multiprocessor from which a launch may get a kernel for its own trip counts.
+pub const OPERATIONS_FOR_OWN_KERNEL: u64 = 1 << 16;
+/// The kernels that one loop may get so. More would let a count that keeps changing keep NVRTC busy.
+pub const SETS_OF_COUNTS: usize = 4;
+/// The operations of all the rows of one thread, with their loops unrolled. NVRTC takes about half a second for them.
+pub const UNROLLED_OPERATIONS: u32 = 8192;
+/// With eight rows, a 7 x 7 stencil loads a quarter of its taps.
+pub const ROWS_OF_UNROLLED_LOOPS: u32 = 8;
+/// The iterations for each multiprocessor that leave it enough threads when each takes that many rows.
+pub const ITERATIONS_FOR_UNROLLED_LOOPS: u64 = 4096;
+
+// ---- Staged operands
+
+/// The operations for each multiprocessor below which a kernel is over before staging could pay.
+pub const OPERATIONS_FOR_STAGING: u64 = 1 << 14;
+/// The shared memory that a block's staged operands and bins may take. Every GPU gives a block 48 KiB, and reports
+/// and totals need a little of it.
+pub const STAGING_BYTES: usize = 40 << 10;
+/// The bytes that memory best moves in one piece.
+pub const CACHE_LINE: u32 = 128;
+/// Threads whose elements are closer than this already share their sectors of the cache.
+pub const BYTES_OF_SHORTEST_ROW: u64 = 64;
+/// A wider element fills a sector by itself.
+pub const WIDEST_TILED_ELEMENT: u32 = 16;
+/// The trips of a walk that are unrolled, so that their loads from the tile overlap.
+pub const UNROLLED_TRIPS: u32 = 8;
+/// The walking threads that a multiprocessor must have registers for, which leaves each 64.
+pub const RESIDENT_WALKING_THREADS: u32 = 1024;
+/// A body that uses this many parts of a wide element gets all of it.
+pub const FIELDS_OF_RECORD: usize = 4;
+
+// ---- Products
+
+/// The rows and columns of a thread where its state is one word. It then loads one vector for 16 trips of its cells.
+pub const WIDE_CELLS: u32 = 8;
+/// The same for any other state, and where wide tiles would leave multiprocessors idle.
+pub const NARROW_CELLS: u32 = 4;
+/// How fast narrow tiles run.
+pub const PERCENT_OF_WIDE_RATE: u64 = 70;
+/// Two blocks hide each other's barriers, and leave a thread 128 registers.
+pub const RESIDENT_PRODUCT_BLOCKS: u32 = 2;
+/// The 32-bit words that an iteration may carry from trip to trip: a complex number in double precision.
+pub const STATE_WORDS: u32 = 4;
+/// The iterations for each multiprocessor from which tiles are ahead, though they may occupy only a third of them.
+pub const ITERATIONS_FOR_PRODUCT: u64 = 1400;
+/// Fewer trips do not outweigh the first fetch.
+pub const TRIPS_FOR_PRODUCT: u64 = 16;
+/// The operations of a trip that is unrolled. There are 512 copies of it.
+pub const LIGHT_TRIP: u32 = 20;
+/// The operations of the whole body, of which there are three copies for each cell.
+pub const BODY_OF_PRODUCT: u64 = 100;
 
 // ---- Nested reductions
 
@@ -86,3 +142,7 @@ pub const RESIDENT_SCAN_BLOCKS: u32 = 4;
 pub const PREFETCH_DISTANCE: u32 = 128;
 /// A scan of larger values runs in blocks of one warp, which need no shared memory for them.
 pub const SHARED_VALUE_BYTES: u32 = 1024;
+
+pub fn knob(name: &str, default: u32) -> u32 {
+    std::env::var(name).map_or(default, |it| it.parse().unwrap())
+} // KNOB

@@ -3,6 +3,7 @@
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
+use super::tuning;
 use crate::args::{Arg, Launch};
 use crate::model::summary::{Accumulation, Effect, Elements, Summary, Term, TermId};
 
@@ -16,6 +17,8 @@ pub(super) struct Usage {
     pub whole: bool,
     /// Whether the body takes a sub-slice.
     pub sliced: bool,
+    /// Whether its elements are too wide for a thread to hold as a partition.
+    pub is_wide: bool,
     /// Whether an index moves with the loop's own, so that neighbouring threads share cache lines.
     pub follows_index: bool,
     /// Whether an inner loop goes along a stretch of it that is the iteration's own, as in a sparse row.
@@ -57,6 +60,7 @@ impl Usage {
         let mut all: Box<[Self]> = launch.args.list().iter().map(|_| Self::default()).collect();
         for (position, (usage, arg)) in all.iter_mut().zip(launch.args.list()).enumerate() {
             usage.whole = position >= summary.captures.len();
+            usage.is_wide = matches!(arg, Arg::Array(it) if it.element.layout.size > tuning::PARTITION_BYTES);
             if let Arg::Value(value) = arg
                 && program.parameters[position].looks_constant
             {
@@ -67,7 +71,7 @@ impl Usage {
         for (access, accumulated) in summary.accesses.iter().zip(&program.accumulated) {
             let usage = &mut all[usize::from(access.capture)];
             match access.elements {
-                Elements::Length => continue,
+                Elements::Length | Elements::Within { .. } => continue,
                 Elements::One(index) => usage.follows_index |= follows_index(summary, index) == Some(true),
                 Elements::Range(..) => usage.sliced = true,
                 Elements::Whole => usage.whole = true,

@@ -15,7 +15,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-pub use events::print_events;
+pub use events::{events_of, print_events};
 pub(crate) use nvrtc::call_c;
 pub use nvrtc::{Compiled, Nvrtc};
 pub use panics::{Panic, assert_refused, attempt, catch_panic};

@@ -136,7 +136,7 @@ impl Writer<'_> {
     }
 
     /// Names are unique, so a block needs no braces of its own.
-    fn block(&mut self, block: &Block, destination: &Destination) -> Flow<()> {
+    pub(super) fn block(&mut self, block: &Block, destination: &Destination) -> Flow<()> {
         block.statements.iter().try_for_each(|statement| self.statement(statement))?;
         self.write_or_unit(block.tail.as_deref(), destination)
     }
@@ -278,6 +278,11 @@ impl Writer<'_> {
 
     fn any_loop(&mut self, expr: &Expr, destination: &Destination) -> Flow<()> {
         let flow = match &expr.kind {
+            Kind::For { pattern, iterator, body, .. }
+                if self.hooks.loops.contains_key(&(&raw const **iterator)) =>
+            {
+                self.handed_loop(pattern, iterator, body)
+            }
             Kind::For { target, pattern, iterator, body } => {
                 let iterator = self.value(iterator)?;
                 let iterator = self.name_temporaries(iterator);

@@ -91,10 +91,7 @@ impl Writer<'_> {
             Kind::NestedReduce(reduce) => self.nested_reduce(reduce, span)?,
             _ => self.control_value(expr)?,
         };
-        Ok(match self.numbers.loops.get(&std::ptr::from_ref(expr)) {
-            Some(number) => Code::call(format_args!("inner_loop<{number}>"), &[code]),
-            None => code,
-        })
+        Ok(self.hook_value(expr, code))
     }
 
     /// Says how the expression that is written next will be used.
@@ -110,12 +107,7 @@ impl Writer<'_> {
     pub(super) fn access(&mut self, access: &Access, usage: Usage, span: Span) -> Flow<Code> {
         let is_written = self.unit.captures[access.capture].role != Role::Read;
         let name = &self.captures[access.capture];
-        let mut array = if is_written { Code::variable(name, true) } else { Code::name(name) };
-        if let (Some(number), Some(_)) =
-            (self.numbers.accesses.get(&std::ptr::from_ref(access)), &access.index)
-        {
-            array = Code::call(format_args!("at<{number}>"), &[array]);
-        }
+        let array = if is_written { Code::variable(name, true) } else { Code::name(name) };
         let mut place = self.operand_from(Keep::Place, "element", |_| Ok(array));
         if let Some(index) = &access.index {
             place = self.operand_from(Keep::Place, "element", |this| this.index(place, index, usage, span));
@@ -145,10 +137,10 @@ impl Writer<'_> {
     }
 
     fn index(&mut self, base: Operand, index: &Expr, usage: Usage, span: Span) -> Flow<Code> {
-        let index = self.operand(index, Keep::Value);
-        let [base, index] = self.pair([base, index], Some(span), Code::must_precede)?;
-        let element = self.index_hole(base.within(Precedence::Postfix), index, usage);
-        Ok(element.panicking(span).indirect())
+        let position = self.operand(index, Keep::Value);
+        let [base, position] = self.pair([base, position], Some(span), Code::must_precede)?;
+        let element = self.index_hole(base.within(Precedence::Postfix), position, usage);
+        Ok(self.hook_element(index, element).panicking(span).indirect())
     }
 
     fn unary(&mut self, op: &UnOp, operand: &Expr, span: Span) -> Flow<Code> {

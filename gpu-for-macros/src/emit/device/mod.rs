@@ -8,6 +8,7 @@ mod control;
 mod effects;
 mod expr;
 mod holes;
+mod hooks;
 mod literal;
 pub mod names;
 mod pattern;
@@ -27,7 +28,7 @@ use self::holes::Usage;
 use self::names::Namer;
 use crate::ir::walk::is_mutable_reference;
 use crate::ir::*;
-use crate::summary::Numbers;
+use crate::summary::Hooks;
 
 /// The code that follows never runs.
 struct Diverged;
@@ -102,9 +103,12 @@ pub struct Writer<'a> {
     usage: Usage,
     /// The parameters that take a kernel's view of an array as well as a slice.
     pub view_parameters: Vec<LocalId>,
-    /// Empty for a function, whose accesses and loops get other numbers at each call.
-    pub numbers: Numbers,
+    pub hooks: Hooks,
+    /// The mutable variables of the open C++ scopes.
+    variables: Vec<String>,
     captures: Vec<String>,
+    /// The name of each parameter of the outermost function that has one.
+    parameters: Vec<String>,
     locals: Vec<String>,
     /// The variables that stand for expressions which have been evaluated already.
     evaluated: HashMap<*const Expr, Code>,
@@ -171,8 +175,10 @@ impl<'a> Writer<'a> {
             facilities: BTreeSet::new(),
             usage: Usage::Read,
             view_parameters: Vec::new(),
-            numbers: Numbers::default(),
+            hooks: Hooks::default(),
+            variables: Vec::new(),
             captures,
+            parameters: Vec::new(),
             evaluated: HashMap::new(),
             locals: vec![String::new(); unit.locals.len()],
             frame: Frame::default(),
@@ -194,7 +200,10 @@ impl<'a> Writer<'a> {
         let (mut parameters, body) = self.callable(closure, frame);
         parameters.extend(self.captures.iter().map(|capture| format!("auto&& {capture}")));
         let name = name.map_or_else(|| holes::value(&self.name), String::from);
-        let header = format!("GPU_FN {result} {name}({})", parameters.join(", "));
+        let takes_hooks = self.hooks.are_used();
+        parameters.extend(takes_hooks.then(|| "Hooks hooks = {}".into()));
+        let template = if takes_hooks { "template <class Hooks = NoHooks> " } else { "" };
+        let header = format!("{template}GPU_FN {result} {name}({})", parameters.join(", "));
         self.emit_block(&header, body, "");
     }
 
@@ -224,6 +233,11 @@ impl<'a> Writer<'a> {
         let mut parameters = Vec::new();
         let (body, _) = self.scope(|this| {
             parameters = closure.parameters.iter().map(|parameter| this.parameter(parameter)).collect();
+            if !this.frame.is_lambda {
+                let name =
+                    |it: &Parameter| it.pattern.name().map_or(String::new(), |it| this.locals[it].clone());
+                this.parameters = closure.parameters.iter().map(name).collect();
+            }
             this.write_to(&closure.body, &Destination::Return)
         });
         let hoisted = std::mem::replace(&mut self.frame, outer).hoisted;
@@ -305,6 +319,7 @@ impl<'a> Writer<'a> {
 
     fn declare(&mut self, local: LocalId) -> String {
         self.locals[local] = self.namer.variable(&self.unit.locals[local].name.unraw().to_string());
+        self.variables.extend(self.unit.locals[local].mutable.then(|| self.locals[local].clone()));
         self.locals[local].clone()
     }
 
@@ -351,8 +366,9 @@ impl<'a> Writer<'a> {
 
     /// Collects the lines that `write` emits, for a C++ scope of their own.
     fn scope<T>(&mut self, write: impl FnOnce(&mut Self) -> Flow<T>) -> (Vec<Line>, Flow<T>) {
-        let scope = self.namer.open_scope();
+        let (scope, variables) = (self.namer.open_scope(), self.variables.len());
         let written = self.sometimes(write);
+        self.variables.truncate(variables);
         self.namer.close_scope(scope);
         written
     }

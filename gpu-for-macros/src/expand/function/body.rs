@@ -200,7 +200,7 @@ impl<'a> Function<'a> {
 
         let summary = Summary::of_function(&unit, &function);
         let mut writer = Writer::new(&unit, &self.original.ident.unraw().to_string(), &[]);
-        writer.view_parameters = summary.view_parameters();
+        (writer.view_parameters, writer.hooks) = (summary.view_parameters(), summary.hooks());
         writer.function(None, &function, &function.result.map_or(Output::Never, Output::Type));
         let text = writer.finish();
 

@@ -1,7 +1,7 @@
 // num-complex's `Complex`. Each formula rounds where that crate's does, and treats zeros as it does.
 
 template <class T> struct Complex {
-    static constexpr bool is_complex = is_float<T>;
+    static constexpr bool is_complex = is_float<T>, IsData = true;
     T re, im;
 
     GPU_FN Complex* operator->() const { return const_cast<Complex*>(this); }

@@ -6,16 +6,20 @@ GPU_FN auto iter_nth(auto&& it, usize n) { return nth_of(it, n.raw); }
 GPU_FN auto iter_nth_back(auto&& it, usize n) { return nth_back_of(it, n.raw); }
 GPU_FN usize iter_len(auto&& it) { return usize(it.size()); }
 
-GPU_FN Unit iter_for_each(auto given, auto f) {
-    auto it = as_iterator(given);
-    visit_each(it, [&](auto x) { return f(x), true; });
-    return {};
+// A loop that a schedule has been handed runs itself.
+template <class B, class I> GPU_FN B iter_fold(I given, B total, auto f) {
+    if constexpr (requires { I::is_handed_over; }) return given.fold(total, f);
+    else {
+        auto it = as_iterator(given);
+        visit_each(it, [&](auto x) GPU_LAMBDA { return total = f(total, x), true; });
+        return total;
+    }
 }
 
-template <class B> GPU_FN B iter_fold(auto given, B total, auto f) {
-    iter_for_each(given, [&](auto x) { total = f(total, x); });
-    return total;
+GPU_FN Unit iter_for_each(auto given, auto f) {
+    return iter_fold(given, Unit(), [&](Unit, auto x) GPU_LAMBDA { return f(x), Unit(); });
 }
+
 GPU_FN auto iter_rfold(auto given, auto total, auto f) { return iter_fold(iter_rev(given), total, f); }
 
 GPU_FN auto iter_reduce(auto given, auto f) {

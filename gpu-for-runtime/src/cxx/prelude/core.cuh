@@ -2,6 +2,7 @@
 // It comes after `checks_overflow` and `fail` have been defined.
 
 #define GPU_FN __device__ __forceinline__
+#define GPU_LAMBDA __attribute__((always_inline))
 
 template <class T> struct Bare { using Type = T; };
 template <class T> struct Bare<T&> : Bare<T> {};
@@ -228,14 +229,14 @@ struct Bounds {
 // A range of any kind as an index, with its line. Only `start..` and `..` depend on the length.
 struct RangeAt {
     Bounds asked;
-    bool to_the_end;
+    bool to_the_end, is_proven;
     int line;
     template <class R> requires requires(R range) { range.bounds(usize(0)); }
     GPU_FN RangeAt(R range, int line = __builtin_LINE())
-        : asked(range.bounds(usize(0))), to_the_end(!requires { range.end; }), line(line) {}
+        : asked(range.bounds(usize(0))), to_the_end(!requires { range.end; }), is_proven(requires { R::is_proven; }), line(line) {}
     GPU_FN Bounds within(usize len) const {
         Bounds part = {asked.start, to_the_end ? len.raw : asked.end, asked.inclusive};
-        if (part.fit(len)) return part;
+        if (is_proven || part.fit(len)) return part;
         Count start = part.start, end = part.end + (part.inclusive && part.end < len.raw);
         if (start > len.raw) fail(line, "range start index {} out of range for slice of length {}", start, len.raw);
         if (start > end && end <= len.raw) fail(line, "slice index starts at {} but ends at {}", start, end);
@@ -324,10 +325,19 @@ template <class P> GPU_FN auto borrow(P&& place) {
     else return Ref<T>(const_cast<T*>(&place));
 }
 
-// A loop's text gives each indexed capture, and each inner loop with known bounds, its number in the summary.
-// A view can overload `at` to serve each access in its own way.
-template <unsigned Access, class A> GPU_FN A& at(A& array) { return array; }
-template <unsigned Loop, class I> GPU_FN I inner_loop(I source) { return source; }
+// The text passes elements, inner loops, edges and calls through hooks, with their numbers in its summary.
+// A schedule that steps in has overloads of its own.
+struct NoHooks {};
+template <int Access, class P> GPU_FN P at(NoHooks, P&& element) { return static_cast<P&&>(element); }
+template <int Access, class I> GPU_FN I each_item(NoHooks, I iterator) { return iterator; }
+template <int Loop, class I, class... Variables> GPU_FN I inner_loop(NoHooks, I iterator, Variables&...) { return iterator; }
+template <int Edge, class P> GPU_FN P edge(NoHooks, P&& operand) { return static_cast<P&&>(operand); }
+template <int Call> GPU_FN NoHooks in_call(NoHooks) { return {}; }
+GPU_FN constexpr bool is_paused(NoHooks) { return false; }
+
+// Whether a value holds no address, so that it means the same anywhere.
+template <class T> constexpr bool is_data = is_primitive<T> || same_type<T, Unit> || requires { requires T::IsData; };
+template <class T, Count N> constexpr bool is_data<Array<T, N>> = is_data<T>;
 
 // The place behind any number of references.
 template <class P> GPU_FN decltype(auto) peel(P&& place) {
@@ -390,5 +400,6 @@ GPU_FOR_LOGIC(&) GPU_FOR_LOGIC(|) GPU_FOR_LOGIC(^)
 
 // ---- The members of a derived type.
 
-#define GPU_FOR_USER_TYPE(Self) \
+#define GPU_FOR_USER_TYPE(Self)          \
+    static constexpr bool IsData = true; \
     GPU_FN Self* operator->() const { return const_cast<Self*>(this); }

@@ -11,6 +11,7 @@ struct Name {
 
 template <class T> struct Option {
     static constexpr int tag_of(Name name) { return name.is("Some") ? 1 : name.is("None") ? 0 : -1; }
+    static constexpr bool IsData = is_data<T>;
     bool tag;
     T _0;
     template <int> GPU_FN Option& fields() { return *this; }

@@ -2,7 +2,7 @@
 
 // `M` is the number of stored mantissa bits.
 template <int M> struct Half {
-    static constexpr bool is_half = true;
+    static constexpr bool is_half = true, IsData = true;
     static constexpr int bias = (1 << (14 - M)) - 1;
     static constexpr unsigned infinity = 0x7fff >> M << M;
     unsigned short bits;

@@ -183,6 +183,17 @@ template <class T> struct RangeTo {
 
 template <class T> GPU_FN RangeTo<T> range_to(T end) { return {end}; }
 
+struct ProvenPrefix : RangeTo<usize> {
+    static constexpr bool is_proven = true;
+};
+
+// The second index of `array[start..][..len]`, which needs no check if the array's view has none.
+template <class A, class R> GPU_FN auto prefix_of(const A& array, R prefix) {
+    if constexpr (requires { requires Plain<decltype(*array)>::is_proven; }) return prefix_of(*array, prefix);
+    else if constexpr (requires { requires A::is_proven && is_view<A> GPU_AUDIT(&& false); }) return ProvenPrefix{prefix};
+    else return prefix;
+}
+
 template <class T> struct RangeToInclusive {
     T end;
     GPU_FN RangeToInclusive* operator->() const { return const_cast<RangeToInclusive*>(this); }

@@ -22,7 +22,15 @@ template <class T, Count N> struct ArrayIter {
     Array<T, N> all;
     unsigned front, back;
     GPU_FN unsigned size() const { return back - front; }
-    GPU_FN T at(Count k) const { return all.items[front + unsigned(k)]; }
+    GPU_FN T at(Count k) const {
+        if constexpr (N > 9 || sizeof(T) > 16) return all.items[front + unsigned(k)];
+        // An index would keep the array in local memory, even once the loop is unrolled.
+        T item = all.items[0];
+#pragma unroll
+        for (unsigned n = 1; n < (N > 9 ? 0 : N); n++)
+            if (front + unsigned(k) == n) item = all.items[n];
+        return item;
+    }
     GPU_FN void advance(Count n) { front += n; }
     GPU_FN void retreat(Count n) { back -= n; }
 };

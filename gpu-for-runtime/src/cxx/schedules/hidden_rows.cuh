@@ -2,18 +2,13 @@
 
 namespace schedule {
 
-// The indices `begin..end` of one axis, as rows of `pitch`. The body's own division by that comes free.
-template <class I, class P, class F>
-GPU_FN void for_hidden_rows(Axis<u64> rows, Axis<u64> columns, I pitch, unsigned begin, unsigned end, P interior, F body) {
-    auto at = [&](u64 y, u64 x, auto visit) GPU_LAMBDA -> bool {
-        U64 index = y.raw * U64(pitch.raw) + x.raw;
-        if (unsigned(index) - begin >= end - begin) return false;
-        __builtin_assume(I(index).raw / pitch.raw == I(y.raw).raw);
-        __builtin_assume(I(index).raw % pitch.raw == I(x.raw).raw);
-        return visit(I(index), I(y.raw), I(x.raw));
-    };
-    schedule::for_rows(rows, columns, [&](u64 y, u64 x) GPU_LAMBDA { return at(y, x, interior); },
-                       [&](u64 y, u64 x) GPU_LAMBDA { at(y, x, [&](I index, I, I) GPU_LAMBDA { return body(index), true; }); });
+// The indices `begin..end` of one axis, as rows of `pitch`. `interior` takes a row and a column.
+template <class I, class P, class G, class F>
+GPU_FN void for_hidden_rows(Axis<u64> rows, Axis<u64> columns, I pitch, unsigned begin, unsigned end, P interior, G inner, F body) {
+    auto exists = [&](u64 y, u64 x) GPU_LAMBDA { return unsigned(y.raw * U64(pitch.raw) + x.raw) - begin < end - begin; };
+    schedule::for_rows(rows, columns, [&](u64 y, u64 x) GPU_LAMBDA { return exists(y, x) && interior(y, x); },
+                       [&](u64 y, u64 x) GPU_LAMBDA { inner(schedule::in_rows(y.raw, x.raw, pitch)); },
+                       [&](u64 y, u64 x) GPU_LAMBDA { if (exists(y, x)) body(schedule::in_rows(y.raw, x.raw, pitch)); });
 }
 
 }  // namespace schedule

@@ -2,8 +2,6 @@
 
 namespace schedule {
 
-#define GPU_LAMBDA __attribute__((always_inline))
-
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 700
 #define GPU_IN_PLACE
 constexpr bool has_atomic_double = __CUDA_ARCH__ >= 600;
@@ -45,6 +43,23 @@ template <class I> struct Axis {
         return I(first.bits() + Bits(offset) * step.bits());
     }
 };
+
+// Calls `visit` with the thread's position along one dimension of the grid, or with each of them.
+template <class F> GPU_FN void along(Position count, Position first, Position stride, F&& visit) {
+    if constexpr (single_grid) {
+        for (Position position = first; position < count; position += stride) visit(position);
+    } else if (first < count) {
+        visit(first);
+    }
+}
+
+// The index of a line at this row and column. The body's own division by the pitch then comes free.
+template <class I> GPU_FN I in_rows(U64 row, U64 column, I pitch) {
+    I index(row * U64(pitch.raw) + column);
+    __builtin_assume(index.raw / pitch.raw == I(row).raw);
+    __builtin_assume(index.raw % pitch.raw == I(column).raw);
+    return index;
+}
 
 // Calls `visit` with the indices at a position among all the iterations.
 template <class A, class... Faster> struct Space {

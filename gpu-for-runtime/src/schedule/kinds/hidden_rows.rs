@@ -3,7 +3,7 @@
 use super::rows::{self, Rows};
 use super::{Features, Schedule};
 use crate::cxx::headers::{Header, ROWS, header};
-use crate::model::{Axis, Primitive};
+use crate::model::Axis;
 use crate::schedule::config::{Config, Traffic};
 use crate::schedule::entry::Entry;
 use crate::schedule::grid::{Cover, Part, WARP};
@@ -24,10 +24,11 @@ impl Schedule for HiddenRows {
     }
 
     fn features(&self) -> Features {
-        Features { own_axes: Some(&[Primitive::U64; 2]), numbers: &["begin", "end"], ..Rows.features() }
+        Features { numbers: &["begin", "end"], ..Rows.features() }
     }
 
     fn tune(&self, work: &Work<'_>, traffic: Traffic, config: &mut Config) {
+        (config.pitch, config.narrow) = (work.stencil.and_then(|stencil| stencil.pitch), true);
         Rows.tune(work, traffic, config);
     }
 
@@ -40,11 +41,9 @@ impl Schedule for HiddenRows {
     }
 
     fn call(&self, entry: &mut Entry<'_>) -> String {
-        let pitch = entry.work.stencil.and_then(|stencil| stencil.pitch).expect("the line has rows");
-        entry.declare_body();
-        entry.declare_interior(Some(pitch));
-        let pitch = entry.term(pitch).expect("a pitch is a capture or a constant");
-        entry.call("for_hidden_rows", [&entry.axes(), &pitch, "begin", "end", "interior", "body"])
+        entry.declare_interior_and_body();
+        let pitch = entry.pitch().expect("the line has rows");
+        entry.call("for_hidden_rows", [&entry.axes(), &pitch, "begin", "end", "interior", "inner", "body"])
     }
 
     fn cover(&self, part: &Part<'_>) -> Cover {

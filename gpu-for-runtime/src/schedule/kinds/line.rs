@@ -6,7 +6,7 @@ use crate::schedule::arguments::{Argument, Use};
 use crate::schedule::config::{Config, Traffic, fitting};
 use crate::schedule::entry::Entry;
 use crate::schedule::grid::{Cover, Part, WARP};
-use crate::schedule::{Work, tuning};
+use crate::schedule::{Work, stencil, tuning};
 
 pub struct Line;
 
@@ -30,6 +30,7 @@ impl Schedule for Line {
             (Some(width), loaded) => (width, fitting(tuning::BYTES_IN_FLIGHT_OF_MAP, loaded)),
         };
         config.unroll(work, traffic, vector_width, iterations.max(vector_width));
+        stencil::find_interior(work, config);
 
         let walks = work.is_long() && work.is_small() && work.usages.iter().any(|usage| usage.walked);
         let checks = config.arguments.iter().any(|it| matches!(it, Argument::View { proven: false, .. }));
@@ -47,8 +48,7 @@ impl Schedule for Line {
     }
 
     fn call(&self, entry: &mut Entry<'_>) -> String {
-        entry.declare_body();
-        entry.declare_interior(None);
+        entry.declare_interior_and_body();
         entry.call("for_line", ["axis0", "lead", "interior", "body"])
     }
 

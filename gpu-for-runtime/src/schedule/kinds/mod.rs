@@ -3,9 +3,13 @@
 mod groups;
 mod hidden_rows;
 mod line;
+mod products;
+mod records;
 mod reduce;
 mod rows;
 mod scan;
+mod transposes;
+mod walks;
 
 use std::ops::Deref;
 
@@ -14,16 +18,31 @@ use super::entry::Entry;
 use super::grid::{Cover, Part};
 use super::{Scheduled, Work, tuning};
 use crate::cxx::headers::Header;
-use crate::model::{Layout, Primitive};
+use crate::model::Layout;
 
 /// A launch gets the first that applies.
-static ALL: [&dyn Schedule; 6] =
-    [&scan::Scan, &reduce::Reduce, &groups::Groups, &rows::Rows, &hidden_rows::HiddenRows, &line::Line];
+static ALL: &[&dyn Schedule] = &[
+    &scan::Scan,
+    &reduce::Reduce,
+    &groups::Groups,
+    &products::Products,
+    &walks::Walks,
+    &transposes::Transposes,
+    &records::Records,
+    &rows::Rows,
+    &hidden_rows::HiddenRows,
+    &line::Line,
+];
 
 /// One way to deal iterations to threads. No schedule changes the order of an iteration's own operations.
 pub(super) trait Schedule: Sync {
     /// Whether it takes this launch, which every earlier schedule has declined.
     fn applies(&self, work: &Work<'_>) -> bool;
+
+    /// If it would suit this launch but does not apply: the fact in its way.
+    fn obstacle(&self, _: &Work<'_>) -> Option<&'static str> {
+        None
+    }
 
     /// What the code that all schedules share must know of it.
     fn features(&self) -> Features;
@@ -68,8 +87,8 @@ pub(super) struct Features {
     pub visits_twice: bool,
     /// Whether its blocks can spare the time and the shared memory for private bins.
     pub has_private_bins: bool,
-    /// The axes that its threads cover, if they are not the loop's.
-    pub own_axes: Option<&'static [Primitive]>,
+    /// Whether several threads may begin one iteration, of which one stores its results.
+    pub repeats_iterations: bool,
     /// The names of its own `unsigned` parameters, whose values are [`Cover::numbers`].
     pub numbers: &'static [&'static str],
     /// The names and values of the constants that its header uses.
@@ -83,7 +102,7 @@ impl Features {
         holds_partitions: false,
         visits_twice: false,
         has_private_bins: true,
-        own_axes: None,
+        repeats_iterations: false,
         numbers: &[],
         constants: &[],
     };
@@ -108,6 +127,11 @@ impl Chosen {
                 .position(|schedule| schedule.applies(work))
                 .expect("the last schedule takes any launch"),
         )
+    }
+
+    /// What kept a launch from the first schedule before this one that would have suited it.
+    pub fn obstacle_before(self, work: &Work<'_>) -> Option<&'static str> {
+        ALL[..self.0].iter().find_map(|schedule| schedule.obstacle(work))
     }
 }
 

@@ -3,10 +3,11 @@
 use super::{Features, Schedule};
 use crate::cxx::headers::{Header, ROWS};
 use crate::model::Axis;
-use crate::schedule::config::{Config, Traffic};
+use crate::plan::Operands;
+use crate::schedule::config::{Config, Traffic, fitting};
 use crate::schedule::entry::Entry;
 use crate::schedule::grid::{Cover, MAX_BLOCK_DEPTH, Part, WARP};
-use crate::schedule::{Work, tuning};
+use crate::schedule::{Work, stencil, tuning};
 
 pub struct Rows;
 
@@ -21,6 +22,11 @@ impl Schedule for Rows {
 
     fn tune(&self, work: &Work<'_>, traffic: Traffic, config: &mut Config) {
         config.unroll(work, traffic, 1, tuning::SCALAR_ITERATIONS);
+        stencil::find_interior(work, config);
+        if unrolls_loops(work) {
+            config.rounds = fitting(tuning::UNROLLED_OPERATIONS, work.plan.cost.operations as u32)
+                .min(tuning::knob("RR", tuning::ROWS_OF_UNROLLED_LOOPS));
+        }
         if work.is_long() && !config.single_grid {
             config.threads = tuning::THREADS_OF_LONG_ITERATIONS;
         }
@@ -35,14 +41,23 @@ impl Schedule for Rows {
     }
 
     fn call(&self, entry: &mut Entry<'_>) -> String {
-        entry.declare_body();
-        entry.declare_interior(None);
-        entry.call("for_rows", [&entry.axes(), "interior", "body"])
+        entry.declare_interior_and_body();
+        entry.call("for_rows", [&entry.axes(), "interior", "inner", "body"])
     }
 
     fn cover(&self, part: &Part<'_>) -> Cover {
         cover(part, part.space.axes())
     }
+}
+
+/// Whether the compiler can unroll every inner loop, and so share the loads of a thread's rows.
+fn unrolls_loops(work: &Work<'_>) -> bool {
+    let is_short = |trips: &Option<u64>| trips.is_some_and(|trips| trips <= Operands::SHORT_LOOP);
+    work.counts.is_some()
+        && !(work.launch.program.prints || work.launch.program.checks_overflow)
+        && work.plan.cost.operations <= tuning::UNROLLED_OPERATIONS.into()
+        && work.launch.space.count() >= tuning::ITERATIONS_FOR_UNROLLED_LOOPS * work.multiprocessors()
+        && work.operands().trips.iter().all(is_short)
 }
 
 /// Short iterations get wide blocks, which stream well. Long ones get tiles, whose threads share rows and columns in
