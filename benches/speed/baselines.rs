@@ -8,16 +8,20 @@ use std::process::{Command, Stdio};
 
 use tempfile::TempDir;
 
+use crate::peers::Peers;
+
 const COMMON: &str = include_str!("baselines/common.cuh");
 const KERNELS: &str = include_str!("baselines/kernels.cu");
-const PEERS: &str = include_str!("baselines/peers.py");
 
 /// Each program, with the flags that give it the arithmetic of the loops that it is compared with.
-const PROGRAMS: [(&str, &str, &[&str]); 4] = [
+const PROGRAMS: [(&str, &str, &[&str]); 7] = [
     ("kernels", KERNELS, &["--fmad=false"]),
     ("fast-kernels", KERNELS, &["--fmad=true", "--prec-div=false", "--prec-sqrt=false", "--ftz=true"]),
     ("cub", include_str!("baselines/cub.cu"), &[]),
     ("host", include_str!("baselines/host.cu"), &[]),
+    ("products", include_str!("baselines/products.cu"), &["--fmad=false"]),
+    ("rows", include_str!("baselines/rows.cu"), &["--fmad=false"]),
+    ("grids", include_str!("baselines/grids.cu"), &["--fmad=false"]),
 ];
 
 /// The default has no programs, and measures nothing.
@@ -25,6 +29,8 @@ const PROGRAMS: [(&str, &str, &[&str]); 4] = [
 pub struct Baselines {
     folder: Option<PathBuf>,
     measured: HashMap<(&'static str, &'static str), (f64, f64)>,
+    /// Started when the first peer is wanted.
+    peers: Option<Peers>,
     _temporary: Option<TempDir>,
 }
 
@@ -47,7 +53,7 @@ impl Baselines {
                 });
             }
         });
-        Self { folder: Some(folder), measured: HashMap::new(), _temporary: Some(temporary) }
+        Self { folder: Some(folder), measured: HashMap::new(), peers: None, _temporary: Some(temporary) }
     }
 
     /// The milliseconds of a baseline, whose result must have the same digest as ours.
@@ -60,7 +66,7 @@ impl Baselines {
         Some(time)
     }
 
-    /// The milliseconds of a copy, which has no result to compare.
+    /// The milliseconds of a baseline that sets a pace, and has no result to compare.
     pub fn ceiling(&mut self, program: &'static str, name: &'static str) -> Option<f64> {
         Some(self.run(program, name)?.0)
     }
@@ -70,20 +76,31 @@ impl Baselines {
         Some(self.ceiling("kernels", "device-copy")? * bytes as f64 / (2u64 << 30) as f64)
     }
 
-    /// The name and milliseconds of each Python library that could add the large arrays.
-    pub fn peers(&self) -> Vec<(String, f64)> {
-        if self.folder.is_none() {
-            return Vec::new();
+    /// The milliseconds of a function in baselines/peers, if its library works and agrees with our result.
+    pub fn peer(&mut self, module: &'static str, function: &'static str, digest: f64) -> Option<f64> {
+        let (time, theirs) = self.ask_peer(module, function)?;
+        // A library may reorder and fuse its arithmetic, or use another formula.
+        let agrees = (theirs - digest).abs() <= 1e-3 * digest;
+        if !agrees {
+            eprintln!("The peer {function} ({time:.3} ms) is left out: its digest is {theirs}, not {digest}");
         }
-        let output = match Command::new("python3").args(["-c", PEERS]).stderr(Stdio::inherit()).output() {
-            Ok(output) => String::from_utf8_lossy(&output.stdout).into_owned(),
-            Err(error) => {
-                eprintln!("The Python libraries are left out, because python3 did not start: {error}");
-                return Vec::new();
-            }
-        };
-        let lines = output.lines().filter_map(|line| line.split_once(' '));
-        lines.filter_map(|(name, time)| Some((name.into(), time.parse().ok()?))).collect()
+        agrees.then_some(time)
+    }
+
+    fn ask_peer(&mut self, module: &'static str, function: &'static str) -> Option<(f64, f64)> {
+        if let Some(&known) = self.measured.get(&(module, function)) {
+            return Some(known);
+        }
+        let folder = self.folder.as_ref()?.join("peers");
+        let running = self.peers.take().map_or_else(|| Peers::start(&folder), Ok);
+        let answer = running
+            .and_then(|peers| self.peers.insert(peers).ask(module, function))
+            .inspect_err(|error| {
+                eprintln!("The peer {function} is left out, because python3 did not answer: {error}");
+                self.peers = None;
+            })
+            .ok()?;
+        Some(*self.measured.entry((module, function)).or_insert(time_and_digest(&answer)?))
     }
 
     fn run(&mut self, program: &'static str, name: &'static str) -> Option<(f64, f64)> {
@@ -91,12 +108,17 @@ impl Baselines {
         Some(*self.measured.entry((program, name)).or_insert_with(|| {
             let output =
                 Command::new(path).arg(name).stderr(Stdio::inherit()).output().expect("the baseline starts");
-            let text = String::from_utf8_lossy(&output.stdout);
-            match text.split_whitespace().filter_map(|word| word.parse().ok()).collect::<Vec<f64>>()[..] {
-                [time, digest] if output.status.success() => (time, digest),
-                _ => panic!("the baseline {name} failed: {}", output.status),
-            }
+            time_and_digest(&String::from_utf8_lossy(&output.stdout))
+                .filter(|_| output.status.success())
+                .unwrap_or_else(|| panic!("the baseline {name} failed: {}", output.status))
         }))
+    }
+}
+
+fn time_and_digest(line: &str) -> Option<(f64, f64)> {
+    match line.split_whitespace().filter_map(|word| word.parse().ok()).collect::<Vec<f64>>()[..] {
+        [time, digest] => Some((time, digest)),
+        _ => None,
     }
 }
 

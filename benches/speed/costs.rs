@@ -57,9 +57,11 @@ pub fn queued_launch(bench: &mut Bench) {
     );
 }
 
+/// The second variable turns off the cache that NVRTC keeps for itself.
+pub const NO_CACHES: [(&str, &str); 2] = [("GPU_FOR_CACHE", "off"), ("CUDA_CACHE_DISABLE", "1")];
+
 pub fn compilation(bench: &mut Bench) {
-    // The second variable turns off the cache that NVRTC keeps for itself.
-    let time = in_child("compile", bench.small, &[("GPU_FOR_CACHE", "off"), ("CUDA_CACHE_DISABLE", "1")]);
+    let time = in_child("compile", bench.small, &NO_CACHES);
     bench.add(Row::time("first call of a simple loop, NVRTC loaded", time).at_most(150.0));
 }
 

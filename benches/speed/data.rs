@@ -1,5 +1,7 @@
 //! Inputs, and checks of results. baselines/common.cuh makes the same inputs and digests.
 
+use std::fmt::Debug;
+
 use gpu_for::prelude::*;
 
 /// A hash of a position.
@@ -39,6 +41,39 @@ pub fn check<T: GpuType>(
         assert_close(number(value), expected(position));
     }
     digest_of(result, number)
+}
+
+/// The same for a loop that keeps Rust's bits, whose samples must be equal.
+#[track_caller]
+pub fn check_equal<T>(result: &GpuVec<T>, expected: impl Fn(usize) -> T) -> f64
+where
+    T: GpuType + PartialEq + Debug + Into<f64>,
+{
+    assert_samples_equal(result, expected);
+    digest_of(result, T::into)
+}
+
+#[track_caller]
+pub fn assert_samples_equal<T: GpuType + PartialEq + Debug>(
+    result: &GpuVec<T>,
+    expected: impl Fn(usize) -> T,
+) {
+    for (position, value) in samples(result.len()).into_iter().zip(sampled(result)) {
+        assert_eq!(value, expected(position), "at {position}");
+    }
+}
+
+/// The same as `check` for sums whose terms cancel, so that an error is not in proportion to the result.
+#[track_caller]
+pub fn check_within(result: &GpuVec<f32>, tolerance: f64, expected: impl Fn(usize) -> f64) -> f64 {
+    for (position, value) in samples(result.len()).into_iter().zip(sampled(result)) {
+        let expected = expected(position);
+        assert!(
+            (f64::from(value) - expected).abs() <= tolerance,
+            "got {value} at {position}, expected {expected}"
+        );
+    }
+    digest_of(result, f64::from)
 }
 
 /// Gathers the samples on the device, so that the whole array need not come home.

@@ -24,8 +24,10 @@ pub fn large_add(bench: &mut Bench) {
 
     let plain = bench.baselines.time("host", "plain-add", digest);
     bench.add(row.clone().against("CUDA, plain copies", plain).reach(5.0));
-    for (peer, time) in bench.baselines.peers() {
-        bench.add(row.clone().against(peer, time).reach(7.0));
+    for (library, function) in [("PyTorch", "with_pytorch"), ("CuPy", "with_cupy"), ("Numba", "with_numba")] {
+        if let Some(time) = bench.baselines.peer("host_add", function, digest) {
+            bench.add(row.clone().against(library, time).reach(7.0));
+        }
     }
     let bus = bench.baselines.ceiling("host", "bus");
     bench.add(row.clone().against("the bus alone", bus).reach(1.0 / 1.5));

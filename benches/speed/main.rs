@@ -5,9 +5,11 @@ mod baselines;
 mod costs;
 mod cpu;
 mod data;
+mod everyday;
 mod folds;
 mod host_data;
 mod maps;
+mod peers;
 mod physics;
 mod residency;
 mod stencils;
@@ -45,7 +47,6 @@ const ON_THE_GPU: &[(&str, Benchmark)] = &[
     ("grey", maps::grey),
     ("stencil-2d", stencils::two_axes),
     ("stencil-1d", stencils::guarded_line),
-    ("matrix-product", physics::matrix_product),
     ("n-body", physics::n_body),
     ("sparse-product", physics::sparse_product),
     ("sum", folds::sums),
@@ -57,6 +58,25 @@ const ON_THE_GPU: &[(&str, Benchmark)] = &[
     ("launch", costs::queued_launch),
     ("compile", costs::compilation),
     ("scaling", costs::scaling),
+    ("everyday-gemm-exact", everyday::products::exact),
+    ("everyday-gemm-fused", everyday::products::fused),
+    ("everyday-min-plus", everyday::products::min_plus),
+    ("everyday-distances", everyday::products::distances),
+    ("everyday-transpose", everyday::columns::transpose),
+    ("everyday-row-dot", everyday::rows::dot),
+    ("everyday-row-cumsum", everyday::rows::cumsum),
+    ("everyday-softmax-serial", everyday::rows::softmax_serial),
+    ("everyday-softmax-nested", everyday::rows::softmax_nested),
+    ("everyday-column-sums", everyday::columns::sums),
+    ("everyday-particles", everyday::irregular::particles),
+    ("everyday-k-means", everyday::irregular::k_means),
+    ("everyday-spmv-skewed", everyday::irregular::skewed_product),
+    ("everyday-argmax", everyday::selections::argmax),
+    ("everyday-filter", everyday::selections::filter),
+    ("everyday-blur", everyday::grids::blur),
+    ("everyday-life", everyday::grids::life),
+    ("everyday-spellings", everyday::spellings::all),
+    (everyday::FIRST_CALL, everyday::first_call),
 ];
 
 const ON_THE_CPU: &[(&str, Benchmark)] = &[
@@ -75,6 +95,8 @@ struct Bench {
     small: bool,
     baselines: Baselines,
     table: Table,
+    /// The milliseconds of the first call of each everyday loop so far.
+    first_calls: Vec<(&'static str, f64)>,
 }
 
 impl Bench {
@@ -126,7 +148,12 @@ impl Options {
         }
     }
 
+    /// The row of first calls brings with it the rows that it sums up.
     fn selects(&self, name: &str) -> bool {
+        self.matches(name) || name.starts_with(everyday::PREFIX) && self.matches(everyday::FIRST_CALL)
+    }
+
+    fn matches(&self, name: &str) -> bool {
         self.names.is_empty() || self.names.iter().any(|part| name.contains(part))
     }
 }
@@ -149,6 +176,12 @@ fn main() -> ExitCode {
 }
 
 fn run(options: &Options) -> ExitCode {
+    if options.selects(everyday::FIRST_CALL) {
+        for (variable, value) in costs::NO_CACHES {
+            // SAFETY: no other thread has started.
+            unsafe { std::env::set_var(variable, value) };
+        }
+    }
     let device = Device::current();
     if !device.is_gpu() {
         println!("There is no GPU, so only the CPU's benchmarks run.");
@@ -158,7 +191,13 @@ fn run(options: &Options) -> ExitCode {
     let compares = !options.alone && !options.small && on_the_gpu.clone().count() > 0;
     let baselines = if compares { Baselines::build(options.baselines.clone()) } else { Baselines::default() };
     let machine = format!("{device}, {} CPU threads", rayon::current_num_threads());
-    let mut bench = Bench { name: "", small: options.small, baselines, table: Table::new(machine) };
+    let mut bench = Bench {
+        name: "",
+        small: options.small,
+        baselines,
+        table: Table::new(machine),
+        first_calls: Vec::new(),
+    };
 
     let mut all_right = true;
     let with_devices =

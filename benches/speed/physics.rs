@@ -1,6 +1,5 @@
 //! Loops whose iterations have loops of their own.
 
-use std::hint::black_box;
 use std::ops::{Add, Mul, Sub};
 
 use gpu_for::prelude::*;
@@ -9,35 +8,6 @@ use crate::Bench;
 use crate::data::{check, digest_of, mix, unit, units};
 use crate::table::Row;
 use crate::timing::measure;
-
-pub fn matrix_product(bench: &mut Bench) {
-    let n = black_box(bench.size(4096, 50));
-    let (a, b) = (units(n * n, 0), units(n * n, 1));
-    let [mut c, mut d] = [(); 2].map(|()| GpuVec::filled(n * n, 0.0f32));
-    let with_loop = measure(3, 1, || {
-        gpu_for!((0..n, 0..n), |i, j| {
-            let mut sum = 0.0;
-            for k in 0..n {
-                sum += a[i * n + k] * b[k * n + j];
-            }
-            c[i * n + j] = sum;
-        });
-    });
-    let with_iterator = measure(3, 1, || {
-        gpu_for!((0..n, 0..n), |i, j| d[i * n + j] = (0..n).map(|k| a[i * n + k] * b[k * n + j]).sum());
-    });
-
-    for (form, time, result) in [("`for` loop", with_loop, &c), ("iterator `sum`", with_iterator, &d)] {
-        let expected =
-            |at: usize| (0..n).map(|k| unit(at / n * n + k) * unit(k * n + at % n + 1)).sum::<f32>().into();
-        let baseline = bench.baselines.time("kernels", "matrix-product", check(result, f64::from, expected));
-        bench.add(
-            Row::time(format!("matrix product, 4096², {form}"), time)
-                .against("the same in CUDA, unchecked", baseline)
-                .reach(1.0),
-        );
-    }
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, GpuType)]
 pub struct Vec3 {

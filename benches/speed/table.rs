@@ -43,6 +43,10 @@ impl Row {
         Self { goal: Some(Goal::AtMost(limit)), ..self }
     }
 
+    pub fn value(&self) -> f64 {
+        self.value
+    }
+
     fn speed(&self) -> Option<f64> {
         Some(self.baseline_value? / self.value)
     }

@@ -52,6 +52,14 @@ struct Units {
     __device__ float operator()(size_t i) const { return unit(i + offset); }
 };
 
+// The inputs of everyday/mod.rs.
+constexpr size_t SECOND = 1 << 28;
+
+struct Noise {
+    size_t offset = 0;
+    __device__ float operator()(size_t i) const { return unit(i + offset) - 0.5f; }
+};
+
 template <class F> double digest(size_t len, F at) {
     double sum = 0;
     for (size_t k = 0; k < 256; k++) sum += std::fabs(double(at(k * 2654435761u % len))) * (1 + k % 7);

@@ -2,6 +2,7 @@
 #include <cub/device/device_histogram.cuh>
 #include <cub/device/device_reduce.cuh>
 #include <cub/device/device_scan.cuh>
+#include <cub/device/device_select.cuh>
 
 #include "common.cuh"
 
@@ -49,4 +50,22 @@ Outcome histogram() {
     return {time, digest(bins)};
 }
 
-int main(int argc, char** argv) { return run({{"sum", sum}, {"scan", scan}, {"histogram", histogram}}, argc, argv); }
+struct Positive {
+    __device__ bool operator()(float value) const { return value > 0; }
+};
+
+Outcome filter() {
+    Buffer<float> x(LEN, Noise{}), y(LEN);
+    Buffer<unsigned> count(1);
+    Buffer<char> scratch(1 << 26);
+    double time = measure(7, 10, [&] {
+        size_t bytes = scratch.len;
+        CHECK(cub::DeviceSelect::If(scratch.data, bytes, x.data, y.data, count.data, LEN, Positive{}));
+        count.read(0);
+    });
+    return {time, digest(y)};
+}
+
+int main(int argc, char** argv) {
+    return run({{"sum", sum}, {"scan", scan}, {"histogram", histogram}, {"filter", filter}}, argc, argv);
+}

@@ -73,20 +73,6 @@ template <int Rows, int Width> Outcome stencil() {
     return {measure(7, 10, [&] { relax<Rows><<<grid, block>>>(u.data, v.data, SIDE, SIDE); }), digest(v)};
 }
 
-__global__ void multiply(const float* __restrict__ a, const float* __restrict__ b, float* __restrict__ c, size_t n) {
-    size_t j = blockIdx.x * blockDim.x + threadIdx.x, i = blockIdx.y * blockDim.y + threadIdx.y;
-    if (i >= n || j >= n) return;
-    float sum = 0;
-    for (size_t k = 0; k < n; k++) sum += a[i * n + k] * b[k * n + j];
-    c[i * n + j] = sum;
-}
-
-Outcome matrix_product() {
-    constexpr size_t n = 4096;
-    Buffer<float> a(n * n, Units{}), b(n * n, Units{1}), c(n * n);
-    return {measure(3, 1, [&] { multiply<<<dim3(n / 32, n / 8), dim3(32, 8)>>>(a.data, b.data, c.data, n); }), digest(c)};
-}
-
 __global__ void block_per_row(const float* __restrict__ a, const float* __restrict__ x, float* y, int n) {
     __shared__ float warps[8];
     float sum = 0;
@@ -167,7 +153,6 @@ int main(int argc, char** argv) {
                 {"function-pointer", function_pointer},
                 {"stencil-four-rows", stencil<4, 256>},
                 {"stencil-plain", stencil<1, 64>},
-                {"matrix-product", matrix_product},
                 {"matrix-vector", matrix_vector},
                 {"n-body", n_body},
                 {"sparse-product", sparse_product}},
