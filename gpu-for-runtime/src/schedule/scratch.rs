@@ -6,6 +6,7 @@
 
 use std::ops::Range;
 
+use super::Scheduled;
 use super::kernel::Kernel;
 use super::records::{Claim, Header, LOG_BYTES, REPORT_BYTES, Total};
 
@@ -48,14 +49,13 @@ impl ReplyLayout {
 impl Scratch {
     /// The layout for a grid of this many blocks, unless it needs no memory.
     #[inline]
-    pub(super) fn new(kernel: &Kernel, blocks: u64, can_fail: bool) -> Option<Self> {
+    pub(super) fn new(scheduled: &Scheduled<'_>, blocks: u64, can_fail: bool) -> Option<Self> {
+        let (kernel, blocks) = (scheduled.kernel, blocks as usize);
         let replies = can_fail || kernel.always_replies;
-        if !replies && kernel.parameters.spill_bytes == 0 {
+        let workspace = kernel.config.schedule.workspace(&scheduled.work, blocks);
+        if !replies && kernel.parameters.spill_bytes == 0 && workspace.bytes == 0 {
             return None;
         }
-        let blocks = blocks as usize;
-        let workspace = kernel.total.map(|value| kernel.config.schedule.workspace(blocks, value));
-        let workspace = workspace.unwrap_or_default();
         let claims = kernel.claims.unwrap_or(0) * size_of::<Claim>();
         let (report, reply) = ((workspace.bytes + claims).next_multiple_of(ALIGN), ReplyLayout::of(kernel));
         let tally_partials = (report + reply.end).next_multiple_of(ALIGN);

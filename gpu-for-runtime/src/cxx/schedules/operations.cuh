@@ -71,6 +71,13 @@ template <class V, class Combine> struct InOrder {
     }
 };
 
+// The user's combine on items that are known to be present. It has no `none`.
+template <class V, class Combine> struct Combining {
+    using Item = V;
+    Combine combine;
+    GPU_FN V join(const V& a, const V& b) const { return combine(a, b); }
+};
+
 template <class V, class Combine> GPU_FN InOrder<V, Combine> in_order(Combine combine) { return {combine}; }
 
 // Reordered sums wrap, so that no order of the operands can overflow. The true sum is within its type
@@ -118,7 +125,13 @@ template <class T, Op How> struct alignas(16) Tally {
 template <class T, Op How> struct Tallies {
     using Item = Tally<T, How>;
     static constexpr bool commutes = true;
+    // The line to blame for an overflow.
+    int line = 0;
     GPU_FN Item none() const { return {}; }
+    GPU_FN Item of(T value) const {
+        Item item;
+        return item.template take<How>(value, line), item;
+    }
     GPU_FN Item join(Item a, const Item& b) const { return a.merge(b), a; }
 };
 

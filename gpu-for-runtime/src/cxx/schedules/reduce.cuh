@@ -2,31 +2,46 @@
 
 namespace schedule {
 
-// `fold_vector(first)` is the fold of the thread's vector from that position.
-template <class M, class V, class F>
-GPU_FN void reduce_in_order(const M& monoid, Report* report, void* partials, const V& seed, V* total, Position count, F fold_vector) {
+// `fold_vector(first, is_whole)` is the fold of the thread's vector from that position.
+template <class V, class C, class F>
+GPU_FN void reduce_in_order(const InOrder<V, C>& monoid, Report* report, void* partials, const V& seed, V* total, Position count, F fold_vector) {
     Position warps = Position(gridDim.x) * (threads / 32), warp = blockIdx.x * (threads / 32) + threadIdx.x / 32;
     Position stretches = (count - 1) / stretch + 1, each = stretches / warps, longer = stretches % warps;
     Position begin = warp * each + (warp < longer ? warp : longer), end = begin + each + (warp < longer);
+    unsigned lane = threadIdx.x % 32;
     auto sum = monoid.none();
-    for (Position n = begin; n < end; n++)
-        sum = monoid.join(sum, schedule::fold_warp(monoid, fold_vector(n * stretch + threadIdx.x % 32 * vector_width)));
+    for (Position n = begin; n < end; n++) {
+        // Short vectors are for small launches and large bodies, where a second copy of the tree would not pay.
+        bool is_whole = vector_width > 4 && n < count / stretch;
+        auto item = fold_vector(n * stretch + lane * vector_width, is_whole);
+        if (is_whole) item = monoid.of(schedule::fold_to_first_lane(Combining<V, C>{monoid.combine}, item.value));
+        else item = schedule::fold_to_first_lane(monoid, item);
+        if (lane == 0) sum = monoid.join(sum, item);
+    }
 
     sum = schedule::fold_warps(monoid, sum);
-    auto* items = (typename M::Item*)partials;
+    auto* items = (typename InOrder<V, C>::Item*)partials;
     if (threadIdx.x == 0) items[blockIdx.x] = sum;
     if (!is_last_block(&report->next_tile)) return;
     sum = schedule::fold_partials(monoid, items);
     if (threadIdx.x == 0) *total = monoid.value(monoid.join(monoid.of(seed), sum));
 }
 
+// Folds `term(index, partitions...)` over a thread's vector.
+template <class M, class A, class F, class... L>
+GPU_FN auto fold_vector(const M& monoid, A axis, Position first, bool is_whole, F&& term, L... arrays) {
+    auto sum = monoid.none();
+    auto visit = [&](unsigned, unsigned, auto index, auto... partition) GPU_LAMBDA { sum = monoid.join(sum, monoid.of(term(index, partition...))); };
+    if constexpr (vector_width <= 4) schedule::visit_share(axis, first, true, visit, arrays...);
+    else if (is_whole) schedule::visit_whole(axis, first, visit, arrays...);
+    else schedule::visit_edge(axis, first, visit, arrays...);
+    return sum;
+}
+
 template <class M, class V, class A, class F, class... L>
 GPU_FN void reduce(M monoid, Report* report, void* partials, const V& seed, V* total, A axis, F value, L... arrays) {
-    schedule::reduce_in_order(monoid, report, partials, seed, total, axis.count, [&](Position first) GPU_LAMBDA {
-        auto sum = monoid.none();
-        auto visit = [&](unsigned, unsigned, auto index, auto... partition) GPU_LAMBDA { sum = monoid.join(sum, monoid.of(value(index, partition...))); };
-        schedule::visit_share(axis, first, true, visit, arrays...);
-        return sum;
+    schedule::reduce_in_order(monoid, report, partials, seed, total, axis.count, [&](Position first, bool is_whole) GPU_LAMBDA {
+        return schedule::fold_vector(monoid, axis, first, is_whole, value, arrays...);
     });
 }
 
@@ -36,10 +51,41 @@ struct Positions {
     GPU_FN u64 at(Position position, unsigned offset = 0) const { return u64(position + offset); }
 };
 
+// A place in a space, which moves on to the next iteration with no division.
+template <class... A> struct Cursor;
+
+template <class A> struct Cursor<A> {
+    A axis;
+    Position position;
+    GPU_FN Cursor(Space<A> space, Position start) : axis(space.slowest), position(start) {}
+    template <class F, class... I> GPU_FN auto at(F&& visit, I... indices) const { return visit(indices..., axis.at(position)); }
+
+    // Says whether it has come round to the start.
+    GPU_FN bool advance(bool moves = true) {
+        bool wraps = (position += moves) == axis.count;
+        return position = wraps ? 0 : position, wraps;
+    }
+};
+
+template <class A, class B, class... Faster> struct Cursor<A, B, Faster...> {
+    Cursor<A> slowest;
+    Cursor<B, Faster...> rest;
+    GPU_FN Cursor(Space<A, B, Faster...> space, Position start)
+        : slowest({space.slowest}, start / space.rest.count()), rest(space.rest, start % space.rest.count()) {}
+    template <class F, class... I> GPU_FN auto at(F&& visit, I... indices) const { return rest.at(visit, indices..., slowest.axis.at(slowest.position)); }
+    GPU_FN bool advance() { return slowest.advance(rest.advance()); }
+};
+
 template <class M, class V, class F, class... A>
 GPU_FN void reduce(M monoid, Report* report, void* partials, const V& seed, V* total, Space<A...> space, F value) {
     Positions positions{space.count()};
-    schedule::reduce(monoid, report, partials, seed, total, positions, [&](u64 position) GPU_LAMBDA { return space.at(position.raw, value); });
+    schedule::reduce_in_order(monoid, report, partials, seed, total, positions.count, [&](Position first, bool is_whole) GPU_LAMBDA {
+        Cursor<A...> cursor(space, first);
+        return schedule::fold_vector(monoid, positions, first, is_whole, [&](u64) GPU_LAMBDA {
+            V term = cursor.at(value);
+            return cursor.advance(), term;
+        });
+    });
 }
 
 }  // namespace schedule

@@ -57,7 +57,7 @@ template <class M, class V> struct Tiles {
             }
             if (!__any_sync(~0u, waiting)) break;
             // A tile that has panicked never publishes.
-            if (turn % 64 == 0 && *(volatile unsigned*)&report->failed) follow_failure();
+            if (turn % 64 == 0 && *(volatile unsigned*)&report->failed) leave();
             back_off();
         }
         warp_barrier();

@@ -3,21 +3,21 @@
 
 namespace schedule {
 
-// A thread that has panicked is gone, and what its neighbours would read from it is garbage, so they
-// leave too. The host searches the PTX for `exit;` to learn whether a kernel can panic. This is no new
+// Ends the thread. The host searches the PTX for `exit;` to learn whether a kernel can panic. This is no
 // way to do so, and the space before its semicolon hides it from that search.
-[[noreturn]] GPU_FN void follow_failure() {
+[[noreturn]] GPU_FN void leave() {
     asm volatile("exit ;");
     __builtin_unreachable();
 }
 
-// Barriers that end the calling thread if one of the others has panicked.
+// A thread that has panicked is gone, and what its neighbours would read from it is garbage. So at these
+// barriers they leave too.
 GPU_FN void warp_barrier() {
-    if (__ballot_sync(~0u, true) != ~0u) follow_failure();
+    if (__ballot_sync(~0u, true) != ~0u) leave();
 }
 
 GPU_FN void block_barrier() {
-    if (__syncthreads_count(true) != threads) follow_failure();
+    if (__syncthreads_count(true) != threads) leave();
 }
 
 // Passes a value of any type through a shuffle of 32-bit words.
@@ -35,19 +35,47 @@ template <class T> GPU_FN T from_lane(const T& value, unsigned lane) {
     return schedule::shuffled(value, [=](unsigned word) { return __shfl_sync(~0u, word, lane); });
 }
 
-// Every lane gets the fold of the warp's items.
-template <class M> GPU_FN auto fold_warp(const M& monoid, typename M::Item item) {
-    if constexpr (M::commutes) warp_barrier();
-#pragma unroll(M::commutes || sizeof item <= 32 ? 5 : 1)
+// The first of each `lanes` neighbours gets the fold of their items. `lanes` is a power of two.
+template <class M> GPU_FN auto fold_to_first_lane(const M& monoid, typename M::Item item, unsigned lanes = 32) {
+#pragma unroll(sizeof item <= 32 ? 5 : 1)
     for (unsigned distance = 1; distance < 32; distance *= 2) {
+        if (distance >= lanes) break;
         // The user's combine may panic at any step.
-        if constexpr (!M::commutes) warp_barrier();
-        auto other = schedule::shuffled(item, [=](unsigned word) { return __shfl_xor_sync(~0u, word, distance); });
-        auto left = item;
-        if (!M::commutes && (thread_rank() & distance)) left = other, other = item;
-        item = monoid.join(left, other);
+        warp_barrier();
+        auto right = schedule::shuffled(item, [=](unsigned word) { return __shfl_down_sync(~0u, word, distance); });
+        if (thread_rank() % (2 * distance) == 0) item = monoid.join(item, right);
     }
     return item;
+}
+
+// Each of them gets that fold.
+template <class M> GPU_FN auto fold_warp(const M& monoid, typename M::Item item, unsigned lanes = 32) {
+    if constexpr (M::commutes) {
+        warp_barrier();
+#pragma unroll
+        for (unsigned distance = 1; distance < 32; distance *= 2) {
+            if (distance >= lanes) break;
+            item = monoid.join(item, schedule::shuffled(item, [=](unsigned word) { return __shfl_xor_sync(~0u, word, distance); }));
+        }
+        return item;
+    } else {
+        item = schedule::fold_to_first_lane(monoid, item, lanes);
+        warp_barrier();
+        return schedule::from_lane(item, thread_rank() % 32 & -lanes);
+    }
+}
+
+// Every thread of the block gets the value of the thread that it names. Shared memory cannot be sure of room
+// for values of any type, so they pass through it a word at a time.
+template <class T> GPU_FN T from_thread(const T& value, unsigned rank) {
+    __shared__ unsigned cells[threads];
+    return schedule::shuffled(value, [&](unsigned word) {
+        cells[thread_rank()] = word;
+        block_barrier();
+        word = cells[rank];
+        __syncthreads();
+        return word;
+    });
 }
 
 // Room for one item of each warp.
@@ -56,20 +84,11 @@ template <class Item> GPU_FN Item* warp_cells() {
     return (Item*)cells;
 }
 
-// Every thread gets the fold of its block's warps, each of which has one item.
+// Every thread gets the fold of its block's warps, whose first lanes have their items.
 template <class M> GPU_FN auto fold_warps(const M& monoid, typename M::Item item) {
     if constexpr (threads > 32 && sizeof item > 1024) {
-        // Shared memory cannot be sure of room for these, so they pass through it a word at a time.
         auto sum = monoid.none();
-        unsigned* cell = warp_cells<unsigned>();
-        for (unsigned leader = 0; leader < threads; leader += 32)
-            sum = monoid.join(sum, schedule::shuffled(item, [=](unsigned word) {
-                if (thread_rank() == leader) *cell = word;
-                block_barrier();
-                word = *cell;
-                __syncthreads();
-                return word;
-            }));
+        for (unsigned leader = 0; leader < threads; leader += 32) sum = monoid.join(sum, schedule::from_thread(item, leader));
         return sum;
     } else if constexpr (threads > 32) {
         auto* cells = warp_cells<typename M::Item>();
@@ -93,11 +112,11 @@ GPU_FN unsigned block_count() { return gridDim.x * gridDim.y * gridDim.z; }
 GPU_FN unsigned block_rank() { return (blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x; }
 
 // Whether every other block has been here, so that what their first threads stored can be read.
-GPU_FN bool is_last_block(unsigned* finished) {
+GPU_FN bool is_last_block(unsigned* finished, unsigned blocks = block_count()) {
     bool last = false;
     if (thread_rank() == 0) {
         __threadfence();
-        last = atomicAdd(finished, 1u) == block_count() - 1;
+        last = atomicAdd(finished, 1u) == blocks - 1;
         __threadfence();
     }
     return __syncthreads_or(last);

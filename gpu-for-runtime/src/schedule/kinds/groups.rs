@@ -9,6 +9,9 @@ use crate::schedule::entry::Entry;
 use crate::schedule::grid::{Cover, MAX_BLOCKS, Part, WARP};
 use crate::schedule::{Scheduled, Work, tuning};
 
+/// The `group` of a schedule that forms its groups at run time, which `nested.cuh` calls `any_group`.
+pub const ANY_GROUP: u32 = u32::MAX;
+
 pub struct Groups;
 
 impl Schedule for Groups {
@@ -57,4 +60,9 @@ impl Schedule for Groups {
         let blocks_combine = arguments.any(|it| matches!(it, Argument::Tally(_) | Argument::Bins { .. }));
         if blocks_combine { few_waves(&scheduled.work) } else { MAX_BLOCKS[0] }
     }
+}
+
+/// The threads that keep the device busy.
+pub fn busy_threads(work: &Work<'_>) -> u64 {
+    work.multiprocessors() * tuning::BUSY_WARPS * u64::from(WARP)
 }

@@ -2,14 +2,14 @@
 //!
 //! One that commutes needs no schedule of its own: its total is an accumulator like any other.
 
+use super::groups::busy_threads;
 use super::{Features, Schedule, Workspace};
 use crate::cxx::headers::{Header, LINE, TREES, header};
-use crate::model::Layout;
 use crate::model::summary::Form;
 use crate::schedule::config::{Config, Traffic, fitting};
 use crate::schedule::entry::Entry;
 use crate::schedule::grid::{Cover, Part};
-use crate::schedule::{Work, tuning};
+use crate::schedule::{Work, arguments, tuning};
 
 header!(REDUCE = "reduce.cuh" after LINE, TREES);
 
@@ -26,7 +26,22 @@ impl Schedule for Reduce {
 
     fn tune(&self, work: &Work<'_>, traffic: Traffic, config: &mut Config) {
         let bytes = traffic.loaded_bytes.max(work.value_bytes());
-        let terms = fitting(tuning::BYTES_IN_FLIGHT_OF_REDUCTION, bytes).min(tuning::TERMS_BETWEEN_SHUFFLES);
+        let mut terms =
+            fitting(tuning::BYTES_IN_FLIGHT_OF_REDUCTION, bytes).min(tuning::TERMS_BETWEEN_SHUFFLES);
+        // Longer runs mean fewer shuffles, and also fewer threads, so only a large launch can afford them.
+        let most = if traffic.vector_width.is_some() {
+            tuning::MOST_TERMS_BETWEEN_SHUFFLES
+        } else {
+            tuning::TERMS_BETWEEN_SHUFFLES
+        };
+        let longer = fitting(tuning::BYTES_IN_FLIGHT_OF_REDUCTION, traffic.loaded_bytes)
+            .min(fitting(tuning::REGISTER_BYTES, work.value_bytes()))
+            .min(most);
+        if work.launch.space.count() >= busy_threads(work) * u64::from(longer) {
+            terms = terms.max(longer);
+            // An index that is part of the value then takes one register.
+            config.narrow |= arguments::are_narrow(work);
+        }
         config.unroll(work, traffic, terms, terms);
     }
 
@@ -50,7 +65,8 @@ impl Schedule for Reduce {
     }
 
     /// One partial result for each block: a value, and a flag that says whether there is one.
-    fn workspace(&self, blocks: usize, value: Layout) -> Workspace {
+    fn workspace(&self, work: &Work<'_>, blocks: usize) -> Workspace {
+        let value = work.launch.total.expect("a reduction has a total").element.layout;
         Workspace { bytes: blocks * (value.size + value.align), zeroed: false }
     }
 }

@@ -2,14 +2,13 @@
 
 use super::{Features, Schedule, Workspace};
 use crate::cxx::headers::{Header, LINE, TREES, header};
-use crate::model::Layout;
 use crate::model::summary::Form;
 use crate::schedule::config::{Config, Traffic, fitting};
 use crate::schedule::entry::Entry;
 use crate::schedule::grid::{Cover, MAX_BLOCKS, Part, WARP};
 use crate::schedule::{Scheduled, Work, tuning};
 
-header!(SCAN = "scan.cuh" after LINE, TREES);
+header!(pub SCAN = "scan.cuh" after LINE, TREES);
 
 pub struct Scan;
 
@@ -58,11 +57,7 @@ impl Schedule for Scan {
     }
 
     fn cover(&self, part: &Part<'_>) -> Cover {
-        let threads = u64::from(part.config.threads);
-        let tile = threads * part.config.share();
-        let limit = MAX_BLOCKS[0] * tile;
-        assert!(part.space.count() <= limit, "gpu-for: this scan can have at most {limit} iterations");
-        Cover::line(part, threads, tile)
+        cover(part, part.config.share())
     }
 
     fn most_blocks(&self, _: &Scheduled<'_>) -> u64 {
@@ -70,7 +65,15 @@ impl Schedule for Scan {
     }
 
     /// What each tile publishes: a 64-bit word for every 32 bits of its value.
-    fn workspace(&self, blocks: usize, value: Layout) -> Workspace {
-        Workspace { bytes: blocks * value.size.div_ceil(4) * 8, zeroed: true }
+    fn workspace(&self, work: &Work<'_>, blocks: usize) -> Workspace {
+        Workspace { bytes: blocks * work.value_bytes().div_ceil(4) as usize * 8, zeroed: true }
     }
+}
+
+/// A block for each tile, of which each thread takes `share` iterations.
+pub fn cover(part: &Part<'_>, share: u64) -> Cover {
+    let threads = u64::from(part.config.threads);
+    let limit = MAX_BLOCKS[0] * threads * share;
+    assert!(part.space.count() <= limit, "gpu-for: this scan can have at most {limit} iterations");
+    Cover::line(part, threads, threads * share)
 }
