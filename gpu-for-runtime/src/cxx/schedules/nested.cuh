@@ -1,50 +1,74 @@
-// A `gpu_reduce!` inside the body. Where `group` is more than one, that many threads run each
+// A `gpu_reduce!` inside the body. Where `group` is more than one, several threads run each
 // iteration together as far as the reduction, share its terms, and leave the rest to their leader.
 
-GPU_FN bool is_follower() { return schedule::thread_rank() % schedule::group != 0; }
-
 namespace schedule {
+
+// The `group` of a schedule that forms its groups at run time. Its header defines the function below, which gives
+// every thread of a group the fold of `item(0)` to `item(count - 1)`, and it runs iterations by `join_group`.
+constexpr unsigned any_group = ~0u;
+template <class M, class F> GPU_FN typename M::Item fold_in_any_group(const M& monoid, U64 count, F item);
+
+// Whether the thread carries on after the shared reductions, in such a schedule.
+template <class Flag = bool> GPU_FN Flag& leads_group() {
+    __shared__ Flag cells[threads];
+    return cells[thread_rank()];
+}
+
+template <class S, class F> GPU_FN void join_group(S space, Position position, bool leads, F&& body) {
+    leads_group() = leads;
+    GPU_AUDIT(audited_iteration() = position);
+    space.at(position, body);
+}
 
 template <class S, class F> GPU_FN void for_groups(S space, F body) {
     Position groups = threads / group, position = blockIdx.x * groups + threadIdx.x / group;
     for (; position < space.count(); position += gridDim.x * groups) space.at(position, body);
 }
 
-template <class M> GPU_FN auto fold_group(const M& monoid, const typename M::Item& item) {
-    if constexpr (group == 32) return schedule::fold_warp(monoid, item);
-    else return schedule::fold_block(monoid, item);
-}
-
-template <Op How, class V, class F> GPU_FN V fold_terms(U64 count, V identity, F term, int line) {
-    Tally<V, How> tally;
-    U64 k = thread_rank() % group;
-    for (; k + 3 * group < count; k += 4 * group) {
-        V terms[] = {term(k), term(k + group), term(k + 2 * group), term(k + 3 * group)};
+// One thread folds the items `k`, `k + step` and so on up to `end`, with the loads of `Together` in flight at once.
+template <unsigned Together, class M, class F> GPU_FN auto fold_alone(const M& monoid, U64 k, U64 step, U64 end, F&& item) {
+    auto sum = monoid.none();
+    if constexpr (Together > 1 && sizeof sum <= sizeof(Total)) {
+        for (; k + (Together - 1) * step < end; k += Together * step) {
+            typename M::Item items[Together];
 #pragma unroll
-        for (V value : terms) tally.template take<How>(value, line);
+            for (unsigned n = 0; n < Together; n++) items[n] = item(k + n * step);
+#pragma unroll
+            for (unsigned n = 0; n < Together; n++) sum = monoid.join(sum, items[n]);
+        }
     }
 #pragma unroll 1
-    for (; k < count; k += group) tally.template take<How>(term(k), line);
-
-    if constexpr (tally.watched) tally = schedule::fold_group(Tallies<V, How>(), tally);
-    else tally.value = schedule::fold_group(Wrapping<V, How>(), tally.value);
-    tally.template take<How>(identity, line);
-    if (tally.overflowed()) fail(line, How == Op::Add ? "attempt to add with overflow" : "attempt to multiply with overflow");
-    return tally.value;
+    for (; k < end; k += step) sum = monoid.join(sum, item(k));
+    return sum;
 }
 
-// Each warp folds one contiguous piece, four consecutive terms a thread at a time.
-template <class M, class V, class F> GPU_FN V fold_terms_in_order(const M& monoid, U64 count, const V& identity, F term) {
-    constexpr unsigned warps = group / 32;
-    U64 each = (count / warps / 128 + 1) * 128, begin = thread_rank() % group / 32 * each;
+// A group of `size` neighbouring threads folds the items. It is the block, or a power of two of a warp's lanes.
+template <unsigned Together = 4, class M, class F> GPU_FN auto fold_among_neighbours(const M& monoid, unsigned size, U64 count, F&& item) {
+    unsigned rank = thread_rank() & (size - 1), lanes = size < 32 ? size : 32;
     auto sum = monoid.none();
-    for (U64 at = begin; at < begin + each && at < count; at += 128) {
-        auto own = monoid.none();
-        for (U64 k = at + thread_rank() % 32 * 4, end = k + 4; k < end && k < count; k++) own = monoid.join(own, monoid.of(term(k)));
-        sum = monoid.join(sum, schedule::fold_warp(monoid, own));
+    if constexpr (M::commutes) {
+        sum = schedule::fold_warp(monoid, schedule::fold_alone<Together>(monoid, rank, size, count, item), lanes);
+    } else {
+        // Each warp folds one contiguous piece, four consecutive items a thread at a time.
+        U64 each = size > 32 ? (count / (threads / 32) / 128 + 1) * 128 : count, begin = rank / 32 * each;
+        U64 end = begin + each < count ? begin + each : count;
+        for (U64 at = begin + rank % 32 * 4; __any_sync(~0u, at < end); at += lanes * 4) {
+            auto own = monoid.none();
+            for (U64 k = at; k < at + 4 && k < end; k++) own = monoid.join(own, item(k));
+            sum = monoid.join(sum, schedule::fold_warp(monoid, own, lanes));
+        }
+        // No thread may get ahead of its group, even if there was nothing to fold.
+        warp_barrier();
     }
-    if constexpr (warps > 1) sum = schedule::fold_warps(monoid, sum);
-    return monoid.value(monoid.join(monoid.of(identity), sum));
+    if constexpr (group > 32)
+        if (size > 32) sum = schedule::fold_warps(monoid, sum);
+    return sum;
+}
+
+template <class M, class V, class F> GPU_FN auto fold_terms(const M& monoid, U64 count, const V& identity, F term) {
+    auto item = [&](U64 k) GPU_LAMBDA { return monoid.of(term(k)); };
+    if constexpr (group == any_group) return monoid.join(monoid.of(identity), schedule::fold_in_any_group(monoid, count, item));
+    else return monoid.join(monoid.of(identity), schedule::fold_among_neighbours(monoid, group, count, item));
 }
 
 template <class R> GPU_FN auto unreversed(R range) {
@@ -53,6 +77,11 @@ template <class R> GPU_FN auto unreversed(R range) {
 }
 
 }  // namespace schedule
+
+GPU_FN bool is_follower() {
+    if constexpr (schedule::group == schedule::any_group) return !schedule::leads_group();
+    else return schedule::thread_rank() % schedule::group != 0;
+}
 
 template <bool Shared, Accumulation How, class R, class V, class Value, class Combine>
 GPU_FN V nested_reduce(R range, V identity, Value value, Combine combine, int line) {
@@ -66,8 +95,14 @@ GPU_FN V nested_reduce(R range, V identity, Value value, Combine combine, int li
         Count count = bounds.is_empty() ? 0 : Count(bounds.end.bits() - bounds.start.bits()) + requires { bounds.exhausted; };
         auto term = [&](Count k) GPU_LAMBDA -> V { return value(I(bounds.start.bits() + typename I::Bits(reversed ? count - 1 - k : k))); };
         auto join = [&](const V& a, const V& b) GPU_LAMBDA -> V { return combine(a, b); };
-        if constexpr (is_primitive<V> && How != Accumulation::Custom && How != Accumulation::Sub)
-            return schedule::fold_terms<How>(count, identity, term, line);
-        else return schedule::fold_terms_in_order(schedule::in_order<V>(join), count, identity, term);
+        if constexpr (!is_primitive<V> || How == Accumulation::Custom || How == Accumulation::Sub) {
+            return schedule::fold_terms(schedule::in_order<V>(join), count, identity, term).value;
+        } else if constexpr (schedule::Tally<V, How>::watched) {
+            auto tally = schedule::fold_terms(schedule::Tallies<V, How>{line}, count, identity, term);
+            if (tally.overflowed()) fail(line, How == Accumulation::Add ? "attempt to add with overflow" : "attempt to multiply with overflow");
+            return tally.value;
+        } else {
+            return schedule::fold_terms(schedule::Wrapping<V, How>(), count, identity, term);
+        }
     }
 }
