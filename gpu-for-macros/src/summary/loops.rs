@@ -63,7 +63,7 @@ impl Walker<'_> {
             let (start, end) = (self.terms.of(start), self.terms.of(end));
             let len = self.terms.binary("SaturatingSub", end, start);
             let always = self.context.always && self.context.loops.is_empty();
-            self.events.push(Event::Reduced { id: reduce.id, len, always });
+            self.events.push(Event::Reduced { id: reduce.id, inner: id, len, always });
         }
     }
 

@@ -27,6 +27,7 @@ impl Summary<'_> {
             list("calls", walker.calls.iter().map(|call| self.call(call, &callees[call.site]))),
             list("edges", walker.edges.iter().map(|&edge| self.edge(edge))),
             list("arrays", walker.terms.arrays.iter().map(|array| number(array.position))),
+            list("shared_reductions", self.shared.iter().flat_map(|it| it.loop_tokens())),
             list("divisors", divisors.into_iter().map(|&capture| number(capture))),
         ];
         let nested = self.shared.iter().map(|it| self.number(it.len));

@@ -28,6 +28,7 @@ pub enum Event {
     /// A `gpu_reduce!` outside any closure has ended.
     Reduced {
         id: usize,
+        inner: LoopId,
         len: TermId,
         always: bool,
     },

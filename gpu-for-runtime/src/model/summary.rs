@@ -43,6 +43,8 @@ pub struct Summary {
     pub divisors: &'static [CaptureId],
     /// The length of the first nested `gpu_reduce!`, when a group of threads may share each iteration.
     pub nested_reduction: Option<TermId>,
+    /// The loops of the reductions that such a group shares, each with whether every iteration runs it just once.
+    pub shared_reductions: &'static [(LoopId, bool)],
     /// Set if the loop is dependent once it is long enough.
     pub dependence: Option<Dependence>,
     /// Whether the closure carries `#[fast_math]`.
@@ -65,6 +67,7 @@ impl Summary {
         result: 0,
         divisors: &[],
         nested_reduction: None,
+        shared_reductions: &[],
         dependence: None,
         fast_math: false,
     };

@@ -8,6 +8,7 @@ use smallvec::SmallVec;
 use super::arguments::{self, Argument, Use};
 use super::kinds::Chosen;
 use super::staging::Staged;
+use super::totals::Totals;
 use super::{Work, tuning};
 use crate::model::summary::TermId;
 use crate::model::{Primitive, Program};
@@ -27,6 +28,8 @@ pub(super) struct Config {
     pub rounds: u32,
     /// The threads that share one iteration.
     pub group: u32,
+    /// What threads keep running totals of, if anything.
+    pub totals: Option<Totals>,
     /// Whether one grid covers a part whatever its size, because its threads combine their results at the end.
     pub single_grid: bool,
     /// Whether the indices, and the captures in them, are in `0..2^31` and it pays to say so.
@@ -69,6 +72,7 @@ impl Config {
             vector_width: 1,
             rounds: 1,
             group: 1,
+            totals: None,
             single_grid: launch.total.is_some(),
             narrow: false,
             unit_steps: launch.space.axes().iter().all(|axis| axis.step == 1),

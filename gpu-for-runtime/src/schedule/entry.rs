@@ -371,7 +371,10 @@ impl Entry<'_> {
 
     fn partitioned(&self) -> Vec<String> {
         let positions = self.config.positions(|argument| matches!(argument, Argument::Partitioned { .. }));
-        positions.map(|n| format!("arg{n}")).collect()
+        positions
+            .chain(self.config.totals.iter().flat_map(|it| it.targets()))
+            .map(|n| format!("arg{n}"))
+            .collect()
     }
 
     fn value_type(&self) -> String {

@@ -102,7 +102,7 @@ impl<'a> Grids<'a> {
         if config.single_grid {
             grids.size_single_grid(space.count());
         }
-        grids.scratch = Scratch::new(scheduled.kernel, grids.blocks(), can_fail);
+        grids.scratch = Scratch::new(scheduled, grids.blocks(), can_fail);
         grids
     }
 

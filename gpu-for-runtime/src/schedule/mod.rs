@@ -20,8 +20,10 @@ mod results;
 mod scratch;
 mod source;
 mod staging;
+mod spread;
 mod stencil;
 mod tally;
+mod totals;
 mod tuning;
 mod usage;
 

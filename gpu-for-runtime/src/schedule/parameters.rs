@@ -113,10 +113,12 @@ impl Parameters {
         for (k, name) in features.numbers.iter().enumerate() {
             all.add(name, "unsigned", Source::Number(k), 4, 4);
         }
+        if features.ordered || features.has_workspace {
+            all.add_word("workspace", "void*", Source::Workspace);
+        }
         if let Some((total, value)) = launch.total.zip(launch.program.value_type.as_ref())
             && features.ordered
         {
-            all.add_word("workspace", "void*", Source::Workspace);
             all.add_word("total", &format!("{value}*"), Source::Total);
             all.add("seed", value, Source::Seed, total.element.layout.size, total.element.layout.align);
         }

@@ -131,11 +131,32 @@ pub const TERMS_FOR_SPARE_BLOCK: u64 = 512;
 pub const TERMS_FOR_BLOCK: u64 = 4096;
 /// The warps that keep a multiprocessor busy: half of those that it can hold.
 pub const BUSY_WARPS: u64 = 32;
+/// Where lengths come from the data, a reduction gets a lane for this many terms, up to a warp.
+pub const TERMS_OF_UNEVEN_LANE: u32 = 4;
+/// From here it gets a block. One warp would still be at it when the rest of the device had finished.
+pub const TERMS_FOR_UNEVEN_BLOCK: u32 = 2048;
+/// The warps for each multiprocessor that such a launch must have before a warp takes several iterations.
+pub const UNEVEN_WARPS: u64 = 256;
+/// The most columns that a block folds side by side, while there are too few to give each thread its own.
+pub const COLUMNS_OF_BLOCK: u64 = 64;
+/// The blocks for each multiprocessor that few long reductions are split among. One block folds their results.
+pub const BLOCKS_OF_SPLIT_REDUCTIONS: u64 = 4;
+
+// ---- Totals along an axis
+
+/// The terms that a thread needs to outweigh joining its total to those of others.
+pub const TERMS_OF_THREAD: u64 = 16;
+/// The terms whose loads a thread has in flight together.
+pub const TERMS_IN_FLIGHT: u32 = 8;
+/// Left to itself, the compiler would save registers by waiting for each of those loads in turn.
+pub const RESIDENT_FOLDING_BLOCKS: u32 = 4;
 
 // ---- Ordered reductions and scans
 
 /// The consecutive terms that a thread folds alone, so that a warp's shuffles are spread over them.
 pub const TERMS_BETWEEN_SHUFFLES: u32 = 8;
+/// The most such terms, where they are loaded in vectors and the launch is large.
+pub const MOST_TERMS_BETWEEN_SHUFFLES: u32 = 32;
 /// A scan's blocks spend much of their time waiting, so it pays to hold more of them than their registers would allow.
 pub const RESIDENT_SCAN_BLOCKS: u32 = 4;
 /// How many tiles ahead a scan prefetches: about one for each multiprocessor.
@@ -146,3 +167,7 @@ pub const SHARED_VALUE_BYTES: u32 = 1024;
 pub fn knob(name: &str, default: u32) -> u32 {
     std::env::var(name).map_or(default, |it| it.parse().unwrap())
 } // KNOB
+/// The iterations that a thread of a compaction takes at once.
+pub const ROUNDS_OF_COMPACTION: u32 = 8;
+/// The bytes that it reads in all. They should still be cached when it comes back to them.
+pub const BYTES_OF_COMPACTION: u32 = 128;

@@ -31,6 +31,7 @@ mod helpers;
 mod interiors;
 mod ordered;
 mod products;
+mod reductions;
 mod reports;
 mod runs;
 mod shapes;

@@ -13,6 +13,12 @@ static __device__ __forceinline__ void audit_that(bool holds, const char* claim)
     if (!holds) fail(0, "audit: {s}", claim);
 }
 
+// Where groups are formed at run time, the schedule notes here which iteration a thread is running.
+static __device__ __forceinline__ U64& audited_iteration() {
+    __shared__ U64 cells[threads];
+    return cells[thread_rank()];
+}
+
 // Uses of the elements `start..end`.
 static __device__ __noinline__ void audit_use(unsigned id, U64 start, U64 end, U64 len) {
     const Claim& claim = claims()[id];
@@ -21,7 +27,7 @@ static __device__ __noinline__ void audit_use(unsigned id, U64 start, U64 end, U
     if (start < claim.start || end > claim.end) fail(0, "audit: `{s}` is used only in its span, but {}..{} is outside", +claim.name, start, end);
     if (!claim.marks) return;
     U64 block = (U64(blockIdx.z) * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x;
-    unsigned user = unsigned((block * threads + thread_rank()) / group & 0x7fffffff) + 1;
+    unsigned user = unsigned((group == ~0u ? audited_iteration() : (block * threads + thread_rank()) / group) & 0x7fffffff) + 1;
     for (U64 k = start; k < end; k++) {
         unsigned* mark = (unsigned*)claim.marks + 1 + (k - claim.start);
         unsigned earlier = atomicCAS(mark, 0u, user);

@@ -1,5 +1,6 @@
 //! The schedules. Each is one way to deal iterations to threads, and has one file here and one line in [`ALL`].
 
+mod compaction;
 mod groups;
 mod hidden_rows;
 mod line;
@@ -7,8 +8,11 @@ mod products;
 mod records;
 mod reduce;
 mod rows;
+mod running_totals;
 mod scan;
+mod split_groups;
 mod transposes;
+mod uneven_groups;
 mod walks;
 
 use std::ops::Deref;
@@ -18,13 +22,17 @@ use super::entry::Entry;
 use super::grid::{Cover, Part};
 use super::{Scheduled, Work, tuning};
 use crate::cxx::headers::Header;
-use crate::model::Layout;
 
 /// A launch gets the first that applies.
 static ALL: &[&dyn Schedule] = &[
+    &compaction::Compaction,
     &scan::Scan,
     &reduce::Reduce,
+    &uneven_groups::UnevenGroups,
+    &split_groups::SplitGroups::Columns,
+    &split_groups::SplitGroups::Rows,
     &groups::Groups,
+    &running_totals::RunningTotals,
     &products::Products,
     &walks::Walks,
     &transposes::Transposes,
@@ -67,8 +75,8 @@ pub(super) trait Schedule: Sync {
         few_waves(&scheduled.work)
     }
 
-    /// The device memory in which the blocks of an ordered schedule exchange values of this layout.
-    fn workspace(&self, _blocks: usize, _value: Layout) -> Workspace {
+    /// The device memory in which the blocks exchange values.
+    fn workspace(&self, _work: &Work<'_>, _blocks: usize) -> Workspace {
         Workspace::default()
     }
 }
@@ -79,6 +87,8 @@ pub(super) struct Features {
     /// Whether it combines the values of a reduction or scan in order. It then has the parameters `workspace`,
     /// `total` and `seed`.
     pub ordered: bool,
+    /// Whether it has the parameter `workspace` though it is not ordered.
+    pub has_workspace: bool,
     /// Whether its blocks have one dimension.
     pub flat_blocks: bool,
     /// Whether it can keep the partitions of an array in registers.
@@ -98,6 +108,7 @@ pub(super) struct Features {
 impl Features {
     const PLAIN: Self = Self {
         ordered: false,
+        has_workspace: false,
         flat_blocks: true,
         holds_partitions: false,
         visits_twice: false,
