@@ -31,6 +31,8 @@ pub struct Hooks {
     pub pauses: HashSet<*const Expr>,
     /// The `..len` of each `array[start..][..len]`, with the array's position among captures or parameters.
     pub prefixes: HashMap<*const Expr, CaptureId>,
+    /// The loop for which a schedule may keep the threads that have shared the reductions.
+    pub shared_loop: Option<usize>,
     /// Whether a callee may want them.
     pub are_passed_on: bool,
 }

@@ -28,6 +28,7 @@ pub struct Handover {
 
 impl Walker<'_> {
     pub fn for_loop(&mut self, whole: &Expr, pattern: &PatternKind, iterator: &Expr, body: &Block) {
+        let before = self.events.len();
         let Chain { id, item, .. } = self.chain(iterator, self.can_pause(whole));
         let leaves = |it: &Expr| {
             matches!(it.kind, Kind::Break(..) | Kind::Continue(_) | Kind::Return(_) | Kind::Try(..))
@@ -35,7 +36,9 @@ impl Walker<'_> {
         if body.children().any(|it| it.any_outside_closures(&leaves)) {
             (self.loops[id].completes, self.loops[id].handover) = (false, None);
         }
-        self.hand_over(id, iterator, false);
+        if self.hand_over(id, iterator, false) {
+            self.events.push(Event::Handed { inner: id, of_iterator: self.events.len() - before });
+        }
         self.bind_item(pattern, &item, &Vec::from_iter(body.children()));
         self.statement_loop(id, |this| this.block(body));
     }

@@ -9,6 +9,7 @@ mod dependence;
 mod hooks;
 mod loops;
 mod places;
+mod shared_loop;
 mod sharing;
 mod terms;
 mod tokens;
@@ -37,6 +38,8 @@ pub struct Summary<'a> {
     /// What a function returns.
     result: TermId,
     shared: Option<Sharing>,
+    /// The `for` that the threads of those reductions may share too.
+    shared_loop: Option<usize>,
     /// What makes the combine the operation that it looks like.
     combine: Option<Assumption>,
     /// The least distance from an element that is written to one that is read, and their capture.
@@ -84,6 +87,7 @@ impl<'a> Summary<'a> {
     }
 
     fn new(walker: Walker<'a>, result: TermId, shared: Option<Sharing>) -> Self {
+        let shared_loop = shared.as_ref().and_then(|_| shared_loop::after_reductions(&walker));
         let mut open: Vec<TermId> = shared.iter().map(|it| it.len).chain([UNKNOWN, result]).collect();
         for (used, _) in &walker.uses {
             match used.elements {
@@ -113,7 +117,15 @@ impl<'a> Summary<'a> {
                 open.extend(walker.terms.list[term].0.operands());
             }
         }
-        Self { walker, needed: needed.into_iter().collect(), result, shared, combine: None, dependence: None }
+        Self {
+            walker,
+            needed: needed.into_iter().collect(),
+            result,
+            shared,
+            shared_loop,
+            combine: None,
+            dependence: None,
+        }
     }
 
     /// The parameters that a kernel may give a view in place of a slice, because each use of them is followed.
@@ -126,7 +138,7 @@ impl<'a> Summary<'a> {
     }
 
     pub fn hooks(&self) -> Hooks {
-        self.walker.hooks.clone()
+        Hooks { shared_loop: self.shared_loop, ..self.walker.hooks.clone() }
     }
 
     /// The nested reductions that a group of threads shares.

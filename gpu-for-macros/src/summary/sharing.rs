@@ -61,7 +61,7 @@ pub fn shared_reductions(walker: &Walker<'_>) -> Option<Sharing> {
             }
         },
         Event::Print => false,
-        Event::Reduced { .. } | Event::LoopEnded => true,
+        Event::Reduced { .. } | Event::LoopEnded | Event::Handed { .. } => true,
     };
     let is_repeated_write = |used: usize| {
         walker.uses[used].0.effect.writes()

@@ -34,9 +34,11 @@ impl Summary<'_> {
         let dependence = (self.dependence.iter())
             .map(|(distance, capture)| quote!(Dependence { capture: #capture, distance: #distance }));
         let (operations, result) = (walker.operations, self.number(self.result));
+        let shared_loop = self.shared_loop.into_iter().map(number);
         let takes_hooks = walker.hooks.are_used().then(|| quote!(takes_hooks: true,));
         quote!(Summary {
             #takes_hooks
+            #(shared_loop: ::core::option::Option::Some(#shared_loop),)*
             #(#lists)*
             operations: #operations,
             result: #result,

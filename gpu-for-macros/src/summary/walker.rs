@@ -34,6 +34,11 @@ pub enum Event {
     },
     /// The outermost loop around one has ended.
     LoopEnded,
+    /// A `for` that is handed over begins. The last `of_iterator` events were those of its iterator.
+    Handed {
+        inner: LoopId,
+        of_iterator: usize,
+    },
 }
 
 pub struct Walker<'a> {

@@ -45,6 +45,8 @@ pub struct Summary {
     pub nested_reduction: Option<TermId>,
     /// The loops of the reductions that such a group shares, each with whether every iteration runs it just once.
     pub shared_reductions: &'static [(LoopId, bool)],
+    /// The loop after those reductions that the group may stay for, if its trips are independent.
+    pub shared_loop: Option<LoopId>,
     /// Set if the loop is dependent once it is long enough.
     pub dependence: Option<Dependence>,
     /// Whether the closure carries `#[fast_math]`.
@@ -68,6 +70,7 @@ impl Summary {
         divisors: &[],
         nested_reduction: None,
         shared_reductions: &[],
+        shared_loop: None,
         dependence: None,
         fast_math: false,
     };

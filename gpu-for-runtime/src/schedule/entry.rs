@@ -23,7 +23,7 @@ pub(super) fn write(work: &Work<'_>, config: &Config, parameters: &Parameters) -
         if !config.staged.is_empty() || !config.verdicts.is_empty() {
             number_hooks(work, out);
         }
-        out.function(head, [signature(config, parameters)], |out| {
+        out.function(head, [signature(work, config, parameters)], |out| {
             for parameter in parameters.list.iter().filter(|parameter| parameter.spilled) {
                 let (ty, name, offset) = (&parameter.cuda_type, &parameter.name, parameter.offset);
                 out.statement(format_args!("auto& {name} = *({ty}*)(spill + {offset})"));
@@ -46,14 +46,12 @@ fn number_hooks(work: &Work<'_>, out: &mut Writer) {
 }
 
 /// The parameters, with a line for each axis and each argument.
-fn signature(config: &Config, parameters: &Parameters) -> String {
+fn signature(work: &Work<'_>, config: &Config, parameters: &Parameters) -> String {
     let declarations = parameters.list.iter().filter(|parameter| !parameter.spilled).map(|parameter| {
         let (ty, name) = (&parameter.cuda_type, &parameter.name);
         match parameter.source {
-            // Other threads store for this one, which the compiler would otherwise rule out.
-            Source::Data(n)
-                if config.staged.iter().any(|it| it.array == n && it.stores && it.strides[3] != 0) =>
-            {
+            // The compiler would take such a pointer to rule out the stores of other threads.
+            Source::Data(n) if work.usages[n].writes && config.schedule.features().writes_for_others => {
                 format!("\n    {ty} {name}")
             }
             Source::Data(_) => format!("\n    {ty} __restrict__ {name}"),
@@ -135,12 +133,17 @@ impl Entry<'_> {
             .map(|axis| format!("schedule::U64(i{axis}.raw) - least{axis} <= greatest{axis} - least{axis}"));
         self.declare_closure("interior", parameters, "bool", joined(tests, " && "));
         let verdicts = self.config.verdicts.iter().map(|verdict| format!("schedule::Verdict::{verdict:?}"));
-        self.out.statement(format_args!("{} edges", template("schedule::Interior", verdicts)));
+        self.declare_served_body("inner", &template("schedule::Interior", verdicts));
+    }
+
+    /// Declares a closure like `body`, whose hooks lead to a server of this type, which has no state.
+    pub fn declare_served_body(&mut self, name: &str, server: &str) {
+        self.out.statement(format_args!("{server} server"));
         self.declare_iteration(
-            "inner",
+            name,
             &[],
             "void",
-            self.iteration(Some("schedule::Hooks<decltype(edges)>{&edges}")),
+            self.iteration(Some("schedule::Hooks<decltype(server)>{&server}")),
         );
     }
 

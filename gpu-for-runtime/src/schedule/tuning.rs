@@ -151,6 +151,9 @@ pub const TERMS_IN_FLIGHT: u32 = 8;
 /// Left to itself, the compiler would save registers by waiting for each of those loads in turn.
 pub const RESIDENT_FOLDING_BLOCKS: u32 = 4;
 
+/// The trips of a loop after the reductions that each thread takes, where a block is small enough for that.
+pub const TRIPS_OF_SHARING_THREAD: u64 = 16;
+
 // ---- Ordered reductions and scans
 
 /// The consecutive terms that a thread folds alone, so that a warp's shuffles are spread over them.

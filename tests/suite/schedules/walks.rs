@@ -179,3 +179,56 @@ fn wide_elements_are_moved_by_the_warp() {
     })
     .run();
 }
+
+#[test]
+fn a_group_stays_for_the_loop_after_its_reductions() {
+    harness::program(|| {
+        const SHARED: &str = "which share its last loop too";
+        for (h, w) in [(70, 17), (70 * scale() * scale(), 1025), (3, 5000)] {
+            let (x, mut y) = (floats(h * w), floats(h * w));
+            let mut expected = y.clone();
+            for (row, out) in x.chunks(w).zip(expected.chunks_mut(w)) {
+                let (top, first) = (row.iter().fold(-9.0, |top, &v| v.max(top)), out[0]);
+                out.iter_mut().zip(row).for_each(|(out, v)| *out += v - top + first);
+                out[1] = out[w - 1];
+            }
+            let events = harness::events_of(|| {
+                gpu_for!(0..h, |i| {
+                    let top = gpu_reduce!(0..w, -9.0f32, |j| x[i * w + j], |a, b| a.max(b));
+                    let first = y[i * w];
+                    for (out, v) in y[i * w..][..w].iter_mut().zip(&x[i * w..][..w]) {
+                        *out += v - top + first;
+                    }
+                    y[i * w + 1] = y[i * w + w - 1];
+                })
+            });
+            assert!(y == expected, "{h} x {w}");
+            super::assert_scheduled(SHARED, &events);
+        }
+    })
+    .run();
+}
+
+#[test]
+fn trips_that_depend_on_each_other_are_not_shared() {
+    let (h, w) = (70, 100);
+    let (x, mut sums, mut chained) = (mixed(h * w), vec![0; h * w], vec![1; h * w]);
+    gpu_for!(0..h, |i| {
+        let mut bits = gpu_reduce!(0..w, 0, |j| x[i * w + j], |a, b| a ^ b);
+        for j in 0..w {
+            bits ^= x[i * w + j];
+            sums[i * w + j] = bits;
+        }
+    });
+    gpu_for!(0..h, |i| {
+        let bits = gpu_reduce!(0..w, 0, |j| x[i * w + j], |a, b| a ^ b);
+        for j in 1..w {
+            chained[i * w + j] = chained[i * w + j - 1] ^ bits;
+        }
+    });
+    for at in 0..h * w {
+        let (row, j) = (&x[at / w * w..][..w], at % w);
+        let xor = |values: &[u32]| values.iter().fold(0, |a, b| a ^ b);
+        assert_eq!((sums[at], chained[at]), (xor(&row[j + 1..]), 1 ^ (j as u32 % 2 * xor(row))));
+    }
+}

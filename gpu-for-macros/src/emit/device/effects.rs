@@ -95,7 +95,8 @@ impl Writer<'_> {
     pub(super) fn leave_followers(&mut self) {
         let are_over = self.shared_ahead.as_ref().is_some_and(Vec::is_empty);
         if are_over && !self.frame.is_lambda && !self.followers_have_left {
-            self.emit("if (is_follower()) return;");
+            let unless = if self.hooks.shared_loop.is_some() { " && !shares_loop(hooks)" } else { "" };
+            self.emit(format!("if (is_follower(){unless}) return;"));
             self.followers_have_left = true;
         }
     }

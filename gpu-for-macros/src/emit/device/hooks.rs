@@ -39,6 +39,7 @@ impl Writer<'_> {
 
     /// A `for` that is handed over. It has no jumps, so its body can be a lambda.
     pub(super) fn handed_loop(&mut self, pattern: &Pattern, iterator: &Expr, body: &Block) -> Flow<()> {
+        let is_shared = self.hooks.shared_loop == self.hooks.loops.get(&ptr::from_ref(iterator)).copied();
         let iterator = self.value(iterator)?;
         let iterator = self.name_temporaries(iterator);
         self.leave_followers();
@@ -53,6 +54,10 @@ impl Writer<'_> {
         let header = format!("iter_for_each({iterator}, [&](auto {item}) GPU_LAMBDA");
         self.emit_block_at(&header, iterator.panics, lines, ");");
         self.return_if_paused();
+        if is_shared {
+            (self.hooks.shared_loop, self.followers_have_left) = (None, false);
+            self.leave_followers();
+        }
         Ok(())
     }
 

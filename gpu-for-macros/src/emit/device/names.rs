@@ -15,7 +15,7 @@ const RESERVED: &str = "alignas alignof and and_eq asm assert auto bitand bitor 
     accumulate anywhere as assign_updated at bind_part blank borrow cast copy_of each_item edge f32 f64 float_literal_for hooks i8 i16 i32 i64 i128 in_call inner_loop int_literal_for is \
     is_follower is_paused is_residual isize item item_from_end iter_for_each iterate len_of literal_like loop_body loop_combine loop_value \
     matches_constant middle nested_reduce peel prefix_of propagate range range_from range_full range_inclusive range_to \
-    range_to_inclusive reborrow receive repeat replay_panic replay_print rs shareable str_literal swap_elements try_output u8 u16 u32 u64 \
+    range_to_inclusive reborrow receive repeat replay_panic replay_print rs shareable shares_loop str_literal swap_elements try_output u8 u16 u32 u64 \
     u128 unpromote usize wide_literal Accumulation Array Char GPU_FN GPU_LAMBDA Hooks Never NoHooks Unit";
 
 fn is_reserved(name: &str) -> bool {

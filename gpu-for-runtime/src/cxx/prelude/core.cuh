@@ -334,6 +334,7 @@ template <int Loop, class I, class... Variables> GPU_FN I inner_loop(NoHooks, I 
 template <int Edge, class P> GPU_FN P edge(NoHooks, P&& operand) { return static_cast<P&&>(operand); }
 template <int Call> GPU_FN NoHooks in_call(NoHooks) { return {}; }
 GPU_FN constexpr bool is_paused(NoHooks) { return false; }
+GPU_FN constexpr bool shares_loop(NoHooks) { return false; }
 
 // Whether a value holds no address, so that it means the same anywhere.
 template <class T> constexpr bool is_data = is_primitive<T> || same_type<T, Unit> || requires { requires T::IsData; };

@@ -32,7 +32,7 @@ GPU_FN void compact(M monoid, Report* report, void* cells, const V& seed, V* tot
         sum = monoid.join(sum, term), any_bits |= term.bits();
     };
 #pragma unroll 1
-    for (Position at = begin; at < end; at += warp_share) schedule::visit_share(axis, at + lane, true, add, arrays...);
+    for (Position at = begin; at < end; at += warp_share) schedule::visit_share(axis, at + lane, add, arrays...);
     sum = schedule::before_warp(monoid, Tiles<M, V>{report, (U64*)cells}, tile, seed, schedule::fold_warp(monoid, sum));
 
     // The sums wrap, and this step is the user's own combine, so it panics just where a serial one would.

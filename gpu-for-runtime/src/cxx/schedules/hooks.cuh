@@ -24,10 +24,11 @@ struct Idle {
     static constexpr bool serves(int) { return false; }
     static constexpr bool owns(int) { return false; }
     static constexpr Verdict verdict(int) { return Verdict::Open; }
-    static constexpr bool paused = false;
+    static constexpr bool paused = false, keeps_followers = false;
 };
 
 template <class S, int Instance> GPU_FN bool is_paused(Hooks<S, Instance> hooks) { return hooks.server->paused; }
+template <class S, int Instance> GPU_FN constexpr bool shares_loop(Hooks<S, Instance>) { return S::keeps_followers; }
 
 template <int Local, class S, int Instance, class P> GPU_FN P at(Hooks<S, Instance> hooks, P&& element) {
     constexpr int access = number_of<HookKind::Access, Instance, Local>;

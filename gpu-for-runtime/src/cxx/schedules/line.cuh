@@ -40,25 +40,25 @@ template <class A, class F, class... L> GPU_FN void visit_edge(A axis, Position 
     }
 }
 
-// `inside` says that the body's guards hold throughout, so that it has no branches between its loads.
-template <class A, class F, class... L> GPU_FN void visit_share(A axis, Position first, bool inside, F&& visit, L... arrays) {
+template <class A, class F, class... L> GPU_FN void visit_share(A axis, Position first, F&& visit, L... arrays) {
     if constexpr (rounds * vector_width == 1) {
         if (first < axis.count) schedule::visit_whole(axis, first, visit, arrays...);
-    } else if (inside && is_whole(first, axis.count)) {
+    } else if (is_whole(first, axis.count)) {
         schedule::visit_whole(axis, first, visit, arrays...);
     } else {
         schedule::visit_edge(axis, first, visit, arrays...);
     }
 }
 
-// The first thread starts `lead` positions early, so that every vector is aligned in memory.
-template <class A, class P, class F, class... L> GPU_FN void for_line(A axis, unsigned lead, P interior, F body, L... arrays) {
-    auto visit = [&](unsigned, unsigned, auto index, auto... partition) GPU_LAMBDA { body(index, partition...); };
+// The first thread starts `lead` positions early, so that every vector is aligned in memory. A thread whose
+// iterations are all in the `interior` runs `inner`, which is the body with no branches between its loads.
+template <class A, class P, class G, class F, class... L> GPU_FN void for_line(A axis, unsigned lead, P interior, G inner, F body, L... arrays) {
+    auto by = [](auto& f) GPU_LAMBDA { return [&](unsigned, unsigned, auto index, auto... partition) GPU_LAMBDA { f(index, partition...); }; };
     auto take_share = [&](Position first) GPU_LAMBDA {
-        bool inside = true;
-#pragma unroll
-        for (unsigned n = 0; n < rounds * vector_width; n++) inside = inside && interior(axis.at(first, n / vector_width * stretch + n % vector_width));
-        schedule::visit_share(axis, first, inside, visit, arrays...);
+        if constexpr (same_type<G, F>) schedule::visit_share(axis, first, by(body), arrays...);
+        else if (is_whole(first, axis.count) && interior(axis.at(first)) && interior(axis.at(first, warp_share - stretch + vector_width - 1)))
+            schedule::visit_whole(axis, first, by(inner), arrays...);
+        else schedule::visit_edge(axis, first, by(body), arrays...);
     };
     if constexpr (single_grid) {
         Position stride = Position(gridDim.x) * (threads / 32 * warp_share);

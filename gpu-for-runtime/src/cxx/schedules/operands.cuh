@@ -45,7 +45,7 @@ template <class F> GPU_FN void for_warps(Box box, F visit) {
 // A barrier for some lanes of a warp, which ends the calling thread if one of the others has panicked.
 GPU_FN void meet(unsigned lanes) {
     unsigned mask = ~0u >> (32 - lanes);
-    if (__ballot_sync(mask, true) != mask) follow_failure();
+    if (__ballot_sync(mask, true) != mask) leave();
     __syncwarp(mask);
 }
 

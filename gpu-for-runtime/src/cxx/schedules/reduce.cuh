@@ -32,7 +32,7 @@ template <class M, class A, class F, class... L>
 GPU_FN auto fold_vector(const M& monoid, A axis, Position first, bool is_whole, F&& term, L... arrays) {
     auto sum = monoid.none();
     auto visit = [&](unsigned, unsigned, auto index, auto... partition) GPU_LAMBDA { sum = monoid.join(sum, monoid.of(term(index, partition...))); };
-    if constexpr (vector_width <= 4) schedule::visit_share(axis, first, true, visit, arrays...);
+    if constexpr (vector_width <= 4) schedule::visit_share(axis, first, visit, arrays...);
     else if (is_whole) schedule::visit_whole(axis, first, visit, arrays...);
     else schedule::visit_edge(axis, first, visit, arrays...);
     return sum;

@@ -171,7 +171,7 @@ GPU_FN void scan(M monoid, Report* report, void* cells, const V& seed, V* total,
     Position first = first_position(tile);
     auto each_iteration = [&](auto step) GPU_LAMBDA {
         auto on = [&](Share& kept) { return [&](unsigned round, unsigned k, auto... rest) GPU_LAMBDA { step(kept, round, k, rest...); }; };
-        if (rounds * vector_width == 1 || is_whole(first, axis.count)) return schedule::visit_share(axis, first, true, on(share), arrays...);
+        if (rounds * vector_width == 1 || is_whole(first, axis.count)) return schedule::visit_share(axis, first, on(share), arrays...);
         // The edge indexes at run time, which would move the share itself out of registers.
         Share copy = share;
         schedule::visit_edge(axis, first, on(copy), arrays...);

@@ -49,7 +49,7 @@ impl Schedule for Line {
 
     fn call(&self, entry: &mut Entry<'_>) -> String {
         entry.declare_interior_and_body();
-        entry.call("for_line", ["axis0", "lead", "interior", "body"])
+        entry.call("for_line", ["axis0", "lead", "interior", "inner", "body"])
     }
 
     fn cover(&self, part: &Part<'_>) -> Cover {

@@ -10,6 +10,7 @@ mod reduce;
 mod rows;
 mod running_totals;
 mod scan;
+mod shared_loops;
 mod split_groups;
 mod transposes;
 mod uneven_groups;
@@ -30,6 +31,7 @@ static ALL: &[&dyn Schedule] = &[
     &reduce::Reduce,
     &uneven_groups::UnevenGroups,
     &split_groups::SplitGroups::Columns,
+    &shared_loops::SharedLoops,
     &split_groups::SplitGroups::Rows,
     &groups::Groups,
     &running_totals::RunningTotals,
@@ -97,6 +99,8 @@ pub(super) struct Features {
     pub visits_twice: bool,
     /// Whether its blocks can spare the time and the shared memory for private bins.
     pub has_private_bins: bool,
+    /// Whether a thread may store an element that another thread of the iteration, or of its warp, reads later.
+    pub writes_for_others: bool,
     /// Whether several threads may begin one iteration, of which one stores its results.
     pub repeats_iterations: bool,
     /// The names of its own `unsigned` parameters, whose values are [`Cover::numbers`].
@@ -113,6 +117,7 @@ impl Features {
         holds_partitions: false,
         visits_twice: false,
         has_private_bins: true,
+        writes_for_others: false,
         repeats_iterations: false,
         numbers: &[],
         constants: &[],

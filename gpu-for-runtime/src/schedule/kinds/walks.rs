@@ -22,7 +22,7 @@ impl Schedule for Walks {
     }
 
     fn features(&self) -> Features {
-        Features::PLAIN
+        Features { writes_for_others: true, ..Features::PLAIN }
     }
 
     fn tune(&self, work: &Work<'_>, _: Traffic, config: &mut Config) {
