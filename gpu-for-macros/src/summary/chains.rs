@@ -160,8 +160,12 @@ impl Walker<'_> {
         window.into_iter().for_each(|window| self.terms.rest_on(variable, window));
         let (id, mut item) = (self.open_chain(variable, can_pause), Item::Term(UNKNOWN));
         if let (Some(window), Some(_)) = (window, &self.loops[id].handover) {
-            item =
-                self.items_of(iterator, Window { mutable: window.mutable && name != "iter", ..window }, id);
+            item = self.items_of(
+                iterator,
+                Window { mutable: window.mutable && name != "iter", ..window },
+                id,
+                variable,
+            );
         }
         Chain { id, item, position: if link.stage == Stage::Elements { variable } else { UNKNOWN } }
     }
@@ -170,20 +174,30 @@ impl Walker<'_> {
     fn zipped(&mut self, chain: &Chain, other: &Expr) -> Option<Item> {
         let variable = self.loops[chain.id].handover.as_ref().map(|_| self.loops[chain.id].variable)?;
         let Term::Inner { start, .. } = self.terms.list[variable].0 else { return None };
+        // A column of a matrix is a slice with a step.
+        let steps = self.link(other).filter(|link| link.stage == Stage::Steps);
+        let other = steps.as_ref().map_or(other, |link| link.receiver);
         let link = self.link(other).filter(|link| link.stage == Stage::Elements);
         let mut window = self.terms.window(link.as_ref().map_or(other, |link| link.receiver))?;
         if let Some(link) = link {
             self.terms.assume(variable, Assumption::Std(link.call));
             window.mutable &= self.unit.calls[link.call].name != "iter";
         }
-        let len = self.terms.len_of_window(window);
+        let (mut len, mut position) = (self.terms.len_of_window(window), variable);
+        if let Some(link) = steps {
+            self.terms.assume(variable, Assumption::Std(link.call));
+            let (step, one) = (self.terms.of(link.arguments.first()?), self.terms.usize(1));
+            let rounded_up = [("Add", step), ("Sub", one), ("Div", step)];
+            len =
+                rounded_up.into_iter().fold(len, |len, (operator, by)| self.terms.binary(operator, len, by));
+            position = self.terms.binary("Mul", variable, step);
+        }
         self.loops[chain.id].handover.as_mut()?.zipped.push(len);
-        self.terms.is_zero(start).then(|| self.items_of(other, window, chain.id))
+        self.terms.is_zero(start).then(|| self.items_of(other, window, chain.id, position))
     }
 
-    /// Records that each trip of a loop gets the next element of a window from this iterator.
-    fn items_of(&mut self, iterator: &Expr, window: Window, id: LoopId) -> Item {
-        let position = self.loops[id].variable;
+    /// Records that each trip of a loop gets the element of a window at `position` from this iterator.
+    fn items_of(&mut self, iterator: &Expr, window: Window, id: LoopId, position: TermId) -> Item {
         let number =
             self.inside(id, |this| this.element_of(window, position, Effect::BorrowMut, iterator.span));
         self.hooks.items.insert(iterator, number);

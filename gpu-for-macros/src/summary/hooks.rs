@@ -7,7 +7,8 @@ use std::collections::{HashMap, HashSet};
 
 use syn::BinOp;
 
-use super::terms::{Guard, Term, TermId, UNKNOWN};
+use super::guards::Guard;
+use super::terms::{Term, TermId, UNKNOWN};
 use super::walker::Walker;
 use crate::ir::*;
 use crate::syntax::operators::is_comparison;
@@ -45,18 +46,20 @@ impl Hooks {
 }
 
 /// The runtime's `Edge`.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, PartialEq)]
 pub enum Edge {
     Operation(TermId),
     Clamp(TermId),
-    Test(Guard),
+    Test(Vec<Guard>),
 }
 
 impl Edge {
-    pub fn terms(self) -> Vec<TermId> {
-        match self {
+    pub fn terms(&self) -> Vec<TermId> {
+        match *self {
             Self::Operation(term) | Self::Clamp(term) => vec![term],
-            Self::Test(Guard(left, _, right)) => vec![left, right],
+            Self::Test(ref guards) => {
+                guards.iter().flat_map(|&Guard(left, _, right)| [left, right]).collect()
+            }
         }
     }
 }
@@ -65,9 +68,9 @@ impl Walker<'_> {
     /// Records an expression whose operands have been walked, if it is an edge.
     pub fn note_edge(&mut self, expr: &Expr) {
         let (edge, hooked) = match &expr.kind {
-            Kind::Binary { op, .. } if is_comparison(op) => {
-                let [guard] = self.terms.guards(expr, true)[..] else { return };
-                (Edge::Test(guard), expr)
+            Kind::Binary { op, .. } if is_comparison(op) => (Edge::Test(self.terms.guards(expr, true)), expr),
+            Kind::Call(call, _) if self.unit.calls[*call].name == "contains" => {
+                (Edge::Test(self.terms.guards(expr, true)), expr)
             }
             Kind::Binary { op: BinOp::Rem(_), left, .. } => (Edge::Operation(self.terms.of(expr)), &**left),
             Kind::Call(call, operands)
@@ -95,7 +98,7 @@ impl Walker<'_> {
         if self.edges.len() < MOST_EDGES
             && edge.terms().into_iter().any(|term| self.terms.has_part(term, moves))
         {
-            let number = self.edges.iter().position(|&known| known == edge).unwrap_or_else(|| {
+            let number = self.edges.iter().position(|known| *known == edge).unwrap_or_else(|| {
                 self.edges.push(edge);
                 self.edges.len() - 1
             });

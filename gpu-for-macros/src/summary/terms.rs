@@ -41,9 +41,6 @@ pub enum TermType {
     Slot(Slot),
 }
 
-#[derive(Clone, Copy, PartialEq)]
-pub struct Guard(pub TermId, pub &'static str, pub TermId);
-
 pub struct Terms<'a> {
     pub unit: &'a Unit,
     pub list: Vec<(Term, TermType)>,
@@ -117,8 +114,8 @@ impl<'a> Terms<'a> {
             Term::Literal(value) if typed_by_other => format!("={value}"),
             _ => term.to_string(),
         };
-        let left_key =
-            key(left, !operator.starts_with("Sh") && !matches!(self.list[right].0, Term::Literal(_)));
+        let mixes_types = operator.starts_with("Sh") || operator == "WrappingAdd";
+        let left_key = key(left, !mixes_types && !matches!(self.list[right].0, Term::Literal(_)));
         let key = format!("{left_key} {operator} {}", key(right, true));
         self.share(key, Term::Binary(operator, left, right), TermType::OfLeaves)
     }
@@ -284,6 +281,10 @@ impl<'a> Terms<'a> {
                     ("min", [a, b]) => self.operation(Some("Min"), a, b),
                     ("max", [a, b]) => self.operation(Some("Max"), a, b),
                     ("saturating_sub", [a, b]) => self.operation(Some("SaturatingSub"), a, b),
+                    ("wrapping_add" | "wrapping_add_signed", [a, b]) => {
+                        self.operation(Some("WrappingAdd"), a, b)
+                    }
+                    ("wrapping_sub", [a, b]) => self.operation(Some("WrappingSub"), a, b),
                     ("rem_euclid", [a, b]) => self.operation(Some("RemEuclid"), a, b),
                     ("clamp", [a, low, high]) => {
                         let (raised, high) = (self.operation(Some("Max"), a, low), self.of(high));
@@ -311,32 +312,6 @@ impl<'a> Terms<'a> {
             LiteralType::OfSubject => return UNKNOWN,
         };
         self.fresh(Term::Literal(if literal.negative { -magnitude } else { magnitude }), ty)
-    }
-
-    /// The comparisons that follow from `condition` having this value.
-    pub fn guards(&mut self, condition: &Expr, holds: bool) -> Vec<Guard> {
-        let (op, left, right) = match &condition.kind {
-            Kind::Unary { op: UnOp::Not(_), operand, .. } => return self.guards(operand, !holds),
-            Kind::Binary { op, left, right, .. } => (op, left, right),
-            _ => return Vec::new(),
-        };
-        let (relation, swapped) = match (op, holds) {
-            (BinOp::And(_), true) | (BinOp::Or(_), false) => {
-                return [self.guards(left, holds), self.guards(right, holds)].concat();
-            }
-            (BinOp::Lt(_), true) | (BinOp::Ge(_), false) => ("Less", false),
-            (BinOp::Gt(_), true) | (BinOp::Le(_), false) => ("Less", true),
-            (BinOp::Le(_), true) | (BinOp::Gt(_), false) => ("LessOrEqual", false),
-            (BinOp::Ge(_), true) | (BinOp::Lt(_), false) => ("LessOrEqual", true),
-            (BinOp::Eq(_), true) | (BinOp::Ne(_), false) => ("Equal", false),
-            (BinOp::Ne(_), true) | (BinOp::Eq(_), false) => ("NotEqual", false),
-            _ => return Vec::new(),
-        };
-        match (self.of(left), self.of(right)) {
-            (UNKNOWN, _) | (_, UNKNOWN) => Vec::new(),
-            (left, right) if swapped => vec![Guard(right, relation, left)],
-            (left, right) => vec![Guard(left, relation, right)],
-        }
     }
 
     /// `c`, if the term is the first loop variable plus the literal `c`.

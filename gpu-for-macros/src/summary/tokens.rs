@@ -8,9 +8,10 @@ use quote::{ToTokens, format_ident, quote};
 use super::Summary;
 use super::accesses::{Elements, Use};
 use super::calls::{Argument, Call};
+use super::guards::Guard;
 use super::hooks::Edge;
 use super::loops::{Handover, Loop};
-use super::terms::{Guard, Term, TermId};
+use super::terms::{Term, TermId};
 use super::walker::Context;
 use crate::ir::{Accumulation, Effect};
 
@@ -25,7 +26,7 @@ impl Summary<'_> {
             list("accesses", walker.uses.iter().map(|(used, _)| self.access(used))),
             list("loops", walker.loops.iter().map(|it| self.inner_loop(it))),
             list("calls", walker.calls.iter().map(|call| self.call(call, &callees[call.site]))),
-            list("edges", walker.edges.iter().map(|&edge| self.edge(edge))),
+            list("edges", walker.edges.iter().map(|edge| self.edge(edge))),
             list("arrays", walker.terms.arrays.iter().map(|array| number(array.position))),
             list("shared_reductions", self.shared.iter().flat_map(|it| it.loop_tokens())),
             list("divisors", divisors.into_iter().map(|&capture| number(capture))),
@@ -157,11 +158,14 @@ impl Summary<'_> {
         quote!(Call { callee: #callee, arguments: &[#(#arguments),*], can_pause: #can_pause, #context })
     }
 
-    fn edge(&self, edge: Edge) -> TokenStream {
-        let (variant, inside) = match edge {
+    fn edge(&self, edge: &Edge) -> TokenStream {
+        let (variant, inside) = match *edge {
             Edge::Operation(term) => (quote!(Operation), self.number(term).into_token_stream()),
             Edge::Clamp(term) => (quote!(Clamp), self.number(term).into_token_stream()),
-            Edge::Test(guard) => (quote!(Test), self.guard(guard)),
+            Edge::Test(ref guards) => {
+                let guards = guards.iter().map(|&guard| self.guard(guard));
+                (quote!(Test), quote!(&[#(#guards),*]))
+            }
         };
         quote!(Edge::#variant(#inside))
     }

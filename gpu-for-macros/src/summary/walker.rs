@@ -5,9 +5,10 @@ use syn::BinOp;
 
 use super::accesses::{Elements, Use};
 use super::calls::Call;
+use super::guards::Guard;
 use super::hooks::{Edge, Hooks, changes_temporaries};
 use super::loops::{Loop, LoopId};
-use super::terms::{Guard, Term, TermId, Terms};
+use super::terms::{Term, TermId, Terms};
 use crate::ir::*;
 
 /// What holds at one point of the body.

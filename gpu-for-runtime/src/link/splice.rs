@@ -327,8 +327,10 @@ impl<'a> Splicer<'a> {
         match edge {
             Edge::Operation(id) => Edge::Operation(term(id)),
             Edge::Clamp(id) => Edge::Clamp(term(id)),
-            Edge::Test(guard) => {
-                Edge::Test(Guard { left: term(guard.left), right: term(guard.right), ..guard })
+            Edge::Test(guards) => {
+                let copy =
+                    |guard: &Guard| Guard { left: term(guard.left), right: term(guard.right), ..*guard };
+                Edge::Test(Vec::from_iter(guards.iter().map(copy)).leak())
             }
         }
     }

@@ -121,8 +121,8 @@ pub enum Edge {
     Operation(TermId),
     /// `clamp`, whose term is the minimum of a maximum.
     Clamp(TermId),
-    /// A comparison, which is true just if this holds.
-    Test(Guard),
+    /// A comparison or `contains`, which is true just if all of these hold.
+    Test(&'static [Guard]),
 }
 
 /// One call of a function or method. The last three fields are as in [`Access`].
@@ -246,6 +246,9 @@ pub enum Operator {
     Min,
     Max,
     SaturatingSub,
+    /// Also `wrapping_add_signed`, so the operands may differ in type.
+    WrappingAdd,
+    WrappingSub,
     /// No number, but an index of several axes: `[z, y, x]` is `(z Beside y) Beside x`.
     Beside,
 }

@@ -101,7 +101,10 @@ fn verdicts_within(inputs: Inputs<'_>, axes: &[Axis], pitch: Option<u64>) -> Vec
                 .then(|| operation(&facts, term))?
                 .filter(|&it| it == Verdict::Left)
         }
-        Edge::Test(guard) => test(&facts, guard),
+        Edge::Test(&[guard]) => test(&facts, guard),
+        Edge::Test(all) => {
+            all.iter().all(|&it| test(&facts, it) == Some(Verdict::True)).then_some(Verdict::True)
+        }
     };
     inputs.program.summary.edges.iter().map(|edge| verdict(edge).unwrap_or(Verdict::Open)).collect()
 }

@@ -206,6 +206,7 @@ fn binary(operator: Operator, left: Fact, right: Fact) -> Option<Interval> {
         Operator::Div | Operator::Rem | Operator::RemEuclid => {
             left.integer == right.integer && b.is_within(Interval::at_least(1))
         }
+        Operator::WrappingAdd => true,
         _ => left.integer == right.integer,
     };
     if a.is_empty() || b.is_empty() {
@@ -234,6 +235,11 @@ fn binary(operator: Operator, left: Fact, right: Fact) -> Option<Interval> {
         }),
         Operator::Min => Some(Interval::new(a.lo.min(b.lo), a.hi.min(b.hi))),
         Operator::Max => Some(Interval::new(a.lo.max(b.lo), a.hi.max(b.hi))),
+        Operator::WrappingAdd | Operator::WrappingSub => {
+            let exact = if operator == Operator::WrappingAdd { a.add(b) } else { a.sub(b) }?;
+            let all = anything(left.integer, left.sources)?.range;
+            Some(if exact.is_within(all) { exact } else { all })
+        }
         Operator::Beside => None,
         Operator::SaturatingSub => {
             let (difference, limits) = (a.sub(b)?, Interval::of_type(left.integer));

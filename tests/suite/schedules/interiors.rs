@@ -83,6 +83,15 @@ fn every_kind_of_edge_keeps_its_meaning() {
             let left = if x > 0 { x - 1 } else { w - 1 };
             next[y * w + x] = cells[up * w + x] + cells[down * w + x] + cells[y * w + left];
         });
+        compare!(INTERIOR, next, (0..h, 0..w), |y, x| {
+            next[y * w + x] = 0;
+            for d in -2..=2 {
+                let (v, u) = (y.wrapping_add_signed(d), x.wrapping_sub(1));
+                if (1..h).contains(&v) && u < w {
+                    next[y * w + x] += cells[v * w + u];
+                }
+            }
+        });
         let n = h * w;
         compare!(INTERIOR, next, 0..n, |i| {
             next[i] = cells[(i + n - 1) % n] + cells[i.max(5) - 5] + cells[(n - 1).min(i + 70)];

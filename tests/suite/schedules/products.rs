@@ -78,6 +78,10 @@ fn chains_slices_and_helpers_are_tiled_too() {
             c[i * n + j] += (0..row.len()).map(|k| row[k] * b[k * n + j]).sum::<f32>();
         });
 
+        compare!(TILED, c, (0..m, 0..n), |i, j| {
+            c[i * n + j] = a[i * d..][..d].iter().zip(b[j..].iter().step_by(n)).map(|(p, q)| p * q).sum()
+        });
+
         let widen = |v: &[f32]| Vec::from_iter(v.iter().map(|&v| f64::from(v)));
         let (a, b, mut c) = (widen(&a), widen(&b), widen(&c));
         compare!(TILED, c, (0..m, 0..n), |i, j| {

@@ -11,11 +11,11 @@ fn sub_slices_have_their_ends() {
         y[i * w..][..w].copy_from_slice(&x[..=i]);
             always Write y[i * w .. (i * w) + w] [Effect: copy_from_slice]
             always Borrow x[0 .. i + 1]
-            trusts Index: i + 1
+            trusts Index: cast(i + 1)
         helper(&mut y[i..], &x[..]);
             always BorrowMut y[i .. len(y)]
             always Borrow x[0 .. len(x)]
-            trusts Index: len(x)
+            trusts Index: cast(len(x))
         y[i..i + 2][0] = 0;
             always BorrowMut y[i .. i + 2][_] [Parts: Index]
         y[i..i + 2].reverse();
@@ -113,6 +113,7 @@ fn what_escapes_by_reference_is_borrowed() {
             Borrow y
         y[i] = x.iter().sum();
             Borrow x
+            always Borrow x[{0..len(x)} in 0 .. len(x)] for {0..len(x)}
             always Write y[i]
             trusts iter: {0..len(x)}
             trusts sum: {0..len(x)}
@@ -147,7 +148,7 @@ fn an_index_is_trusted_only_if_no_impl_of_the_users_can_be_behind_it() {
         y[i..i + w].copy_from_slice(&x[..w]);
             always Write y[i .. i + w] [Effect: copy_from_slice]
             always Borrow x[0 .. w] [Elements: Index]
-            trusts Index: w
+            trusts Index: cast(w)'
         ",
         str::to_owned,
     );

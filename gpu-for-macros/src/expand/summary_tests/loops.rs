@@ -41,7 +41,7 @@ fn a_chain_is_one_loop() {
             for {0..3}: 1
         y[i] = x[h..w].iter().filter(|v| **v).step_by(2).count();
             body: 4
-            for {h..w} by ?: 1
+            for {0..saturating_sub(w, h)} by ?: 1
         y[i] = i.min(w).max(h) + (0..w).len() + find(i).map(|t| t + 1).unwrap();
             body: 11
         ",
@@ -55,6 +55,7 @@ fn only_the_first_count_of_an_array_is_its_position() {
         "
         for (s, (t, _)) in x.iter().enumerate().rev().enumerate() { y[t] = z[s]; }
             Borrow x
+            always Borrow x[{0..len(x)} in 0 .. len(x)] for {0..len(x)}
             always Read z[?] for {0..len(x)}
             always Write y[{0..len(x)}] for {0..len(x)}
             trusts iter: {0..len(x)}

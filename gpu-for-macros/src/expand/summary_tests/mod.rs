@@ -2,6 +2,7 @@
 
 mod contexts;
 mod effects;
+mod hooks;
 mod loops;
 mod notation;
 mod terms;

@@ -8,6 +8,7 @@
 //! | `find(..)` | the result of a call, which the linker may know |
 //! | `cast(i)'` | another term than `cast(i)`, so the two may differ |
 //! | `always Write a[i].x` | an access; a final `[_]` is a part of the element that no field names |
+//! | `x[t in a .. b]` | an element that is reached through a borrow of `x[a..b]` |
 //! | `for ..`, `if ..` | its inner loops and its guards |
 //! | `[Effect: fill]` | a claim about it, and the call or operator that must be std's |
 //! | `trusts min: min(i, n)` | a term that is unknown unless that call is std's |
@@ -174,11 +175,15 @@ impl Expansion {
     fn context(&self, inside: &Node) -> String {
         let variable = |id: &Node| self.term(self.summary.field("loops").at(id.number()).field("variable"));
         let loops = inside.field("loops").items().map(|id| format!(" for {}", variable(id)));
-        let guards = inside.field("guards").items().map(|guard| {
+        String::from_iter(loops) + &self.guards(inside.field("guards"))
+    }
+
+    fn guards(&self, list: &Node) -> String {
+        let spell = |guard: &Node| {
             let [left, right] = ["left", "right"].map(|side| self.term(guard.field(side)));
             format!(" if {left} {} {right}", symbol(&guard.field("relation").name).unwrap())
-        });
-        loops.chain(guards).collect()
+        };
+        list.items().map(spell).collect()
     }
 
     fn access(&self, position: usize, access: &Node) -> String {
@@ -190,7 +195,11 @@ impl Expansion {
         };
         line += &format!(" {}", self.capture(access.field("capture")));
         let bounds: Vec<_> = elements.items().map(|bound| self.term(bound)).collect();
-        line.extend((!bounds.is_empty()).then(|| format!("[{}]", bounds.join(" .. "))));
+        match &bounds[..] {
+            [] => {}
+            [start, end, index] => line += &format!("[{index} in {start} .. {end}]"),
+            _ => line += &format!("[{}]", bounds.join(" .. ")),
+        }
         line.extend(access.field("fields").items().map(|field| format!(".{}", field.name)));
         match (access.field("whole_element").name == "true", access.field("fields").parts.is_empty()) {
             (false, true) => line += "[_]",
@@ -217,6 +226,32 @@ impl Expansion {
         };
         let body = format!("body: {}", self.summary.field("operations").name);
         [body].into_iter().chain(self.summary.field("loops").items().map(line)).collect()
+    }
+
+    /// A line for each place where a schedule may step in, other than an access.
+    pub fn hooks(&self) -> Vec<String> {
+        let loops = self.summary.field("loops").items().flat_map(|inner| {
+            inner.field("handover").items().map(|handover| {
+                let mut line = format!("hands over {}", self.term(inner.field("variable")));
+                line.extend((handover.field("reversed").name == "true").then_some(" reversed"));
+                line.extend(
+                    handover.field("zipped").items().map(|len| format!(" beside {}", self.term(len))),
+                );
+                line
+            })
+        });
+        let calls = self.summary.field("calls").items().filter(|call| call.field("can_pause").name == "true");
+        let edges = self.summary.field("edges").items().map(|edge| match edge.name.as_str() {
+            "Test" => format!("edge{}", self.guards(edge.at(0))),
+            _ => format!("edge {}", self.term(edge.at(0))),
+        });
+        let shared =
+            self.summary.field("shared_loop").items().map(|id| format!("may share loop {}", id.name));
+        loops
+            .chain(calls.map(|call| format!("may pause in {}", self.callee(call))))
+            .chain(edges)
+            .chain(shared)
+            .collect()
     }
 
     /// The accesses, and then what else the summary says.

@@ -39,8 +39,11 @@ fn what_cannot_be_followed_is_unknown() {
             always Write y[?]
         y[helper(i) + 1] = 0;
             always Write y[helper(..) + 1]
+        y[i.wrapping_mul(3)] = 0;
+            always Write y[wrapping_mul(..)]
         y[i.wrapping_add(1)] = 0;
-            always Write y[wrapping_add(..)]
+            always Write y[wrappingadd(i, 1)]
+            trusts wrapping_add: wrappingadd(i, 1)
         y[if c { i } else { 0 }] = 0;
             always Write y[?]
         let p = (i, 1); y[p.1] = 0;
@@ -159,6 +162,7 @@ fn a_method_is_a_term_only_if_it_is_std() {
             trusts min: min(i, w)
         y[i] = i.min(m);
             always Write y[i]
+            trusts min: min(i, m)
         if !x.is_empty() { y[i] = 0; }
             Length x [Effect: is_empty]
             Write y[i]
@@ -170,7 +174,7 @@ fn a_method_is_a_term_only_if_it_is_std() {
         y[x[1..].len()] = 0;
             always Borrow x[1 .. len(x)]
             always Write y[len(..)]
-            trusts Index: saturating_sub(len(x), 1)
+            trusts Index: cast(saturating_sub(len(x), 1))
         ",
     );
 }

@@ -8,7 +8,7 @@ use std::cell::RefCell;
 use std::ops;
 
 use super::strides::Strides;
-use super::{ArrayPlan, Plan};
+use super::{ArrayPlan, Inputs, Plan};
 use crate::args::{Arg, Args, Array, Home, LoopIndex, Ranges};
 use crate::model::summary::{
     self, Access, Effect, Elements, Guard, Operator, Relation, Summary, Term, TermId,
@@ -114,7 +114,7 @@ impl Loop {
     }
 
     fn strides(&self) -> Vec<Option<Strides>> {
-        Strides::of_each(&self.program(), &self.space, &self.args())
+        Strides::of_each(Inputs { program: &self.program(), space: &self.space, args: &self.args() })
     }
 
     fn unchecked_plan(&self) -> ArrayPlan {
@@ -124,8 +124,14 @@ impl Loop {
     fn program(&self) -> Program {
         let (terms, term_types): (Vec<Term>, _) = self.terms.borrow().iter().copied().unzip();
         // Each term has a loop of the same number, which is a real one where the term is a variable.
-        let inner =
-            |variable| summary::Loop { parent: None, variable, step: None, completes: true, operations: 1 };
+        let inner = |variable| summary::Loop {
+            parent: None,
+            variable,
+            step: None,
+            completes: true,
+            operations: 1,
+            handover: None,
+        };
         let loops = Vec::from_iter((0..terms.len() as TermId).map(inner));
         let summary = Box::leak(Box::new(Summary {
             captures: vec!["x"; 1 + self.values.borrow().len()].leak(),
@@ -155,6 +161,7 @@ impl Program {
             name: String::new(),
             summary,
             term_types: Vec::new(),
+            hooks: Vec::new(),
             term_values: Vec::new(),
             accumulated: Vec::new(),
             index_types,

@@ -141,7 +141,8 @@ impl<'a> Run<'a> {
                 self.value(start).zip(self.value(end)).map(|(start, end)| (start.0, end.0))
             }
         };
-        if let (Some((start, end)), Some(Strides { offset, axes, loops, len })) = (bounds, &self.strides) {
+        if let (Some((start, end)), Some(Strides { offset, axes, loops, len, .. })) = (bounds, &self.strides)
+        {
             let along_axes =
                 (0..self.subject.space.axes().len()).map(|axis| axes[axis] * i128::from(self.position(axis)));
             let first =
@@ -194,11 +195,12 @@ fn operate(operator: Operator, a: i128, b: i128, integer: Primitive) -> Option<i
     let bits = 8 * integer.size() as i128;
     let least = if integer.is_signed() { -(1 << (bits - 1)) } else { 0 };
     Some(match operator {
-        Operator::Add => a + b,
-        Operator::Sub => a - b,
+        Operator::Add | Operator::WrappingAdd => a + b,
+        Operator::Sub | Operator::WrappingSub => a - b,
         Operator::Mul => a.wrapping_mul(b),
         Operator::Div => a.checked_div(b)?,
         Operator::Rem => a.checked_rem(b)?,
+        Operator::RemEuclid => a.checked_rem_euclid(b)?,
         Operator::Shl => a << (b & (bits - 1)),
         Operator::Shr => a >> (b & (bits - 1)),
         Operator::And => a & b,

@@ -9,7 +9,23 @@ use crate::model::summary::Operator::*;
 use crate::model::summary::{Accumulation, Effect, Elements, Relation, Term};
 use crate::plan::ArrayPlan;
 
-const OPERATORS: [Operator; 12] = [Add, Sub, Mul, Div, Rem, Shl, Shr, And, Xor, Min, Max, SaturatingSub];
+const OPERATORS: [Operator; 15] = [
+    Add,
+    Sub,
+    WrappingAdd,
+    WrappingSub,
+    Mul,
+    Div,
+    Rem,
+    RemEuclid,
+    Shl,
+    Shr,
+    And,
+    Xor,
+    Min,
+    Max,
+    SaturatingSub,
+];
 const CASES: u64 = 8_000;
 
 #[test]
