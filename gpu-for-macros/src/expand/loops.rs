@@ -71,7 +71,7 @@ pub fn launch(
         body.as_ref().filter(|_| fold.is_none()).map(|body| Visit::of(&unit, body, axes, &mut summary));
     let write = |unreachable: &[usize]| {
         let mut writer = Writer::new(&unit, "loop", summary.shared_reductions());
-        writer.numbers = summary.numbers();
+        writer.hooks = summary.hooks();
         writer.skip_reductions(unreachable);
         roots.iter().for_each(|(name, closure, _, output)| writer.function(Some(name), closure, output));
         writer
@@ -99,7 +99,7 @@ pub fn launch(
 
     let (function, form) = form_tokens(closures);
     let fast_math = closures.fast_math.then(|| quote!(fast_math: true,));
-    let visit_field = visit.as_ref().map(|visit| visit.summary_field(&summary));
+    let visit_field = visit.as_ref().map(Visit::summary_field);
     let summary = summary.to_tokens(&text.calls, &quote!(form: #form, #fast_math #visit_field));
     let borrows = nested_pairs(unit.captures.iter().map(|capture| {
         let is_captured =

@@ -1,7 +1,6 @@
-//! The comparisons and clamps that seem to matter only at the edges of a loop's range.
+//! The verdicts that a body's edges seem to have, away from the ends of the loop's range.
 //!
-//! The tokens only suggest which way each goes elsewhere. A launch proves where they all do, so a wrong guess
-//! costs speed and nothing else.
+//! The tokens only suggest them. A launch proves where they all hold, so a wrong guess costs speed and nothing else.
 
 use std::collections::{BTreeSet, HashMap};
 
@@ -11,25 +10,39 @@ use syn::{BinOp, UnOp};
 
 use super::Summary;
 use super::accesses::{Elements, Use};
-use super::terms::{Guard, Term, TermId, Terms};
+use super::hooks::Edge;
+use super::terms::{Term, TermId};
+use super::walker::Walker;
 use crate::ir::*;
 use crate::syntax::operators::is_comparison;
 
-/// What some expressions of a body come to wherever some guards hold.
+/// Some expressions of a body, each with its number as an edge and the verdict that is expected of it.
 #[derive(Default)]
-pub struct Interior {
-    pub outcomes: HashMap<*const Expr, Outcome>,
-    guards: Vec<Guard>,
+pub struct Interior(HashMap<*const Expr, (usize, Verdict)>);
+
+/// The runtime's `Verdict`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Verdict {
+    Left,
+    Right,
+    Difference,
+    True,
+    False,
 }
 
-#[derive(Clone, Copy)]
-pub enum Outcome {
-    /// A comparison has this value.
-    Decided(bool),
-    /// A `min` or `max` gives the operand at this position.
-    Unclamped(usize),
-    /// A `saturating_sub` is a plain difference.
-    Unsaturated,
+impl Interior {
+    pub fn verdict(&self, expr: &Expr) -> Option<Verdict> {
+        Some(self.0.get(&std::ptr::from_ref(expr))?.1)
+    }
+
+    /// The field of the runtime's summary that lists the verdicts.
+    pub fn summary_field(&self) -> TokenStream {
+        let expected = BTreeSet::from_iter(self.0.values()).into_iter().map(|(edge, verdict)| {
+            let verdict = format_ident!("{verdict:?}");
+            quote!((#edge, Verdict::#verdict))
+        });
+        quote!(expected: &[#(#expected),*],)
+    }
 }
 
 /// How a term changes with the loop variables.
@@ -42,7 +55,7 @@ enum Course {
 }
 
 struct Finder<'s, 'a> {
-    terms: &'s mut Terms<'a>,
+    walker: &'s mut Walker<'a>,
     body: &'s Expr,
     /// By term.
     courses: Vec<Course>,
@@ -50,26 +63,14 @@ struct Finder<'s, 'a> {
 }
 
 impl Summary<'_> {
-    /// Finds the interior of a `gpu_for!`'s body. This keeps more terms, and so changes their numbers.
-    pub fn find_interior(&mut self, body: &Expr) -> Interior {
-        let terms = &mut self.walker.terms;
-        let mut finder = Finder { terms, body, courses: Vec::new(), found: Interior::default() };
-        finder.search(body, None);
-        let interior = finder.found;
+    /// The interior of a `gpu_for!`'s body, if it seems to have one.
+    pub fn interior(&mut self, body: &Expr) -> Option<Interior> {
         if !self.walker.uses.iter().any(|(used, _)| self.may_read_neighbour(used)) {
-            return Interior::default();
+            return None;
         }
-
-        let mut needed = BTreeSet::from_iter(self.needed.drain(..));
-        let mut open =
-            Vec::from_iter(interior.guards.iter().flat_map(|&Guard(left, _, right)| [left, right]));
-        while let Some(term) = open.pop() {
-            if needed.insert(term) {
-                open.extend(self.walker.terms.list[term].0.operands());
-            }
-        }
-        self.needed.extend(needed);
-        interior
+        let mut finder = Finder { walker: &mut self.walker, body, courses: Vec::new(), found: Interior::default() };
+        finder.search(body, None);
+        Some(finder.found).filter(|found| !found.0.is_empty())
     }
 
     /// Whether it reads an element, or gives a callee what is not plainly a number.
@@ -77,22 +78,12 @@ impl Summary<'_> {
         let terms = &self.walker.terms.list;
         let mut operands = terms.iter().flat_map(|(term, _)| term.operands());
         match used.elements {
-            Elements::One(_) => !used.effect.writes(),
+            Elements::One(_) | Elements::Within { .. } => !used.effect.writes(),
             _ => {
                 used.lent
                     && !operands.any(|it| matches!(terms[it].0, Term::Capture(id) if id == used.capture))
             }
         }
-    }
-
-    /// The field of the runtime's summary that has the interior's guards.
-    pub fn interior_field(&self, interior: &Interior) -> TokenStream {
-        let number = |term| self.needed.binary_search(&term).expect("the interior's terms are kept");
-        let guards = interior.guards.iter().map(|&Guard(left, relation, right)| {
-            let (left, relation, right) = (number(left), format_ident!("{relation}"), number(right));
-            quote!(Guard { left: #left as _, relation: Relation::#relation, right: #right as _ })
-        });
-        quote!(interior: &[#(#guards),*],)
     }
 }
 
@@ -119,7 +110,9 @@ impl Finder<'_, '_> {
             Kind::Binary { op, left, right, .. } if is_comparison(op) => {
                 self.comparison(expr, op, [left, right], usually);
             }
-            Kind::Call(_, operands) if operands.len() == 2 => self.clamp(expr),
+            Kind::Binary { op: BinOp::Rem(_), left, .. } => self.operation(expr, left),
+            Kind::Call(call, _) if self.walker.unit.calls[*call].name == "contains" => self.containment(expr),
+            Kind::Call(_, operands) if !operands.is_empty() => self.operation(expr, &operands[0]),
             _ => {}
         }
         for child in expr.children() {
@@ -128,43 +121,67 @@ impl Finder<'_, '_> {
     }
 
     fn comparison(&mut self, expr: &Expr, op: &BinOp, sides: [&Expr; 2], usually: Option<bool>) {
-        let sides = sides.map(|side| self.terms.of(side));
+        let sides = sides.map(|side| self.walker.terms.of(side));
         let Some(moving) = self.moving_side(sides) else { return };
         let value = match op {
             BinOp::Eq(_) => false,
             BinOp::Ne(_) => true,
             _ => usually.unwrap_or_else(|| {
                 // A literal is taken for the low edge, and anything else for the high one.
-                let is_low = matches!(self.terms.list[sides[1 - moving]].0, Term::Literal(_));
+                let is_low = matches!(self.walker.terms.list[sides[1 - moving]].0, Term::Literal(_));
                 let greater = usize::from(matches!(op, BinOp::Lt(_) | BinOp::Le(_)));
                 is_low == (greater == moving)
             }),
         };
-        let [guard] = self.terms.guards(expr, value)[..] else { return };
-        self.expect(expr, Outcome::Decided(value), &[guard]);
-    }
-
-    /// Each guard names the call's own term, which is unknown unless the callee is std's.
-    fn clamp(&mut self, call: &Expr) {
-        let result = self.terms.of(call);
-        let Term::Binary(operator, a, b) = self.terms.list[result].0 else { return };
-        let Some(moving) = self.moving_side([a, b]) else { return };
-        let bound = [a, b][1 - moving];
-        match operator {
-            "Min" => self.expect(call, Outcome::Unclamped(moving), &[Guard(result, "Less", bound)]),
-            "Max" => self.expect(call, Outcome::Unclamped(moving), &[Guard(bound, "Less", result)]),
-            "SaturatingSub" => {
-                let (zero, plain) = (self.terms.usize(0), self.terms.binary("Sub", a, b));
-                let guards = [result, plain].map(|difference| Guard(zero, "Less", difference));
-                self.expect(call, Outcome::Unsaturated, &guards);
-            }
-            _ => {}
+        if let Some((number, Edge::Test(_))) = self.edge(expr) {
+            self.found.0.insert(expr, (number, if value { Verdict::True } else { Verdict::False }));
         }
     }
 
-    fn expect(&mut self, expr: &Expr, outcome: Outcome, guards: &[Guard]) {
-        self.found.outcomes.insert(expr, outcome);
-        self.found.guards.extend(guards);
+    fn containment(&mut self, call: &Expr) {
+        if let Some((number, Edge::Test(guards))) = self.edge(call)
+            && guards.iter().all(|guard| self.moving_side([guard.0, guard.2]).is_some())
+        {
+            self.found.0.insert(call, (number, Verdict::True));
+        }
+    }
+
+    fn operation(&mut self, expr: &Expr, first: &Expr) {
+        let own = self.walker.terms.of(expr);
+        let Some((number, edge @ (Edge::Operation(term) | Edge::Clamp(term)))) = self.edge(first) else { return };
+        let (Term::Binary(operator, a, b), true) = (self.term(term), term == own) else { return };
+        let verdict = match (operator, self.moving_side([a, b])) {
+            ("Min" | "Max", Some(0)) => Verdict::Left,
+            ("Min" | "Max", Some(1)) if matches!(edge, Edge::Operation(_)) => Verdict::Right,
+            ("SaturatingSub", Some(_)) => Verdict::Difference,
+            // Only a sum over a length wraps around. Other remainders find a column, or every so many.
+            ("Rem", Some(0)) if self.is_sum(a) && !matches!(self.term(b), Term::Literal(_)) => {
+                if self.adds(a, b) { Verdict::Difference } else { Verdict::Left }
+            }
+            _ => return,
+        };
+        self.found.0.insert(expr, (number, verdict));
+    }
+
+    fn edge(&self, hooked: &Expr) -> Option<(usize, Edge)> {
+        let number = *self.walker.hooks.edges.get(&std::ptr::from_ref(hooked))?;
+        Some((number, self.walker.edges[number].clone()))
+    }
+
+    fn term(&self, term: TermId) -> Term {
+        self.walker.terms.list[term].0.clone()
+    }
+
+    fn is_sum(&self, term: TermId) -> bool {
+        matches!(self.term(term), Term::Binary("Add" | "Sub", ..))
+    }
+
+    fn adds(&self, sum: TermId, part: TermId) -> bool {
+        match self.term(sum) {
+            Term::Binary("Add", a, b) => self.adds(a, part) || self.adds(b, part),
+            Term::Binary("Sub", a, _) => self.adds(a, part),
+            _ => sum == part,
+        }
     }
 
     /// The position of the side that moves steadily, if the other stays fixed.
@@ -179,7 +196,7 @@ impl Finder<'_, '_> {
     /// How many parts of an expression use a loop variable. The code for an edge has fewer.
     fn weight(&mut self, expr: &Expr) -> usize {
         if let Kind::Local(_) = expr.kind {
-            let term = self.terms.of(expr);
+            let term = self.walker.terms.of(expr);
             return usize::from(self.course(term) == Course::Steady);
         }
         let below: usize = expr.children().into_iter().map(|child| self.weight(child)).sum();
@@ -187,7 +204,7 @@ impl Finder<'_, '_> {
     }
 
     fn course(&mut self, term: TermId) -> Course {
-        for (new, _) in &self.terms.list[self.courses.len()..] {
+        for (new, _) in &self.walker.terms.list[self.courses.len()..] {
             let of_operands = new.operands().into_iter().map(|operand| self.courses[operand]).max();
             self.courses.push(match (new, of_operands) {
                 (Term::Unknown | Term::Result(_), _) => Course::Erratic,

@@ -4,29 +4,36 @@
 
 mod accesses;
 mod calls;
+mod chains;
 mod dependence;
+mod guards;
+mod hooks;
 mod interior;
 mod loops;
 mod places;
+mod shared_loop;
 mod sharing;
 mod terms;
 mod tokens;
 mod walker;
+mod windows;
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 
 use self::accesses::Elements;
 use self::calls::Argument;
-pub use self::interior::{Interior, Outcome};
+use self::guards::Guard;
+pub use self::hooks::Hooks;
+pub use self::interior::{Interior, Verdict};
 use self::sharing::Sharing;
-use self::terms::{Guard, TermId, UNKNOWN};
 pub use self::terms::{Term, TermType};
+use self::terms::{TermId, UNKNOWN};
 pub use self::tokens::accumulation;
 use self::walker::Walker;
-use crate::ir::{Access, Assumption, Closure, Expr, Kind, LocalId, Slot, Unit};
+use crate::ir::{Assumption, Closure, Kind, LocalId, Slot, Unit};
 
 pub struct Summary<'a> {
     walker: Walker<'a>,
@@ -35,18 +42,12 @@ pub struct Summary<'a> {
     /// What a function returns.
     result: TermId,
     shared: Option<Sharing>,
+    /// The `for` that the threads of those reductions may share too.
+    shared_loop: Option<usize>,
     /// What makes the combine the operation that it looks like.
     combine: Option<Assumption>,
     /// The least distance from an element that is written to one that is read, and their capture.
     dependence: Option<(u64, u16)>,
-}
-
-/// The positions in a summary of what stands in the tree, so that the text can have the same numbers.
-#[derive(Clone, Default)]
-pub struct Numbers {
-    pub accesses: HashMap<*const Access, usize>,
-    /// By the range or iterator that a loop starts from.
-    pub loops: HashMap<*const Expr, usize>,
 }
 
 impl<'a> Summary<'a> {
@@ -85,23 +86,30 @@ impl<'a> Summary<'a> {
     pub fn of_closure(unit: &'a Unit, closure: &Closure) -> Self {
         let mut walker = Walker::new(unit);
         walker.root(&closure.body, false);
+        (walker.hooks, walker.edges) = (Hooks::default(), Vec::new());
         Self::new(walker, UNKNOWN, None)
     }
 
     fn new(walker: Walker<'a>, result: TermId, shared: Option<Sharing>) -> Self {
+        let shared_loop = shared.as_ref().and_then(|_| shared_loop::after_reductions(&walker));
         let mut open: Vec<TermId> = shared.iter().map(|it| it.len).chain([UNKNOWN, result]).collect();
         for (used, _) in &walker.uses {
             match used.elements {
                 Elements::One(index) => open.push(index),
                 Elements::Range(start, end) => open.extend([start, end]),
+                Elements::Within { start, end, index } => open.extend([start, end, index]),
                 Elements::Length | Elements::Whole => {}
             }
         }
         for argument in walker.calls.iter().flat_map(|call| &call.arguments) {
-            if let Argument::Value(term) | Argument::Slice(term) = *argument {
-                open.push(term);
+            match *argument {
+                Argument::Value(term) => open.push(term),
+                Argument::Slice(window, len) => open.extend([window.start, window.end, window.first, len]),
+                Argument::Lent(_) => {}
             }
         }
+        open.extend(walker.edges.iter().flat_map(|edge| edge.terms()));
+        open.extend(walker.loops.iter().flat_map(|it| &it.handover).flat_map(|it| &it.zipped));
         open.extend(walker.loops.iter().flat_map(|it| [it.variable, it.step.unwrap_or(UNKNOWN)]));
         let of_uses = walker.uses.iter().map(|(used, _)| &used.context);
         let contexts = of_uses.chain(walker.calls.iter().map(|call| &call.context));
@@ -113,7 +121,15 @@ impl<'a> Summary<'a> {
                 open.extend(walker.terms.list[term].0.operands());
             }
         }
-        Self { walker, needed: needed.into_iter().collect(), result, shared, combine: None, dependence: None }
+        Self {
+            walker,
+            needed: needed.into_iter().collect(),
+            result,
+            shared,
+            shared_loop,
+            combine: None,
+            dependence: None,
+        }
     }
 
     /// The parameters that a kernel may give a view in place of a slice, because each use of them is followed.
@@ -125,8 +141,8 @@ impl<'a> Summary<'a> {
         self.walker.terms.arrays.iter().filter(|it| !escapes(it.position)).map(|it| it.local).collect()
     }
 
-    pub fn numbers(&self) -> Numbers {
-        self.walker.numbers.clone()
+    pub fn hooks(&self) -> Hooks {
+        Hooks { shared_loop: self.shared_loop, ..self.walker.hooks.clone() }
     }
 
     /// The nested reductions that a group of threads shares.

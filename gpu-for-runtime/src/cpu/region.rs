@@ -7,7 +7,7 @@ use super::rows::{Job, Row, Rows};
 use super::view::Views;
 use super::visit::Visit;
 use crate::args::LoopIndex;
-use crate::model::Space;
+use crate::plan::Bounds;
 
 /// Where an iteration lies. Each method takes a value as the user's code gives it, and in the interior ignores it.
 #[derive(Clone, Copy, Debug)]
@@ -29,15 +29,15 @@ impl Region {
         inside
     }
 
-    /// A `min` or `max`, which gives `operand` in the interior.
+    /// A clamp or a remainder, which gives `operand` in the interior.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn unclamped<T, A>(self, written: T, operand: &A) -> T {
+    pub fn operand<T, A>(self, written: T, operand: &A) -> T {
         if self.is_interior { replaced(written, bits_of(operand)) } else { written }
     }
 
-    /// A `saturating_sub`, which does not saturate in the interior.
+    /// A `saturating_sub` or a remainder, which is a plain difference in the interior.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn unsaturated<T, A, B>(self, written: T, left: &A, right: &B) -> T {
+    pub fn difference<T, A, B>(self, written: T, left: &A, right: &B) -> T {
         if !self.is_interior {
             return written;
         }
@@ -93,18 +93,13 @@ impl Visit for Region {
     }
 }
 
-/// The positions of a row that are in a block. All axes count up, and the last by ones.
+/// The positions of a row that are within bounds. The row counts up by ones.
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn overlap<I: LoopIndex>(row: &Row<I>, block: &Space) -> Range<u64> {
-    let (outer, last) = (&block.axes()[..Row::<I>::AXIS], block.axes()[Row::<I>::AXIS]);
-    if outer
-        .iter()
-        .zip(row.first)
-        .any(|(axis, value)| value < axis.start || value > axis.value(axis.count - 1))
-    {
+fn overlap<I: LoopIndex>(row: &Row<I>, bounds: &Bounds) -> Range<u64> {
+    let (bounds, last) = (bounds.map(|axis| axis.map(i128::from)), Row::<I>::AXIS);
+    if bounds[..last].iter().zip(row.first).any(|(&[least, greatest], it)| it < least || it > greatest) {
         return 0..0;
     }
-    let start = last.start.wrapping_sub(row.first[Row::<I>::AXIS]);
-    let [start, end] = [start, start + i128::from(last.count)].map(|it| it.clamp(0, row.len.into()) as u64);
-    start..end
+    let position = |value: i128| value.wrapping_sub(row.first[last]).clamp(0, row.len.into()) as u64;
+    position(bounds[last][0])..position(bounds[last][1] + 1)
 }

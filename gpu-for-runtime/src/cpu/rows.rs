@@ -6,6 +6,7 @@ use std::ops::Range;
 use super::view::{Target, Views};
 use crate::args::LoopIndex;
 use crate::model::{Axis, Space};
+use crate::plan::Bounds;
 
 /// Consecutive iterations for one thread to run.
 pub struct Job<'a> {
@@ -20,7 +21,7 @@ pub struct Job<'a> {
     #[cfg_attr(debug_assertions, allow(dead_code))]
     proven: bool,
     /// The block of the launch that needs no tests for the edges.
-    pub(super) interior: Option<&'a Space>,
+    pub(super) interior: Option<&'a Bounds>,
     /// Whether the job is a whole tile, whose iterations step through their inner loop together.
     pub(super) in_step: bool,
 }

@@ -9,7 +9,7 @@ use super::tiling::Tiling;
 use crate::args::{Arg, Args, Array};
 use crate::model::summary::{Accumulation, Combine, Effect, Elements, Form};
 use crate::model::{Element, Primitive, Program, Space};
-use crate::plan::{self, ArrayPlan, Cost, LatestPlan, Plan};
+use crate::plan::{ArrayPlan, Bounds, Cost, Inputs, Interior, LatestPlan, Plan};
 
 /// A loop of short iterations is not cut finer than this.
 const LEAST_LIGHT_CHUNK: u64 = 2048;
@@ -126,20 +126,22 @@ fn parallel_team(
         team.roles.push(role.map_err(|reason| Obstacle { subject: written.name(), reason })?);
     }
     team.tiling = Tiling::choose(program, space, args, plan, team.threads);
-    team.interior = interior(program, space, args);
+    team.interior = interior(Inputs { program, space, args }, plan);
     Ok(team)
 }
 
 /// The iterations that need no tests for the edges, if rows can be cut at them.
-fn interior(program: &Program, space: &Space, args: &Args<'_>) -> Option<Space> {
-    let (last, outer) = space.axes().split_last()?;
-    if last.step != 1 || last.count < LEAST_CUT_ROW || outer.iter().any(|axis| axis.step < 0) {
+fn interior(inputs: Inputs<'_>, plan: &Plan) -> Option<Bounds> {
+    let (expected, last) = (inputs.program.summary.expected, inputs.space.axes().last()?);
+    if expected.is_empty() || last.step != 1 || last.count < LEAST_CUT_ROW {
         return None;
     }
-    let interior = plan::interior(program, space, args)?;
-    let iterations = interior.count();
-    tracing::debug!(target: "gpu_for", name = program.name, iterations, "running a loop's interior apart");
-    Some(interior)
+    let Interior { bounds, verdicts } = plan.geometry.interior(inputs, None)?;
+    expected.iter().all(|&(edge, verdict)| verdicts[edge] == verdict).then(|| {
+        let (name, within) = (inputs.program.name, &bounds[..inputs.space.axes().len()]);
+        tracing::debug!(target: "gpu_for", name, ?within, "running a loop's interior apart");
+        *bounds
+    })
 }
 
 /// About a thousand chunks balance any pool. Up to a point they stay small enough for a scan's values

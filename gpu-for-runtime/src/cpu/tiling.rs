@@ -7,7 +7,7 @@ use super::schedule::written_captures;
 use crate::args::{Arg, Args};
 use crate::model::summary::{Access, Elements, Form};
 use crate::model::{Facility, Program, Space};
-use crate::plan::{Plan, Strides};
+use crate::plan::{Inputs, Plan, Strides};
 
 /// The usual first-level cache. An address decides which set holds its line.
 const CACHE_LINE: u64 = 64;
@@ -126,8 +126,9 @@ impl Launch<'_> {
         Some(tiling)
     }
 
-    fn accesses(&self) -> impl Iterator<Item = (&Access, Option<Strides>)> {
-        self.program.summary.accesses.iter().zip(Strides::of_each(self.program, self.space, self.args))
+    fn accesses(&self) -> impl Iterator<Item = (&Access, Option<&Strides>)> {
+        let inputs = Inputs { program: self.program, space: self.space, args: self.args };
+        self.program.summary.accesses.iter().zip(self.plan.geometry.strides(inputs).iter().map(Option::as_ref))
     }
 
     /// Halves the tiles along one axis, until there are enough for the threads.

@@ -31,6 +31,10 @@ pub struct Summary {
     pub operations: u32,
     /// The calls, other than those that measure an array or make up an inner loop.
     pub calls: &'static [Call],
+    /// The operations that may do the same in all iterations but those near the ends of the range.
+    pub edges: &'static [Edge],
+    /// Whether the text takes the hooks by which a schedule steps into it.
+    pub takes_hooks: bool,
     /// The parameters of a function that are arrays. Only their uses are among the accesses.
     pub arrays: &'static [CaptureId],
     /// What a function returns.
@@ -39,10 +43,14 @@ pub struct Summary {
     pub divisors: &'static [CaptureId],
     /// The length of the first nested `gpu_reduce!`, when a group of threads may share each iteration.
     pub nested_reduction: Option<TermId>,
+    /// The loops of the reductions that such a group shares, each with whether every iteration runs it just once.
+    pub shared_reductions: &'static [(LoopId, bool)],
+    /// The loop after those reductions that the group may stay for, if its trips are independent.
+    pub shared_loop: Option<LoopId>,
     /// Set if the loop is dependent once it is long enough.
     pub dependence: Option<Dependence>,
-    /// Wherever these all hold, the CPU's body may skip the comparisons and clamps that it has for the edges.
-    pub interior: &'static [Guard],
+    /// Positions in `edges`, and the verdicts that the CPU's body takes for granted in an interior.
+    pub expected: &'static [(usize, Verdict)],
     /// Whether the CPU's body can pause in its first inner loop.
     pub pauses: bool,
     /// Whether the closure carries `#[fast_math]`.
@@ -59,21 +67,26 @@ impl Summary {
         loops: &[],
         operations: 0,
         calls: &[],
+        edges: &[],
+        takes_hooks: false,
         arrays: &[],
         result: 0,
         divisors: &[],
         nested_reduction: None,
+        shared_reductions: &[],
+        shared_loop: None,
         dependence: None,
-        interior: &[],
+        expected: &[],
         pauses: false,
         fast_math: false,
     };
 
-    /// The accesses that touch the elements of a capture, with their positions.
+    /// The accesses that answer for the elements of a capture, with their positions.
     pub(crate) fn uses(&self, capture: usize) -> impl Iterator<Item = (usize, &'static Access)> {
         let all = self.accesses.iter().enumerate();
         all.filter(move |(_, access)| {
-            usize::from(access.capture) == capture && access.elements != Elements::Length
+            usize::from(access.capture) == capture
+                && !matches!(access.elements, Elements::Length | Elements::Within { .. })
         })
     }
 }
@@ -92,6 +105,51 @@ pub struct Loop {
     pub completes: bool,
     /// The operations of one trip, outside any loop within it.
     pub operations: u32,
+    /// Set if the text hands the loop to the schedule, which may then run its trips by their numbers.
+    pub handover: Option<Handover>,
+}
+
+/// An outermost loop that every iteration runs to its end, and that keeps its state in listed variables.
+#[derive(Clone, Copy, Debug)]
+pub struct Handover {
+    /// Whether its variable counts down.
+    pub reversed: bool,
+    /// At most this many values go from one trip to the next.
+    pub carried: u16,
+    /// The lengths of the slices that it is zipped with, any of which may end it early.
+    pub zipped: &'static [TermId],
+}
+
+/// An operation that keeps an index within an array, or tests whether it is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Edge {
+    /// `min`, `max`, `saturating_sub`, `%` or `rem_euclid`.
+    Operation(TermId),
+    /// `clamp`, whose term is the minimum of a maximum.
+    Clamp(TermId),
+    /// A comparison or `contains`, which is true just if all of these hold.
+    Test(&'static [Guard]),
+}
+
+/// What an edge gives for its operands `a` and `b` throughout an interior. Device code has the same names.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    /// Nothing simpler than itself.
+    Open,
+    /// `a`
+    Left,
+    /// `b`
+    Right,
+    /// `a - b`
+    Difference,
+    /// `a + b`
+    Sum,
+    /// Whichever of `a`, `a - b` and `a + b` is in `0..b`.
+    OneTurn,
+    /// A comparison holds.
+    True,
+    /// A comparison fails.
+    False,
 }
 
 /// One call of a function or method. The last three fields are as in [`Access`].
@@ -102,6 +160,8 @@ pub struct Call {
     pub callee: &'static str,
     /// A receiver comes first. Unknown ones at the end are left out.
     pub arguments: &'static [Argument],
+    /// Whether the caller returns at once if a loop in the callee has been paused.
+    pub can_pause: bool,
     pub guards: &'static [Guard],
     pub loops: &'static [LoopId],
     pub always: bool,
@@ -114,8 +174,21 @@ pub enum Argument {
     Value(TermId),
     /// It is a capture or a reference to one. The access at this position stands for whatever callees do with that.
     Lent(u16),
-    /// It is a slice of this length.
-    Slice(TermId),
+    /// It is a part of a capture.
+    Slice(Window),
+}
+
+/// The `len` elements of a capture from `first` on, which are part of a borrow of `start..end`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub struct Window {
+    pub capture: CaptureId,
+    pub start: TermId,
+    pub end: TermId,
+    pub first: TermId,
+    /// If this is unknown, the other terms say nothing.
+    pub len: TermId,
+    pub mutable: bool,
 }
 
 /// Each iteration of a unit-step loop reads an element that another, this far away, writes.
@@ -192,6 +265,7 @@ pub enum Operator {
     Mul,
     Div,
     Rem,
+    RemEuclid,
     Shl,
     Shr,
     And,
@@ -199,6 +273,9 @@ pub enum Operator {
     Min,
     Max,
     SaturatingSub,
+    /// Also `wrapping_add_signed`, so the operands may differ in type.
+    WrappingAdd,
+    WrappingSub,
     /// No number, but an index of several axes: `[z, y, x]` is `(z Beside y) Beside x`.
     Beside,
 }
@@ -255,6 +332,10 @@ pub enum Elements {
     Range(TermId, TermId),
     /// The capture itself, as in `helper(&a)`, `a.iter()` or `total += x`.
     Whole,
+    /// `capture[index]`, reached through a borrow of `start..end` that another access answers for. A `Write` that
+    /// runs `always` does so in every trip that its loop makes.
+    #[allow(missing_docs)]
+    Within { start: TermId, end: TermId, index: TermId },
 }
 
 /// What an access does.

@@ -1,53 +1,136 @@
-//! Where the comparisons and clamps that a body has for its edges do nothing.
+//! The iterations in which every clamp, wrap-around and guard of the body does the same.
 
-use std::array;
-use std::iter::successors;
-
+use super::interval::{Interval, divide_down};
 use super::terms::{Facts, Inputs};
-use crate::args::Args;
-use crate::model::summary::{Guard, Relation};
-use crate::model::{Program, Space};
+use crate::model::summary::{Edge, Guard, Operator, Relation, Term, TermId, Verdict};
+use crate::model::{Axis, Space};
 
-/// A block around the middle of `space`, throughout which the summary's interior guards hold. The edges that it
-/// leaves may be twice as wide as they need to be.
-pub fn interior(program: &Program, space: &Space, args: &Args<'_>) -> Option<Space> {
-    if program.summary.interior.is_empty() {
-        return None;
-    }
-    let is_proved = |block: &Space| {
-        let mut facts = Facts::new(Inputs { program, space: block, args });
-        facts.evaluate();
-        program.summary.interior.iter().all(|guard| always_holds(&facts, guard) == Some(true))
-    };
-    let middle = |axis: usize| space.axes().get(axis).map_or(0, |axis| axis.count / 2);
-    let mut block = array::from_fn(|axis| middle(axis)..middle(axis) + 1);
-    if !is_proved(&space.block(&block)) {
-        return None;
-    }
-    for (axis, count) in space.axes().iter().map(|axis| axis.count).enumerate() {
-        for is_start in [true, false] {
-            let widths = successors(Some(0u64), |width| Some(width.checked_mul(2)?.max(1)));
-            let wider = widths.take_while(|&width| width < middle(axis)).map(|width| {
-                let mut wider = block.clone();
-                if is_start {
-                    wider[axis].start = width
-                } else {
-                    wider[axis].end = count - width
-                }
-                wider
-            });
-            block = { wider }.find(|wider| is_proved(&space.block(wider))).unwrap_or(block);
-        }
-    }
-    Some(space.block(&block))
+/// The widths of border that are tried. The last is also a limit on a stencil's reach.
+const MARGINS: [u64; 8] = [0, 1, 2, 4, 8, 16, 32, 64];
+/// A border takes at most one of this many positions at each end, which leaves the interior half of an axis.
+const POSITIONS_FOR_EACH_OF_MARGIN: u64 = 4;
+
+/// By axis, or for the rows and the columns of a line: the least and the greatest value.
+pub type Bounds = [[i64; 2]; 3];
+
+/// A box of iterations.
+#[derive(Debug)]
+pub struct Interior {
+    pub bounds: Bounds,
+    /// By edge of the summary.
+    pub verdicts: Vec<Verdict>,
 }
 
-fn always_holds(facts: &Facts<'_>, guard: &Guard) -> Option<bool> {
-    let (left, right) = (facts.of(guard.left)?.range, facts.of(guard.right)?.range);
-    Some(match guard.relation {
-        Relation::Less => left.hi < right.lo,
-        Relation::LessOrEqual => left.hi <= right.lo,
-        Relation::Equal => left == right && left.as_point().is_some(),
-        Relation::NotEqual => left.intersect(right).is_empty(),
+impl Interior {
+    /// Finds the verdicts within the widest border, and then the narrowest border that keeps them.
+    pub(super) fn of(inputs: Inputs<'_>, pitch: Option<u64>) -> Option<Self> {
+        let mut axes = inputs.space.ascending().axes().to_vec();
+        if let Some(pitch) = pitch {
+            let (first, last) =
+                (axes[0].start / i128::from(pitch), axes[0].value(axes[0].count - 1) / i128::from(pitch));
+            let rows = Axis { start: first, step: 1, count: (last - first + 1) as u64 };
+            axes = vec![rows, Axis { start: 0, step: 1, count: pitch }];
+        }
+        let tried = |axis: Axis| {
+            MARGINS.into_iter().filter(move |margin| margin * POSITIONS_FOR_EACH_OF_MARGIN <= axis.count)
+        };
+        let within = |axis: Axis, margin: u64| Axis {
+            start: axis.value(margin),
+            count: axis.count - 2 * margin,
+            ..axis
+        };
+        let mut inner =
+            Vec::from_iter(axes.iter().map(|&axis| within(axis, tried(axis).last().unwrap_or(0))));
+        let verdicts = verdicts_within(inputs, &inner, pitch);
+        if verdicts.iter().all(|&verdict| verdict == Verdict::Open) {
+            return None;
+        }
+        let mut bounds = [[0; 2]; 3];
+        for (k, &axis) in axes.iter().enumerate() {
+            // The widest margin ends the search, if no other does.
+            tried(axis).any(|margin| {
+                inner[k] = within(axis, margin);
+                verdicts_within(inputs, &inner, pitch) == verdicts
+            });
+            bounds[k] =
+                [inner[k].start.try_into().ok()?, inner[k].value(inner[k].count - 1).try_into().ok()?];
+        }
+        Some(Self { bounds, verdicts })
+    }
+}
+
+fn verdicts_within(inputs: Inputs<'_>, axes: &[Axis], pitch: Option<u64>) -> Vec<Verdict> {
+    let values = |axis: Axis| Interval::new(axis.start, axis.value(axis.count - 1));
+    let (space, columns) = match (axes, pitch.map(i128::from)) {
+        (&[rows, columns], Some(pitch)) => {
+            let (rows, columns) = (values(rows), values(columns));
+            let (start, last) = (rows.lo * pitch + columns.lo, rows.hi * pitch + columns.hi);
+            (Space::new([Axis { start, step: 1, count: (last - start + 1) as u64 }]), Some((pitch, columns)))
+        }
+        (&[z, y, x], _) => (Space::new([z, y, x]), None),
+        (&[y, x], _) => (Space::new([y, x]), None),
+        _ => (Space::new([axes[0]]), None),
+    };
+    let mut facts = Facts::new(Inputs { space: &space, ..inputs });
+    facts.columns = columns;
+    facts.evaluate();
+    let verdict = |edge: &Edge| match *edge {
+        Edge::Operation(term) => operation(&facts, term),
+        Edge::Clamp(term) => {
+            let Term::Binary(_, raised, _) = facts.term(term) else { return None };
+            (operation(&facts, raised)? == Verdict::Left)
+                .then(|| operation(&facts, term))?
+                .filter(|&it| it == Verdict::Left)
+        }
+        Edge::Test(&[guard]) => test(&facts, guard),
+        Edge::Test(all) => {
+            all.iter().all(|&it| test(&facts, it) == Some(Verdict::True)).then_some(Verdict::True)
+        }
+    };
+    inputs.program.summary.edges.iter().map(|edge| verdict(edge).unwrap_or(Verdict::Open)).collect()
+}
+
+/// The values of two integers of one type, unless neither varies.
+fn operands(facts: &Facts<'_>, left: TermId, right: TermId) -> Option<(Interval, Interval)> {
+    let (a, b) = (facts.of(left)?, facts.of(right)?);
+    let are_met = !a.range.is_empty() && !b.range.is_empty();
+    (are_met && a.integer == b.integer && (a.sources.varies || b.sources.varies))
+        .then_some((a.range, b.range))
+}
+
+fn operation(facts: &Facts<'_>, term: TermId) -> Option<Verdict> {
+    let (Term::Binary(operator, left, right), Some(_)) = (facts.term(term), facts.of(term)) else {
+        return None;
+    };
+    let (a, b) = operands(facts, left, right)?;
+    Some(match operator {
+        Operator::Min if a.hi <= b.lo => Verdict::Left,
+        Operator::Min if b.hi <= a.lo => Verdict::Right,
+        Operator::Max if b.hi <= a.lo => Verdict::Left,
+        Operator::Max if a.hi <= b.lo => Verdict::Right,
+        Operator::SaturatingSub if 0 <= b.lo && b.hi <= a.lo => Verdict::Difference,
+        Operator::Rem | Operator::RemEuclid if a.lo >= 0 || operator == Operator::RemEuclid => {
+            let divisor = b.as_point()?;
+            match (divide_down(a.lo, divisor).0, divide_down(a.hi, divisor).0) {
+                (0, 0) => Verdict::Left,
+                (1, 1) => Verdict::Difference,
+                (-1, -1) => Verdict::Sum,
+                (-1.., ..=1) => Verdict::OneTurn,
+                _ => return None,
+            }
+        }
+        _ => return None,
     })
+}
+
+fn test(facts: &Facts<'_>, Guard { left, relation, right }: Guard) -> Option<Verdict> {
+    let (a, b) = operands(facts, left, right)?;
+    let differ = a.intersect(b).is_empty();
+    let (holds, fails) = match relation {
+        Relation::Less => (a.hi < b.lo, b.hi <= a.lo),
+        Relation::LessOrEqual => (a.hi <= b.lo, b.hi < a.lo),
+        Relation::Equal => (false, differ),
+        Relation::NotEqual => (differ, false),
+    };
+    holds.then_some(Verdict::True).or(fails.then_some(Verdict::False))
 }

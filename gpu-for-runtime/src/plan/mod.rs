@@ -8,9 +8,11 @@ mod conflict;
 mod cost;
 mod coverage;
 mod footprint;
+mod geometry;
 mod guards;
 mod interior;
 mod interval;
+mod operands;
 mod strides;
 mod terms;
 #[cfg(test)]
@@ -24,9 +26,12 @@ use smallvec::SmallVec;
 pub use self::cache::LatestPlan;
 pub use self::cost::Cost;
 use self::footprint::Footprint;
-pub use self::interior::interior;
+pub use self::geometry::Geometry;
+pub use self::interior::{Bounds, Interior};
+pub use self::operands::{Operand, Operands};
 pub use self::strides::Strides;
-use self::terms::{Facts, Inputs};
+use self::terms::Facts;
+pub use self::terms::Inputs;
 pub use self::uses::Uses;
 use crate::args::{Arg, Args, Home};
 use crate::model::summary::{Access, Accumulation, Effect, Elements};
@@ -41,6 +46,8 @@ pub struct Plan {
     pub nested_len: Option<u64>,
     /// The work of one iteration.
     pub cost: Cost,
+    /// Set in the plan of a whole launch, which comes from a [`LatestPlan`].
+    pub geometry: Option<Geometry>,
 }
 
 /// The facts about one array.
@@ -84,7 +91,8 @@ impl Plan {
     /// Evaluates the summary over `space`, in constant time. An ordinary loop allocates nothing.
     #[inline]
     pub fn new(program: &Program, space: &Space, args: &Args<'_>) -> Self {
-        let mut plan = Self { arrays: SmallVec::new(), nested_len: None, cost: Cost::default() };
+        let mut plan =
+            Self { arrays: SmallVec::new(), nested_len: None, cost: Cost::default(), geometry: None };
         let inputs = Inputs { program, space, args };
         plan.fill(inputs);
         if tracing::enabled!(target: "gpu_for", tracing::Level::TRACE) {

@@ -10,7 +10,7 @@ use quote::{quote, quote_spanned};
 use super::CpuWriter;
 use super::pause::{Carried, Pause};
 use crate::ir::*;
-use crate::summary::{Interior, Outcome, Summary};
+use crate::summary::{Interior, Summary, Verdict};
 use crate::syntax::hidden;
 
 /// The runtime's `Visit`.
@@ -21,22 +21,21 @@ pub enum Visit<'a> {
 }
 
 impl<'a> Visit<'a> {
-    /// What suits the body of a `gpu_for!`. The summary's terms must not have been numbered yet.
+    /// What suits the body of a `gpu_for!`.
     pub fn of(unit: &'a Unit, body: &'a Closure, axes: usize, summary: &mut Summary<'_>) -> Self {
         if crate::emit::race::ENABLED {
             return Self::Whole;
         } else if let Some(pause) = Pause::find(unit, body, axes) {
             return Self::Lane(pause);
         }
-        let interior = summary.find_interior(&body.body);
-        if interior.outcomes.is_empty() { Self::Whole } else { Self::Region(interior) }
+        summary.interior(&body.body).map_or(Self::Whole, Self::Region)
     }
 
     /// What the runtime's summary says of it.
-    pub fn summary_field(&self, summary: &Summary<'_>) -> TokenStream {
+    pub fn summary_field(&self) -> TokenStream {
         match self {
             Self::Whole => quote!(),
-            Self::Region(interior) => summary.interior_field(interior),
+            Self::Region(interior) => interior.summary_field(),
             Self::Lane(_) => quote!(pauses: true,),
         }
     }
@@ -64,7 +63,7 @@ impl CpuWriter<'_> {
     /// The expression, with whatever the visit changes in it.
     pub(super) fn visited(&self, expr: &Expr) -> TokenStream {
         match self.visit {
-            Some(Visit::Region(interior)) if let Some(&it) = interior.outcomes.get(&ptr::from_ref(expr)) => {
+            Some(Visit::Region(interior)) if let Some(it) = interior.verdict(expr) => {
                 self.in_region(expr, it)
             }
             Some(Visit::Lane(pause)) => self.in_lane(expr, pause),
@@ -72,19 +71,22 @@ impl CpuWriter<'_> {
         }
     }
 
-    fn in_region(&self, expr: &Expr, outcome: Outcome) -> TokenStream {
+    fn in_region(&self, expr: &Expr, verdict: Verdict) -> TokenStream {
         let (region, written) = (hidden("__visit"), self.tokens_of(expr));
         // An operand of a clamp is a term, so evaluating it again changes nothing.
         let operand = |position: usize| self.atom(expr.children()[position]);
-        let call = match outcome {
-            Outcome::Decided(value) => quote!(#region.decided(#written, #value)),
-            Outcome::Unclamped(position) => {
-                let operand = operand(position);
-                quote!(#region.unclamped(#written, &#operand))
+        let call = match verdict {
+            Verdict::True | Verdict::False => {
+                let value = verdict == Verdict::True;
+                quote!(#region.decided(#written, #value))
             }
-            Outcome::Unsaturated => {
+            Verdict::Left | Verdict::Right => {
+                let operand = operand(usize::from(verdict == Verdict::Right));
+                quote!(#region.operand(#written, &#operand))
+            }
+            Verdict::Difference => {
                 let [left, right] = [0, 1].map(operand);
-                quote!(#region.unsaturated(#written, &#left, &#right))
+                quote!(#region.difference(#written, &#left, &#right))
             }
         };
         quote_spanned!(expr.span=> (#call))

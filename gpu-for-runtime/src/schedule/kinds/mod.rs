@@ -1,11 +1,20 @@
 //! The schedules. Each is one way to deal iterations to threads, and has one file here and one line in [`ALL`].
 
+mod compaction;
 mod groups;
 mod hidden_rows;
 mod line;
+mod products;
+mod records;
 mod reduce;
 mod rows;
+mod running_totals;
 mod scan;
+mod shared_loops;
+mod split_groups;
+mod transposes;
+mod uneven_groups;
+mod walks;
 
 use std::ops::Deref;
 
@@ -14,16 +23,36 @@ use super::entry::Entry;
 use super::grid::{Cover, Part};
 use super::{Scheduled, Work, tuning};
 use crate::cxx::headers::Header;
-use crate::model::{Layout, Primitive};
 
 /// A launch gets the first that applies.
-static ALL: [&dyn Schedule; 6] =
-    [&scan::Scan, &reduce::Reduce, &groups::Groups, &rows::Rows, &hidden_rows::HiddenRows, &line::Line];
+static ALL: &[&dyn Schedule] = &[
+    &compaction::Compaction,
+    &scan::Scan,
+    &reduce::Reduce,
+    &uneven_groups::UnevenGroups,
+    &split_groups::SplitGroups::Columns,
+    &shared_loops::SharedLoops,
+    &split_groups::SplitGroups::Rows,
+    &groups::Groups,
+    &running_totals::RunningTotals,
+    &products::Products,
+    &walks::Walks,
+    &transposes::Transposes,
+    &records::Records,
+    &rows::Rows,
+    &hidden_rows::HiddenRows,
+    &line::Line,
+];
 
 /// One way to deal iterations to threads. No schedule changes the order of an iteration's own operations.
 pub(super) trait Schedule: Sync {
     /// Whether it takes this launch, which every earlier schedule has declined.
     fn applies(&self, work: &Work<'_>) -> bool;
+
+    /// If it would suit this launch but does not apply: the fact in its way.
+    fn obstacle(&self, _: &Work<'_>) -> Option<&'static str> {
+        None
+    }
 
     /// What the code that all schedules share must know of it.
     fn features(&self) -> Features;
@@ -48,8 +77,8 @@ pub(super) trait Schedule: Sync {
         few_waves(&scheduled.work)
     }
 
-    /// The device memory in which the blocks of an ordered schedule exchange values of this layout.
-    fn workspace(&self, _blocks: usize, _value: Layout) -> Workspace {
+    /// The device memory in which the blocks exchange values.
+    fn workspace(&self, _work: &Work<'_>, _blocks: usize) -> Workspace {
         Workspace::default()
     }
 }
@@ -60,6 +89,8 @@ pub(super) struct Features {
     /// Whether it combines the values of a reduction or scan in order. It then has the parameters `workspace`,
     /// `total` and `seed`.
     pub ordered: bool,
+    /// Whether it has the parameter `workspace` though it is not ordered.
+    pub has_workspace: bool,
     /// Whether its blocks have one dimension.
     pub flat_blocks: bool,
     /// Whether it can keep the partitions of an array in registers.
@@ -68,8 +99,10 @@ pub(super) struct Features {
     pub visits_twice: bool,
     /// Whether its blocks can spare the time and the shared memory for private bins.
     pub has_private_bins: bool,
-    /// The axes that its threads cover, if they are not the loop's.
-    pub own_axes: Option<&'static [Primitive]>,
+    /// Whether a thread may store an element that another thread of the iteration, or of its warp, reads later.
+    pub writes_for_others: bool,
+    /// Whether several threads may begin one iteration, of which one stores its results.
+    pub repeats_iterations: bool,
     /// The names of its own `unsigned` parameters, whose values are [`Cover::numbers`].
     pub numbers: &'static [&'static str],
     /// The names and values of the constants that its header uses.
@@ -79,11 +112,13 @@ pub(super) struct Features {
 impl Features {
     const PLAIN: Self = Self {
         ordered: false,
+        has_workspace: false,
         flat_blocks: true,
         holds_partitions: false,
         visits_twice: false,
         has_private_bins: true,
-        own_axes: None,
+        writes_for_others: false,
+        repeats_iterations: false,
         numbers: &[],
         constants: &[],
     };
@@ -108,6 +143,11 @@ impl Chosen {
                 .position(|schedule| schedule.applies(work))
                 .expect("the last schedule takes any launch"),
         )
+    }
+
+    /// What kept a launch from the first schedule before this one that would have suited it.
+    pub fn obstacle_before(self, work: &Work<'_>) -> Option<&'static str> {
+        ALL[..self.0].iter().find_map(|schedule| schedule.obstacle(work))
     }
 }
 
