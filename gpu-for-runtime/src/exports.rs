@@ -104,7 +104,7 @@ pub mod space {
 pub mod summary {
     pub use crate::model::summary::{
         Access, Accumulation, Argument, Call, Combine, Dependence, Edge, Effect, Elements, Form, Guard,
-        Handover, Loop, Operator, Relation, Summary, Term, Window,
+        Handover, Loop, Operator, Relation, Summary, Term, Verdict, Window,
     };
 }
 

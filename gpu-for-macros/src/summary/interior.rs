@@ -68,7 +68,8 @@ impl Summary<'_> {
         if !self.walker.uses.iter().any(|(used, _)| self.may_read_neighbour(used)) {
             return None;
         }
-        let mut finder = Finder { walker: &mut self.walker, body, courses: Vec::new(), found: Interior::default() };
+        let mut finder =
+            Finder { walker: &mut self.walker, body, courses: Vec::new(), found: Interior::default() };
         finder.search(body, None);
         Some(finder.found).filter(|found| !found.0.is_empty())
     }
@@ -148,7 +149,9 @@ impl Finder<'_, '_> {
 
     fn operation(&mut self, expr: &Expr, first: &Expr) {
         let own = self.walker.terms.of(expr);
-        let Some((number, edge @ (Edge::Operation(term) | Edge::Clamp(term)))) = self.edge(first) else { return };
+        let Some((number, edge @ (Edge::Operation(term) | Edge::Clamp(term)))) = self.edge(first) else {
+            return;
+        };
         let (Term::Binary(operator, a, b), true) = (self.term(term), term == own) else { return };
         let verdict = match (operator, self.moving_side([a, b])) {
             ("Min" | "Max", Some(0)) => Verdict::Left,
@@ -169,7 +172,7 @@ impl Finder<'_, '_> {
     }
 
     fn term(&self, term: TermId) -> Term {
-        self.walker.terms.list[term].0.clone()
+        self.walker.terms.list[term].0
     }
 
     fn is_sum(&self, term: TermId) -> bool {

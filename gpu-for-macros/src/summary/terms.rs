@@ -14,6 +14,7 @@ use crate::syntax::std_methods::{self, Fact};
 pub type TermId = usize;
 pub const UNKNOWN: TermId = 0;
 
+#[derive(Clone, Copy)]
 pub enum Term {
     Unknown,
     Index(u8),

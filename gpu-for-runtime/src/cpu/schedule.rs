@@ -136,9 +136,9 @@ fn interior(inputs: Inputs<'_>, plan: &Plan) -> Option<Bounds> {
     if expected.is_empty() || last.step != 1 || last.count < LEAST_CUT_ROW {
         return None;
     }
-    let Interior { bounds, verdicts } = plan.geometry.interior(inputs, None)?;
+    let Interior { bounds, verdicts } = plan.geometry.as_ref()?.interior(inputs, None)?;
     expected.iter().all(|&(edge, verdict)| verdicts[edge] == verdict).then(|| {
-        let (name, within) = (inputs.program.name, &bounds[..inputs.space.axes().len()]);
+        let (name, within) = (&inputs.program.name, &bounds[..inputs.space.axes().len()]);
         tracing::debug!(target: "gpu_for", name, ?within, "running a loop's interior apart");
         *bounds
     })

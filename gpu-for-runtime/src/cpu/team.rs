@@ -16,7 +16,7 @@ use super::view::{Target, Targets};
 use crate::base::lock;
 use crate::model::summary::Form;
 use crate::model::{Program, Space};
-use crate::plan::Cost;
+use crate::plan::{Bounds, Cost};
 
 /// A loop with no inner loop and fewer iterations than this may be too short to share.
 const SURELY_LONG: u64 = 1 << 19;
@@ -28,7 +28,7 @@ pub(crate) struct Team {
     /// If it is set, each tile is a chunk.
     pub(super) tiling: Option<Tiling>,
     /// The block that needs no tests for the edges.
-    pub(super) interior: Option<Space>,
+    pub(super) interior: Option<Bounds>,
     pub(super) threads: usize,
     /// One for each view that writes.
     pub(super) roles: Vec<Role>,

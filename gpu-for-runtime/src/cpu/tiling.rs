@@ -128,7 +128,8 @@ impl Launch<'_> {
 
     fn accesses(&self) -> impl Iterator<Item = (&Access, Option<&Strides>)> {
         let inputs = Inputs { program: self.program, space: self.space, args: self.args };
-        self.program.summary.accesses.iter().zip(self.plan.geometry.strides(inputs).iter().map(Option::as_ref))
+        let strides = self.plan.geometry.iter().flat_map(move |geometry| geometry.strides(inputs));
+        self.program.summary.accesses.iter().zip(strides.map(Option::as_ref))
     }
 
     /// Halves the tiles along one axis, until there are enough for the threads.

@@ -11,8 +11,8 @@ use super::staging::Staged;
 use super::totals::Totals;
 use super::{Work, tuning};
 use crate::model::summary::TermId;
+use crate::model::summary::Verdict;
 use crate::model::{Primitive, Program};
-use crate::plan::Verdict;
 
 /// A schedule with its settings.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -47,6 +47,11 @@ fn stencils(n: usize, part: Range<usize>) {
     });
     compare!(y, part.clone(), |i| y[i] = x[i.saturating_sub(radius)] + x[(n - 1).min(i + 3)]);
     compare!(y, part.clone(), |i| y[i] = (-2..=2).map(|d: i32| x[(i as i32 + d).max(0) as usize / 3]).sum());
+    compare!(y, part.clone(), |i| y[i] = x[(i + n - 1) % n] + x[(i + 2) % n]);
+    compare!(y, part.clone(), |i| y[i] = x[(i as i64 - 2).clamp(0, n as i64 - 1) as usize]);
+    compare!(y, part.clone(), |i| if (1..n - 1).contains(&i) {
+        y[i] = x[i - 1] + x[i + 1];
+    });
 }
 
 fn guarded_grid(h: usize, w: usize) {
