@@ -233,8 +233,8 @@ fn events_name_the_interiors_and_tiles() {
     let outcome = program.env("RAYON_NUM_THREADS", "1").run();
     let choices = outcome.stdout.lines().filter(|line| line.starts_with("message=running a loop"));
     let choices = Vec::from_iter(choices.map(|line| line.split_once("\" ").expect("a name").1.trim_end()));
-    let interiors = [5001, 4994, 4994, 4991, 4999, 64 * 66].map(|count| format!("iterations={count}"));
-    assert_eq!(choices[..6], interiors, "{}", outcome.stderr);
-    assert_eq!(choices[6], "tile=[256, 8] in_step=false");
-    assert_eq!(choices[7..], ["tile=[16, 256] in_step=true"; 5]);
+    let lines = [1, 8, 8, 8, 2, 2, 2, 1].map(|margin| format!("within=[[{margin}, {}]]", 5002 - margin));
+    assert_eq!(choices[..8], lines, "{}", outcome.stderr);
+    assert_eq!(choices[8..10], ["within=[[2, 64], [4, 66]]", "tile=[256, 8] in_step=false"]);
+    assert_eq!(choices[10..], ["tile=[16, 256] in_step=true"; 5]);
 }

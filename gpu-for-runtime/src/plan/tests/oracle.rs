@@ -134,7 +134,7 @@ impl<'a> Run<'a> {
         }
         let len = self.subject.len as i128;
         let bounds = match access.elements {
-            Elements::Length => return,
+            Elements::Length | Elements::Within { .. } => return,
             Elements::Whole => Some((0, len)),
             Elements::One(id) => self.value(id).map(|(index, _)| (index, index + 1)),
             Elements::Range(start, end) => {
