@@ -212,7 +212,7 @@ impl Walker<'_> {
             return Item::Tuple((0..count).map(part).collect());
         }
         let terms = Vec::from_iter(values.iter().map(|value| self.terms.of(value)));
-        let [least, greatest] = ["Min", "Max"].map(|operator| {
+        let [least, greatest] = ["LeastItem", "Max"].map(|operator| {
             terms.iter().copied().reduce(|a, b| self.terms.binary(operator, a, b)).unwrap_or(UNKNOWN)
         });
         Item::Term(self.variable(least, greatest, true))

@@ -73,6 +73,13 @@ impl Walker<'_> {
                 (Edge::Test(self.terms.guards(expr, true)), expr)
             }
             Kind::Binary { op: BinOp::Rem(_), left, .. } => (Edge::Operation(self.terms.of(expr)), &**left),
+            Kind::Binary { op: BinOp::Div(_), left, .. } => {
+                let term = self.terms.of(expr);
+                if !self.may_find_row(term) {
+                    return;
+                }
+                (Edge::Operation(term), &**left)
+            }
             Kind::Call(call, operands)
                 if matches!(self.unit.calls[*call].style, CallStyle::Method { .. }) =>
             {
@@ -104,6 +111,13 @@ impl Walker<'_> {
             });
             self.hooks.edges.insert(hooked, number);
         }
+    }
+
+    /// Whether a quotient may be that of a loop's variable, as it stands or as a parameter, by a plain number.
+    fn may_find_row(&self, quotient: TermId) -> bool {
+        let Term::Binary(_, left, right) = self.terms.list[quotient].0 else { return false };
+        matches!(self.terms.list[left].0, Term::Index(0) | Term::Capture(_))
+            && matches!(self.terms.list[right].0, Term::Capture(_) | Term::Constant(_) | Term::Literal(_))
     }
 
     /// Whether every iteration runs this expression once, with nothing to change but its function's variables.

@@ -170,8 +170,12 @@ impl<'a> Splicer<'a> {
         }
         for (position, &edge) in summary.edges.iter().enumerate() {
             if self.edges.len() < MOST_EDGES && !matches!(origin, Origin::Unknown) {
-                self.hook(instance, HookKind::Edge, position, self.edges.len());
                 let edge = self.edge(instance, edge);
+                // The loop's own edges keep their numbers.
+                if instance > 0 && self.is_void(edge) {
+                    continue;
+                }
+                self.hook(instance, HookKind::Edge, position, self.edges.len());
                 self.edges.push(edge);
             }
         }
@@ -332,6 +336,16 @@ impl<'a> Splicer<'a> {
                     |guard: &Guard| Guard { left: term(guard.left), right: term(guard.right), ..*guard };
                 Edge::Test(Vec::from_iter(guards.iter().map(copy)).leak())
             }
+        }
+    }
+
+    /// Whether an edge of a callee can have no verdict, now that its parameters are known.
+    fn is_void(&self, edge: Edge) -> bool {
+        let term = |id: TermId| self.terms[usize::from(id)].0;
+        let Edge::Operation(operation) = edge else { return false };
+        match term(operation) {
+            Term::Binary(Operator::Div, dividend, _) => term(dividend) != Term::Index(0),
+            other => other == Term::Unknown,
         }
     }
 

@@ -123,7 +123,7 @@ pub struct Handover {
 /// An operation that keeps an index within an array, or tests whether it is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Edge {
-    /// `min`, `max`, `saturating_sub`, `%` or `rem_euclid`.
+    /// `min`, `max`, `saturating_sub`, `%` or `rem_euclid`, or a `/` that finds the row of a flat index.
     Operation(TermId),
     /// `clamp`, whose term is the minimum of a maximum.
     Clamp(TermId),
@@ -146,10 +146,23 @@ pub enum Verdict {
     Sum,
     /// Whichever of `a`, `a - b` and `a + b` is in `0..b`.
     OneTurn,
+    /// Whichever of `a` and `a - b` is within [`NEAR_OFFSET`](Self::NEAR_OFFSET) of the iteration's row.
+    NearRow,
+    /// The same for its column.
+    NearColumn,
+    /// The iteration's row, in a line that is cut into rows.
+    Row,
+    /// Its column.
+    Column,
     /// A comparison holds.
     True,
     /// A comparison fails.
     False,
+}
+
+impl Verdict {
+    /// The farthest that a wrapped index may be from its iteration, and count as near.
+    pub const NEAR_OFFSET: u32 = 64;
 }
 
 /// One call of a function or method. The last three fields are as in [`Access`].
@@ -271,6 +284,8 @@ pub enum Operator {
     And,
     Xor,
     Min,
+    /// `Min`, of items of a list. An inner loop that starts from it takes no values but those items.
+    LeastItem,
     Max,
     SaturatingSub,
     /// Also `wrapping_add_signed`, so the operands may differ in type.

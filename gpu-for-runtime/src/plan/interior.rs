@@ -115,12 +115,57 @@ fn operation(facts: &Facts<'_>, term: TermId) -> Option<Verdict> {
                 (0, 0) => Verdict::Left,
                 (1, 1) => Verdict::Difference,
                 (-1, -1) => Verdict::Sum,
-                (-1.., ..=1) => Verdict::OneTurn,
+                (-1.., ..=1) => wrap_of_listed_offset(facts, left, divisor).unwrap_or(Verdict::OneTurn),
                 _ => return None,
             }
         }
         _ => return None,
     })
+}
+
+/// For a row or column plus one of a list of offsets, such as `[n - 1, 0, 1]`, each of which always or never wraps.
+fn wrap_of_listed_offset(facts: &Facts<'_>, sum: TermId, divisor: i128) -> Option<Verdict> {
+    let Term::Binary(Operator::Add, a, b) = facts.term(sum) else { return None };
+    let (place, mut rest) =
+        [(a, b), (b, a)].into_iter().find_map(|(place, offset)| match facts.term(offset) {
+            Term::Inner { start, .. } => Some((place, start)),
+            _ => None,
+        })?;
+    let (places, near) = (facts.of(place)?.range, i128::from(Verdict::NEAR_OFFSET));
+    let stays_inside = |item: TermId| {
+        let step =
+            facts.constant(item).and_then(|it| [it, it - divisor].into_iter().find(|it| it.abs() <= near));
+        step.is_some_and(|step| places.lo + step >= 0 && places.hi + step < divisor)
+    };
+    let mut items = Vec::new();
+    while let Term::Binary(Operator::LeastItem, earlier, item) = facts.term(rest) {
+        items.push(item);
+        rest = earlier;
+    }
+    let are_near = !items.is_empty() && items.into_iter().chain([rest]).all(stays_inside);
+    // No offset may be near both with and without a turn, even in wrapping arithmetic.
+    let divisors = 4 * near..Interval::of_type(facts.of(sum)?.integer).hi / 2;
+    (are_near && divisors.contains(&divisor)).then(|| near_verdict(facts, place))?
+}
+
+/// The verdict for a wrap near this term, if it is the iteration's row or column.
+fn near_verdict(facts: &Facts<'_>, place: TermId) -> Option<Verdict> {
+    let is_row = match (facts.term(place), facts.columns) {
+        (Term::Cast(whole), _) if facts.fits(whole, facts.of(place)?.integer) => {
+            return near_verdict(facts, whole);
+        }
+        (Term::Index(axis), None) => match facts.inputs.space.axes().len() - usize::from(axis) {
+            from_last @ (1 | 2) => from_last == 2,
+            _ => return None,
+        },
+        (Term::Binary(operator @ (Operator::Div | Operator::Rem), index, by), Some((pitch, _)))
+            if facts.term(index) == Term::Index(0) && facts.constant(by) == Some(pitch) =>
+        {
+            operator == Operator::Div
+        }
+        _ => return None,
+    };
+    Some(if is_row { Verdict::NearRow } else { Verdict::NearColumn })
 }
 
 fn test(facts: &Facts<'_>, Guard { left, relation, right }: Guard) -> Option<Verdict> {

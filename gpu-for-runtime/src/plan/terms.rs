@@ -233,7 +233,7 @@ fn binary(operator: Operator, left: Fact, right: Fact) -> Option<Interval> {
             (a.lo >= 0 && b.lo >= 0)
                 .then(|| Interval::new(0, i128::MAX >> ((a.hi | b.hi).leading_zeros() - 1)))
         }),
-        Operator::Min => Some(Interval::new(a.lo.min(b.lo), a.hi.min(b.hi))),
+        Operator::Min | Operator::LeastItem => Some(Interval::new(a.lo.min(b.lo), a.hi.min(b.hi))),
         Operator::Max => Some(Interval::new(a.lo.max(b.lo), a.hi.max(b.hi))),
         Operator::WrappingAdd | Operator::WrappingSub => {
             let exact = if operator == Operator::WrappingAdd { a.add(b) } else { a.sub(b) }?;

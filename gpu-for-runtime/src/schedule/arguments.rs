@@ -2,7 +2,7 @@
 
 use super::kinds::Features;
 use super::{Work, tuning};
-use crate::args::{Arg, Value};
+use crate::args::{Arg, Home, Value};
 use crate::model::summary::Accumulation;
 
 /// How one capture reaches the body.
@@ -18,8 +18,9 @@ pub(super) enum Argument {
     Tally(Accumulation),
     /// An array of which nothing is known.
     Slice,
-    /// An array in memory, whose indices are checked unless `proven`.
-    View { proven: bool, sharing: Sharing },
+    /// An array in memory, whose indices are checked unless `proven`. If it is `aligned`, the compiler may merge the
+    /// loads of an unrolled loop into vectors.
+    View { proven: bool, sharing: Sharing, aligned: bool },
     /// An array of which each iteration has `width` elements to itself, which its thread holds in registers.
     Partitioned { width: u8, usage: Use },
     /// An array that is only accumulated into, of which each block keeps copies in shared memory.
@@ -116,7 +117,9 @@ impl Argument {
             (true, true, false) => Sharing::OwnedWrites,
             (true, false, _) => Sharing::Unknown,
         };
-        Self::View { proven: plan.in_bounds, sharing }
+        // A mirror starts its allocation, but a part of a host array may start at any element.
+        let aligned = work.counts.is_some() && matches!(work.array(n).home, Home::Mirror(_));
+        Self::View { proven: plan.in_bounds, sharing, aligned }
     }
 }
 

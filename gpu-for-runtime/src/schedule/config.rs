@@ -45,6 +45,8 @@ pub(super) struct Config {
     pub staged: Vec<Staged>,
     /// The shared memory that a warp has for those.
     pub tile_bytes: u32,
+    /// Whether each row's copies start at a cache line, and so at a trip of its own.
+    pub skewed: bool,
     /// The two coordinates that a block covers, where they may be any.
     pub square: [u8; 2],
     /// Whether a reference may lead to an element that iterations share, so that updates through one are atomic.
@@ -81,6 +83,7 @@ impl Config {
             counts: work.counts.unwrap_or_default(),
             staged: Vec::new(),
             tile_bytes: 0,
+            skewed: false,
             square: [1, 2],
             shares_references: false,
             arguments: SmallVec::new(),

@@ -8,7 +8,7 @@ use super::parameters::{Parameters, Source};
 use super::staging::{ANY_STRIDE, Staged};
 use super::{Work, stencil, tuning};
 use crate::cxx::writer::{Writer, braced, call, joined, list, template};
-use crate::model::summary::{Accumulation, Term};
+use crate::model::summary::{Accumulation, Edge, Operator, Term, TermId, Verdict};
 use crate::model::{Hook, Primitive};
 
 pub(super) fn write(work: &Work<'_>, config: &Config, parameters: &Parameters) -> String {
@@ -20,9 +20,10 @@ pub(super) fn write(work: &Work<'_>, config: &Config, parameters: &Parameters) -
         work.launch.program.name
     );
     Writer::text(|out| {
-        if !config.staged.is_empty() || !config.verdicts.is_empty() {
+        if !config.staged.is_empty() || !config.verdicts.is_empty() || config.pitch.is_some() {
             number_hooks(work, out);
         }
+        config.pitch.inspect(|&pitch| settle_divisions(work, pitch, out));
         out.function(head, [signature(work, config, parameters)], |out| {
             for parameter in parameters.list.iter().filter(|parameter| parameter.spilled) {
                 let (ty, name, offset) = (&parameter.cuda_type, &parameter.name, parameter.offset);
@@ -42,6 +43,23 @@ fn number_hooks(work: &Work<'_>, out: &mut Writer) {
     for Hook { instance, kind, local, number } in &work.launch.program.hooks {
         let hook = format!("schedule::HookKind::{kind:?}, {instance}, {local}");
         out.statement(format_args!("template <> constexpr int schedule::number_of<{hook}> = {number}"));
+    }
+}
+
+/// Says which edges find the row or the column of a line that is cut at this pitch, and so need not divide.
+fn settle_divisions(work: &Work<'_>, pitch: TermId, out: &mut Writer) {
+    let summary = work.launch.program.summary;
+    let term = |id: TermId| summary.terms[usize::from(id)];
+    for (number, edge) in summary.edges.iter().enumerate() {
+        if let Edge::Operation(division) = *edge
+            && let Term::Binary(operator @ (Operator::Div | Operator::Rem), index, by) = term(division)
+            && term(index) == Term::Index(0)
+            && (by == pitch || term(by) == term(pitch) && term(by) != Term::Constant)
+        {
+            let verdict = verdict(if operator == Operator::Div { Verdict::Row } else { Verdict::Column });
+            let declaration = template("constexpr schedule::Verdict schedule::verdict_everywhere", [number]);
+            out.statement(format_args!("template <> {declaration} = {verdict}"));
+        }
     }
 }
 
@@ -122,7 +140,12 @@ impl Entry<'_> {
 
     /// Declares `body`, and `interior(values of the axes..)`. Where that is true, `inner` can run in place of `body`.
     pub fn declare_interior_and_body(&mut self) {
-        self.declare_body();
+        if self.config.pitch.is_some() {
+            self.declare_total();
+            self.declare_served_body("body", "schedule::Idle");
+        } else {
+            self.declare_body();
+        }
         let axes = 0..self.config.axis_types(self.work.launch.program).len();
         let parameters = axes.clone().map(|axis| format!("auto i{axis}"));
         if self.config.verdicts.is_empty() {
@@ -132,19 +155,22 @@ impl Entry<'_> {
         let tests = axes
             .map(|axis| format!("schedule::U64(i{axis}.raw) - least{axis} <= greatest{axis} - least{axis}"));
         self.declare_closure("interior", parameters, "bool", joined(tests, " && "));
-        let verdicts = self.config.verdicts.iter().map(|verdict| format!("schedule::Verdict::{verdict:?}"));
+        let verdicts = self.config.verdicts.iter().copied().map(verdict);
         self.declare_served_body("inner", &template("schedule::Interior", verdicts));
     }
 
-    /// Declares a closure like `body`, whose hooks lead to a server of this type, which has no state.
+    /// Declares a closure like `body`, whose hooks lead to a server of this type. In a line that is cut into rows,
+    /// it also takes the row and the column.
     pub fn declare_served_body(&mut self, name: &str, server: &str) {
-        self.out.statement(format_args!("{server} server"));
-        self.declare_iteration(
-            name,
-            &[],
-            "void",
-            self.iteration(Some("schedule::Hooks<decltype(server)>{&server}")),
-        );
+        self.out.statement(format_args!("{server} {name}_server"));
+        let mut indices = Vec::from_iter(self.indices());
+        indices.extend(self.config.pitch.iter().flat_map(|_| ["row", "column"].map(String::from)));
+        let place =
+            [2, 1].map(|from_last| format!("{}.raw", indices[indices.len().saturating_sub(from_last)]));
+        let hooks = call("schedule::placed", [format!("{name}_server"), list(place)]);
+        let hooks = self.work.launch.program.summary.takes_hooks.then_some(&*hooks);
+        let parameters = indices.into_iter().chain(self.partitioned()).map(|name| format!("auto {name}"));
+        self.declare_closure(name, parameters, "void", self.iteration(hooks));
     }
 
     /// Declares `body(hooks, point)`, and returns `schedule::function(box, body, operands..)`.
@@ -164,8 +190,9 @@ impl Entry<'_> {
             Some(pitch) => call("schedule::in_rows", ["point.at[1]", "point.at[2]", &pitch]),
             None => list(program.index_types.iter().enumerate().map(index)),
         };
+        let hooks = "schedule::placed(*hooks.server, point.at[1], point.at[2])";
         let parameters = ["auto hooks", "schedule::Point point"].map(String::from);
-        self.declare_closure("body", parameters, "void", call("hooked", ["hooks", &indices]));
+        self.declare_closure("body", parameters, "void", call("hooked", [hooks, &indices]));
 
         let of_axes = |absent: &'static str, part: &str| {
             let present = (0..rank).map(|axis| format!("unsigned(axis{axis}.{part})"));
@@ -251,7 +278,10 @@ impl Entry<'_> {
             // An array lies as its allocation does, so its elements may be aligned better than their type says.
             Argument::Slice | Argument::View { .. } => {
                 let layout = self.work.array(n).element.layout;
-                let align = 1 << layout.size.trailing_zeros().min(tuning::VECTOR_BYTES.ilog2());
+                let align = match argument {
+                    Argument::View { aligned: true, .. } => tuning::VECTOR_BYTES as usize,
+                    _ => 1 << layout.size.trailing_zeros().min(tuning::VECTOR_BYTES.ilog2()),
+                };
                 if align > layout.align {
                     self.out
                         .statement(format_args!("__builtin_assume(schedule::U64(data{n}) % {align} == 0)"));
@@ -282,7 +312,7 @@ impl Entry<'_> {
             }
             Argument::Tally(operation) => format!("{} arg{n}", tally(of, operation)),
             Argument::Slice => format!("Slice<{of}> arg{n}{slice}"),
-            Argument::View { proven, sharing } => {
+            Argument::View { proven, sharing, .. } => {
                 let sharing = match sharing {
                     Sharing::ReadOnly => "read_only",
                     Sharing::Exclusive => "exclusive",
@@ -307,9 +337,10 @@ impl Entry<'_> {
             Argument::Bins { proven, operation } => {
                 let leaf = self.work.array(n).element.layout.leaf.expect("bins have a leaf").cuda_name();
                 let ty = format!(
-                    "schedule::Bins<{of}, {leaf}, {}, {}, {n}>",
+                    "schedule::Bins<{of}, {leaf}, {}, {}, {}, {n}>",
                     accumulation(operation),
-                    indices(proven)
+                    indices(proven),
+                    !self.work.launch.program.summary.loops.is_empty()
                 );
                 braced(format_args!("{ty} arg{n}"), [slice, format!("place{n}")])
             }
@@ -387,6 +418,10 @@ impl Entry<'_> {
 
 fn accumulation(operation: Accumulation) -> String {
     format!("Accumulation::{operation:?}")
+}
+
+fn verdict(verdict: Verdict) -> String {
+    format!("schedule::Verdict::{verdict:?}")
 }
 
 fn tally(of: impl Display, operation: Accumulation) -> String {

@@ -7,6 +7,7 @@ use super::tuning;
 use crate::cxx::headers::{self, Header};
 use crate::cxx::prelude;
 use crate::cxx::writer::{Writer, list};
+use crate::model::summary::Verdict;
 use crate::model::{Facility, Program};
 
 /// Rust rounds every operation, so nothing is fused unless the loop asks.
@@ -79,6 +80,7 @@ fn settings(kernel: &Kernel, out: &mut Writer) {
             ("log_capacity", LOG_BYTES),
             ("failure_capacity", FAILURE_BYTES),
             ("widest_partition", tuning::PARTITION_BYTES),
+            ("near_offset", Verdict::NEAR_OFFSET as usize),
             ("audited_arguments", kernel.claims.unwrap_or(0)),
         ];
         constants(out, "unsigned", &limits);
@@ -86,6 +88,7 @@ fn settings(kernel: &Kernel, out: &mut Writer) {
             ("single_grid", config.single_grid),
             ("flat_blocks", features.flat_blocks),
             ("visits_twice", features.visits_twice),
+            ("skewed", config.skewed),
         ];
         constants(out, "bool", &schedule);
         let arguments = [
@@ -114,7 +117,7 @@ fn headers(kernel: &Kernel) -> impl Iterator<Item = &'static Header> {
         (program.facilities.contains(&Facility::Update), &headers::UPDATES),
         (config.shares_references, &headers::REFERENCES),
         (program.facilities.contains(&Facility::NestedReduction), &headers::NESTED),
-        (!config.verdicts.is_empty(), &headers::INTERIOR),
+        (!config.verdicts.is_empty() || config.pitch.is_some(), &headers::INTERIOR),
         (true, config.schedule.header()),
     ];
     all.into_iter().filter_map(|(needed, header)| needed.then_some(header))

@@ -95,6 +95,8 @@ pub const BYTES_OF_SHORTEST_ROW: u64 = 64;
 pub const WIDEST_TILED_ELEMENT: u32 = 16;
 /// The trips of a walk that are unrolled, so that their loads from the tile overlap.
 pub const UNROLLED_TRIPS: u32 = 8;
+/// From here a row that starts within a cache line is worth the one more piece that aligns all the others.
+pub const TRIPS_FOR_SKEW: u64 = 256;
 /// The walking threads that a multiprocessor must have registers for, which leaves each 64.
 pub const RESIDENT_WALKING_THREADS: u32 = 1024;
 /// A body that uses this many parts of a wide element gets all of it.
@@ -170,6 +172,9 @@ pub const SHARED_VALUE_BYTES: u32 = 1024;
 pub fn knob(name: &str, default: u32) -> u32 {
     std::env::var(name).map_or(default, |it| it.parse().unwrap())
 } // KNOB
+
+// ---- Compaction
+
 /// The iterations that a thread of a compaction takes at once.
 pub const ROUNDS_OF_COMPACTION: u32 = 8;
 /// The bytes that it reads in all. They should still be cached when it comes back to them.

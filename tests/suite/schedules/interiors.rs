@@ -100,6 +100,38 @@ fn every_kind_of_edge_keeps_its_meaning() {
     .run();
 }
 
+#[gpu_fn]
+fn row_of(at: usize, width: usize) -> usize {
+    at / width
+}
+
+#[test]
+fn listed_offsets_wrap_around_a_wide_torus() {
+    harness::program(|| {
+        let (h, w) = (257 * scale(), 259 * scale());
+        let (cells, mut next) = (Vec::from_iter(mixed(h * w).iter().map(|&v| v as u8 % 16)), vec![0; h * w]);
+        for far in [2, 40, w / 2] {
+            compare!(INTERIOR, next, (0..h, 0..w), |y, x| {
+                let mut sum = 0;
+                for dy in [h - 1, 0, h + 1] {
+                    for dx in [w - far, 0, far] {
+                        sum += cells[(y + dy) % h * w + (dx + x) % w];
+                    }
+                }
+                next[y * w + x] = sum;
+            });
+        }
+        compare!(INTERIOR, next, 1..h * w, |at| {
+            let (y, x, mut sum) = (row_of(at, w) as i32, (at % w) as i32, 0);
+            for (dy, dx) in [(-1, 0), (h as i32 - 2, 1), (0, w as i32 - 1)] {
+                sum += cells[(y + dy).rem_euclid(h as i32) as usize * w + ((x + dx) % w as i32) as usize];
+            }
+            next[at] = sum + (at / h % 2) as u8;
+        });
+    })
+    .run();
+}
+
 #[test]
 fn a_count_that_keeps_changing_gets_few_kernels() {
     harness::program(|| {

@@ -58,39 +58,44 @@ fn smooth(out: &mut [u16], row: &[u8]) {
     }
 }
 
+fn slices_chains_and_helpers((h, w): (usize, usize)) {
+    let (x, mut y) = (floats(h * w), floats(h * w));
+    compare!(WALKED, y, 0..h, |i| y[i] = (0..w).map(|j| x[i * w + j] * x[j]).sum());
+    compare!(WALKED, y, 0..h, |i| {
+        let row = &x[i * w..(i + 1) * w];
+        let top = row.iter().copied().reduce(f32::max).unwrap();
+        let total: f32 = row.iter().map(|v| v - top).sum();
+        for j in 1..w {
+            y[i * w + j] = (row[j] - row[j - 1]) / total;
+        }
+    });
+    compare!(WALKED, y, 0..h, |i| {
+        let mut sum = 0.0;
+        for (out, v) in y[i * w..][..w].iter_mut().zip(&x[i * w..][..w]) {
+            sum += v;
+            *out = sum;
+        }
+    });
+    compare!(WALKED, y, (0..3, 0..h / 3), |plane, i| {
+        let first = (plane * (h / 3) + i) * w;
+        for at in first..first + w {
+            if x[at] > 0.0 {
+                y[at] = x[at];
+            }
+        }
+    });
+    let mut z = Vec::from_iter(x.iter().map(|&v| f64::from(v)));
+    compare!(WALKED, z, 0..h, |i| normalise(&mut z[i * w..(i + 1) * w]));
+    let (bytes, mut levels) = (Vec::from_iter(mixed(h * w).iter().map(|&v| v as u8)), vec![0; h * w]);
+    compare!(WALKED, levels, 0..h, |i| smooth(&mut levels[i * w..][..w], &bytes[i * w..][..w]));
+}
+
 #[test]
 fn slices_chains_and_helpers_are_staged_too() {
     harness::program(|| {
-        let (h, w) = odd_shape();
-        let (x, mut y) = (floats(h * w), floats(h * w));
-        compare!(WALKED, y, 0..h, |i| y[i] = (0..w).map(|j| x[i * w + j] * x[j]).sum());
-        compare!(WALKED, y, 0..h, |i| {
-            let row = &x[i * w..(i + 1) * w];
-            let top = row.iter().copied().reduce(f32::max).unwrap();
-            let total: f32 = row.iter().map(|v| v - top).sum();
-            for j in 1..w {
-                y[i * w + j] = (row[j] - row[j - 1]) / total;
-            }
-        });
-        compare!(WALKED, y, 0..h, |i| {
-            let mut sum = 0.0;
-            for (out, v) in y[i * w..][..w].iter_mut().zip(&x[i * w..][..w]) {
-                sum += v;
-                *out = sum;
-            }
-        });
-        compare!(WALKED, y, (0..3, 0..h / 3), |plane, i| {
-            let first = (plane * (h / 3) + i) * w;
-            for at in first..first + w {
-                if x[at] > 0.0 {
-                    y[at] = x[at];
-                }
-            }
-        });
-        let mut z = Vec::from_iter(x.iter().map(|&v| f64::from(v)));
-        compare!(WALKED, z, 0..h, |i| normalise(&mut z[i * w..(i + 1) * w]));
-        let (bytes, mut levels) = (Vec::from_iter(mixed(h * w).iter().map(|&v| v as u8)), vec![0; h * w]);
-        compare!(WALKED, levels, 0..h, |i| smooth(&mut levels[i * w..][..w], &bytes[i * w..][..w]));
+        slices_chains_and_helpers(odd_shape());
+        // Long rows that start within cache lines are skewed.
+        slices_chains_and_helpers((100 * scale() * scale(), 261));
     })
     .run();
 }

@@ -152,6 +152,7 @@ impl Expansion {
                     _ if let Some(symbol) = symbol(name) => {
                         format!("{} {symbol} {}", operand(left), operand(right))
                     }
+                    "LeastItem" => format!("min({}, {})", self.term(left), self.term(right)),
                     "SaturatingSub" => format!("saturating_sub({}, {})", self.term(left), self.term(right)),
                     _ => format!("{}({}, {})", name.to_lowercase(), self.term(left), self.term(right)),
                 }

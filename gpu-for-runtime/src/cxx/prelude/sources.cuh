@@ -24,12 +24,16 @@ template <class T, Count N> struct ArrayIter {
     GPU_FN unsigned size() const { return back - front; }
     GPU_FN T at(Count k) const {
         if constexpr (N > 9 || sizeof(T) > 16) return all.items[front + unsigned(k)];
-        // An index would keep the array in local memory, even once the loop is unrolled.
-        T item = all.items[0];
-#pragma unroll
-        for (unsigned n = 1; n < (N > 9 ? 0 : N); n++)
-            if (front + unsigned(k) == n) item = all.items[n];
-        return item;
+        else return select<0>(front + unsigned(k));
+    }
+    // An index, or a load under a test, would keep the array in local memory even once the loop is unrolled.
+    template <unsigned From> GPU_FN T select(unsigned position) const {
+        T first = all.items[From];
+        if constexpr (From + 1 < N) {
+            T later = select<From + 1>(position);
+            if (position != From) return later;
+        }
+        return first;
     }
     GPU_FN void advance(Count n) { front += n; }
     GPU_FN void retreat(Count n) { back -= n; }

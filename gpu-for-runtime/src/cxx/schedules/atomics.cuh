@@ -112,7 +112,7 @@ template <class T, class F> GPU_FN T change_atomically(T* place, F change) {
 }
 
 // Returns the old value.
-template <Op Given, class T> GPU_FN T apply_atomically(T* place, T operand) {
+template <Op Given, bool InSharedMemory = false, class T> GPU_FN T apply_atomically(T* place, T operand) {
     constexpr Op How = operator_of<Given>;
     constexpr bool sums = How == Op::Add || How == Op::Sub;
     if constexpr (sizeof(T) == 16) {
@@ -126,8 +126,8 @@ template <Op Given, class T> GPU_FN T apply_atomically(T* place, T operand) {
         else if constexpr (How == Op::Min) return T(atomicMin(&place->raw, operand.raw));
         else return T(atomicMax(&place->raw, operand.raw));
     } else if constexpr (is_float<T> && sums && (sizeof(T) == 4 || has_atomic_double)) {
-        // The hardware flushes subnormal `f32`s to zero, which beside a larger operand changes nothing.
-        if (sizeof(T) == 4 && !fast_math && ::fabs(operand.raw) < 0x1p-100f) return schedule::apply_by_swapping<How>(place, operand);
+        // In global memory this flushes subnormal `f32`s to zero, which beside a larger operand changes nothing.
+        if (sizeof(T) == 4 && !fast_math && !InSharedMemory && ::fabs(operand.raw) < 0x1p-100f) return schedule::apply_by_swapping<How>(place, operand);
         return T(atomicAdd(&place->raw, How == Op::Add ? operand.raw : -operand.raw));
     } else {
         return schedule::apply_by_swapping<How>(place, operand);

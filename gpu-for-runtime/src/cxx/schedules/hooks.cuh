@@ -17,7 +17,10 @@ template <int Call, class S, int Instance> GPU_FN Hooks<S, number_of<HookKind::C
     return {hooks.server};
 }
 
-enum class Verdict { Open, Left, Right, Difference, Sum, OneTurn, True, False };
+enum class Verdict { Open, Left, Right, Difference, Sum, OneTurn, NearRow, NearColumn, Row, Column, True, False };
+
+// The entry sets this for the edges that divide the index of a line by the length of its rows.
+template <int Edge> constexpr Verdict verdict_everywhere = Verdict::Open;
 
 // A server that wants nothing.
 struct Idle {
@@ -25,7 +28,14 @@ struct Idle {
     static constexpr bool owns(int) { return false; }
     static constexpr Verdict verdict(int) { return Verdict::Open; }
     static constexpr bool paused = false, keeps_followers = false;
+    // The iteration, on the last two axes that the threads cover.
+    U64 row, column;
 };
+
+template <class S> GPU_FN Hooks<S> placed(S& server, U64 row, U64 column) {
+    server.row = row, server.column = column;
+    return {&server};
+}
 
 template <class S, int Instance> GPU_FN bool is_paused(Hooks<S, Instance> hooks) { return hooks.server->paused; }
 template <class S, int Instance> GPU_FN constexpr bool shares_loop(Hooks<S, Instance>) { return S::keeps_followers; }
@@ -78,10 +88,12 @@ template <int Local, class S, int Instance, class I, class... V> GPU_FN auto inn
 // What an edge with a verdict becomes.
 template <Verdict Which> struct Shortcut;
 
-template <int Local, class S, int Instance, class P> GPU_FN decltype(auto) edge(Hooks<S, Instance>, P&& operand) {
-    constexpr Verdict verdict = S::verdict(number_of<HookKind::Edge, Instance, Local>);
+template <int Local, class S, int Instance, class P> GPU_FN decltype(auto) edge(Hooks<S, Instance> hooks, P&& operand) {
+    constexpr int number = number_of<HookKind::Edge, Instance, Local>;
+    constexpr Verdict verdict = verdict_everywhere<number> == Verdict::Open ? S::verdict(number) : verdict_everywhere<number>;
+    constexpr bool needs_row = verdict == Verdict::Row || verdict == Verdict::NearRow;
     if constexpr (verdict == Verdict::Open) return rs::edge<Local>(NoHooks(), static_cast<P&&>(operand));
-    else return Shortcut<verdict>::of(peel(operand));
+    else return Shortcut<verdict>::of(peel(operand), needs_row ? hooks.server->row : hooks.server->column);
 }
 
 }  // namespace schedule

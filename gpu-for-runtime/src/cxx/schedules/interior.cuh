@@ -12,13 +12,27 @@ template <Verdict... Verdicts> struct Interior : Idle {
 
 // The first operand of an operation that has a verdict.
 template <class T, Verdict Which> struct Settled {
-    T a;
+    // `place` is the iteration's row or column, if the verdict names one.
+    T a, place;
     GPU_FN T with(T b) const {
         if constexpr (Which == Verdict::Left) return a;
         else if constexpr (Which == Verdict::Right) return b;
         else if constexpr (Which == Verdict::Difference) return T(a.bits() - b.bits());
         else if constexpr (Which == Verdict::Sum) return T(a.bits() + b.bits());
+        else if constexpr (Which == Verdict::Row || Which == Verdict::Column) return place;
+        else if constexpr (Which == Verdict::NearRow || Which == Verdict::NearColumn) return wrapped_near(b);
         else return T(a < T(0) ? a.bits() + b.bits() : a < b ? a.bits() : a.bits() - b.bits());
+    }
+    // Once a loop over the offsets is unrolled, one of the two tests is a constant, and the assumption settles the other.
+    GPU_FN T wrapped_near(T b) const {
+        auto is_near = [&](T value) {
+            T shifted(value.bits() - place.bits() + near_offset);
+            return T(0) <= shifted && shifted <= T(2 * near_offset);
+        };
+        T turned(a.bits() - b.bits());
+        bool stays = is_near(a);
+        __builtin_assume(stays != is_near(turned));
+        return T(stays ? a.bits() : turned.bits());
     }
     // `written` is the operation itself, for an audit.
     template <class F> GPU_FN T with(T b, F written) const {
@@ -28,11 +42,14 @@ template <class T, Verdict Which> struct Settled {
     friend GPU_FN T operator%(Settled left, At<T> b) {
         return left.with(b.value, [&] { return left.a % b; });
     }
+    friend GPU_FN T operator/(Settled left, At<T> b) {
+        return left.with(b.value, [&] { return left.a / b; });
+    }
 };
 
 template <Verdict Which> struct Shortcut {
-    template <class T> static GPU_FN Settled<T, Which> of(T operand) { return {operand}; }
-    static GPU_FN bool of(bool comparison) {
+    template <class T> static GPU_FN Settled<T, Which> of(T operand, U64 place) { return {operand, T(place)}; }
+    static GPU_FN bool of(bool comparison, U64) {
         GPU_AUDIT(audit_that(comparison == (Which == Verdict::True), "a comparison has its verdict throughout the interior"));
         return Which == Verdict::True;
     }

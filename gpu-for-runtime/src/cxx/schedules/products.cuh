@@ -79,7 +79,9 @@ template <class O> struct Stage<O, true> {
     };
 
     const T* next;
-    int step, offsets[share];
+    // A thread whose elements are of one place needs one offset. Past 128 registers, their banks start to collide.
+    static constexpr unsigned places = is_contiguous_across ? 1 : share, trips_apart = is_contiguous_across ? threads / side : 0;
+    int step, offsets[places];
     T fetched[share];
     Four current[cells / 4];
 
@@ -89,12 +91,12 @@ template <class O> struct Stage<O, true> {
     static GPU_FN T* line(unsigned buffer, unsigned trip) { return shared_room<O, T, 2 * depth * pitch * sizeof(T)>() + (buffer * depth + trip) * pitch; }
 
     // The trip and the slot of this thread's nth element. Neighbouring threads fetch neighbours in memory.
-    static GPU_FN unsigned own_trip(unsigned n) { return is_contiguous_across ? threadIdx.x / side + n * (threads / side) : threadIdx.x % depth; }
+    static GPU_FN unsigned own_trip(unsigned n) { return (is_contiguous_across ? threadIdx.x / side : threadIdx.x % depth) + n * trips_apart; }
     static GPU_FN unsigned own_slot(unsigned n) { return is_contiguous_across ? slot_of(threadIdx.x % side) : threadIdx.x / depth + n * (threads / depth); }
 
     GPU_FN Stage(O operand, Box square) : next(operand.at(square.first)), step(operand.template stride<3>()) {
 #pragma unroll
-        for (unsigned n = 0; n < share; n++) {
+        for (unsigned n = 0; n < places; n++) {
             unsigned place = is_contiguous_across ? threadIdx.x % side : place_of(own_slot(n));
             offsets[n] = int(::min(place, square.counts[coordinate] - 1)) * operand.template stride<coordinate>() + int(own_trip(n)) * step;
             // Hiding where it came from keeps the compiler from working it out again for each fetch.
@@ -104,7 +106,8 @@ template <class O> struct Stage<O, true> {
     GPU_FN void fetch(unsigned count) {
 #pragma unroll
         for (unsigned n = 0; n < share; n++)
-            if (count >= depth || own_trip(n) < count) fetched[n] = next[offsets[n]];
+            if (count >= depth || int(own_trip(0)) < int(count - n * trips_apart))
+                fetched[n] = (next + int(n * trips_apart) * step)[offsets[n % places]];
         next += int(depth) * step;
     }
     GPU_FN void store(unsigned buffer) {
@@ -175,10 +178,14 @@ template <class F, class... O> GPU_FN void for_products(Box box, F body, O... op
 
         run_rows.template operator()<Pass::begin>(0);
         (stages.fetch(trips), ...);
+        __builtin_assume(trips >= depth);
         unsigned done = 0;
         if constexpr (rounds > 1)
             for (; done + depth <= trips; done += depth) run_trips.template operator()<rounds>(done, depth);
-        for (; done < trips; done += depth) run_trips.template operator()<1>(done, ::min(depth, trips - done));
+        for (; done < trips; done += depth) {
+            run_trips.template operator()<1>(done, ::min(depth, trips - done));
+            if (rounds > 1) break;
+        }
         // A repeat must be done with an element before its owner stores it.
         if constexpr (((O::form.loads && O::form.stores) || ...)) __syncthreads();
         // One copy of a row's code serves them all, as each row's states move up in turn.

@@ -53,13 +53,8 @@ template <class F> GPU_FN void along(Position count, Position first, Position st
     }
 }
 
-// The index of a line at this row and column. The body's own division by the pitch then comes free.
-template <class I> GPU_FN I in_rows(U64 row, U64 column, I pitch) {
-    I index(row * U64(pitch.raw) + column);
-    __builtin_assume(index.raw / pitch.raw == I(row).raw);
-    __builtin_assume(index.raw % pitch.raw == I(column).raw);
-    return index;
-}
+// The index of a line at this row and column.
+template <class I> GPU_FN I in_rows(U64 row, U64 column, I pitch) { return I(row * U64(pitch.raw) + column); }
 
 // Calls `visit` with the indices at a position among all the iterations.
 template <class A, class... Faster> struct Space {

@@ -205,7 +205,7 @@ fn operate(operator: Operator, a: i128, b: i128, integer: Primitive) -> Option<i
         Operator::Shr => a >> (b & (bits - 1)),
         Operator::And => a & b,
         Operator::Xor => a ^ b,
-        Operator::Min => a.min(b),
+        Operator::Min | Operator::LeastItem => a.min(b),
         Operator::Max => a.max(b),
         Operator::Beside => unreachable!("these arrays are flat"),
         Operator::SaturatingSub => (a - b).clamp(least, least + (1 << bits) - 1),

@@ -25,7 +25,7 @@ impl Schedule for Rows {
         stencil::find_interior(work, config);
         if unrolls_loops(work) {
             config.rounds = fitting(tuning::UNROLLED_OPERATIONS, work.plan.cost.operations as u32)
-                .min(tuning::knob("RR", tuning::ROWS_OF_UNROLLED_LOOPS));
+                .min(tuning::ROWS_OF_UNROLLED_LOOPS);
         }
         if work.is_long() && !config.single_grid {
             config.threads = tuning::THREADS_OF_LONG_ITERATIONS;

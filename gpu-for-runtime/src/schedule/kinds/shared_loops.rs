@@ -31,8 +31,7 @@ impl Schedule for SharedLoops {
         Groups.tune(work, traffic, config);
         // Each pass reads the row again, so only as many rows should be under way as the cache holds.
         let trips = select(work).expect("the schedule applies").1;
-        let threads = (trips / u64::from(tuning::knob("SL", tuning::TRIPS_OF_SHARING_THREAD as u32)))
-            .clamp(1, tuning::THREADS.into()) as u32;
+        let threads = (trips / tuning::TRIPS_OF_SHARING_THREAD).clamp(1, tuning::THREADS.into()) as u32;
         if config.group == WARP && threads >= 2 * WARP {
             config.threads = 1 << threads.ilog2();
             config.group = config.threads;

@@ -29,16 +29,20 @@ impl Schedule for Walks {
         let walked = select(work).expect("the schedule applies");
         config.vector_width = columns(work, &walked);
         (config.staged, config.tile_bytes) = place_tiles(&walked, config.vector_width);
+        config.skewed = walked.iter().any(|it| {
+            let piece = u64::from(config.vector_width * it.size);
+            it.bytes_apart(2) % piece != 0
+                && trips(work, it) >= Some(tuning::knob("SK", tuning::TRIPS_FOR_SKEW as u32).into())
+        });
         let room = staging::room(work);
         let for_all = work.launch.space.count() / (tuning::BLOCKS_OF_FEW_ITERATIONS * work.multiprocessors());
         let is_wide = for_all.min(staging::line_length(work)) >= tuning::THREADS_OF_LONG_ITERATIONS.into();
         let warps = if is_wide { tuning::THREADS_OF_LONG_ITERATIONS / WARP } else { 1 };
         config.threads = WARP * warps.min(fitting(room, config.tile_bytes));
         if work.is_small() {
-            config.rounds = tuning::knob("WU", tuning::UNROLLED_TRIPS);
+            config.rounds = tuning::UNROLLED_TRIPS;
             config.resident_blocks =
-                Some(tuning::knob("WR", tuning::RESIDENT_WALKING_THREADS) / config.threads)
-                    .filter(|_| is_wide);
+                Some(tuning::RESIDENT_WALKING_THREADS / config.threads).filter(|_| is_wide);
         }
     }
 
@@ -64,10 +68,9 @@ fn select<'a>(work: &Work<'a>) -> Answer<Candidates<'a>> {
         return Err(None);
     }
     let is_walked = |it: &Candidate<'_>| {
-        let trips = it.operand.inner.and_then(|inner| work.operands().trips[usize::from(inner)]);
         it.operand.trip_stride.abs() == 1
             && it.size <= tuning::WIDEST_TILED_ELEMENT
-            && it.bytes_apart(2).min(trips.unwrap_or(u32::MAX.into()) * u64::from(it.size))
+            && it.bytes_apart(2).min(trips(work, it).unwrap_or(u32::MAX.into()) * u64::from(it.size))
                 >= tuning::BYTES_OF_SHORTEST_ROW
             && staging::ignores_rows(work, it.operand)
     };
@@ -86,10 +89,13 @@ fn select<'a>(work: &Work<'a>) -> Answer<Candidates<'a>> {
     Ok(walked)
 }
 
+fn trips(work: &Work<'_>, walked: &Candidate<'_>) -> Option<u64> {
+    work.operands().trips[usize::from(walked.operand.inner?)]
+}
+
 /// The trips that a warp stages at once: a cache line of the widest element, or all that there are.
 fn columns(work: &Work<'_>, walked: &[Candidate<'_>]) -> u32 {
-    let trips = |it: &Candidate<'_>| work.operands().trips[usize::from(it.operand.inner?)];
-    let longest = walked.iter().filter_map(trips).max().map_or(1, u64::next_power_of_two);
+    let longest = walked.iter().filter_map(|it| trips(work, it)).max().map_or(1, u64::next_power_of_two);
     let widest = walked.iter().map(|it| it.size).max().unwrap_or(1);
     fitting(tuning::CACHE_LINE, widest).min(longest.min(WARP.into()) as u32)
 }
