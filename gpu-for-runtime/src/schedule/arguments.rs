@@ -2,7 +2,7 @@
 
 use super::kinds::Features;
 use super::{Work, tuning};
-use crate::args::{Arg, Home, Value};
+use crate::args::{Arg, Value};
 use crate::model::summary::Accumulation;
 
 /// How one capture reaches the body.
@@ -117,9 +117,7 @@ impl Argument {
             (true, true, false) => Sharing::OwnedWrites,
             (true, false, _) => Sharing::Unknown,
         };
-        // A mirror starts its allocation, but a part of a host array may start at any element.
-        let aligned = work.counts.is_some() && matches!(work.array(n).home, Home::Mirror(_));
-        Self::View { proven: plan.in_bounds, sharing, aligned }
+        Self::View { proven: plan.in_bounds, sharing, aligned: false }
     }
 }
 

@@ -40,6 +40,7 @@ impl Node {
             }
             syn::Expr::Call(it) => (Self::of(&it.func).name, it.args.iter().map(unnamed).collect()),
             syn::Expr::Array(it) => (String::new(), it.elems.iter().map(unnamed).collect()),
+            syn::Expr::Tuple(it) => (String::new(), it.elems.iter().map(unnamed).collect()),
             syn::Expr::Path(it) => (last(&it.path), Vec::new()),
             syn::Expr::Lit(it) => match &it.lit {
                 syn::Lit::Int(number) => (number.base10_digits().to_owned(), Vec::new()),

@@ -55,7 +55,7 @@ impl Schedule for Compaction {
             }
             _ => 0,
         });
-        let most = fitting(tuning::BYTES_OF_COMPACTION, bytes.sum::<u32>().max(4));
+        let most = fitting(tuning::knob("BC", tuning::BYTES_OF_COMPACTION), bytes.sum::<u32>().max(4));
         let iterations = (part.space.count() / busy_threads(part.work)).min(most.into());
         let laps = (iterations / part.config.share()).max(1);
         Cover { numbers: [laps as u32, 0], ..scan::cover(part, laps * part.config.share()) }

@@ -1,7 +1,9 @@
 //! One axis. Neighbouring threads take neighbouring vectors of iterations, so that their accesses coalesce.
 
 use super::{Features, Schedule};
+use crate::args::Home;
 use crate::cxx::headers::{Header, LINE};
+use crate::plan::{Operands, Strides};
 use crate::schedule::arguments::{Argument, Use};
 use crate::schedule::config::{Config, Traffic, fitting};
 use crate::schedule::entry::Entry;
@@ -31,6 +33,13 @@ impl Schedule for Line {
         };
         config.unroll(work, traffic, vector_width, iterations.max(vector_width));
         stencil::find_interior(work, config);
+        if work.counts.is_some() {
+            for (n, argument) in config.arguments.iter_mut().enumerate() {
+                if let Argument::View { proven: true, aligned, .. } = argument {
+                    *aligned = has_rows_of_vectors(work, n);
+                }
+            }
+        }
 
         let walks = work.is_long() && work.is_small() && work.usages.iter().any(|usage| usage.walked);
         let checks = config.arguments.iter().any(|it| matches!(it, Argument::View { proven: false, .. }));
@@ -58,6 +67,23 @@ impl Schedule for Line {
             if config.single_grid { (config.threads.into(), 0) } else { (threads(part), lead(part)) };
         Cover { lead, numbers: [lead, 0], ..Cover::line(part, threads, threads * config.share()) }
     }
+}
+
+/// Whether a short loop goes along rows of an array that each start a vector. No other array is said to be aligned,
+/// because the compiler then forgets that nothing aliases it.
+fn has_rows_of_vectors(work: &Work<'_>, n: usize) -> bool {
+    let (array, accesses) = (work.array(n), work.launch.program.summary.accesses);
+    let is_whole = |&step: &i128| {
+        step.wrapping_mul(array.element.layout.size as i128) % i128::from(tuning::VECTOR_BYTES) == 0
+    };
+    let is_row = |form: &Strides| {
+        let Some((&(inner, 1), outer)) = form.loops.split_last() else { return false };
+        work.operands().trips[usize::from(inner)].is_some_and(|trips| trips <= Operands::SHORT_LOOP)
+            && outer.iter().map(|(_, step)| step).chain(&form.axes).chain([&form.offset]).all(is_whole)
+    };
+    let mut forms = accesses.iter().zip(work.strides()).filter(|(it, _)| usize::from(it.capture) == n);
+    // A mirror starts its allocation, but a part of a host array may start at any element.
+    matches!(array.home, Home::Mirror(_)) && forms.any(|(_, form)| form.as_ref().is_some_and(is_row))
 }
 
 /// Long iterations get smaller blocks, so that a few of them still reach every multiprocessor.
