@@ -144,7 +144,17 @@ impl Walker<'_> {
             }
             _ => false,
         };
-        !is_library && self.can_pause(expr) && (self.variables() == 0 || !expr.any(&may_lead_to_variable))
+        // No token shows whether a method takes `&mut self`.
+        let may_borrow_temporary = |it: &Expr| match &it.kind {
+            Kind::Call(call, operands) => {
+                matches!(self.unit.calls[*call].style, CallStyle::Method { .. }) && !is_named(&operands[0])
+            }
+            _ => false,
+        };
+        !is_library
+            && self.can_pause(expr)
+            && !expr.any(&may_borrow_temporary)
+            && (self.variables() == 0 || !expr.any(&may_lead_to_variable))
     }
 
     /// Whether an argument of a chain is a function that keeps nothing from one call to the next.
@@ -163,20 +173,22 @@ impl Walker<'_> {
     }
 }
 
-/// Whether a body may keep a `&mut` to a value that no variable names.
-pub fn changes_temporaries(body: &Expr) -> bool {
-    fn is_named(place: &Expr) -> bool {
-        match &place.kind {
-            Kind::Project { base, .. } | Kind::Deref(base) => is_named(base),
-            kind => matches!(kind, Kind::Local(_) | Kind::Access(_)),
-        }
+fn is_named(place: &Expr) -> bool {
+    match &place.kind {
+        Kind::Project { base, .. } | Kind::Deref(base) => is_named(base),
+        kind => matches!(kind, Kind::Local(_) | Kind::Access(_)),
     }
+}
+
+/// Whether a body may keep a `&mut` to a value that no variable names.
+pub fn changes_temporaries(function: &Closure) -> bool {
     let binds_by_reference = |block: &Block| {
         block.statements.iter().any(|it| matches!(it, Statement::Let(it) if it.pattern.borrows_mutably()))
     };
-    body.any(&|expr| match &expr.kind {
-        Kind::Borrow { mutable: true, operand, .. } => !is_named(operand),
-        Kind::Block { block, .. } | Kind::If { then: block, .. } => binds_by_reference(block),
-        _ => false,
-    })
+    function.parameters.iter().any(|it| it.pattern.borrows_mutably())
+        || function.body.any(&|expr| match &expr.kind {
+            Kind::Borrow { mutable: true, operand, .. } => !is_named(operand),
+            Kind::Block { block, .. } | Kind::If { then: block, .. } => binds_by_reference(block),
+            _ => false,
+        })
 }

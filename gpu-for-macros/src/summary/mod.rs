@@ -60,7 +60,7 @@ impl<'a> Summary<'a> {
                 let term = walker.terms.share(format!("index {axis}"), Term::Index(axis), TermType::OfLeaves);
                 walker.terms.bind_term(&parameter.pattern.kind, term);
             }
-            walker.root(&closure.body, axes > 0);
+            walker.root(closure, axes > 0);
         }
         let shared = sharing::shared_reductions(&walker).filter(|_| may_share);
         let combine = closures.iter().find(|(_, axes)| *axes == 0).and_then(|(it, _)| it.body.assumption());
@@ -71,7 +71,7 @@ impl<'a> Summary<'a> {
     pub fn of_function(unit: &'a Unit, function: &Closure) -> Self {
         let mut walker = Walker::new(unit);
         walker.terms.bind_parameters(function);
-        walker.root(&function.body, true);
+        walker.root(function, true);
         let is_float = matches!(&function.output, syn::ReturnType::Type(_, ty)
             if matches!(&**ty, syn::Type::Path(it) if it.path.is_ident("f32") || it.path.is_ident("f64")));
         let result = match &function.body.kind {
@@ -85,7 +85,7 @@ impl<'a> Summary<'a> {
     /// A function value. No call is matched with it, so only its cost counts.
     pub fn of_closure(unit: &'a Unit, closure: &Closure) -> Self {
         let mut walker = Walker::new(unit);
-        walker.root(&closure.body, false);
+        walker.root(closure, false);
         (walker.hooks, walker.edges) = (Hooks::default(), Vec::new());
         Self::new(walker, UNKNOWN, None)
     }

@@ -84,10 +84,10 @@ impl<'a> Walker<'a> {
     }
 
     /// `always` says whether the body is sure to run.
-    pub fn root(&mut self, body: &Expr, always: bool) {
+    pub fn root(&mut self, function: &Closure, always: bool) {
         self.context = Context { always, ..Context::default() };
-        self.changes_temporaries = changes_temporaries(body);
-        self.expr(body);
+        self.changes_temporaries = changes_temporaries(function);
+        self.expr(&function.body);
     }
 
     pub fn expr(&mut self, expr: &Expr) {

@@ -271,16 +271,12 @@ impl<'a> Splicer<'a> {
     }
 
     /// Adds a callee's access to an array, and gives its number. The borrow of a window answers for all of it, so
-    /// only single elements of one are listed, and what an inner loop may change unseen.
+    /// only single elements of one are listed, and whatever else an inner loop uses.
     fn add(&mut self, mut access: Access, array: Lent) -> Option<usize> {
         if let Some(Window { start, end, first, .. }) = array.window {
             let index = match access.elements {
                 Elements::One(index) | Elements::Within { index, .. } => self.sum(first, index),
-                Elements::Range(..) | Elements::Whole
-                    if access.effect.writes() && !access.loops.is_empty() =>
-                {
-                    UNKNOWN
-                }
+                Elements::Range(..) | Elements::Whole if !access.loops.is_empty() => UNKNOWN,
                 _ => return None,
             };
             access.elements = Elements::Within { start, end, index };

@@ -122,6 +122,66 @@ fn add_to(total: &mut f32, p: &[f32], q: &[f32]) {
     }
 }
 
+#[derive(Clone, Copy, PartialEq, GpuType)]
+struct Total(f32);
+
+#[gpu_fn]
+impl Total {
+    fn add(&mut self, p: &[f32], q: &[f32]) -> f32 {
+        for k in 0..p.len() {
+            self.0 += p[k] * q[k];
+        }
+        self.0
+    }
+
+    fn value(&mut self) -> &mut f32 {
+        &mut self.0
+    }
+}
+
+#[gpu_fn]
+#[allow(clippy::toplevel_ref_arg)]
+fn added(ref mut total: f32, p: &[f32], q: &[f32]) -> f32 {
+    (0..p.len()).for_each(|k| *total += p[k] * q[k]);
+    *total
+}
+
+#[gpu_fn]
+fn added_to(total: &mut f32, p: &[f32], q: &[f32]) -> f32 {
+    add_to(total, p, q);
+    *total
+}
+
+#[test]
+fn what_a_trip_changes_through_a_reference_reaches_the_next() {
+    harness::program(|| {
+        let (m, n, d) = odd_shape();
+        let (a, b, mut c) = (floats(m * d), floats(d * n), floats(m * n));
+        compare!(TILED, c, (0..m, 0..n), |i, j| {
+            let out = &mut c[i * n + j];
+            for k in 0..d {
+                *out += a[i * d + k] * b[k * n + j];
+            }
+        });
+        compare!(TILED, c, (0..m, 0..n), |i, j| add_to(
+            &mut c[i * n + j],
+            &a[i * d..][..d],
+            &b[j * d..][..d]
+        ));
+        let mut totals = Vec::from_iter(c.iter().map(|&it| Total(it)));
+        compare!(TILED, totals, (0..m, 0..n), |i, j| {
+            totals[i * n + j].add(&a[i * d..][..d], &b[j * d..][..d]);
+        });
+        compare!("", c, (0..m, 0..n), |i, j| c[i * n + j] =
+            Total(1.0).add(&a[i * d..][..d], &b[j * d..][..d]));
+        compare!("", c, (0..m, 0..n), |i, j| {
+            c[i * n + j] = added_to(Total(2.0).value(), &a[i * d..][..d], &b[j * d..][..d]);
+        });
+        compare!("", c, (0..m, 0..n), |i, j| c[i * n + j] = added(3.0, &a[i * d..][..d], &b[j * d..][..d]));
+    })
+    .run();
+}
+
 #[test]
 fn whatever_a_trip_carries_reaches_the_next() {
     harness::program(|| {

@@ -159,6 +159,32 @@ fn a_split_reduction_of_large_values_or_with_an_accumulator() {
     }
 }
 
+#[test]
+fn no_block_of_a_split_reduction_undoes_the_final_store() {
+    #[gpu_fn]
+    fn xor<const N: usize>(a: [u32; N], b: [u32; N]) -> [u32; N] {
+        std::array::from_fn(|k| a[k] ^ b[k])
+    }
+
+    fn check<const N: usize>() {
+        let width = 60_000;
+        let (x, mut y) = (mixed(2 * width), vec![1; 2]);
+        let serial = Vec::from_iter(x.chunks(width).map(|row| row.iter().fold(0, |a, b| a ^ b)));
+        // The simulator takes blocks in another order at each launch.
+        for _ in 0..3 {
+            gpu_for!(0..2, |i| {
+                y[i] = 0;
+                let all = gpu_reduce!(0..width, [0; N], |j| [x[i * width + j]; N], |a, b| xor(a, b));
+                let again = gpu_reduce!(0..width, 0, |j| x[i * width + j] & all[0], |a, b| a ^ b);
+                y[i] = again;
+            });
+            assert_eq!(y, serial);
+        }
+    }
+    check::<16>();
+    check::<100>();
+}
+
 /// Rows on both sides of each size of group.
 fn uneven_rows(rows: usize) {
     const LENGTHS: [usize; 13] = [0, 1, 3, 4, 5, 8, 9, 16, 17, 33, 64, 65, 129];

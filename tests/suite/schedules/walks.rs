@@ -100,6 +100,48 @@ fn slices_chains_and_helpers_are_staged_too() {
     .run();
 }
 
+#[gpu_fn]
+fn feed_back(out: &mut [f32], x: &[f32]) {
+    for j in 2..out.len() {
+        out[j] = x[j] + 0.25 * out[j - 2..j].iter().sum::<f32>();
+    }
+}
+
+#[gpu_fn]
+fn before(row: &[f32], j: usize) -> f32 {
+    row.get(j.wrapping_sub(1)).copied().unwrap_or(0.0)
+}
+
+#[gpu_fn]
+fn echo(out: &mut [f32], x: &[f32]) {
+    for j in 0..out.len() {
+        out[j] = x[j] + 0.5 * before(out, j);
+    }
+}
+
+#[test]
+fn a_trip_reads_what_earlier_ones_wrote() {
+    harness::program(|| {
+        let (h, w) = odd_shape();
+        let (x, mut y) = (floats(h * w), floats(h * w));
+        compare!("", y, 0..h, |i| feed_back(&mut y[i * w..][..w], &x[i * w..][..w]));
+        compare!("", y, 0..h, |i| echo(&mut y[i * w..][..w], &x[i * w..][..w]));
+        compare!("", y, 0..h, |i| {
+            let out = &mut y[i * w..][..w];
+            for j in 2..w {
+                out[j] = x[i * w + j] + 0.25 * out[j - 2..j].iter().sum::<f32>();
+            }
+            for j in 0..w {
+                out[j] -= 0.5 * before(out, j);
+            }
+            for j in 0..w {
+                out[j] += out.first().map_or(0.0, |it| it * 0.125);
+            }
+        });
+    })
+    .run();
+}
+
 #[test]
 fn no_use_of_a_row_sees_a_stale_copy() {
     harness::program(|| {

@@ -72,24 +72,34 @@ template <class M, class F> GPU_FN typename M::Item fold_in_any_group(const M& m
     bool is_split = pieces > 1, is_own = stage == task.stage, is_final = stage + 1 == task.stages;
     auto* exchange = (Exchange*)(task.exchange + stage * task.stage_bytes);
     Item* items = (Item*)(exchange + 1) + column;
-    if (is_split && !is_own) return wait_for(*exchange), items[0];
-    if (is_own && (is_split ? task.piece >= pieces : task.piece > 0 || !is_final)) leave();
+    if (task.pieces > 1 && !is_own) wait_for(*exchange);
+    if (is_split && !is_own) return items[0];
+    // Even a block with no piece has run the start of the body, whose stores must come before the final ones.
+    auto leave_unless_last = [&]() GPU_LAMBDA {
+        block_barrier();
+        if (!is_last_block(&exchange->finished, task.pieces)) leave();
+    };
+    auto end_stage = [&]() GPU_LAMBDA {
+        if (threadIdx.x == 0) __threadfence(), atomicExch(&exchange->is_complete, 1u);
+        leave();
+    };
+    if (is_own && !is_split) leave_unless_last();
+    if (is_own && !is_split && !is_final) end_stage();
 
     U64 each = is_split ? (count / pieces / 32 + 1) * 32 : count, begin = is_split ? task.piece * each : 0;
     U64 own = begin >= count ? 0 : count - begin < each ? count - begin : each;
     Item sum = schedule::fold_in_block(monoid, width, own, [&](U64 k) GPU_LAMBDA { return item(begin + k); });
     if (!is_split) return sum;
 
-    if (threadIdx.x < width) items[task.piece * width] = sum;
-    block_barrier();
-    if (!is_last_block(&exchange->finished, pieces)) leave();
+    if (threadIdx.x < width && task.piece < pieces) items[task.piece * width] = sum;
+    leave_unless_last();
     sum = schedule::fold_in_block(monoid, width, pieces, [&](U64 piece) GPU_LAMBDA { return items[piece * width]; });
     if (is_final) return sum;
 
     if (threadIdx.x < width) items[0] = sum;
     block_barrier();
-    if (threadIdx.x == 0) __threadfence(), atomicExch(&exchange->is_complete, 1u);
-    leave();
+    end_stage();
+    return sum;
 }
 
 template <unsigned Reductions, class S, class F> GPU_FN void for_split_groups(S space, void* workspace, unsigned width, unsigned pieces, F body) {

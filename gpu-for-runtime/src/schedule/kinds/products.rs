@@ -2,10 +2,11 @@
 
 use super::{Features, Schedule};
 use crate::cxx::headers::{Header, OPERANDS, header};
+use crate::model::summary::Effect;
 use crate::schedule::config::{Config, Traffic};
 use crate::schedule::entry::Entry;
 use crate::schedule::grid::{Cover, Part};
-use crate::schedule::staging::{self, Answer, Candidate, Candidates, require};
+use crate::schedule::staging::{self, Answer, Candidate, Candidates, Staged, require};
 use crate::schedule::{Work, tuning};
 
 header!(PRODUCTS = "products.cuh" after OPERANDS);
@@ -45,8 +46,10 @@ impl Schedule for Products {
             squares(cells).div_ceil(work.multiprocessors()) * u64::from(cells * cells) * 100 / rate
         };
         let inner = program.summary.loops[0];
+        config.staged = staged.iter().map(|it| with_carrying_loop(work, it)).collect();
+        let is_carried = |it: &&Staged| it.stores && it.inner.is_some();
         let carried = inner.handover.map_or(0, |it| usize::from(it.carried))
-            + staged.iter().filter(|it| !it.operand.moves() && it.operand.inner.is_some()).count();
+            + config.staged.iter().filter(is_carried).count();
         let is_light = inner.operations <= tuning::LIGHT_TRIP
             && program.summary.loops.len() == 1
             && !program.checks_overflow;
@@ -59,7 +62,6 @@ impl Schedule for Products {
         config.vector_width = if is_wide { tuning::WIDE_CELLS } else { tuning::NARROW_CELLS };
         config.rounds = if is_light { tuning::knob("PU", 4) } else { 1 };
         config.resident_blocks = is_light.then_some(tuning::RESIDENT_PRODUCT_BLOCKS);
-        config.staged = staged.iter().map(Candidate::staged).collect();
         staging::cut_into_rows(work, config);
     }
 
@@ -79,6 +81,13 @@ impl Schedule for Products {
         let side = part.config.vector_width * THREADS_A_SIDE;
         staging::cover(part, [1, side, side])
     }
+}
+
+/// An element that the body borrows mutably may change in any trip, wherever the borrow stands.
+fn with_carrying_loop(work: &Work<'_>, candidate: &Candidate<'_>) -> Staged {
+    let (accesses, staged) = (work.launch.program.summary.accesses, candidate.staged());
+    let is_lent = staged.accesses.iter().any(|&k| accesses[usize::from(k)].effect == Effect::BorrowMut);
+    Staged { inner: staged.inner.or(is_lent.then_some(0)), ..staged }
 }
 
 /// The operands that the block shares, and then the elements that each iteration writes.
