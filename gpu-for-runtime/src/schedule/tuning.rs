@@ -118,7 +118,11 @@ pub const STATE_WORDS: u32 = 4;
 pub const ITERATIONS_FOR_PRODUCT: u64 = 1400;
 /// Fewer trips do not outweigh the first fetch.
 pub const TRIPS_FOR_PRODUCT: u64 = 16;
-/// The operations of a trip that is unrolled. There are 512 copies of it.
+/// The trips of wide tiles that are unrolled. Each more costs NVRTC a tenth of a second.
+pub const UNROLLED_WIDE_TRIPS: u32 = 2;
+/// The same for narrow tiles, whose trips are a quarter of the size.
+pub const UNROLLED_NARROW_TRIPS: u32 = 4;
+/// The operations of a trip that is unrolled. There are about 200 copies of it.
 pub const LIGHT_TRIP: u32 = 20;
 /// The operations of the whole body, of which there are three copies for each cell.
 pub const BODY_OF_PRODUCT: u64 = 100;

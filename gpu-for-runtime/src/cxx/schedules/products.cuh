@@ -83,7 +83,7 @@ template <class O> struct Stage<O, true> {
     static constexpr unsigned places = is_contiguous_across ? 1 : share, trips_apart = is_contiguous_across ? threads / side : 0;
     int step, offsets[places];
     T fetched[share];
-    Four current[cells / 4];
+    Four current[cells / 4], coming[cells / 4];
 
     // In shared memory a thread's places lie together in fours, so that it reads them as vectors.
     static GPU_FN unsigned slot_of(unsigned place) { return place / 64 * 64 + place % 16 * 4 + place / 16 % 4; }
@@ -114,9 +114,13 @@ template <class O> struct Stage<O, true> {
 #pragma unroll
         for (unsigned n = 0; n < share; n++) line(buffer, own_trip(n))[own_slot(n)] = fetched[n];
     }
+    // A trip's elements are read while the one before runs.
     GPU_FN void read(unsigned buffer, unsigned trip) {
 #pragma unroll
-        for (unsigned n = 0; n < cells / 4; n++) current[n] = ((Four*)line(buffer, trip))[16 * n + (coordinate == 1 ? threadIdx.x / 16 : threadIdx.x % 16)];
+        for (unsigned n = 0; n < cells / 4; n++) {
+            current[n] = coming[n];
+            coming[n] = ((Four*)line(buffer, trip))[16 * n + (coordinate == 1 ? threadIdx.x / 16 : threadIdx.x % 16)];
+        }
     }
     GPU_FN void give(Copy<O>& copy, unsigned row, unsigned column) const {
         unsigned n = coordinate == 1 ? row : column;
@@ -162,29 +166,23 @@ template <class F, class... O> GPU_FN void for_products(Box box, F body, O... op
 #pragma unroll
             for (unsigned row = 0; row < cells; row++) run_row.template operator()<Which>(row, states[row], trip);
         };
-        auto run_trips = [&]<unsigned Copies>(unsigned done, unsigned count) GPU_LAMBDA {
-            unsigned buffer = done / depth % 2;
+
+        run_rows.template operator()<Pass::begin>(0);
+        __builtin_assume(trips >= depth);
+        (stages.fetch(depth), ...);
+        for (unsigned done = 0; done < trips; done += depth) {
+            unsigned buffer = done / depth % 2, count = ::min(depth, trips - done);
             (stages.store(buffer), ...);
             block_barrier();
+            (stages.read(buffer, 0), ...);
             // The branch also keeps these loads ahead of the arithmetic.
             if (done + 2 * depth <= trips) (stages.fetch(depth), ...);
             else if (done + depth < trips) (stages.fetch(trips - done - depth), ...);
-#pragma unroll(Copies)
+#pragma unroll(rounds)
             for (unsigned k = 0; k < count; k++) {
-                (stages.read(buffer, k), ...);
+                (stages.read(buffer, (k + 1) % depth), ...);
                 run_rows.template operator()<Pass::trip>(done + k);
             }
-        };
-
-        run_rows.template operator()<Pass::begin>(0);
-        (stages.fetch(trips), ...);
-        __builtin_assume(trips >= depth);
-        unsigned done = 0;
-        if constexpr (rounds > 1)
-            for (; done + depth <= trips; done += depth) run_trips.template operator()<rounds>(done, depth);
-        for (; done < trips; done += depth) {
-            run_trips.template operator()<1>(done, ::min(depth, trips - done));
-            if (rounds > 1) break;
         }
         // A repeat must be done with an element before its owner stores it.
         if constexpr (((O::form.loads && O::form.stores) || ...)) __syncthreads();

@@ -60,7 +60,11 @@ impl Schedule for Products {
             && time(tuning::WIDE_CELLS, 100) <= time(tuning::NARROW_CELLS, tuning::PERCENT_OF_WIDE_RATE);
         config.threads = THREADS_A_SIDE * THREADS_A_SIDE;
         config.vector_width = if is_wide { tuning::WIDE_CELLS } else { tuning::NARROW_CELLS };
-        config.rounds = if is_light { tuning::knob("PU", 4) } else { 1 };
+        config.rounds = match (is_light, is_wide) {
+            (false, _) => 1,
+            (true, true) => tuning::knob("PU", tuning::UNROLLED_WIDE_TRIPS),
+            (true, false) => tuning::knob("PN", tuning::UNROLLED_NARROW_TRIPS),
+        };
         config.resident_blocks = is_light.then_some(tuning::RESIDENT_PRODUCT_BLOCKS);
         staging::cut_into_rows(work, config);
     }
