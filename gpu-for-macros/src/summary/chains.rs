@@ -3,9 +3,9 @@
 use std::cell::Cell;
 
 use super::loops::{Handover, LoopId};
+use super::stretches::Stretch;
 use super::terms::{Term, TermId, TermType, UNKNOWN};
 use super::walker::Walker;
-use super::windows::Window;
 use crate::ir::*;
 use crate::syntax::std_methods::{self, Stage};
 
@@ -37,11 +37,11 @@ pub struct Chain {
 }
 
 /// One method call of a chain.
-struct Link<'e> {
-    call: CallId,
-    stage: Stage,
-    receiver: &'e Expr,
-    arguments: &'e [Expr],
+pub struct Link<'e> {
+    pub call: CallId,
+    pub stage: Stage,
+    pub receiver: &'e Expr,
+    pub arguments: &'e [Expr],
 }
 
 impl Walker<'_> {
@@ -74,7 +74,7 @@ impl Walker<'_> {
         }
     }
 
-    fn link<'e>(&self, expr: &'e Expr) -> Option<Link<'e>> {
+    pub fn link<'e>(&self, expr: &'e Expr) -> Option<Link<'e>> {
         let Kind::Call(call, operands) = &expr.kind else { return None };
         let CallSite { name, style: CallStyle::Method { .. }, .. } = &self.unit.calls[*call] else {
             return None;
@@ -87,12 +87,15 @@ impl Walker<'_> {
     /// [`Handover`] if it `can_pause`, and each of its trips can be reached by its number.
     pub fn chain(&mut self, iterator: &Expr, can_pause: bool) -> Chain {
         let Some(link) = self.link(iterator) else { return self.source(iterator, can_pause) };
+        if can_pause && let Some(stretch) = self.stretch(iterator) {
+            return self.stretch_source(iterator, &stretch);
+        }
         let name = self.unit.calls[link.call].name.to_string();
         let is_adapted = matches!(link.receiver.kind, Kind::Range { .. })
             || self.link(link.receiver).is_some_and(|inner| !inner.stage.ends_chain());
         let mut chain = match link.stage {
             Stage::Elements if is_adapted && name == "into_iter" => self.chain(link.receiver, can_pause),
-            Stage::Elements | Stage::Pieces => self.array_source(iterator, &link, can_pause),
+            Stage::Elements | Stage::Pieces => self.array_source(&link),
             _ if is_adapted => self.chain(link.receiver, can_pause),
             _ => self.source(link.receiver, can_pause),
         };
@@ -146,7 +149,7 @@ impl Walker<'_> {
     }
 
     /// The elements of an array, or pieces of it, of which there are no more.
-    fn array_source(&mut self, iterator: &Expr, link: &Link<'_>, can_pause: bool) -> Chain {
+    fn array_source(&mut self, link: &Link<'_>) -> Chain {
         self.place(link.receiver, Effect::BorrowMut);
         let (zero, name) = (self.terms.usize(0), &self.unit.calls[link.call].name);
         if let (Kind::Array(items, _), true) = (&link.receiver.kind, name == "into_iter") {
@@ -158,50 +161,32 @@ impl Walker<'_> {
         let window = self.terms.window(link.receiver);
         let variable = window.map_or(UNKNOWN, |window| self.variable(zero, window.len, false));
         window.into_iter().for_each(|window| self.terms.rest_on(variable, window));
-        let (id, mut item) = (self.open_chain(variable, can_pause), Item::Term(UNKNOWN));
-        if let (Some(window), Some(_)) = (window, &self.loops[id].handover) {
-            item = self.items_of(
-                iterator,
-                Window { mutable: window.mutable && name != "iter", ..window },
-                id,
-                variable,
-            );
-        }
-        Chain { id, item, position: if link.stage == Stage::Elements { variable } else { UNKNOWN } }
+        let position = if link.stage == Stage::Elements { variable } else { UNKNOWN };
+        Chain { id: self.open_loop(variable), item: Item::Term(UNKNOWN), position }
     }
 
-    /// The items of the argument of `zip`, if it goes along a window in step with a loop that is handed over.
+    /// A loop that can be handed over, and goes along a stretch.
+    fn stretch_source(&mut self, iterator: &Expr, stretch: &Stretch<'_>) -> Chain {
+        self.operands_of_links(iterator);
+        let zero = self.terms.usize(0);
+        let variable = self.variable(zero, stretch.len, false);
+        let id = self.open_chain(variable, true);
+        Chain { id, item: self.items_of(stretch, id), position: variable }
+    }
+
+    fn operands_of_links(&mut self, iterator: &Expr) {
+        let Some(link) = self.link(iterator) else { return self.place(iterator, Effect::BorrowMut) };
+        self.operands_of_links(link.receiver);
+        link.arguments.iter().for_each(|argument| self.expr(argument));
+    }
+
+    /// The items of the argument of `zip`, if it goes along a stretch in step with a loop that is handed over.
     fn zipped(&mut self, chain: &Chain, other: &Expr) -> Option<Item> {
         let variable = self.loops[chain.id].handover.as_ref().map(|_| self.loops[chain.id].variable)?;
         let Term::Inner { start, .. } = self.terms.list[variable].0 else { return None };
-        // A column of a matrix is a slice with a step.
-        let steps = self.link(other).filter(|link| link.stage == Stage::Steps);
-        let other = steps.as_ref().map_or(other, |link| link.receiver);
-        let link = self.link(other).filter(|link| link.stage == Stage::Elements);
-        let mut window = self.terms.window(link.as_ref().map_or(other, |link| link.receiver))?;
-        if let Some(link) = link {
-            self.terms.assume(variable, Assumption::Std(link.call));
-            window.mutable &= self.unit.calls[link.call].name != "iter";
-        }
-        let (mut len, mut position) = (self.terms.len_of_window(window), variable);
-        if let Some(link) = steps {
-            self.terms.assume(variable, Assumption::Std(link.call));
-            let (step, one) = (self.terms.of(link.arguments.first()?), self.terms.usize(1));
-            let rounded_up = [("Add", step), ("Sub", one), ("Div", step)];
-            len =
-                rounded_up.into_iter().fold(len, |len, (operator, by)| self.terms.binary(operator, len, by));
-            position = self.terms.binary("Mul", variable, step);
-        }
-        self.loops[chain.id].handover.as_mut()?.zipped.push(len);
-        self.terms.is_zero(start).then(|| self.items_of(other, window, chain.id, position))
-    }
-
-    /// Records that each trip of a loop gets the element of a window at `position` from this iterator.
-    fn items_of(&mut self, iterator: &Expr, window: Window, id: LoopId, position: TermId) -> Item {
-        let number =
-            self.inside(id, |this| this.element_of(window, position, Effect::BorrowMut, iterator.span));
-        self.hooks.items.insert(iterator, number);
-        Item::Element(number)
+        let stretch = self.stretch(other)?;
+        self.loops[chain.id].handover.as_mut()?.zipped.push(stretch.len);
+        self.terms.is_zero(start).then(|| self.items_of(&stretch, chain.id))
     }
 
     /// What holds of whichever of these values an item is: it lies between the least and the greatest.

@@ -13,6 +13,7 @@ mod loops;
 mod places;
 mod shared_loop;
 mod sharing;
+mod stretches;
 mod terms;
 mod tokens;
 mod walker;

@@ -81,6 +81,16 @@ fn chains_slices_and_helpers_are_tiled_too() {
         compare!(TILED, c, (0..m, 0..n), |i, j| {
             c[i * n + j] = a[i * d..][..d].iter().zip(b[j..].iter().step_by(n)).map(|(p, q)| p * q).sum()
         });
+        compare!(TILED, c, (0..m, 0..n), |i, j| {
+            c[i * n + j] = 0.0;
+            for (p, q) in a.iter().skip(i * d).take(d).zip(b.iter().skip(j).step_by(n).copied()) {
+                c[i * n + j] += p * q;
+            }
+        });
+        compare!(TILED, c, (0..m, 0..n), |i, j| {
+            c[i * n + j] = (b.iter().step_by(3).skip(j % 2).take(16).enumerate())
+                .fold(0.0, |sum, (k, v)| sum + v * a[i * d + k] * b[k * n + j]);
+        });
 
         let widen = |v: &[f32]| Vec::from_iter(v.iter().map(|&v| f64::from(v)));
         let (a, b, mut c) = (widen(&a), widen(&b), widen(&c));
@@ -170,7 +180,8 @@ fn what_a_trip_changes_through_a_reference_reaches_the_next() {
         ));
         let mut totals = Vec::from_iter(c.iter().map(|&it| Total(it)));
         compare!(TILED, totals, (0..m, 0..n), |i, j| {
-            totals[i * n + j].add(&a[i * d..][..d], &b[j * d..][..d]);
+            let total = &mut totals[i * n + j];
+            total.add(&a[i * d..][..d], &b[j * d..][..d]);
         });
         compare!("", c, (0..m, 0..n), |i, j| c[i * n + j] =
             Total(1.0).add(&a[i * d..][..d], &b[j * d..][..d]));

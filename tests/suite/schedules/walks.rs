@@ -76,6 +76,12 @@ fn slices_chains_and_helpers((h, w): (usize, usize)) {
             *out = sum;
         }
     });
+    compare!(WALKED, y, 0..h, |i| {
+        let (out, row) = (&mut y[i * w..][..w], &x[i * w..][..w]);
+        for (out, v) in out.iter_mut().skip(3).take(w - 5).zip(row.iter().cloned().skip(1)).rev() {
+            *out = v;
+        }
+    });
     compare!(WALKED, y, (0..3, 0..h / 3), |plane, i| {
         let first = (plane * (h / 3) + i) * w;
         for at in first..first + w {
