@@ -10,7 +10,7 @@ fn a_loop_is_handed_over_only_if_its_trips_can_be_run_by_number() {
         for t in 0..w { for s in 0..h { y[i] += x[t + s]; } }
             hands over {0..w}
         y[i] = x[i..][..w].iter().zip(&z[..h]).rev().fold(0, |sum, (a, b)| sum + a * b);
-            hands over {0..w} reversed beside cast(h)
+            hands over {0..w} reversed beside h
         for t in 0..w { if x[t] > 0 { break; } }
         if c { for t in 0..w { y[t] = 0; } }
         y[i] = (0..w).rev().enumerate().map(|(s, t)| s * t).sum();
@@ -60,7 +60,7 @@ fn a_group_stays_only_through_what_it_may_repeat() {
     check_part(
         "
         let top = gpu_reduce!(0..w, 0, |t| x[t], |a, b| a + b); for v in &mut y[i..][..w] { *v = top; }
-            hands over {0..w}
+            hands over {0..w}'
             may share loop 1
         let top = gpu_reduce!(0..w, 0, |t| x[t], |a, b| a + b); z[i] += top; for t in 0..w { y[t] = top; }
             hands over {0..w}'

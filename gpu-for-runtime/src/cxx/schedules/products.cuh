@@ -168,8 +168,7 @@ template <class F, class... O> GPU_FN void for_products(Box box, F body, O... op
         };
 
         run_rows.template operator()<Pass::begin>(0);
-        __builtin_assume(trips >= depth);
-        (stages.fetch(depth), ...);
+        (stages.fetch(trips), ...);
         for (unsigned done = 0; done < trips; done += depth) {
             unsigned buffer = done / depth % 2, count = ::min(depth, trips - done);
             (stages.store(buffer), ...);

@@ -30,6 +30,7 @@ impl Schedule for Compaction {
     }
 
     fn tune(&self, work: &Work<'_>, traffic: Traffic, config: &mut Config) {
+        config.threads = tuning::knob("CT", 256);
         config.unroll(work, traffic, 1, tuning::ROUNDS_OF_COMPACTION);
     }
 
