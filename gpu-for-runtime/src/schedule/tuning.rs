@@ -173,13 +173,11 @@ pub const PREFETCH_DISTANCE: u32 = 128;
 /// A scan of larger values runs in blocks of one warp, which need no shared memory for them.
 pub const SHARED_VALUE_BYTES: u32 = 1024;
 
-pub fn knob(name: &str, default: u32) -> u32 {
-    std::env::var(name).map_or(default, |it| it.parse().unwrap())
-} // KNOB
-
 // ---- Compaction
 
+/// Large blocks mean few look-backs, though each thread reads little.
+pub const THREADS_OF_COMPACTION: u32 = 512;
 /// The iterations that a thread of a compaction takes at once.
 pub const ROUNDS_OF_COMPACTION: u32 = 8;
 /// The bytes that it reads in all. They should still be cached when it comes back to them.
-pub const BYTES_OF_COMPACTION: u32 = 128;
+pub const BYTES_OF_COMPACTION: u32 = 64;

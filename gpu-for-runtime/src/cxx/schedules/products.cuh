@@ -88,7 +88,7 @@ template <class O> struct Stage<O, true> {
     // In shared memory a thread's places lie together in fours, so that it reads them as vectors.
     static GPU_FN unsigned slot_of(unsigned place) { return place / 64 * 64 + place % 16 * 4 + place / 16 % 4; }
     static GPU_FN unsigned place_of(unsigned slot) { return slot / 64 * 64 + slot % 4 * 16 + slot % 64 / 4; }
-    static GPU_FN T* line(unsigned buffer, unsigned trip) { return shared_room<O, T, 2 * depth * pitch * sizeof(T)>() + (buffer * depth + trip) * pitch; }
+    static GPU_FN T* line(unsigned buffer, unsigned trip) { return shared_room<O, T, 2 * (depth + 1) * pitch * sizeof(T)>() + (buffer * (depth + 1) + trip) * pitch; }
 
     // The trip and the slot of this thread's nth element. Neighbouring threads fetch neighbours in memory.
     static GPU_FN unsigned own_trip(unsigned n) { return (is_contiguous_across ? threadIdx.x / side : threadIdx.x % depth) + n * trips_apart; }
@@ -114,7 +114,7 @@ template <class O> struct Stage<O, true> {
 #pragma unroll
         for (unsigned n = 0; n < share; n++) line(buffer, own_trip(n))[own_slot(n)] = fetched[n];
     }
-    // A trip's elements are read while the one before runs.
+    // A trip's elements are read while the one before runs. The last trip reads a spare line, which nothing uses.
     GPU_FN void read(unsigned buffer, unsigned trip) {
 #pragma unroll
         for (unsigned n = 0; n < cells / 4; n++) {
@@ -166,22 +166,30 @@ template <class F, class... O> GPU_FN void for_products(Box box, F body, O... op
 #pragma unroll
             for (unsigned row = 0; row < cells; row++) run_row.template operator()<Which>(row, states[row], trip);
         };
-
-        run_rows.template operator()<Pass::begin>(0);
-        (stages.fetch(trips), ...);
-        for (unsigned done = 0; done < trips; done += depth) {
-            unsigned buffer = done / depth % 2, count = ::min(depth, trips - done);
+        auto run_trips = [&]<unsigned Copies>(unsigned done, unsigned count) GPU_LAMBDA {
+            unsigned buffer = done / depth % 2;
             (stages.store(buffer), ...);
             block_barrier();
             (stages.read(buffer, 0), ...);
             // The branch also keeps these loads ahead of the arithmetic.
             if (done + 2 * depth <= trips) (stages.fetch(depth), ...);
             else if (done + depth < trips) (stages.fetch(trips - done - depth), ...);
-#pragma unroll(rounds)
+#pragma unroll(Copies)
             for (unsigned k = 0; k < count; k++) {
-                (stages.read(buffer, (k + 1) % depth), ...);
+                (stages.read(buffer, k + 1), ...);
                 run_rows.template operator()<Pass::trip>(done + k);
             }
+        };
+
+        run_rows.template operator()<Pass::begin>(0);
+        (stages.fetch(trips), ...);
+        unsigned done = 0;
+        // A constant count is worth a second copy of the trip.
+        if constexpr (rounds > 1)
+            for (; done + depth <= trips; done += depth) run_trips.template operator()<rounds>(done, depth);
+        for (; done < trips; done += depth) {
+            run_trips.template operator()<1>(done, ::min(depth, trips - done));
+            if (rounds > 1) break;
         }
         // A repeat must be done with an element before its owner stores it.
         if constexpr (((O::form.loads && O::form.stores) || ...)) __syncthreads();

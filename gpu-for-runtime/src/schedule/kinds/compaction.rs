@@ -30,7 +30,7 @@ impl Schedule for Compaction {
     }
 
     fn tune(&self, work: &Work<'_>, traffic: Traffic, config: &mut Config) {
-        config.threads = tuning::knob("CT", 256);
+        config.threads = tuning::THREADS_OF_COMPACTION;
         config.unroll(work, traffic, 1, tuning::ROUNDS_OF_COMPACTION);
     }
 
@@ -56,7 +56,7 @@ impl Schedule for Compaction {
             }
             _ => 0,
         });
-        let most = fitting(tuning::knob("BC", tuning::BYTES_OF_COMPACTION), bytes.sum::<u32>().max(4));
+        let most = fitting(tuning::BYTES_OF_COMPACTION, bytes.sum::<u32>().max(4));
         let iterations = (part.space.count() / busy_threads(part.work)).min(most.into());
         let laps = (iterations / part.config.share()).max(1);
         Cover { numbers: [laps as u32, 0], ..scan::cover(part, laps * part.config.share()) }

@@ -62,8 +62,8 @@ impl Schedule for Products {
         config.vector_width = if is_wide { tuning::WIDE_CELLS } else { tuning::NARROW_CELLS };
         config.rounds = match (is_light, is_wide) {
             (false, _) => 1,
-            (true, true) => tuning::knob("PU", tuning::UNROLLED_WIDE_TRIPS),
-            (true, false) => tuning::knob("PN", tuning::UNROLLED_NARROW_TRIPS),
+            (true, true) => tuning::UNROLLED_WIDE_TRIPS,
+            (true, false) => tuning::UNROLLED_NARROW_TRIPS,
         };
         config.resident_blocks = is_light.then_some(tuning::RESIDENT_PRODUCT_BLOCKS);
         staging::cut_into_rows(work, config);
@@ -136,7 +136,7 @@ fn select<'a>(work: &Work<'a>) -> Answer<Candidates<'a>> {
     let is_near = |it: &Candidate<'_>| {
         it.operand.strides[1..].iter().chain([&it.operand.trip_stride]).all(|it| it.abs() < 1 << 23)
     };
-    let bytes: u32 = staged.iter().map(|it| 2 * DEPTH * (side as u32 + 4) * it.size.min(1 << 16)).sum();
+    let bytes: u32 = staged.iter().map(|it| 2 * (DEPTH + 1) * (side as u32 + 4) * it.size.min(1 << 16)).sum();
     require(
         staged.iter().all(is_near) && bytes as usize <= tuning::STAGING_BYTES,
         "its operands are too large to stage",

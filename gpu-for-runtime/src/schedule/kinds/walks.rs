@@ -31,8 +31,7 @@ impl Schedule for Walks {
         (config.staged, config.tile_bytes) = place_tiles(&walked, config.vector_width);
         config.skewed = walked.iter().any(|it| {
             let piece = u64::from(config.vector_width * it.size);
-            it.bytes_apart(2) % piece != 0
-                && trips(work, it) >= Some(tuning::knob("SK", tuning::TRIPS_FOR_SKEW as u32).into())
+            it.bytes_apart(2) % piece != 0 && trips(work, it) >= Some(tuning::TRIPS_FOR_SKEW)
         });
         let room = staging::room(work);
         let for_all = work.launch.space.count() / (tuning::BLOCKS_OF_FEW_ITERATIONS * work.multiprocessors());
