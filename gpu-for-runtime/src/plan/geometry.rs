@@ -15,9 +15,24 @@ struct Found {
     operands: OnceLock<Operands>,
     /// For the loop's own axes, and for a line that is cut into rows.
     interiors: [OnceLock<Option<Interior>>; 2],
+    choice: OnceLock<Choice>,
+}
+
+/// Which of a program's kernels a plan got.
+#[derive(Clone, Copy, Debug)]
+pub struct Choice {
+    /// The size of the device that it was chosen for.
+    pub multiprocessors: u32,
+    /// The kernel's position among them.
+    pub kernel: usize,
 }
 
 impl Geometry {
+    /// Where the first launch of the plan leaves its choice, for those that repeat it.
+    pub fn choice(&self) -> &OnceLock<Choice> {
+        &self.0.choice
+    }
+
     /// By access: its form, if it is affine.
     pub fn strides(&self, inputs: Inputs<'_>) -> &[Option<Strides>] {
         self.0.strides.get_or_init(|| Strides::of_each(inputs))

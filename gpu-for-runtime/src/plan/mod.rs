@@ -26,7 +26,7 @@ use smallvec::SmallVec;
 pub use self::cache::LatestPlan;
 pub use self::cost::Cost;
 use self::footprint::Footprint;
-pub use self::geometry::Geometry;
+pub use self::geometry::{Choice, Geometry};
 pub use self::interior::{Bounds, Interior};
 pub use self::operands::{Operand, Operands};
 pub use self::strides::Strides;

@@ -1,7 +1,7 @@
 //! The kernels that one program has needed so far.
 
-use std::fmt;
 use std::sync::OnceLock;
+use std::{fmt, iter};
 
 use super::arguments::{Argument, Sharing};
 use super::config::Config;
@@ -14,6 +14,7 @@ use crate::args::Launch;
 use crate::base::audit;
 use crate::driver::KernelSource;
 use crate::model::{Layout, Program};
+use crate::plan::Choice;
 
 /// A list that only grows, so that a launch finds its kernel without a lock.
 #[derive(Debug, Default)]
@@ -33,14 +34,28 @@ impl Kernels {
         self.stencil.get_or_init(|| Stencil::of(program)).as_ref()
     }
 
-    pub(super) fn find(&self, work: &Work<'_>, config: &Config) -> &Kernel {
-        let mut link = &self.first;
+    /// The kernel for a launch. One that repeats a plan need not choose again, unless values outside the plan count.
+    pub(super) fn for_work(&self, work: &Work<'_>) -> &Kernel {
+        let (choice, multiprocessors) = (work.geometry().choice(), work.hardware.multiprocessors);
+        if let Some(earlier) = choice.get().filter(|it| it.multiprocessors == multiprocessors) {
+            let mut all = iter::successors(self.first.get(), |kernel| kernel.next.get());
+            return all.nth(earlier.kernel).expect("no kernel is ever removed");
+        }
+        let (position, kernel) = self.find(work, &Config::choose(work));
+        if work.usages.iter().all(|usage| usage.constant.is_none() && (usage.in_terms || !usage.divides)) {
+            _ = choice.set(Choice { multiprocessors, kernel: position });
+        }
+        kernel
+    }
+
+    fn find(&self, work: &Work<'_>, config: &Config) -> (usize, &Kernel) {
+        let (mut link, mut position) = (&self.first, 0);
         loop {
             let kernel = link.get_or_init(|| Box::new(Kernel::new(work, config)));
             if kernel.config == *config {
-                return kernel;
+                return (position, kernel);
             }
-            link = &kernel.next;
+            (link, position) = (&kernel.next, position + 1);
         }
     }
 }

@@ -38,7 +38,6 @@ use crate::args::{Arg, Array, Launch};
 use crate::model::summary::{Accumulation, Combine, Form};
 use crate::plan::{Geometry, Inputs, Operands, Plan, Strides};
 use arguments::Argument;
-use config::Config;
 use stencil::Stencil;
 use usage::Usage;
 
@@ -164,7 +163,7 @@ impl<'a> Scheduled<'a> {
         let (usages, stencil) = (kernels.usages(launch), kernels.stencil(launch.program));
         let mut work = Work { launch, plan, hardware, usages, stencil, counts: None };
         work.counts = kernels.counts.admit(&work);
-        Self { work, kernel: kernels.find(&work, &Config::choose(&work)) }
+        Self { work, kernel: kernels.for_work(&work) }
     }
 
     /// What to compile.
