@@ -40,7 +40,7 @@ impl Interior {
             ..axis
         };
         let mut inner =
-            Vec::from_iter(axes.iter().map(|&axis| within(axis, tried(axis).last().unwrap_or(0))));
+            Vec::from_iter(axes.iter().map(|&axis| within(axis, tried(axis).next_back().unwrap_or(0))));
         let verdicts = verdicts_within(inputs, &inner, pitch);
         if verdicts.iter().all(|&verdict| verdict == Verdict::Open) {
             return None;
