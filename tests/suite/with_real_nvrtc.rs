@@ -10,6 +10,7 @@ use gpu_for::prelude::*;
 use crate::harness::{self, RealNvrtc, files_in};
 
 #[test]
+#[ignore = "slow, so .ci/run runs it once, on the plain kernels"]
 fn the_oldest_nvrtc_compiles_every_kernel() {
     compiles_every_kernel("oldest");
 }

@@ -5,20 +5,20 @@ use gpu_for::prelude::*;
 use super::{LENGTHS, mix, mixed};
 
 /// The map `x -> a * x + b`. Composing these is associative, and does not commute.
-type Affine = (u32, u32);
+pub type Affine = (u32, u32);
 
 #[gpu_fn]
-fn then(f: Affine, g: Affine) -> Affine {
+pub fn then(f: Affine, g: Affine) -> Affine {
     (f.0.wrapping_mul(g.0), f.1.wrapping_mul(g.0).wrapping_add(g.1))
 }
 
 #[gpu_fn]
-fn affine(x: u32) -> Affine {
+pub fn affine(x: u32) -> Affine {
     (x | 1, x >> 3)
 }
 
 /// Not neutral, so that a second use of it would show.
-const FIRST: Affine = (3, 5);
+pub const FIRST: Affine = (3, 5);
 
 #[test]
 fn a_reduction_keeps_its_order() {

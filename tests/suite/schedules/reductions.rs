@@ -3,24 +3,9 @@
 use gpu_for::prelude::*;
 
 use super::choices::launches;
+use super::ordered::{Affine, FIRST, affine, then};
 use super::{mix, mixed, on_real_gpu};
 use crate::harness;
-
-/// The map `x -> a * x + b`. Composing these is associative, and does not commute.
-type Affine = (u32, u32);
-
-#[gpu_fn]
-fn then(f: Affine, g: Affine) -> Affine {
-    (f.0.wrapping_mul(g.0), f.1.wrapping_mul(g.0).wrapping_add(g.1))
-}
-
-#[gpu_fn]
-fn affine(x: u32) -> Affine {
-    (x | 1, x >> 3)
-}
-
-/// Not neutral, so that a second use of it would show.
-const FIRST: Affine = (3, 5);
 
 fn composed(terms: impl Iterator<Item = u32>) -> Affine {
     terms.map(affine).fold(FIRST, then)
