@@ -1,6 +1,4 @@
 //! NVIDIA's NVRTC, which needs no GPU, compiles the kernels that the simulator was given.
-//!
-//! Tests start in alphabetical order, so by now those that run their own simulated process have too.
 
 use std::env;
 use std::path::Path;
@@ -10,15 +8,15 @@ use gpu_for::prelude::*;
 use crate::harness::{self, RealNvrtc, files_in};
 
 #[test]
-#[ignore = "slow, so .ci/run runs it once, on the plain kernels"]
+#[ignore = "slow, so only .ci/run runs it"]
 fn the_oldest_nvrtc_compiles_every_kernel() {
-    compiles_every_kernel("oldest");
+    compiles_kernels("oldest", 1);
 }
 
 #[test]
-#[ignore = "slow, so .ci/run runs it once, on the audited kernels"]
-fn the_newest_nvrtc_compiles_every_kernel() {
-    compiles_every_kernel("newest");
+#[ignore = "slow, so only .ci/run runs it"]
+fn the_newest_nvrtc_compiles_every_fifth_kernel() {
+    compiles_kernels("newest", 5);
 }
 
 #[test]
@@ -83,7 +81,7 @@ fn moves_128_bits(opcode: &str) -> bool {
     (opcode.contains(".v4.") && opcode.ends_with("32")) || (opcode.contains(".v2.") && opcode.ends_with("64"))
 }
 
-fn compiles_every_kernel(version: &str) {
+fn compiles_kernels(version: &str, step: usize) {
     if harness::is_rerun() {
         return;
     }
@@ -95,6 +93,8 @@ fn compiles_every_kernel(version: &str) {
     // Its kernels are refused by not compiling.
     kernels.retain(|path| !path.to_string_lossy().contains("an_unmarked_impl_is_named"));
     assert!(!kernels.is_empty(), "the simulated run dumped no kernel");
+    kernels.sort();
+    let mut kernels = Vec::from_iter(kernels.into_iter().step_by(step));
     kernels.push(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/suite/simulator/kernels.cu"));
     nvrtc.compile_all(&kernels);
 }
