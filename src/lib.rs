@@ -16,6 +16,7 @@
 //! | To | Use |
 //! |---|---|
 //! | run a loop | [`gpu_for!`] |
+//! | run an iterator chain, std's or rayon's | [`gpu!`] |
 //! | combine values, or take running totals | [`gpu_reduce!`], [`gpu_scan!`] |
 //! | keep data on the GPU between loops | [`macro@gpu_managed`], [`GpuVec`] |
 //! | call your own functions and use your own types | [`macro@gpu_fn`], [`derive@GpuType`] |
@@ -24,6 +25,10 @@
 //!
 //! The manual is the `docs` folder of the source. Start with `guide.md`.
 
+// The attributes name this crate by its path.
+extern crate self as gpu_for;
+
+mod chain;
 mod macros;
 #[cfg(doctest)]
 mod manual;
@@ -104,15 +109,24 @@ pub mod prelude {
     pub use gpu_for_runtime::exports::function::calls::*;
 
     pub use crate::{Device, FloatExt, GpuFn, GpuFnPtr, GpuType, GpuVec, Kernel};
-    pub use crate::{gpu_closure, gpu_fn, gpu_fn_ptr, gpu_for, gpu_managed, gpu_reduce, gpu_scan};
+    pub use crate::{gpu, gpu_closure, gpu_fn, gpu_fn_ptr, gpu_for, gpu_managed, gpu_reduce, gpu_scan};
 }
 
 /// What expansions use. It may change in any release.
 #[doc(hidden)]
 pub mod __private {
-    pub use gpu_for_macros::{expand_closure, expand_fn_ptr, expand_for, expand_reduce, expand_scan};
+    pub use gpu_for_macros::{
+        expand_chain, expand_closure, expand_fn_ptr, expand_for, expand_reduce, expand_scan,
+    };
     pub use gpu_for_runtime::exports::{
         capture, cpu, function, kernel, launch, library, link, managed, pointer, site, space, summary, types,
     };
     pub use gpu_for_runtime::{__held_by_copy, GpuType, host_comparisons};
+
+    pub use crate::{GpuVec, gpu_for, gpu_reduce, gpu_scan};
+
+    #[allow(missing_docs)]
+    pub mod chain {
+        pub use crate::chain::*;
+    }
 }

@@ -6,6 +6,8 @@
 /// tuple of two or three of those, of which the last varies fastest. The second is a closure with a parameter
 /// for each range, or a [`Kernel`](crate::Kernel). `return` ends one iteration.
 ///
+/// The first argument can also be an iterator chain: `gpu_for!(chain, body)` is [`gpu!`]`(chain.for_each(body))`.
+///
 /// ```
 /// use gpu_for::prelude::*;
 ///
@@ -31,6 +33,29 @@
 macro_rules! gpu_for {
     ($($argument:tt)*) => {
         $crate::__private::expand_for!($crate $($argument)*)
+    };
+}
+
+/// Runs an iterator chain as loops, on the GPU if there is one and otherwise on rayon.
+///
+/// The chain is written as for std or for rayon, whose spellings need no import. It has the type and the value of
+/// the serial form, ties and order included. Sums, products and `reduce` group their items as [`gpu_reduce!`] does.
+///
+/// ```
+/// use gpu_for::prelude::*;
+///
+/// let (mut a, b) = (vec![1, 2, 3], vec![10, -20, 30]);
+/// gpu!(a.par_iter_mut().zip(&b).for_each(|(a, b)| *a += b));
+/// let positive: Vec<i32> = gpu!(a.iter().copied().filter(|&x| x > 0).collect());
+/// assert_eq!(positive, [11, 33]);
+/// assert_eq!(gpu!(a.iter().enumerate().min_by_key(|&(_, x)| x)), Some((1, &-18)));
+/// ```
+///
+/// Its closures are loop bodies, with the rule of [`gpu_for!`]. The manual's `chains.md` lists the methods.
+#[macro_export]
+macro_rules! gpu {
+    ($($argument:tt)*) => {
+        $crate::__private::expand_chain!($crate $($argument)*)
     };
 }
 

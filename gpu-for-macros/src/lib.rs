@@ -16,8 +16,14 @@ use proc_macro2::TokenStream as Tokens;
 use quote::quote;
 
 use crate::expand::invocation::Form;
-use crate::expand::{derive, function, loops, values};
+use crate::expand::{chain, derive, function, loops, values};
 use crate::syntax::runtime_path;
+
+/// `gpu!`, after `$crate`.
+#[proc_macro]
+pub fn expand_chain(input: TokenStream) -> TokenStream {
+    expression(input, chain::expand)
+}
 
 /// `gpu_for!`, after `$crate`.
 #[proc_macro]

@@ -9,6 +9,18 @@ pub mod capture {
     pub use crate::capture::Whole;
 }
 
+pub mod chain {
+    pub use crate::args::Numbers;
+    pub use crate::capture::items::{items, items_mut};
+    pub use crate::capture::source::{
+        Count, Counting, Matrix, References, Source, Values, Yielding, element, element_mut, narrow,
+    };
+    pub use crate::cpu::units;
+    pub use crate::dispatch::search::Search;
+    pub use crate::gpu_vec::Output;
+    pub use crate::library::chains::{empty_product, empty_sum};
+}
+
 pub mod cpu {
     pub use crate::cpu::{
         Argument, Container, Lane, OwnIndex, Region, Visit, Window, apply, length_levels, nested_reduce,
@@ -31,6 +43,7 @@ pub mod kernel {
 
 pub mod launch {
     pub use crate::capture::{Captures, accumulator, read, write};
+    pub use crate::dispatch::search::search;
     pub use crate::dispatch::{for_each, reduce, scan};
 }
 

@@ -7,10 +7,11 @@ use syn::punctuated::Punctuated;
 use syn::{Expr, ExprClosure, Token};
 
 use crate::expand::loops;
-use crate::ir::Role;
+use crate::ir::{Capture, Role};
 use crate::lower;
 use crate::syntax::macros::Known;
-use crate::syntax::{bare, unreversed};
+use crate::syntax::places::Place;
+use crate::syntax::{bare, chains, unreversed};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Form {
@@ -39,6 +40,34 @@ pub struct Closures {
     /// The number of loop variables.
     pub axes: usize,
     pub fast_math: bool,
+    /// Set if a chain wrote them.
+    pub chain: Option<OfChain>,
+}
+
+/// What a chain tells the loop that it becomes, by [attributes](crate::syntax::chains).
+#[derive(Default)]
+pub struct OfChain {
+    pub arrays: Vec<(syn::Ident, Place)>,
+    pub search: Option<Expr>,
+}
+
+impl OfChain {
+    /// Takes the attributes from the closure.
+    fn take(closure: &mut ExprClosure) -> syn::Result<Option<Self>> {
+        let mut chain = None;
+        let is_own = |it: &mut syn::Attribute| it.path().get_ident().is_some_and(chains::is_own_method);
+        for attribute in closure.attrs.extract_if(.., is_own) {
+            let chain: &mut Self = chain.get_or_insert_default();
+            if attribute.path().is_ident(chains::SEARCH) {
+                chain.search = Some(attribute.parse_args()?);
+            } else if attribute.path().is_ident(chains::ARRAY) {
+                let named: syn::ExprAssign = attribute.parse_args()?;
+                let places = Place::of(&named.left).zip(Place::of(&named.right));
+                chain.arrays.extend(places.map(|(name, array)| (name.root, array)));
+            }
+        }
+        Ok(chain)
+    }
 }
 
 /// The parts that a reduction and a scan share.
@@ -106,12 +135,12 @@ impl Closures {
         let first =
             fold.as_mut().map(|fold| &mut fold.value).or(body.as_mut()).expect("every form has a closure");
         spread_tuple(first);
-        let axes = first.inputs.len();
+        let (axes, chain) = (first.inputs.len(), OfChain::take(first)?);
         let mut fast_math = false;
         for closure in fold.iter().flat_map(|fold| [&fold.value, &fold.combine]).chain(&body) {
             fast_math |= has_fast_math(closure)?;
         }
-        Ok(Self { fold, body, axes, fast_math })
+        Ok(Self { fold, body, axes, fast_math, chain })
     }
 
     pub fn check_parameters(&self, form: Form, rank: Option<usize>) -> syn::Result<()> {
@@ -144,7 +173,7 @@ impl Closures {
 }
 
 /// A closure, or the one that a function's path stands for.
-fn closure(expr: &Expr, arity: usize) -> syn::Result<ExprClosure> {
+pub fn closure(expr: &Expr, arity: usize) -> syn::Result<ExprClosure> {
     match bare(expr) {
         Expr::Closure(closure) => Ok(closure.clone()),
         Expr::Path(_) => Ok(lower::callback(bare(expr), arity)),
@@ -191,7 +220,8 @@ pub struct CapturedPlace {
     pub place: Expr,
     /// Whether it is an array that the loop writes.
     pub written: bool,
-    pub accumulator: bool,
+    /// Whether the loop needs the host's own copy: it is an accumulator, or an array that is borrowed twice.
+    pub on_host: bool,
     pub indexed: bool,
 }
 
@@ -205,13 +235,16 @@ pub fn captures(mac: &syn::Macro) -> Option<Vec<CapturedPlace>> {
     };
     let Work::Inline(closures) = Invocation::parse(form, mac.tokens.clone()).ok()?.work else { return None };
     let (unit, _) = loops::lower(&closures).ok()?;
-    let describe = |capture: crate::ir::Capture| CapturedPlace {
-        place: capture.place,
+    let is_copy_of =
+        |a: &Capture, b: &Capture| a.flattened != b.flattened && Place::of(&a.place) == Place::of(&b.place);
+    let describe = |capture: &Capture| CapturedPlace {
+        place: capture.place.clone(),
         written: capture.role == Role::WrittenArray,
-        accumulator: capture.role == Role::Accumulator,
+        on_host: capture.role == Role::Accumulator || unit.captures.iter().any(|it| is_copy_of(it, capture)),
         indexed: capture.indexed,
     };
-    Some(unit.captures.into_iter().map(describe).collect())
+    let is_users = |it: &&Capture| !Place::of(&it.place).is_some_and(|it| chains::is_own_variable(&it.root));
+    Some(unit.captures.iter().filter(is_users).map(describe).collect())
 }
 
 /// The same loop, borrowing each of these captured places from its replacement.

@@ -5,6 +5,7 @@ use quote::{quote, quote_spanned};
 
 use crate::emit::cpu::{self, CpuWriter, Description, Visit, nested_pairs, slot_name};
 use crate::emit::device::{Output, Writer};
+use crate::expand::chain;
 use crate::expand::invocation::{Closures, Form, Invocation, Work};
 use crate::ir::{Closure, Kind, Slot, Unit};
 use crate::lower::{self, FreeNames, Want};
@@ -19,6 +20,11 @@ pub struct Lowered {
 }
 
 pub fn expand(rt: &TokenStream, form: Form, tokens: TokenStream) -> syn::Result<TokenStream> {
+    if form == Form::For
+        && let Some(loops) = chain::expand_loop(rt, tokens.clone())
+    {
+        return loops;
+    }
     let Invocation { range, work, replacements } = Invocation::parse(form, tokens)?;
     let (domain, allow) = (hidden("__domain"), cpu::allow_lints());
     let launch = match &work {
@@ -30,12 +36,19 @@ pub fn expand(rt: &TokenStream, form: Form, tokens: TokenStream) -> syn::Result<
 }
 
 pub fn lower(closures: &Closures) -> syn::Result<(Unit, Lowered)> {
-    lower::unit(FreeNames::Captures, |lowerer| Lowered {
-        fold: closures.fold.as_ref().map(|fold| {
-            let value = lowerer.closure_over(&fold.value, closures.axes, Want::Value);
-            (value, lowerer.closure(&fold.combine, Want::Value), lowerer.slot_at(first_span(&fold.identity)))
-        }),
-        body: closures.body.as_ref().map(|body| lowerer.closure_over(body, closures.axes, Want::Nothing)),
+    lower::unit(FreeNames::Captures, |lowerer| {
+        closures.chain.iter().for_each(|chain| lowerer.arrays.declare(&chain.arrays));
+        Lowered {
+            fold: closures.fold.as_ref().map(|fold| {
+                let value = lowerer.closure_over(&fold.value, closures.axes, Want::Value);
+                (
+                    value,
+                    lowerer.closure(&fold.combine, Want::Value),
+                    lowerer.slot_at(first_span(&fold.identity)),
+                )
+            }),
+            body: closures.body.as_ref().map(|body| lowerer.closure_over(body, closures.axes, Want::Nothing)),
+        }
     })
 }
 
@@ -49,10 +62,16 @@ pub fn launch(
 ) -> syn::Result<TokenStream> {
     let (unit, Lowered { fold, body }) = lower(closures)?;
     let axes = closures.axes;
+    let search = closures.chain.as_ref().and_then(|chain| chain.search.as_ref());
     let mut roots = Vec::new();
     if let Some((value, combine, ty)) = &fold {
         check_pure(combine, "a combine runs in any grouping, so it cannot write to what it captures")?;
-        if body.is_some() {
+        if search.is_some() {
+            check_pure(
+                value,
+                "this chain stops early, but its items run at the same time, so its closures cannot write to what they capture; make the changes in a `for_each` of their own",
+            )?;
+        } else if body.is_some() {
             check_pure(value, "the value of a scan cannot write to what it captures; write in its body")?;
         }
         roots.extend([
@@ -66,6 +85,8 @@ pub fn launch(
         Summary::of_loop(&unit, &Vec::from_iter(roots.iter().map(|root| (root.1, root.2))), fold.is_none());
     if let Some(syn::Expr::Range(range)) = range.map(crate::syntax::unreversed) {
         summary.check_independence(literal_count(range))?;
+    } else if closures.chain.is_some() {
+        summary.check_independence(None)?;
     }
     let visit =
         body.as_ref().filter(|_| fold.is_none()).map(|body| Visit::of(&unit, body, axes, &mut summary));
@@ -98,6 +119,7 @@ pub fn launch(
     });
 
     let (function, form) = form_tokens(closures);
+    let (function, search) = (search.map_or(function, |_| quote!(search)), search.into_iter());
     let fast_math = closures.fast_math.then(|| quote!(fast_math: true,));
     let visit_field = visit.as_ref().map(Visit::summary_field);
     let summary = summary.to_tokens(&text.calls, &quote!(form: #form, #fast_math #visit_field));
@@ -124,7 +146,7 @@ pub fn launch(
                         static __GPU_FOR_SITE: #rt::site::Site = unsafe { #rt::site::Site::new({ use #rt::summary::*; #summary }) };
                         &__GPU_FOR_SITE
                     },
-                    #domain, #captures, #(#tied_identity.tie(#identity),)* #(#bodies,)*
+                    #domain, #captures, #(#tied_identity.tie(#identity),)* #(#bodies,)* #(#search,)*
                     move |#linker: &mut #rt::link::Linker| { #describe },
                 )
             }
@@ -145,11 +167,15 @@ fn form_tokens(closures: &Closures) -> (TokenStream, TokenStream) {
 }
 
 fn check_pure(closure: &Closure, message: &str) -> syn::Result<()> {
-    let writes = closure.body.any(&|expr| match &expr.kind {
-        Kind::Access(access) => access.effect.writes(),
-        kind => matches!(kind, Kind::Change(_) | Kind::Swap { .. }),
+    let write = std::cell::Cell::new(closure.body.span);
+    let writes = closure.body.any(&|expr| {
+        write.set(expr.span);
+        match &expr.kind {
+            Kind::Access(access) => access.effect.writes(),
+            kind => matches!(kind, Kind::Change(_) | Kind::Swap { .. }),
+        }
     });
-    if writes { Err(syn::Error::new(closure.body.span, message)) } else { Ok(()) }
+    if writes { Err(syn::Error::new(write.get(), message)) } else { Ok(()) }
 }
 
 /// The length of a range whose bounds are literals.

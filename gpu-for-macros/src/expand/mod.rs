@@ -1,5 +1,6 @@
 //! Each macro but `#[gpu_managed]`, from its arguments to its expansion.
 
+pub mod chain;
 pub mod derive;
 pub mod function;
 pub mod invocation;

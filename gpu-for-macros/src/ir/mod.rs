@@ -72,6 +72,8 @@ pub struct Local {
 pub struct Capture {
     /// A path of fields and dereferences, such as `self.u`.
     pub place: syn::Expr,
+    /// Whether the body sees a flat array of the items that a chain takes from it.
+    pub flattened: bool,
     pub spelling: String,
     pub role: Role,
     pub indexed: bool,

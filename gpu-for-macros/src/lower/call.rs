@@ -120,6 +120,7 @@ impl Lowerer {
                 span,
             );
         }
+        outside.iter().filter(|_| has(Fact::Shape)).for_each(|it| self.arrays.note_axes(&it.place));
         let asks_shape = has(Fact::Shape) && outside.as_ref().is_some_and(|it| self.has_axes(it));
         let effect = if is_whole && (asks_length(call) || asks_shape) {
             Effect::Length

@@ -10,6 +10,9 @@ impl Lowerer {
     pub(super) fn outside<'a>(&mut self, expr: &'a syn::Expr) -> Option<PlaceExpr<'a>> {
         let outside = PlaceExpr::of(expr)?;
         let name = outside.place.lone_root()?;
+        if let Some(place) = self.arrays.resolve(name) {
+            return Some(PlaceExpr { place, ..outside });
+        }
         if self.free_names == FreeNames::Constants
             || self.resolve(name).is_some()
             || is_generic_unit(name)
@@ -70,14 +73,19 @@ impl Lowerer {
         let place = if is_array { array } else { outside.place.clone() };
         if outside.has_axes() {
             self.with_axes.push(place.clone());
+            self.arrays.note_axes(&place);
         }
+        if effect != Effect::Length {
+            self.arrays.note_use(&place);
+        }
+        let flattened = self.arrays.flattened(&place).cloned();
 
         let known = self.written.iter().find(|(written, _)| *written == place).map(|(_, role)| *role);
         if known.is_none() && implied != Role::Read {
             self.written.push((place.clone(), implied));
         }
         let role = known.unwrap_or(implied);
-        let spelling = place.spelling();
+        let spelling = flattened.as_ref().unwrap_or(&place).spelling();
         if (role == Role::Accumulator) != (implied == Role::Accumulator) {
             let message = format!(
                 "`{spelling}` is an accumulator, so it has no value until the loop ends; \
@@ -86,7 +94,7 @@ impl Lowerer {
             self.error(&place.expr, message);
         }
 
-        let scope = self.importing_scope(&place, role, is_array);
+        let scope = if flattened.is_some() { None } else { self.importing_scope(&place, role, is_array) };
         // `w.x` and `(*w).x` may be two fields, so what is only read is borrowed once for each spelling.
         let is_same = |(known, capture): (&Place, &Capture)| {
             capture.scope == scope
@@ -94,7 +102,8 @@ impl Lowerer {
         };
         let id = self.captured.iter().zip(&self.unit.captures).position(is_same).unwrap_or_else(|| {
             self.unit.captures.push(Capture {
-                place: place.expr.clone(),
+                place: flattened.as_ref().unwrap_or(&place).expr.clone(),
+                flattened: flattened.is_some(),
                 spelling,
                 role,
                 indexed: false,

@@ -7,6 +7,7 @@ use syn::{Token, parse_quote_spanned};
 use super::self_update::operation;
 use super::{Lowerer, Want, callback};
 use crate::ir::*;
+use crate::syntax::chains::is_own_method;
 use crate::syntax::hygiene::same_spelling;
 use crate::syntax::macros::{self, Known};
 use crate::syntax::places::same_place;
@@ -25,6 +26,7 @@ pub fn plain_combine(closure: &syn::ExprClosure) -> Option<Accumulation> {
         syn::Expr::Binary(syn::ExprBinary { op: syn::BinOp::Or(_), left, right, .. }) => {
             (Accumulation::Or, [&mut **left, &mut **right])
         }
+        syn::Expr::MethodCall(call) if is_own_method(&call.method) => total_of_two(call)?,
         other => operation(other).filter(|(it, _)| it.family() == *it && *it != Accumulation::Custom)?,
     };
     let as_operand = |pattern: &syn::Pat| {
@@ -35,6 +37,18 @@ pub fn plain_combine(closure: &syn::ExprClosure) -> Option<Accumulation> {
     let ([a, b], [x, y]) = ([as_operand(a)?, as_operand(b)?], operands);
     let are_parameters = (same_place(x, &a) && same_place(y, &b)) || (same_place(x, &b) && same_place(y, &a));
     (are_parameters && !same_place(x, y)).then_some(which)
+}
+
+/// `[a, b].into_iter().sum()` or its `product`, as a chain spells them.
+fn total_of_two(call: &mut syn::ExprMethodCall) -> Option<(Accumulation, [&mut syn::Expr; 2])> {
+    let which = match &*call.method.to_string() {
+        "gpu_for_sum" => Accumulation::Add,
+        "gpu_for_product" => Accumulation::Mul,
+        _ => return None,
+    };
+    let syn::Expr::MethodCall(items) = &mut *call.receiver else { return None };
+    let syn::Expr::Array(array) = &mut *items.receiver else { return None };
+    Some((which, Vec::from_iter(&mut array.elems).try_into().ok()?))
 }
 
 /// Whether an argument of a message depends on the source alone, so that the device need not send it.
@@ -101,6 +115,9 @@ impl Lowerer {
             Known::GpuFor | Known::GpuScan => {
                 let message = "only `gpu_reduce!` can be nested in GPU code; write a plain `for`, or loop over two ranges: `gpu_for!((0..h, 0..w), |y, x| ..)`";
                 return Err(syn::Error::new_spanned(&call.path, message));
+            }
+            Known::Gpu => {
+                return Err(syn::Error::new_spanned(&call.path, "inside GPU code a plain chain will do"));
             }
             Known::GpuClosure => {
                 return Err(syn::Error::new_spanned(&call.path, "inside GPU code a plain closure will do"));

@@ -1,6 +1,7 @@
 //! From `syn`'s syntax to the [tree](crate::ir): resolves names, finds captures, hands out slots,
 //! and rejects what the device lacks.
 
+mod arrays;
 mod assignment;
 mod call;
 mod capture;
@@ -21,6 +22,7 @@ use std::fmt::Display;
 use proc_macro2::Span;
 use quote::ToTokens;
 
+use self::arrays::ChainArrays;
 pub use self::call::{Callee, callback};
 pub use self::macros::plain_combine;
 pub use self::nesting::check_nesting;
@@ -61,6 +63,7 @@ pub struct Lowerer {
     with_axes: Vec<Place>,
     /// The captures of the first pass, once for each scope that may import their names.
     first_captured: Vec<Place>,
+    pub arrays: ChainArrays,
     /// The operation of each scalar accumulator.
     accumulations: std::collections::HashMap<CaptureId, Accumulation>,
     /// The expressions that are being lowered, outermost first.
@@ -77,6 +80,7 @@ pub fn unit<T>(free_names: FreeNames, lower: impl Fn(&mut Lowerer) -> T) -> syn:
     let mut lowerer = Lowerer {
         with_axes: first.with_axes,
         first_captured: first.captured,
+        arrays: first.arrays.settled(first.written.iter().map(|(place, _)| place.clone())),
         ..Lowerer::new(free_names, first.written)
     };
     let lowered = lower(&mut lowerer);
@@ -101,6 +105,7 @@ impl Lowerer {
             written,
             with_axes: Vec::new(),
             first_captured: Vec::new(),
+            arrays: ChainArrays::default(),
             accumulations: Default::default(),
             enclosing: Vec::new(),
             in_block_value: false,

@@ -4,8 +4,10 @@ use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
 use syn::visit::Visit;
+use syn::visit_mut::VisitMut;
 use syn::{Block, Expr, ItemMacro, Macro};
 
+use crate::syntax::groups::Parenthesise;
 use crate::syntax::macros::{self, Known};
 
 /// What a macro does with its arguments.
@@ -61,6 +63,8 @@ impl LocalMacros {
         let Some(known) = Known::of(mac) else { return Kind::Unknown };
         match known {
             Known::GpuFor | Known::GpuReduce | Known::GpuScan => Kind::Loop,
+            // What is left of these has a mistake, or is quoted.
+            Known::Gpu => Kind::Unknown,
             Known::Vec => Kind::Values,
             Known::AddressOf => Kind::Address,
             Known::AssertComparison { .. } | Known::Format | Known::Print => {
@@ -110,7 +114,7 @@ impl Arguments {
                 Self { list: vec![*repeat.expr, *repeat.len], repeat: true }
             }
         };
-        arguments.list.iter_mut().for_each(super::desugar::parenthesise_groups);
+        arguments.list.iter_mut().for_each(|argument| Parenthesise.visit_expr_mut(argument));
         Some(arguments)
     }
 

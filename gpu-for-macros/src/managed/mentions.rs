@@ -294,7 +294,7 @@ impl Finder<'_> {
             return closures.for_each(|closure| self.visit_expr(closure));
         };
         for capture in captures {
-            let action = match capture.accumulator {
+            let action = match capture.on_host {
                 true => Action::Change,
                 false => Action::Capture { written: capture.written, indexed: capture.indexed },
             };

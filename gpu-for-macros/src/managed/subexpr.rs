@@ -127,7 +127,7 @@ impl Rewriter<'_> {
 
     fn gpu_loop(&self, mac: &mut Macro, captures: Vec<invocation::CapturedPlace>) {
         let replace = |capture: invocation::CapturedPlace| {
-            let place = Place::of(&capture.place).filter(|_| !capture.accumulator)?;
+            let place = Place::of(&capture.place).filter(|_| !capture.on_host)?;
             let lease = self.lease_of(&place)?;
             Some((capture.place, if capture.written { lease.write(&place) } else { lease.read(&place) }))
         };

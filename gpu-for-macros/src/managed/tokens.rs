@@ -11,7 +11,7 @@ use crate::syntax::macros::Known;
 use crate::syntax::places::Place;
 
 pub fn may_contain_loop(code: &impl ToTokens) -> bool {
-    words(code).iter().any(|word| Known::named(word).is_some_and(Known::is_loop))
+    words(code).iter().any(|word| Known::named(word).is_some_and(|it| it.is_loop() || it == Known::Gpu))
 }
 
 pub fn calls_macro(tokens: TokenStream) -> bool {

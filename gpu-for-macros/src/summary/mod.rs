@@ -10,6 +10,7 @@ mod guards;
 mod hooks;
 mod interior;
 mod loops;
+mod overwrites;
 mod places;
 mod shared_loop;
 mod sharing;

@@ -10,7 +10,7 @@ use crate::syntax::std_methods::Stage;
 
 /// The `len` elements of a window at the positions `skipped + k * step`.
 pub struct Stretch<'e> {
-    window: Window,
+    pub window: Window,
     /// `None` stands for 0.
     skipped: Option<TermId>,
     /// `None` stands for 1.
@@ -19,7 +19,7 @@ pub struct Stretch<'e> {
     /// The iterator or slice that yields every element of the window.
     source: &'e Expr,
     /// The methods that must be std's.
-    calls: Vec<CallId>,
+    pub calls: Vec<CallId>,
     is_copied: bool,
 }
 

@@ -188,15 +188,17 @@ impl<'a> Walker<'a> {
     }
 
     pub fn block(&mut self, block: &Block) {
-        let outer = self.context.guards.len();
+        let (outer, mut borrows) = (self.context.guards.len(), Vec::new());
         for statement in &block.statements {
             match statement {
                 Statement::Items(_) => {}
                 Statement::Let(it) => {
+                    let known = self.uses.len();
                     it.value.iter().for_each(|value| self.subject(value, it.pattern.borrows_mutably()));
                     it.otherwise.iter().for_each(|otherwise| self.sometimes(|this| this.expr(otherwise)));
                     self.context.always &= !it.otherwise.as_ref().is_some_and(Expr::returns);
                     it.value.iter().for_each(|value| self.terms.bind(&it.pattern.kind, value));
+                    borrows.extend((self.uses.len() > known).then(|| (&**it, self.uses.len() - 1)));
                 }
                 Statement::Expr(expr) => {
                     self.expr(expr);
@@ -211,6 +213,9 @@ impl<'a> Walker<'a> {
         }
         block.tail.iter().for_each(|tail| self.expr(tail));
         self.context.guards.truncate(outer);
+        for (binding, borrow) in borrows {
+            self.find_overwrite(block, binding, borrow);
+        }
     }
 
     /// Code that may not run.

@@ -8,6 +8,7 @@ use super::last_name;
 /// A macro of std's, of this crate's, or of a crate that nearly every program uses.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Known {
+    Gpu,
     GpuFor,
     GpuReduce,
     GpuScan,
@@ -53,6 +54,7 @@ impl Known {
     pub fn named(name: &str) -> Option<Self> {
         let debug = name.starts_with("debug_");
         Some(match name {
+            "gpu" => Self::Gpu,
             "gpu_for" => Self::GpuFor,
             "gpu_reduce" => Self::GpuReduce,
             "gpu_scan" => Self::GpuScan,

@@ -1,6 +1,8 @@
 //! Questions about Rust's syntax that more than one pass asks. Each is answered from the tokens alone.
 
+pub mod chains;
 pub mod format;
+pub mod groups;
 pub mod hygiene;
 pub mod macros;
 pub mod operators;
@@ -61,7 +63,11 @@ pub fn is_pure(expr: &syn::Expr, is_trusted: fn(&syn::ExprMethodCall) -> bool) -
 
 /// Whether a call is spelt as an array's own `len` or `is_empty` is.
 pub fn asks_length(call: &syn::ExprMethodCall) -> bool {
-    call.args.is_empty() && call.turbofish.is_none() && std_methods::has(&call.method, Fact::Length)
+    call.args.is_empty()
+        && call.turbofish.is_none()
+        && (std_methods::has(&call.method, Fact::Length)
+            || call.method == chains::COUNT
+            || call.method == chains::ROWS)
 }
 
 /// The outer attributes of a statement or an expression, wherever `syn` keeps them for its kind.

@@ -50,6 +50,8 @@ impl<A, B, C> Sealed for (A, B, C) {}
 pub trait Integer: LoopIndex + Ord {
     /// Which one.
     const TYPE: Primitive;
+    /// The greatest.
+    const MOST: Self;
     /// The value, as [`Axis::start`] holds it.
     fn widen(self) -> i128;
 }
@@ -68,6 +70,7 @@ macro_rules! integers {
         #[diagnostic::do_not_recommend]
         impl Integer for $integer {
             const TYPE: Primitive = Primitive::$primitive;
+            const MOST: Self = Self::MAX;
             #[inline(always)]
             fn widen(self) -> i128 {
                 self as i128

@@ -4,6 +4,7 @@
 
 mod domain;
 mod launch;
+mod numbers;
 mod variable;
 
 use std::any::Any;
@@ -12,6 +13,7 @@ use std::any::Any;
 pub use domain::Ranges;
 pub use domain::{AxisRange, Domain, Integer, LoopIndex, domain};
 pub(crate) use launch::Launch;
+pub use numbers::{Counts, Numbers};
 use smallvec::SmallVec;
 pub use variable::Variable;
 
@@ -74,19 +76,30 @@ pub struct Array<'a> {
     pub(crate) len: usize,
     /// Where they are.
     pub(crate) home: Home<'a>,
+    /// Whether it starts with no values. The loop then only assigns elements, each at most once, and nothing
+    /// reads the others afterwards.
+    pub(crate) unwritten: bool,
+}
+
+impl<'a> Array<'a> {
+    /// An array that has values.
+    #[inline]
+    pub(crate) fn new(element: &'static Element, len: usize, home: Home<'a>) -> Self {
+        Self { element, len, home, unwritten: false }
+    }
 }
 
 impl<'a> Arg<'a> {
     /// An array in host memory alone.
     #[inline]
     pub(crate) fn on_host(span: HostSpan<'a>) -> Self {
-        Self::Array(Array { element: span.element(), len: span.len(), home: Home::Host(span) })
+        Self::Array(Array::new(span.element(), span.len(), Home::Host(span)))
     }
 
     /// An array that can stay on the device.
     #[inline]
     pub(crate) fn mirrored(mirror: MirrorBorrow<'a>) -> Self {
-        Self::Array(Array { element: mirror.element(), len: mirror.len(), home: Home::Mirror(mirror) })
+        Self::Array(Array::new(mirror.element(), mirror.len(), Home::Mirror(mirror)))
     }
 }
 
@@ -116,6 +129,11 @@ impl<'a> Args<'a> {
     pub(crate) fn set_shape(&mut self, shape: StrideShape) {
         assert!(matches!(self.list().last(), Some(Arg::Array(array)) if array.len == shape.extent()));
         self.shapes.push((self.len - 1, shape));
+    }
+
+    /// Takes any axes from the array that was added last, which leaves its flat array.
+    pub(crate) fn forget_shape(&mut self) {
+        self.shapes.pop_if(|(position, _)| *position == self.len - 1);
     }
 
     /// Turns an accumulator into an array of one element, for an operation that has no partial totals.

@@ -3,6 +3,7 @@
 pub mod audit;
 pub mod error;
 pub mod profile;
+pub mod quiet;
 pub mod settings;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};

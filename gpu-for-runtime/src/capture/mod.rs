@@ -4,11 +4,14 @@
 
 #[expect(unsafe_code)]
 pub mod function;
+#[expect(unsafe_code)]
+pub mod items;
 mod list;
 mod named;
 #[expect(unsafe_code)]
 pub mod pointer;
 mod ranges;
+pub mod source;
 mod text;
 
 use std::ops::{Deref, Index, IndexMut};

@@ -4,14 +4,14 @@
 
 use std::marker::PhantomData;
 use std::mem::{MaybeUninit, transmute_copy};
-use std::ops::{Bound, Index, IndexMut, RangeBounds};
+use std::ops::{Index, IndexMut, RangeBounds};
 use std::slice::{self, SliceIndex};
 use std::sync::Mutex;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU8, AtomicU16, AtomicU32, AtomicU64};
 use std::{hint, ptr};
 
-use super::length::{Length, units};
+use super::length::{Length, checked_range, units};
 #[cfg(feature = "race-check")]
 use super::race::{self, Use};
 use super::select::{Select, SelectOne};
@@ -229,13 +229,7 @@ impl<T> ElementSpan<T> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     #[track_caller]
     pub(super) fn range(self, range: impl RangeBounds<usize> + SliceIndex<[()], Output = [()]>) -> Self {
-        let start = match range.start_bound() {
-            Bound::Included(&start) => start,
-            Bound::Excluded(&before) => before.wrapping_add(1),
-            Bound::Unbounded => 0,
-        };
-        // Slicing as many units gives std's own checks and messages, and borrows nothing.
-        let len = units(self.len)[range].len();
+        let (start, len) = checked_range(self.len, range);
         // SAFETY: as in `one`.
         Self { base: unsafe { self.base.add(start) }, len, ..self }
     }

@@ -1,7 +1,8 @@
 //! Whether a written array is a slice or a fixed-size array, which may have methods and indices of its own.
 
-use std::ops::Deref;
+use std::ops::{Bound, Deref, RangeBounds};
 use std::ptr;
+use std::slice::SliceIndex;
 
 /// The length of a written array, as its type gives it.
 pub trait Length: 'static {
@@ -40,8 +41,24 @@ impl Length for AnyLength {
 
 /// A slice of this length that takes no memory.
 #[inline(always)]
-pub(super) fn units(len: usize) -> &'static [()] {
+pub fn units(len: usize) -> &'static [()] {
     &[(); usize::MAX][..len]
+}
+
+/// The start and the length of a range of `len` elements. Slicing as many units gives std's own checks and
+/// messages, and borrows nothing.
+#[cfg_attr(not(debug_assertions), inline(always))]
+#[track_caller]
+pub(crate) fn checked_range(
+    len: usize,
+    range: impl RangeBounds<usize> + SliceIndex<[()], Output = [()]>,
+) -> (usize, usize) {
+    let start = match range.start_bound() {
+        Bound::Included(&start) => start,
+        Bound::Excluded(&before) => before.wrapping_add(1),
+        Bound::Unbounded => 0,
+    };
+    (start, units(len)[range].len())
 }
 
 /// That of a `[T; N]`.

@@ -32,6 +32,7 @@ mod rows;
 #[expect(unsafe_code)]
 mod scalar;
 mod schedule;
+mod search;
 mod select;
 #[expect(unsafe_code)]
 mod team;
@@ -49,12 +50,15 @@ pub use indexing::{Flat, Indexing};
 pub use lane::Lane;
 #[cfg(feature = "ndarray")]
 pub use length::AnyLength;
-pub use length::{Container, Length, length_levels};
+pub(crate) use length::checked_range;
+pub use length::{Container, Length, length_levels, units};
 pub use read::{Extent, Pointer};
 pub use region::Region;
 use rows::Job;
 pub(crate) use scalar::Scalar;
 pub(crate) use schedule::{Schedule, is_brief};
+pub use search::Findings;
+pub(crate) use search::search;
 pub use select::Window;
 pub use trips::Trips;
 pub use view::{AccumulatorView, ReadView, Views};

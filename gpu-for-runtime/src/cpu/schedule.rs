@@ -188,7 +188,7 @@ fn array_role(
 ) -> Result<Role, &'static str> {
     let (layout, plan) = (array.element.layout, written.plan);
     // Rust forbids a reference to what another thread writes, even if nothing goes through it.
-    if plan.exclusive && !plan.uses.lent_whole {
+    if array.unwritten || (plan.exclusive && !plan.uses.lent_whole) {
         return Ok(Role::Exclusive);
     } else if plan.uses.borrowed {
         return Err("the body borrows from it while other iterations may write to it");

@@ -9,6 +9,7 @@ mod diagnostics;
 mod fall_back;
 pub mod kernel;
 mod refusal;
+pub mod search;
 #[expect(unsafe_code)]
 mod site;
 
@@ -39,7 +40,7 @@ pub fn for_each<I: LoopIndex, C: Captures, V: cpu::Visit, D: Fn(&mut Linker)>(
     body: impl Fn(I, &mut C::Views, &mut V) + Sync,
     describe: D,
 ) {
-    if let Some(schedule) = start(site, &domain, &mut captures, None, typeid::of::<D>(), &describe) {
+    if let Some(schedule) = start(site, &domain, &mut captures, None, None, typeid::of::<D>(), &describe) {
         let views = captures.into_views(site.bodies);
         cpu::for_each(&schedule, domain.space(), &views, &body);
     }
@@ -58,7 +59,15 @@ pub fn reduce<I: LoopIndex, C: Captures, V: GpuType, D: Fn(&mut Linker)>(
     describe: D,
 ) -> V {
     let mut total = identity;
-    match start(site, &domain, &mut captures, Some(Variable::new(&mut total)), typeid::of::<D>(), &describe) {
+    match start(
+        site,
+        &domain,
+        &mut captures,
+        Some(Variable::new(&mut total)),
+        None,
+        typeid::of::<D>(),
+        &describe,
+    ) {
         Some(schedule) => {
             let views = captures.into_views(site.bodies);
             cpu::reduce(&schedule, domain.space(), &views, identity, &value, &combine)
@@ -82,7 +91,15 @@ pub fn scan<I: LoopIndex, C: Captures, V: GpuType, D: Fn(&mut Linker)>(
     describe: D,
 ) -> V {
     let mut total = identity;
-    match start(site, &domain, &mut captures, Some(Variable::new(&mut total)), typeid::of::<D>(), &describe) {
+    match start(
+        site,
+        &domain,
+        &mut captures,
+        Some(Variable::new(&mut total)),
+        None,
+        typeid::of::<D>(),
+        &describe,
+    ) {
         Some(schedule) => {
             let views = captures.into_views(site.bodies);
             cpu::scan(&schedule, domain.space(), &views, identity, &value, &combine, &body)
@@ -92,6 +109,9 @@ pub fn scan<I: LoopIndex, C: Captures, V: GpuType, D: Fn(&mut Linker)>(
 }
 
 /// Says how the CPU is to run the loop, unless it is empty or the GPU has run it.
+///
+/// With `withheld`, nothing may panic or print before it is known that the serial loop gets that far. The GPU
+/// then only sets that flag.
 #[cfg_attr(not(debug_assertions), inline(always))]
 #[track_caller]
 fn start<I: LoopIndex, C: Captures>(
@@ -99,6 +119,7 @@ fn start<I: LoopIndex, C: Captures>(
     domain: &Domain<I>,
     captures: &mut C,
     total: Option<Variable<'_>>,
+    withheld: Option<&mut bool>,
     closure: TypeId,
     describe: &dyn Fn(&mut Linker),
 ) -> Option<Schedule> {
@@ -118,7 +139,7 @@ fn start<I: LoopIndex, C: Captures>(
         profile::count(|used| used.cpu_loops += 1);
         return Some(Schedule::Serial);
     }
-    dispatch(device, linked, domain.space(), captures, total, describe)
+    dispatch(device, linked, domain.space(), captures, total, withheld, describe)
 }
 
 #[track_caller]
@@ -128,6 +149,7 @@ fn dispatch(
     space: &Space,
     captures: &mut dyn Arguments,
     total: Option<Variable<'_>>,
+    withheld: Option<&mut bool>,
     describe: &dyn Fn(&mut Linker),
 ) -> Option<Schedule> {
     let program = &linked.program;
@@ -159,16 +181,20 @@ fn dispatch(
         match execute::run(gpu, &launch, &linked.latest_plan.get(program, space, &args), &linked.kernels) {
             Ok(events) => {
                 profile::count(|used| used.gpu_loops += 1);
-                for event in &events {
-                    linked.describers.perform(event, describe);
+                match withheld {
+                    Some(withheld) => *withheld = !events.is_empty(),
+                    None => events.iter().for_each(|event| linked.describers.perform(event, describe)),
                 }
                 return None;
             }
             Err(error) => fall_back::or_panic(device, program, &error),
         }
     }
+    profile::count(|used| used.cpu_loops += 1);
+    if withheld.is_some() && (program.prints || cfg!(feature = "race-check")) {
+        return Some(Schedule::Serial);
+    }
     let mut args = Args::default();
     push_all(captures, &mut args);
-    profile::count(|used| used.cpu_loops += 1);
     Some(Schedule::choose(program, space, &args, &linked.latest_plan, total.map(|total| total.element)))
 }

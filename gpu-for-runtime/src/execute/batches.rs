@@ -23,7 +23,7 @@ pub fn run<'a>(
     let mut room = 0;
     // Mirrors that already have values on the device stay there, unless that leaves too little room.
     for evict_all in [false, true] {
-        for operand in &mut operands {
+        for operand in operands.iter_mut().filter(|operand| !operand.keeps_gaps) {
             if let Some(mirror) =
                 operand.mirror().filter(|mirror| evict_all || !mirror.has_values_on(job.gpu))
             {
@@ -74,6 +74,9 @@ fn run_each<'a>(
 
 /// A length at which every batch fits.
 fn batch_len<'a>(job: &Job<'a>, operands: &[Operand<'a>], room: usize) -> Option<u64> {
+    if operands.iter().any(|operand| operand.keeps_gaps && operand.on_host()) {
+        return None;
+    }
     let mut len = job.positions();
     while len > 1 {
         len = round_down(len / 2);

@@ -22,6 +22,9 @@ pub struct Operand<'a> {
     pub span: Range<usize>,
     pub written: Range<usize>,
     pub overwritten: bool,
+    /// Whether it starts with no values and the loop may leave some elements so. No part of it can come home
+    /// before the last iteration has run.
+    pub keeps_gaps: bool,
     /// Whether the whole launch overwrites it unread, and so could start again after changing it.
     repeatable: bool,
     partition: Option<Partition>,
@@ -39,8 +42,9 @@ pub fn collect<'a>(launch: &Launch<'a>, plan: &Plan, operands: &mut Operands<'a>
                 home: array.home,
                 span: facts.span.clone(),
                 written: facts.written.clone(),
-                overwritten: facts.overwritten,
-                repeatable: facts.overwritten,
+                overwritten: facts.overwritten || array.unwritten,
+                keeps_gaps: array.unwritten && !facts.overwritten,
+                repeatable: facts.overwritten || array.unwritten,
                 partition: facts.partition,
             });
         }
@@ -67,7 +71,7 @@ pub fn narrow<'a>(launch: &Launch<'a>, operands: &[Operand<'a>], positions: Rang
         };
         let span = intersection(&span, &whole.span);
         let written = intersection(&intersection(&written, &whole.written), &span);
-        Operand { span, written, overwritten, ..whole.clone() }
+        Operand { span, written, overwritten: overwritten || whole.keeps_gaps, ..whole.clone() }
     };
     operands.iter().map(narrow_one).collect()
 }

@@ -5,6 +5,8 @@
 #[cfg(feature = "cudarc")]
 #[expect(unsafe_code)]
 mod interop;
+#[expect(unsafe_code)]
+mod output;
 
 use std::borrow::{Borrow, BorrowMut};
 use std::cmp::Ordering;
@@ -12,7 +14,10 @@ use std::hash::{Hash, Hasher};
 use std::ops::{Deref, DerefMut, Index, IndexMut};
 use std::{fmt, slice, vec};
 
+pub use output::Output;
+
 use crate::args::{Arg, Args};
+use crate::capture::source::{Elements, Source, Values};
 use crate::capture::{Capture, CaptureMut, Whole};
 use crate::cpu::{ArrayView, Flat, Generated, Length};
 use crate::link::Linker;
@@ -153,6 +158,27 @@ impl<T: GpuType> CaptureMut for GpuVec<T> {
     #[inline]
     fn push_written<'a>(&'a mut self, args: &mut Args<'a>) {
         args.push(Arg::mirrored(self.copies.for_writing()));
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<T> Source for GpuVec<T> {
+    type Yields = Values;
+
+    fn count(&self) -> usize {
+        self.len()
+    }
+}
+
+impl<T> Elements for GpuVec<T> {
+    type Element = T;
+
+    fn element(&self, number: usize) -> &T {
+        &self[number]
+    }
+
+    fn element_mut(&mut self, number: usize) -> &mut T {
+        &mut self[number]
     }
 }
 

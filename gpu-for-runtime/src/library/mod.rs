@@ -6,6 +6,7 @@
 #[macro_use]
 mod table;
 
+pub mod chains;
 #[cfg(feature = "num-complex")]
 mod complexes;
 mod conversions;
@@ -33,6 +34,7 @@ macro_rules! families {
     ($($module:ident: $($family:ident),*;)* $([$feature:literal] $optional:ident: $($extra:ident),*;)*) => {
         /// Every twin, for a glob import that brings in no names.
         pub mod twins {
+            pub use super::chains::{keys::Twins as _, totals::Twins as _};
             pub use super::unsupported::{Gathering as _, Growing as _, Texts as _};
             $($(pub use super::$module::$family::Twins as _;)*)*
             $($(#[cfg(feature = $feature)] pub use super::$optional::$extra::Twins as _;)*)*

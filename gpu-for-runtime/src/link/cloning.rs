@@ -2,7 +2,8 @@
 
 use std::any::type_name;
 
-use super::samples::{attempt, bits, small_values};
+use super::samples::{bits, small_values};
+use crate::base::quiet::attempt;
 use crate::link::types::GpuType;
 
 /// What one loop has shown of its use of `Clone`.

@@ -11,8 +11,9 @@ use std::sync::{Mutex, PoisonError};
 
 use super::lookup::{self, Answer, Compares};
 use super::operators::{self, Operator};
-use super::samples::{any_pair, attempt, bits, expect_panics, small_values};
+use super::samples::{any_pair, bits, small_values};
 use super::{Linker, Registered, Shape, UserType, Variant};
+use crate::base::quiet::{attempt, expect_panics};
 use crate::cxx::writer::Writer;
 use crate::link::types::{Comparison, DeviceType, Selection};
 

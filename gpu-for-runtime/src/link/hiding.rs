@@ -6,9 +6,10 @@
 use std::any::type_name;
 use std::marker::PhantomData;
 
-use super::samples::{attempt, bits, expect_panics, small_values};
+use super::samples::{bits, small_values};
 use super::substitute::Replacement;
 use super::{Linker, Method, Slot, UserType};
+use crate::base::quiet::{attempt, expect_panics};
 use crate::link::types::GpuType;
 
 const SAMPLES: usize = 24;

@@ -6,8 +6,9 @@ use std::marker::PhantomData;
 use std::{ops, ptr};
 
 use super::operators::{Deref, DerefMut, Index, IndexMut, Operator, spelling};
-use super::samples::{attempt, bits, expect_panics, small_values};
+use super::samples::{bits, small_values};
 use super::{Linker, Marked, Registered, Shape, Slot, UserType};
+use crate::base::quiet::{attempt, expect_panics};
 use crate::cxx::writer::{Writer, call, quoted};
 use crate::link::types::{DeviceType, GpuType};
 use crate::model::Ty;

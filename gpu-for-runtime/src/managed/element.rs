@@ -21,6 +21,17 @@ impl Length {
         Self(lease.held_mut().mirror.len())
     }
 
+    /// What a chain asks of that array.
+    #[inline(always)]
+    pub fn gpu_for_count(lease: &mut Lease<'_>) -> usize {
+        Self::of(lease).0
+    }
+
+    pub fn gpu_for_rows(lease: &mut Lease<'_>) -> (usize, usize, isize) {
+        let shape = lease.held_mut().shape.expect("a matrix has axes");
+        (shape.lens[0], shape.lens[1], shape.strides[1])
+    }
+
     #[inline(always)]
     pub fn len<R>(self) -> R {
         self.0.into_any().expect("std's `len` gives a `usize`")

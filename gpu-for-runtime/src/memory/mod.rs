@@ -21,6 +21,6 @@ pub use host_span::HostSpan;
 #[cfg(feature = "cudarc")]
 pub(crate) use mirror::DeviceMemory;
 pub use mirror::MirrorBorrow;
-pub(crate) use mirror::{Mirror, MirroredVec};
+pub(crate) use mirror::{Mirror, MirroredVec, UnwrittenVec};
 pub(crate) use pool::Buffer;
 pub(crate) use transfer::Transfer;

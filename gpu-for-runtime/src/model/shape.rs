@@ -57,6 +57,25 @@ impl StrideShape {
         self.rank == 1 && self.strides[0] == 1
     }
 
+    /// Whether the flat array is the elements in the order of their indices, with the last axis fastest.
+    pub(crate) fn is_in_order(&self) -> bool {
+        let mut block = 1;
+        (0..self.rank).rev().all(|axis| {
+            let fits = self.lens[axis] == 1 || self.strides[axis] == block;
+            block *= self.lens[axis].cast_signed();
+            fits
+        })
+    }
+
+    /// Where the flat array has the element that comes at this place in that order.
+    pub(crate) fn position(&self, mut number: usize) -> usize {
+        (0..self.rank).rev().fold(self.origin, |position, axis| {
+            let index = number % self.lens[axis];
+            number /= self.lens[axis];
+            position.wrapping_add_signed(index.cast_signed() * self.strides[axis])
+        })
+    }
+
     /// The axes that lead to other elements, the one with the shortest stride first.
     fn stepped_axes(&self) -> impl Iterator<Item = usize> {
         let mut axes: [usize; MOST_AXES] = std::array::from_fn(|axis| axis);

@@ -54,6 +54,13 @@ impl Affine {
         Self::distance_with(facts, start, end, &mut { FUEL })
     }
 
+    /// If `end` is the lesser of `start + len` and a constant, as for chunks of which the last is short: that `len`.
+    pub fn uncut_distance(facts: &Facts<'_>, start: TermId, end: TermId) -> Option<i128> {
+        let Term::Binary(Operator::Min, a, b) = facts.term(end) else { return None };
+        let (uncut, _) = [(a, b), (b, a)].into_iter().find(|&(_, limit)| facts.constant(limit).is_some())?;
+        Self::distance(facts, start, uncut)?.as_point()
+    }
+
     pub fn add_part(&mut self, variable: Variable, factor: i128, range: Interval) -> Option<()> {
         match self.parts.iter().position(|part| part.variable == variable && variable != Variable::Loose) {
             Some(k) => {
@@ -78,6 +85,13 @@ impl Affine {
         let loose = facts.of(end)?.range.sub(facts.of(start)?.range)?;
         if loose.as_point().is_some() {
             return Some(loose);
+        }
+        if let Term::Binary(Operator::Min, a, b) = facts.term(end) {
+            *fuel = fuel.checked_sub(1)?;
+            let [a, b] = [a, b].map(|bound| {
+                Self::distance_with(facts, start, bound, fuel).unwrap_or(Interval::at_least(loose.lo))
+            });
+            return Some(Interval::new(a.lo.min(b.lo), a.hi.min(b.hi)).intersect(loose));
         }
         let mut form = Self::default();
         let exact = form.expand(facts, end, 1, fuel).and_then(|()| form.expand(facts, start, -1, fuel));

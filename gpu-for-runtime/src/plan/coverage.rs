@@ -55,6 +55,9 @@ impl Pattern {
         let start = form.range()?.lo;
         let mut pattern = Self { start, end: start.checked_add(1)?, strides };
         pattern.close_gaps()?;
+        if footprint.is_cut {
+            pattern.end = pattern.strides.is_empty().then_some(footprint.span.end as i128)?;
+        }
         Some(pattern)
     }
 

@@ -18,6 +18,8 @@ pub(super) struct Footprint<'a> {
     /// Each element that is touched is a value of this form, if `has_form`.
     form: Affine,
     has_form: bool,
+    /// Whether it is a sub-slice that stops at the end of `span`, where its form goes on.
+    pub is_cut: bool,
     /// Whether every iteration runs the access for every position of its inner loops, of which there are some.
     pub certain: bool,
     /// Whether the index is made of the text's constants and loop variables alone.
@@ -36,6 +38,7 @@ impl<'a> Footprint<'a> {
             in_bounds: false,
             form: Affine::default(),
             has_form: false,
+            is_cut: false,
             certain: false,
             textual: false,
             pinned: [None; 3],
@@ -81,7 +84,10 @@ impl<'a> Footprint<'a> {
             Elements::Range(start, end) => {
                 let (first, bound) = (index(start)?.range, index(end)?.range);
                 let lens = Affine::distance(facts, start, end)?;
-                let variable = if lens.as_point().is_some() { Variable::Offset } else { Variable::Loose };
+                self.is_cut =
+                    lens.as_point().is_none() && Affine::uncut_distance(facts, start, end) == Some(lens.hi);
+                let variable =
+                    if lens.as_point().is_some() || self.is_cut { Variable::Offset } else { Variable::Loose };
                 self.has_form = lens.hi > 0
                     && self.form.add(facts, start, 1).is_some()
                     && self.form.add_part(variable, 1, Interval::new(0, lens.hi - 1)).is_some();

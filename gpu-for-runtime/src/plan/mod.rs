@@ -157,7 +157,7 @@ impl ArrayPlan {
             }
         }
         plan.overwritten = plan.in_bounds
-            && footprints.iter().all(|footprint| footprint.access.effect == Effect::Write)
+            && footprints.iter().all(|it| it.access.effect == Effect::Write || it.span.is_empty())
             && space.count() > 0
             && coverage::covers(footprints, &plan.span);
         plan

@@ -147,10 +147,13 @@ impl<'a> Facts<'a> {
                     // The length of a slice such as `i * w..(i + 1) * w`.
                     (Operator::SaturatingSub, _)
                         if right.sources.varies
-                            && let Some(len @ 0..) =
-                                Affine::distance(self, right_id, left_id).and_then(Interval::as_point) =>
+                            && let Some(lens @ Interval { lo: 0.., .. }) =
+                                Affine::distance(self, right_id, left_id) =>
                     {
-                        (Interval::point(len), left.integer, Sources::LAUNCH)
+                        match lens.as_point() {
+                            Some(_) => (lens, left.integer, Sources::LAUNCH),
+                            None => (range.intersect(lens), left.integer, sources),
+                        }
                     }
                     (Operator::Rem, Some((pitch, columns)))
                         if self.term(left_id) == Term::Index(0) && self.constant(right_id) == Some(pitch) =>

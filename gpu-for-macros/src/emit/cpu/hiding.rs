@@ -8,9 +8,9 @@ use syn::ext::IdentExt;
 
 use super::{Description, nested_pairs, slot_name};
 use crate::ir::*;
-use crate::syntax::hidden;
 use crate::syntax::std_methods::{self, Fact};
 use crate::syntax::twins::{called_twin, twin};
+use crate::syntax::{chains, hidden};
 
 impl Description<'_> {
     /// The checks of the calls in one scope.
@@ -64,6 +64,7 @@ fn suspects(unit: &Unit, expr: &Expr, calls: &mut BTreeMap<CallId, usize>) {
         && !arguments[0].is_primitive(unit)
         && !matches!(arguments[0].kind, Kind::Range { .. })
         && !std_methods::has(name, Fact::Iterates)
+        && !chains::is_own_method(name)
         && arguments.iter().all(|argument| !matches!(argument.kind, Kind::Closure(_)))
     {
         calls.insert(*call, arguments.len() - 1);

@@ -103,6 +103,9 @@ impl CpuWriter<'_> {
                 let reference = self.with_imports(Some(scope), quote_spanned!(span=> #(#check;)* &#place));
                 quote_spanned!(span=> (#rt::launch::read)(#reference))
             }
+            Role::Read if capture.flattened => {
+                quote_spanned!(span=> (#rt::launch::read)(&(#rt::chain::items)(&#place)))
+            }
             Role::Read if capture.called => {
                 quote_spanned!(span=> (#rt::launch::read)((#rt::link::items::called)(&#place)))
             }
@@ -117,7 +120,11 @@ impl CpuWriter<'_> {
                 let slot = Ident::new("__whole_index", span);
                 let tie = self.unreached(&quote_spanned!(span=> let _ = &(#place)[#slot.value()]));
                 let whole = quote_spanned!(span=> { let #slot = #rt::link::Slot::NEW; #tie (#slot).whole() });
-                quote_spanned!(span=> (#rt::launch::write)(#length, &mut (#place)[#whole]))
+                let mut array = quote_spanned!(span=> &mut (#place)[#whole]);
+                if capture.flattened {
+                    array = quote_spanned!(span=> &mut (#rt::chain::items_mut)(#array));
+                }
+                quote_spanned!(span=> (#rt::launch::write)(#length, #array))
             }
             Role::Accumulator => quote_spanned!(span=> (#rt::launch::accumulator)(&mut #place)),
         }

@@ -8,10 +8,10 @@ use syn::{Expr, ExprIndex, ExprMethodCall, Ident};
 use super::own_methods::is_own;
 use super::{block, managed_path, spanning, whole};
 use crate::managed::leases::Lease;
-use crate::syntax::bare_mut;
 use crate::syntax::hygiene::generated;
 use crate::syntax::operators::assignment_mut;
 use crate::syntax::places::{Place, first_index_mut};
+use crate::syntax::{bare_mut, chains};
 
 impl Lease {
     /// Sends `a.len()`, `a.is_empty()` or `a[k]` through the lease, and then runs `finish`.
@@ -28,8 +28,11 @@ impl Lease {
         let (lease, share, rt) = (self.name_at(&place), self.share_as(&place), managed_path());
         let (array, at, is_own) = (&place.expr, call.receiver.span(), is_own(call));
         let method = Ident::new(&call.method.to_string(), generated(call.method.span()));
-        let value = code!(at => {
-            let __seen = if !#is_own {
+        let seen = match chains::is_own_method(&call.method) {
+            true => {
+                code!(at => if !#lease.is_exclusive() { #share #call } else { #rt::Length::#method(&mut #lease) })
+            }
+            false => code!(at => if !#is_own {
                 #lease = #lease.release();
                 #call
             } else if !#lease.is_exclusive() {
@@ -37,10 +40,9 @@ impl Lease {
                 #rt::Borrowed::new(&#array).length().#method()
             } else {
                 #rt::Length::of(&mut #lease).#method()
-            };
-            #finish
-            __seen
-        });
+            }),
+        };
+        let value = code!(at => { let __seen = #seen; #finish __seen });
         spanning(at, call.paren_token.span.close(), &value)
     }
 

@@ -59,7 +59,7 @@ unsafe fn push_array<'a, T: GpuType>(
     let borrowed = if args.gathered.is_some() { elements.len() } else { 0 };
     // SAFETY: these are the borrowed elements, or a copy that the arguments keep.
     let span = unsafe { HostSpan::from_raw(element, elements.cast(), borrowed, written) };
-    args.push(Arg::Array(Array { element, len: elements.len(), home: Home::Host(span) }));
+    args.push(Arg::Array(Array::new(element, elements.len(), Home::Host(span))));
     args.set_shape(shape);
 }
 

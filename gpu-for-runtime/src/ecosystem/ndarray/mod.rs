@@ -2,6 +2,7 @@
 
 mod elements;
 mod managed;
+mod source;
 
 use std::fmt::Debug;
 use std::ops::{Index, IndexMut};

@@ -237,9 +237,9 @@ impl<'a> MirrorBorrow<'a> {
 
 /// A mirror that owns its host's copy.
 pub(crate) struct MirroredVec<T> {
-    mirror: Mirror,
+    pub(super) mirror: Mirror,
     /// Has the host's copy as spare capacity, because that may be uninitialised. Only the mirror reaches it.
-    storage: Vec<T>,
+    pub(super) storage: Vec<T>,
 }
 
 impl<T: GpuType> MirroredVec<T> {

@@ -7,6 +7,8 @@ mod device_side;
 #[expect(unsafe_code)]
 mod host_side;
 mod ranges;
+#[expect(unsafe_code)]
+mod unwritten;
 
 use std::ops::Range;
 use std::ptr;
@@ -16,6 +18,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 pub use device_side::MirrorBorrow;
 pub(crate) use host_side::MirroredVec;
 use ranges::RangeSet;
+pub(crate) use unwritten::UnwrittenVec;
 
 use crate::base::error::{Cause, DeviceError, Result};
 use crate::base::lock;

@@ -149,7 +149,7 @@ impl Loop {
     fn args(&self) -> Args<'static> {
         let mut args = Args::default();
         let home = Home::Host(crate::memory::HostSpan::of::<u32>(&[]));
-        args.push(Arg::Array(Array { element: Element::of::<u32>(), len: self.len, home }));
+        args.push(Arg::Array(Array::new(Element::of::<u32>(), self.len, home)));
         self.values.borrow().iter().for_each(|value| args.push_value(value));
         args
     }

@@ -1,0 +1,63 @@
+//! ndarray's arrays at the start of a chain.
+
+use std::borrow::Cow;
+
+use ndarray::{ArcArray, Array, ArrayRef, ArrayView, ArrayViewMut, CowArray, Dimension, Ix2};
+
+use super::Fixed;
+use super::elements::Seen;
+use crate::capture::items::Sequence;
+use crate::capture::source::{Elements, Matrix, References, Source, Values};
+use crate::link::types::GpuType;
+
+macro_rules! sources {
+    ($($array:ty),* => $yields:ty) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<T, D: Dimension> Source for $array {
+            type Yields = $yields;
+
+            fn count(&self) -> usize {
+                self.len()
+            }
+        }
+    )*};
+}
+sources!(Array<T, D>, ArcArray<T, D>, CowArray<'_, T, D> => Values);
+sources!(ArrayRef<T, D>, ArrayView<'_, T, D>, ArrayViewMut<'_, T, D> => References);
+
+impl<T> Matrix for ArrayRef<T, Ix2> {
+    fn gpu_for_rows(&self) -> (usize, usize, isize) {
+        (self.nrows(), self.ncols(), self.strides()[1])
+    }
+}
+
+impl<T: GpuType, D: Fixed> Sequence for Seen<T, D> {
+    type Element = T;
+    const IS_FLAT: bool = false;
+
+    fn in_order(&self) -> Cow<'_, [T]> {
+        self.as_slice().map_or_else(|| self.iter().copied().collect(), Cow::Borrowed)
+    }
+}
+
+/// The index that `iter` reaches after `number` others.
+fn index<T, D: Fixed>(array: &ArrayRef<T, D>, mut number: usize) -> D {
+    let mut index = array.raw_dim();
+    for axis in (0..D::RANK).rev() {
+        (number, index[axis]) = (number / index[axis], number % index[axis]);
+    }
+    index
+}
+
+impl<T, D: Fixed> Elements for ArrayRef<T, D> {
+    type Element = T;
+
+    fn element(&self, number: usize) -> &T {
+        &self[index(self, number)]
+    }
+
+    fn element_mut(&mut self, number: usize) -> &mut T {
+        let index = index(self, number);
+        &mut self[index]
+    }
+}
