@@ -10,10 +10,11 @@ use crate::capture::Captures;
 use crate::cpu::{self, Findings};
 use crate::link::Linker;
 
-/// A light piece of this length takes about as long as its launch.
-const FIRST_PIECE: usize = 1 << 22;
-/// A piece is so many times as long as the one before, up to the longest.
-const GROWTH: usize = 16;
+/// The length of the first piece, and how many times as long as the one before each is. A light piece of this
+/// length takes about as long as its launch.
+const OVER_ARRAYS: (usize, usize) = (1 << 20, 16);
+/// A range may be far longer than its search, and its items may cost more as they grow.
+const OVER_RANGES: (usize, usize) = (1 << 10, 8);
 const LONGEST_PIECE: usize = 1 << 32;
 
 /// How far a search has got.
@@ -31,8 +32,9 @@ pub struct Search<V> {
 
 impl<V: Findings> Search<V> {
     /// A search of `len` positions for the first `wanted` items.
-    pub fn new(len: usize, wanted: usize, nothing: V) -> Self {
-        Self { total: nothing, covered: 0, len, wanted, piece: FIRST_PIECE, growth: GROWTH }
+    pub fn new(len: usize, is_over_range: bool, wanted: usize, nothing: V) -> Self {
+        let (piece, growth) = if is_over_range { OVER_RANGES } else { OVER_ARRAYS };
+        Self { total: nothing, covered: 0, len, wanted, piece, growth }
     }
 
     /// The positions to pass to [`search`] next.

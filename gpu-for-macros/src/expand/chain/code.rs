@@ -126,9 +126,18 @@ impl<'a> Host<'a> {
     }
 
     /// All of the code, as an expression that gives `value`.
-    pub fn finish(self, value: &TokenStream) -> TokenStream {
+    pub fn finish(mut self, value: &TokenStream) -> TokenStream {
+        let source = matches!(self.steps[0], Step::Hold(..)).then(|| self.steps.remove(0));
         let (rt, allow, code) = (self.rt, allow_lints(), block(&self.steps, value, &quote!()));
-        code!(self.span => ({ #allow use #rt::chain::{Count as _, Matrix as _}; #allow #[allow(unused_variables)] #code }))
+        let code = code!(self.span => {
+            #allow use #rt::chain::{Count as _, Matrix as _};
+            #allow #[allow(unused_mut)] #code
+        });
+        match source {
+            // Outside any block its temporaries last as they did, so the value can borrow from them.
+            Some(Step::Hold(pattern, source)) => code!(self.span => (match #source { #pattern => #code })),
+            _ => code!(self.span => (#code)),
+        }
     }
 }
 

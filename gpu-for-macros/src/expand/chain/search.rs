@@ -27,9 +27,9 @@ fn run(
     let (rt, len, Totals { nothing, value, combine }) = (host.rt, &stream.len, totals);
     let ([search, piece], attribute) =
         (["search", "piece"].map(|it| host.name(it)), format_ident!("{}", chains::SEARCH));
-    let domain = iteration.domain(&quote!(#piece));
+    let (domain, is_over_range) = (iteration.domain(&quote!(#piece)), host.arrays.is_empty());
     host.statement(quote! {
-        let mut #search = #rt::chain::Search::new(#len, #wanted, #nothing);
+        let mut #search = #rt::chain::Search::new(#len, #is_over_range, #wanted, #nothing);
         while let ::core::option::Option::Some(#piece) = #search.next_piece() {
             #rt::gpu_reduce!(#domain, #search.total, #[#attribute(&mut #search)] #value, #combine);
         }

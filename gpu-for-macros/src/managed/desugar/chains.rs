@@ -46,7 +46,7 @@ impl VisitMut for Chains<'_> {
             && let Some(loops) = self.loops(&call.mac)
         {
             let attributes = &call.attrs;
-            *expr = syn::parse_quote!(#(#attributes)* { #loops });
+            *expr = syn::parse_quote!(#(#attributes)* (#loops));
         }
         visit_mut::visit_expr_mut(self, expr);
     }
