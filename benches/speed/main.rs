@@ -2,6 +2,7 @@
 //! docs/performance.md describes the method.
 
 mod baselines;
+mod chains;
 mod costs;
 mod cpu;
 mod data;
@@ -53,6 +54,7 @@ const ON_THE_GPU: &[(&str, Benchmark)] = &[
     ("scan", folds::scans),
     ("histogram", folds::histogram),
     ("matrix-vector", folds::matrix_vector),
+    ("chains", chains::on_the_gpu),
     ("managed", residency::managed),
     ("break-even", residency::break_even),
     ("launch", costs::queued_launch),
@@ -88,6 +90,7 @@ const ON_THE_CPU: &[(&str, Benchmark)] = &[
     ("cpu-sum", cpu::sum),
     ("cpu-histogram", cpu::histogram),
     ("cpu-n-body", cpu::n_body),
+    ("cpu-chains", chains::on_the_cpu),
     ("cpu-tiny", cpu::tiny),
     ("cpu-few-heavy", cpu::few_heavy),
 ];

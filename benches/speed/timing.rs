@@ -12,7 +12,7 @@ pub fn measure(batches: usize, calls: usize, mut call: impl FnMut()) -> f64 {
     median((0..batches).map(|_| batch(calls, &mut call)).collect())
 }
 
-/// The same for two rivals on the CPU. They take turns, so that noise falls on both alike.
+/// The same for two rivals. They take turns, so that noise falls on both alike.
 pub fn race(batches: usize, calls: usize, mut first: impl FnMut(), mut second: impl FnMut()) -> (f64, f64) {
     let turns = (0..=batches).map(|_| (batch(calls, &mut first), batch(calls, &mut second)));
     let (firsts, seconds) = turns.collect::<Vec<_>>().into_iter().skip(1).unzip();

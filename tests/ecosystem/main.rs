@@ -6,6 +6,7 @@ mod back_ends;
 mod harness;
 
 mod arrays;
+mod chains;
 mod complexes;
 mod halves;
 mod managed_arrays;

@@ -7,6 +7,7 @@ mod accumulation;
 mod algorithms;
 mod audit;
 mod back_ends;
+mod chains;
 mod core_loops;
 mod harness;
 mod language;

@@ -7,6 +7,7 @@ use std::cell::OnceCell;
 use std::marker::PhantomData;
 use std::ops::{Range, RangeInclusive};
 
+use super::list::Found;
 use super::source::Source;
 use super::{Capture, CaptureMut};
 use crate::args::{Arg, Args, Integer};
@@ -62,11 +63,11 @@ pub struct Items<'p, How, C: ?Sized, T: Clone> {
 
 /// What a chain captures in place of an array that it reads.
 #[inline(always)]
-pub fn items<'p, How, C, T: GpuType>(place: &'p C) -> Items<'p, How, C, T>
+pub fn items<'p, How: Found, C, T: GpuType>(place: &'p C) -> How::Then<Items<'p, How, C, T>>
 where
     C: Capture<How, Target<'p>: Sequence<Element = T>> + ?Sized,
 {
-    Items { place, in_order: OnceCell::new(), how: PhantomData }
+    How::then(Items { place, in_order: OnceCell::new(), how: PhantomData })
 }
 
 #[diagnostic::do_not_recommend]

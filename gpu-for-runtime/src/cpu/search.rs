@@ -43,14 +43,15 @@ impl Findings for usize {
 }
 
 /// Folds iterations into `total` at least until it has found `wanted` items. Gives it, and their number.
+/// If it `holds_back`, it gives nothing in place of a panic.
 pub(crate) fn search<I: LoopIndex, Vw: Views, V: Findings>(
     schedule: &Schedule,
     space: &Space,
     views: &Vw,
-    (mut total, wanted): (V, usize),
+    (mut total, wanted, holds_back): (V, usize, bool),
     value: &(impl Fn(I, &mut Vw) -> V + Sync),
     combine: &(impl Fn(V, V, &mut Vw) -> V + Sync),
-) -> (V, u64) {
+) -> Option<(V, u64)> {
     let fold = |job: &Job<'_>, start: Option<V>| {
         job.specialise(
             views,
@@ -88,10 +89,11 @@ pub(crate) fn search<I: LoopIndex, Vw: Views, V: Findings>(
             }
         }
     }
-    // A chunk that panicked runs again, and does so aloud unless the search ends first.
-    if done < space.count() && total.found() < wanted {
-        let (total, more) = fold(&Job::alone(space, done..space.count()), Some(total));
-        return (total, done + more);
+    if done == space.count() || total.found() >= wanted {
+        return Some((total, done));
     }
-    (total, done)
+    // A chunk that panicked runs again. Its panic is the serial chain's, unless the search ends first.
+    let rest = || fold(&Job::alone(space, done..space.count()), Some(total));
+    let (total, more) = if holds_back && quiet::expect_panics() { quiet::attempt(rest)? } else { rest() };
+    Some((total, done + more))
 }

@@ -181,7 +181,8 @@ fn dispatch(
         match execute::run(gpu, &launch, &linked.latest_plan.get(program, space, &args), &linked.kernels) {
             Ok(events) => {
                 profile::count(|used| used.gpu_loops += 1);
-                match withheld {
+                // One iteration is sure to be reached, and its prints cannot be told from a panic.
+                match withheld.filter(|_| space.count() > 1 || !program.prints) {
                     Some(withheld) => *withheld = !events.is_empty(),
                     None => events.iter().for_each(|event| linked.describers.perform(event, describe)),
                 }

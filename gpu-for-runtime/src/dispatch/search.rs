@@ -28,13 +28,20 @@ pub struct Search<V> {
     wanted: usize,
     piece: usize,
     growth: usize,
+    /// Whether it ends before a position that panics, and leaves that to its caller.
+    holds_back: bool,
 }
 
 impl<V: Findings> Search<V> {
-    /// A search of `len` positions for the first `wanted` items.
-    pub fn new(len: usize, is_over_range: bool, wanted: usize, nothing: V) -> Self {
+    /// A search of `len` positions for the first item.
+    pub fn new(len: usize, is_over_range: bool, nothing: V) -> Self {
         let (piece, growth) = if is_over_range { OVER_RANGES } else { OVER_ARRAYS };
-        Self { total: nothing, covered: 0, len, wanted, piece, growth }
+        Self { total: nothing, covered: 0, len, wanted: 1, piece, growth, holds_back: false }
+    }
+
+    /// A search for so many items, or for as many as come before the first panic.
+    pub fn counting(self, wanted: usize) -> Self {
+        Self { wanted, holds_back: true, ..self }
     }
 
     /// The positions to pass to [`search`] next.
@@ -58,16 +65,18 @@ pub fn search<I: LoopIndex, C: Captures, V: Findings, D: Fn(&mut Linker)>(
     describe: D,
 ) {
     let (count, mut total, mut withheld) = (domain.space().count(), so_far, false);
-    let (result, flag) = (Some(Variable::new(&mut total)), (count > 1).then_some(&mut withheld));
-    let (total, done) = match start(site, &domain, &mut captures, result, flag, typeid::of::<D>(), &describe)
-    {
+    let (result, flag) =
+        (Some(Variable::new(&mut total)), (count > 1 || search.holds_back).then_some(&mut withheld));
+    let outcome = match start(site, &domain, &mut captures, result, flag, typeid::of::<D>(), &describe) {
         Some(schedule) => {
-            let views = captures.into_views(site.bodies);
-            cpu::search(&schedule, domain.space(), &views, (so_far, search.wanted), &value, &combine)
+            let (views, goal) =
+                (captures.into_views(site.bodies), (so_far, search.wanted, search.holds_back));
+            cpu::search(&schedule, domain.space(), &views, goal, &value, &combine)
         }
-        None if withheld => return (search.piece, search.growth) = (count as usize / 2, 2),
-        None => (total, count),
+        None => (!withheld).then_some((total, count)),
     };
+    // Half of one position is none, which ends the search.
+    let Some((total, done)) = outcome else { return (search.piece, search.growth) = (count as usize / 2, 2) };
     (search.total, search.covered) = (total, search.covered + done as usize);
     search.piece = (search.piece * search.growth).min(LONGEST_PIECE);
 }

@@ -2,6 +2,7 @@
 
 pub mod arms;
 mod cases;
+pub mod chains;
 #[path = "../../suite/library/digest.rs"]
 mod digest;
 mod helpers;
@@ -54,11 +55,12 @@ pub fn either<T: GpuType>(first: bool, a: T, b: T) -> T {
 }
 
 /// Compares every body at every input, prints each difference, and fails if there is one.
-pub fn compare(kernels: &[arms::Bodies], nests: &[nests::Nest]) {
+pub fn compare(kernels: &[arms::Bodies], nests: &[nests::Nest], chains: &[chains::Chain]) {
     panics::record_quietly();
     let mut tally = Tally::default();
     kernels.iter().for_each(|kernel| kernel.compare(&mut tally));
     nests.iter().for_each(|nest| nest.compare(&mut tally));
+    chains.iter().for_each(|chain| chain.compare(&mut tally));
     let Tally { bodies, values, panics, differences } = tally;
     let checks = if cfg!(debug_assertions) { "with" } else { "without" };
     println!("{bodies} bodies, {values} results, {panics} panics, {differences} differences, {checks} overflow checks, on {}", Device::current());

@@ -8,6 +8,7 @@ use super::array::Access;
 use super::code::{Host, Step, block, code};
 use super::gather::{self, Target};
 use super::item::Item;
+use super::lengths::Demand;
 use super::stream::{Iteration, Stage, Stream};
 use super::{closures, parse, search};
 use crate::syntax::places::Place;
@@ -82,13 +83,12 @@ pub fn value(host: &mut Host<'_>, mut stream: Stream, call: &ExprMethodCall) -> 
     let functions = call.args.iter().enumerate().filter(|_| end != End::CollectInto);
     let closures = functions.map(|(at, it)| host.closure(it, arity(at))).collect::<syn::Result<Vec<_>>>()?;
     let types = Vec::from_iter(call.turbofish.iter().flat_map(|it| &it.args));
-    stream.measure(host, &None);
+    let stops_early = matches!(end, End::Quantify | End::Find | End::FindMap | End::Position);
+    stream.measure(host, &if stops_early { Demand::Unknown } else { Demand::All })?;
 
     match end {
         End::Collect | End::CollectInto | End::Unzip => collect(host, &stream, end, call, &types),
-        End::Quantify | End::Find | End::FindMap | End::Position => {
-            Ok(find(host, &stream, end, &name, &closures[0]))
-        }
+        _ if stops_early => Ok(find(host, &stream, end, &name, &closures[0])),
         _ => exhaust(host, &stream, end, &name, &closures, &types),
     }
 }
@@ -110,7 +110,7 @@ fn exhaust(
             let action = closures::run(host, &closures[0], item.clone());
             let body = iteration.giving(host, &action, &quote!());
             host.statement(quote!(#rt::gpu_for!(#domain, #body);));
-            stream.pass_over(host, &None);
+            stream.pass_over(host, &Demand::All);
             return Ok(quote!());
         }
         End::Count => (
@@ -151,7 +151,7 @@ fn exhaust(
         _ => extreme(host, &iteration, name, closures.first()),
     };
     let total = host.variable("total", &quote!(#rt::gpu_reduce!(#domain, #identity, #value, #combine)));
-    stream.pass_over(host, &None);
+    stream.pass_over(host, &Demand::All);
     Ok(match end {
         End::Extreme => unpacked(host, item, &quote!(#total.map(|#a| #a.1))),
         _ => quote!(#total),
@@ -327,5 +327,6 @@ fn collect(
         let (_, [all]) = gather::collect(host, stream, &stream.len, [target], |item| [item.expr()]);
         quote!(#all)
     };
+    stream.pass_over(host, &Demand::All);
     Ok(destination.map_or(collection.clone(), |vec| quote!(*#vec = #collection;)))
 }

@@ -7,7 +7,7 @@ use syn::Ident;
 use super::closures::{Repetition, repetition};
 use super::code::{Host, Step, block, code};
 use super::item::Item;
-use super::stream::{Iteration, Kind, Stage, Stream};
+use super::stream::{Iteration, Stage, Stream};
 
 /// One collection to fill.
 pub struct Target {
@@ -21,14 +21,6 @@ impl Target {
     pub fn new(ty: TokenStream) -> Self {
         Self { ty, storage: quote!(::std::vec::Vec::new()) }
     }
-}
-
-/// The items at the first `len` positions, packed into an array that stays on the device.
-pub fn stored(host: &mut Host<'_>, stream: &Stream, len: &TokenStream) -> Stream {
-    let rt = host.rt;
-    let (like, [packed]) =
-        collect(host, stream, len, [Target::new(quote!(#rt::GpuVec<_>))], |item| [item.packed()]);
-    Stream { len: host.number("len", &quote!(#packed.len())), kind: Kind::Stored(packed, like) }
 }
 
 /// Fills each target with its part of the items at the first `len` positions. Gives an item like those, and the
@@ -45,7 +37,6 @@ pub fn collect<const N: usize>(
         iteration = evaluated_once(host, &iteration, len);
     }
     let collections = fill(host, &iteration, len, targets, parts(&iteration.item));
-    stream.pass_over(host, &(len.to_string() != stream.len.to_string()).then(|| len.clone()));
     (iteration.item, collections)
 }
 

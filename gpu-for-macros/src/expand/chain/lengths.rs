@@ -4,32 +4,51 @@ use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 
 use super::code::{Host, Step};
-use super::stream::{Kind, Stage, Stream};
-use super::{gather, search};
+use super::gather::{self, Target};
+use super::item::Item;
+use super::search;
+use super::stream::{Extent, Kind, Numbers, Stage, Stored, Stream};
 
-/// The most items that are asked of a stream. `None` stands for all that it has.
-pub type Demand = Option<TokenStream>;
+/// How many items are asked of a stream.
+#[derive(Clone)]
+pub enum Demand {
+    All,
+    /// The chain may stop at any of them.
+    Unknown,
+    AtMost(TokenStream),
+}
 
 fn least(a: &TokenStream, b: &TokenStream) -> TokenStream {
     quote!(::core::cmp::min::<usize>(#a, #b))
 }
 
-fn at_most(demand: &Demand, limit: &TokenStream) -> Demand {
-    Some(demand.as_ref().map_or(limit.clone(), |demand| least(demand, limit)))
-}
+impl Demand {
+    fn limit(&self) -> TokenStream {
+        if let Self::AtMost(limit) = self { limit.clone() } else { quote!(usize::MAX) }
+    }
 
-fn before_skip(demand: &Demand, skipped: &TokenStream) -> Demand {
-    demand
-        .as_ref()
-        .map(|demand| quote!((if #demand == 0 { 0 } else { usize::saturating_add(#demand, #skipped) })))
-}
+    fn at_most(&self, limit: &TokenStream) -> Self {
+        Self::AtMost(if let Self::AtMost(own) = self { least(own, limit) } else { limit.clone() })
+    }
 
-fn before_steps(demand: &Demand, step: &TokenStream) -> Demand {
-    let last = |demand: &TokenStream| quote!(usize::saturating_mul(#demand - 1, #step));
-    demand
-        .as_ref()
-        .map(|demand| (demand, last(demand)))
-        .map(|(demand, last)| quote!((if #demand == 0 { 0 } else { usize::saturating_add(#last, 1) })))
+    /// What is asked of the stream before an adaptor. `needed` gives that for a number above zero.
+    fn before(&self, needed: impl Fn(&TokenStream) -> TokenStream) -> Self {
+        let Self::AtMost(limit) = self else { return self.clone() };
+        let needed = needed(limit);
+        Self::AtMost(quote!((if #limit == 0 { 0 } else { #needed })))
+    }
+
+    fn before_skip(&self, skipped: &TokenStream) -> Self {
+        self.before(|limit| quote!(usize::saturating_add(#limit, #skipped)))
+    }
+
+    fn before_steps(&self, step: &TokenStream) -> Self {
+        self.before(|limit| quote!(usize::saturating_add(usize::saturating_mul(#limit - 1, #step), 1)))
+    }
+
+    fn before_filter(&self) -> Self {
+        if matches!(self, Self::All) { Self::All } else { Self::Unknown }
+    }
 }
 
 impl Stream {
@@ -38,93 +57,145 @@ impl Stream {
     }
 
     /// Has the host work out [`Self::len`]. Where an adaptor counts the items of a filter, a loop stores those first.
-    pub fn measure(&mut self, host: &mut Host<'_>, demand: &Demand) {
+    pub fn measure(&mut self, host: &mut Host<'_>, demand: &Demand) -> syn::Result<()> {
         let len = match &mut self.kind {
-            Kind::Array(_) | Kind::Stored(..) => return,
+            Kind::Array(_) | Kind::Stored(_) => return Ok(()),
             Kind::Numbers(range) => {
                 let name = &range.name;
                 quote!(#name.count)
             }
             Kind::Each(inner, stage) => {
-                inner.measure(host, if stage.filters() { &None } else { demand });
+                inner
+                    .measure(host, &if stage.filters() { demand.before_filter() } else { demand.clone() })?;
                 inner.len.clone()
             }
             Kind::Rev(inner) => {
-                inner.measure(host, &None);
+                inner.measure(host, &Demand::All)?;
                 inner.len.clone()
             }
-            Kind::Enumerate(inner) => inner.count(host, demand),
-            Kind::Take(inner, taken) => least(&inner.count(host, &at_most(demand, taken)), taken),
+            Kind::Enumerate(inner) => inner.count(host, demand)?,
+            Kind::Take(inner, taken) => least(&inner.count(host, &demand.at_most(taken))?, taken),
             Kind::Skip(inner, skipped) => {
-                let len = inner.count(host, &before_skip(demand, skipped));
+                let len = inner.count(host, &demand.before_skip(skipped))?;
                 quote!(usize::saturating_sub(#len, #skipped))
             }
             Kind::StepBy(inner, step) => {
-                let len = inner.count(host, &before_steps(demand, step));
+                let len = inner.count(host, &demand.before_steps(step))?;
                 quote!(usize::div_ceil(#len, #step))
             }
             Kind::Zip(left, right, Some(span)) => {
-                let (rt, [left, right]) = (host.rt, [left, right].map(|side| side.count(host, &None)));
+                let (rt, left, right) =
+                    (host.rt, left.count(host, &Demand::All)?, right.count(host, &Demand::All)?);
                 quote_spanned!(*span=> (#rt::chain::equal_lengths)(#left, #right))
             }
             Kind::Zip(left, right, None) => {
-                let [known, other] = if left.is_filtered() { [right, left] } else { [left, right] };
-                let len = known.count(host, demand);
-                least(&other.count(host, &at_most(demand, &len)), &len)
+                let [known, other] =
+                    if left.is_filtered() && (!right.is_filtered() || left.endless().is_some()) {
+                        [right, left]
+                    } else {
+                        [left, right]
+                    };
+                // A filter on each side may be cut short by the other.
+                let len = known
+                    .count(host, if matches!(demand, Demand::All) { &Demand::Unknown } else { demand })?;
+                least(&other.count(host, &demand.at_most(&len))?, &len)
             }
         };
         self.len = host.number("len", &len);
+        Ok(())
     }
 
     /// Measures it with an item at every position, and gives their number.
-    fn count(&mut self, host: &mut Host<'_>, demand: &Demand) -> TokenStream {
+    fn count(&mut self, host: &mut Host<'_>, demand: &Demand) -> syn::Result<TokenStream> {
         let is_filtered = self.is_filtered();
         match &mut self.kind {
-            Kind::Each(inner, stage) if !stage.filters() => self.len = inner.count(host, demand),
-            _ if !is_filtered => self.measure(host, demand),
-            _ => {
-                self.measure(host, &None);
-                let reached = demand.as_ref().map(|wanted| search::positions_for(host, self, wanted));
-                let stored = gather::stored(host, self, reached.as_ref().unwrap_or(&self.len));
-                *self = stored;
-            }
+            Kind::Each(inner, stage) if !stage.filters() => self.len = inner.count(host, demand)?,
+            _ if !is_filtered => self.measure(host, demand)?,
+            _ => self.store(host, demand)?,
         }
-        self.len.clone()
+        Ok(self.len.clone())
     }
 
-    /// Does what the serial chain does for the positions that give no item of the loop's: it runs the closures for
-    /// those that `skip` and `step_by` pass over, and panics where `a..` overflows.
-    pub fn pass_over(&self, host: &mut Host<'_>, demand: &Demand) {
-        let asked = demand.clone().unwrap_or(quote!(usize::MAX));
+    /// The range, if it is `a..` and nothing cuts it short.
+    fn endless(&self) -> Option<&Numbers> {
         match &self.kind {
-            Kind::Numbers(range) if range.is_open => {
+            Kind::Numbers(range) => Some(range).filter(|it| it.extent == Extent::Endless),
+            Kind::Each(inner, _) | Kind::Enumerate(inner) | Kind::Skip(inner, _) | Kind::StepBy(inner, _) => {
+                inner.endless()
+            }
+            _ => None,
+        }
+    }
+
+    /// Becomes an array of its items. If the chain may stop early, a search first finds how many positions are needed
+    /// and do not panic.
+    fn store(&mut self, host: &mut Host<'_>, demand: &Demand) -> syn::Result<()> {
+        if let (Some(range), Demand::All | Demand::Unknown) = (self.endless(), demand) {
+            let message = "the items that a filter keeps are stored before they are counted, so this range needs an end, or the chain a `take` after the filter";
+            return Err(syn::Error::new(range.span, message));
+        }
+        self.measure(host, &demand.before_filter())?;
+        let search = (!matches!(demand, Demand::All)).then(|| search::reach(host, self, &demand.limit()));
+        let reached = search
+            .as_ref()
+            .map_or(self.len.clone(), |search| host.number("reached", &quote!(#search.covered)));
+        let (rt, packing) = (host.rt, |item: &Item| [item.packed()]);
+        let (like, [name]) =
+            gather::collect(host, self, &reached, [Target::new(quote!(#rt::GpuVec<_>))], packing);
+        let len = host.number("len", &quote!(#name.len()));
+        let stored = Stored { name, like, source: self.clone(), reached, is_partial: search.is_some() };
+        *self = Self { len, kind: Kind::Stored(Box::new(stored)) };
+        Ok(())
+    }
+
+    /// Does what the serial chain does for the positions that give no item of the loop's. It runs the closures for
+    /// those that `skip` and `step_by` pass over, and panics where `a..` overflows or a stored filter was held back.
+    pub fn pass_over(&self, host: &mut Host<'_>, demand: &Demand) {
+        let asked = demand.limit();
+        match &self.kind {
+            Kind::Numbers(range) if range.extent != Extent::Bounded => {
                 let (rt, name) = (host.rt, &range.name);
                 host.statement(
                     quote_spanned!(range.span=> (#rt::chain::Numbers::were_asked_for)(#name, #asked);),
                 );
             }
             // From the back, std leaves open which closures run.
-            Kind::Numbers(_) | Kind::Array(_) | Kind::Stored(..) | Kind::Rev(_) => {}
+            Kind::Numbers(_) | Kind::Array(_) | Kind::Rev(_) => {}
+            Kind::Stored(stored) if stored.is_partial => {
+                let (len, Stored { source, reached, .. }) = (&self.len, &**stored);
+                // The search stopped short of what was asked only if there is no next position, or that panics.
+                let needed = host
+                    .number("needed", &quote!(usize::saturating_add(#reached, usize::from(#asked > #len))));
+                source.run_unused(host, reached, &needed, None);
+                source.pass_over(host, &Demand::AtMost(needed));
+            }
+            Kind::Stored(stored) => stored.source.pass_over(host, &Demand::All),
             Kind::Each(inner, _) | Kind::Enumerate(inner) => inner.pass_over(host, demand),
-            Kind::Take(inner, taken) => inner.pass_over(host, &at_most(demand, taken)),
+            Kind::Take(inner, taken) => inner.pass_over(host, &demand.at_most(taken)),
             Kind::Zip(left, right, _) => {
-                left.pass_over(host, &at_most(demand, &right.len));
-                right.pass_over(host, &at_most(demand, &left.len));
+                left.pass_over(host, &demand.at_most(&right.len));
+                right.pass_over(host, &demand.at_most(&left.len));
             }
             Kind::Skip(inner, skipped) => {
-                inner.run_unused(host, &quote!(if #asked == 0 { 0 } else { #skipped }), None);
-                inner.pass_over(host, &before_skip(demand, skipped));
+                inner.run_unused(host, &quote!(0), &quote!(if #asked == 0 { 0 } else { #skipped }), None);
+                inner.pass_over(host, &demand.before_skip(skipped));
             }
             Kind::StepBy(inner, step) => {
-                let demand = before_steps(demand, step);
-                inner.run_unused(host, demand.as_ref().unwrap_or(&asked), Some(step));
+                let demand = demand.before_steps(step);
+                inner.run_unused(host, &quote!(0), &demand.limit(), Some(step));
                 inner.pass_over(host, &demand);
             }
         }
     }
 
-    /// Runs the closures for the first `count` items, but for every `step`th, and drops their values.
-    fn run_unused(&self, host: &mut Host<'_>, count: &TokenStream, step: Option<&TokenStream>) {
+    /// Runs the closures at the positions `start..end`, but for every `step`th, and drops their values.
+    fn run_unused(
+        &self,
+        host: &mut Host<'_>,
+        start: &TokenStream,
+        end: &TokenStream,
+        step: Option<&TokenStream>,
+    ) {
         if self.stages().iter().all(|stage| matches!(stage, Stage::Copy { .. })) {
             return;
         }
@@ -132,8 +203,8 @@ impl Stream {
         let position = &iteration.position;
         let is_unused = step.map(|step| Step::Test(quote!(#position % #step != 0)));
         iteration.steps.splice(..0, is_unused);
-        let (count, body) = (least(count, &self.len), iteration.giving(host, &quote!(), &quote!()));
-        let domain = iteration.domain(&quote!(0..#count));
+        let (end, body) = (least(end, &self.len), iteration.giving(host, &quote!(), &quote!()));
+        let domain = iteration.domain(&quote!(#start..#end));
         host.statement(quote!(#rt::gpu_for!(#domain, #body);));
     }
 }

@@ -5,7 +5,7 @@ use syn::{Expr, ExprMethodCall};
 
 use super::array::{self, Access, Shape};
 use super::code::{Host, call_at, literal};
-use super::stream::{Kind, Numbers, Stage, Stream};
+use super::stream::{Extent, Kind, Numbers, Stage, Stream};
 use crate::syntax::{bare, first_span, hygiene};
 
 /// A method that starts a chain from an array.
@@ -122,8 +122,12 @@ pub fn stream(host: &mut Host<'_>, expr: &Expr) -> syn::Result<Stream> {
             let start =
                 if let Expr::Range(it) = range { it.start.as_deref().and_then(literal) } else { None };
             let first = host.variable("first", &quote!(#name.first));
-            let is_open = !matches!(range, Expr::Range(it) if it.end.is_some());
-            Kind::Numbers(Numbers { name, first, start: start.cloned(), is_open, span: first_span(range) })
+            let extent = match range {
+                Expr::Range(it) if it.end.is_some() => Extent::Bounded,
+                Expr::Range(_) => Extent::Endless,
+                _ => Extent::Unknown,
+            };
+            Kind::Numbers(Numbers { name, first, start: start.cloned(), extent, span: first_span(range) })
         }
     };
     Ok(Stream::new(kind))

@@ -5,6 +5,7 @@ use quote::{format_ident, quote};
 use syn::Ident;
 
 use super::code::{Host, Step};
+use super::lengths::Demand;
 use super::stream::{Iteration, Stream};
 use crate::syntax::chains;
 
@@ -16,20 +17,22 @@ struct Totals {
     combine: TokenStream,
 }
 
-/// Runs a search to its end, and gives the variable with the runtime's `Search`.
+/// Runs a search to its end, and gives the variable with the runtime's `Search`. Unless it counts `wanted` items, it
+/// looks for the first.
 fn run(
     host: &mut Host<'_>,
     stream: &Stream,
     iteration: &Iteration,
-    wanted: &TokenStream,
+    wanted: Option<&TokenStream>,
     totals: Totals,
 ) -> Ident {
     let (rt, len, Totals { nothing, value, combine }) = (host.rt, &stream.len, totals);
     let ([search, piece], attribute) =
         (["search", "piece"].map(|it| host.name(it)), format_ident!("{}", chains::SEARCH));
     let (domain, is_over_range) = (iteration.domain(&quote!(#piece)), host.arrays.is_empty());
+    let wanted = wanted.into_iter();
     host.statement(quote! {
-        let mut #search = #rt::chain::Search::new(#len, #is_over_range, #wanted, #nothing);
+        let mut #search = #rt::chain::Search::new(#len, #is_over_range, #nothing) #(.counting(#wanted))*;
         while let ::core::option::Option::Some(#piece) = #search.next_piece() {
             #rt::gpu_reduce!(#domain, #search.total, #[#attribute(&mut #search)] #value, #combine);
         }
@@ -37,18 +40,12 @@ fn run(
     search
 }
 
-/// A number of positions that have the first `wanted` items of a filtered stream, and no panic.
-pub fn positions_for(host: &mut Host<'_>, stream: &Stream, wanted: &TokenStream) -> TokenStream {
+/// Finds positions that have the first `wanted` items of a filtered stream, or all of those before the first panic.
+pub fn reach(host: &mut Host<'_>, stream: &Stream, wanted: &TokenStream) -> Ident {
     let (iteration, [a, b]) = (stream.iteration(host), ["a", "b"].map(|it| host.name(it)));
     let value = iteration.giving(host, &quote!(1usize), &quote!(0usize));
-    let search = run(
-        host,
-        stream,
-        &iteration,
-        wanted,
-        Totals { nothing: quote!(0usize), value, combine: quote!(|#a, #b| #a + #b) },
-    );
-    host.number("reached", &quote!(#search.covered))
+    let totals = Totals { nothing: quote!(0usize), value, combine: quote!(|#a, #b| #a + #b) };
+    run(host, stream, &iteration, Some(wanted), totals)
 }
 
 /// An `Option` with `value` of the first item that passes all of the iteration's steps.
@@ -62,8 +59,8 @@ pub fn first(
     let (some, none) = (quote!(::core::option::Option::Some), quote!(::core::option::Option::None));
     let value = iteration.giving(host, &quote!(#some((#position, #value))), &none);
     let combine = quote!(|#a, #b| if #a.is_some() { #a } else { #b });
-    let search = run(host, stream, iteration, &quote!(1), Totals { nothing: none, value, combine });
-    stream.pass_over(host, &Some(quote!(#search.total.map_or(usize::MAX, |#found| #found.0 + 1))));
+    let search = run(host, stream, iteration, None, Totals { nothing: none, value, combine });
+    stream.pass_over(host, &Demand::AtMost(quote!(#search.total.map_or(usize::MAX, |#found| #found.0 + 1))));
     quote!(#search.total.map(|#found| #found.1))
 }
 
@@ -87,7 +84,7 @@ pub fn position(
         &nothing,
     );
     let combine = quote!(|#a, #b| if #a.1.is_some() { #a } else { (#a.0 + #b.0, #b.1) });
-    let search = run(host, stream, &iteration, &quote!(1), Totals { nothing, value, combine });
-    stream.pass_over(host, &Some(quote!(#search.total.1.map_or(usize::MAX, |#found| #found + 1))));
+    let search = run(host, stream, &iteration, None, Totals { nothing, value, combine });
+    stream.pass_over(host, &Demand::AtMost(quote!(#search.total.1.map_or(usize::MAX, |#found| #found + 1))));
     quote!(#search.total.1.map(|_| #search.total.0))
 }

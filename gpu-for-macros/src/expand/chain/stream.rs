@@ -11,17 +11,18 @@ use super::closures;
 use super::code::{Host, Step, block, code};
 use super::item::Item;
 
+#[derive(Clone)]
 pub struct Stream {
     /// The number of positions, once it has been measured. A filter keeps them all, and leaves some without an item.
     pub len: TokenStream,
     pub kind: Kind,
 }
 
+#[derive(Clone)]
 pub enum Kind {
     Numbers(Numbers),
     Array(Rc<Array>),
-    /// Items that an earlier loop has packed into this array. Each is like this one.
-    Stored(Ident, Item),
+    Stored(Box<Stored>),
     Each(Box<Stream>, Stage),
     Enumerate(Box<Stream>),
     Rev(Box<Stream>),
@@ -32,18 +33,40 @@ pub enum Kind {
     Zip(Box<Stream>, Box<Stream>, Option<Span>),
 }
 
+/// The items of a filter, which an earlier loop has packed into an array.
+#[derive(Clone)]
+pub struct Stored {
+    pub name: Ident,
+    /// An item with the same parts.
+    pub like: Item,
+    pub source: Stream,
+    /// How many of the source's positions they come from.
+    pub reached: TokenStream,
+    /// Whether those may not be all.
+    pub is_partial: bool,
+}
+
+/// What the spelling of a range shows of its end.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Extent {
+    Bounded,
+    Endless,
+    Unknown,
+}
+
 /// A range.
+#[derive(Clone)]
 pub struct Numbers {
     /// The variables with the runtime's `Numbers`, and with the first of them.
     pub name: Ident,
     pub first: Ident,
     pub start: Option<syn::LitInt>,
-    /// Whether it may be `a..`.
-    pub is_open: bool,
+    pub extent: Extent,
     pub span: Span,
 }
 
 /// What is done to each item, wherever it stands.
+#[derive(Clone)]
 pub enum Stage {
     Map(Box<ExprClosure>),
     Filter(Box<ExprClosure>),
@@ -172,8 +195,8 @@ impl Stream {
                     .map(|first| number(host, first, Some(quote!(#first)), position, &mut iteration.steps));
                 Item::Part { array: array.clone(), position: position.clone(), number }
             }
-            Kind::Stored(name, like) => {
-                let packed = host.name("packed");
+            Kind::Stored(stored) => {
+                let (packed, Stored { name, like, .. }) = (host.name("packed"), &**stored);
                 iteration.steps.push(Step::Statement(quote!(let #packed = #name[#position];)));
                 like.unpacked(&packed)
             }
