@@ -10,6 +10,7 @@ pages! {
     readme: "README.md",
     accumulation: "docs/accumulation.md",
     architecture: "docs/architecture.md",
+    chains: "docs/chains.md",
     data_movement: "docs/data-movement.md",
     #[cfg(all(feature = "half", feature = "ndarray", feature = "num-complex"))]
     ecosystem: "docs/ecosystem.md",
