@@ -34,6 +34,14 @@ impl<T: GpuType> Findings for (usize, Option<T>) {
     }
 }
 
+/// The least position of an item, or the greatest number.
+impl Findings for u64 {
+    #[inline(always)]
+    fn found(&self) -> usize {
+        (*self != Self::MAX).into()
+    }
+}
+
 /// A count.
 impl Findings for usize {
     #[inline(always)]

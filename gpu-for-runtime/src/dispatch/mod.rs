@@ -182,9 +182,12 @@ fn dispatch(
             Ok(events) => {
                 profile::count(|used| used.gpu_loops += 1);
                 // One iteration is sure to be reached, and its prints cannot be told from a panic.
-                match withheld.filter(|_| space.count() > 1 || !program.prints) {
-                    Some(withheld) => *withheld = !events.is_empty(),
-                    None => events.iter().for_each(|event| linked.describers.perform(event, describe)),
+                if let Some(withheld) = withheld.filter(|_| space.count() > 1 || !program.prints) {
+                    *withheld = !events.is_empty();
+                    return None;
+                }
+                for event in &events {
+                    linked.describers.perform(event, describe);
                 }
                 return None;
             }

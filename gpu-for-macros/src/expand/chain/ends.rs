@@ -278,7 +278,7 @@ fn find(host: &mut Host<'_>, stream: &Stream, end: End, name: &str, closure: &Ex
                 (quote!(!(#outcome)), quote!(is_none))
             };
             iteration.steps.push(Step::Test(test));
-            let found = search::first(host, stream, &iteration, &quote!(()));
+            let found = search::first_position(host, stream, &iteration);
             quote!(#found.#answer())
         }
     }

@@ -64,6 +64,16 @@ pub fn first(
     quote!(#search.total.map(|#found| #found.1))
 }
 
+/// An `Option` with the position of that item. This is a minimum, which is faster than a reduction in order.
+pub fn first_position(host: &mut Host<'_>, stream: &Stream, iteration: &Iteration) -> TokenStream {
+    let ([a, b], position, nowhere) = (["a", "b"].map(|it| host.name(it)), &iteration.position, u64::MAX);
+    let value = iteration.giving(host, &quote!(#position as u64), &quote!(#nowhere));
+    let totals = Totals { nothing: quote!(#nowhere), value, combine: quote!(|#a, #b| #a.min(#b)) };
+    let search = run(host, stream, iteration, None, totals);
+    stream.pass_over(host, &Demand::AtMost(quote!(usize::saturating_add(#search.total as usize, 1))));
+    quote!((#search.total != #nowhere).then_some(#search.total as usize))
+}
+
 /// An `Option` with the number of items before the first that passes a test.
 pub fn position(
     host: &mut Host<'_>,
@@ -73,7 +83,7 @@ pub fn position(
 ) -> TokenStream {
     if !iteration.is_filtered() {
         iteration.steps.push(Step::Test(test));
-        return first(host, stream, &iteration, &iteration.position);
+        return first_position(host, stream, &iteration);
     }
     let ([a, b, found], position) = (["a", "b", "found"].map(|it| host.name(it)), &iteration.position);
     let (some, none) = (quote!(::core::option::Option::Some), quote!(::core::option::Option::None));
