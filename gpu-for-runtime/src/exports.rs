@@ -13,11 +13,11 @@ pub mod chain {
     pub use crate::args::Numbers;
     pub use crate::capture::items::{items, items_mut};
     pub use crate::capture::source::{
-        Count, Counting, Matrix, References, Source, Values, Yielding, element, element_mut, narrow,
+        Count, Counting, Elements, Matrix, References, Source, Values, Yielding, element, element_mut, narrow,
     };
     pub use crate::cpu::units;
     pub use crate::dispatch::search::Search;
-    pub use crate::gpu_vec::Output;
+    pub use crate::gpu_vec::{Output, pieces, storage};
     pub use crate::library::chains::{empty_product, empty_sum};
 }
 

@@ -1,6 +1,8 @@
 //! What the expansion of a chain uses. The parts that loops call are written in gpu-for's own language, so the
 //! plan sees through them.
 
+#![allow(missing_docs, reason = "the three impls of `Yields` have one comment")]
+
 use std::marker::PhantomData;
 
 pub use gpu_for_runtime::exports::chain::*;
@@ -20,35 +22,90 @@ impl<Y: Yielding> Yields<Y> {
         Y::COUNTS
     }
 
+    /// Whether its items are references.
+    pub fn borrows(&self) -> bool {
+        Y::BORROWS
+    }
+
     /// The first value of that range.
     pub fn first(&self, source: &(impl Source<Yields = Y> + ?Sized)) -> Y::Number {
         Y::first(source)
     }
 }
 
+// For each kind of source, `gpu_for_item` gives the item. `gpu_for_keep` gives what the host needs to `restore` it,
+// and what else `gpu_for_view` needs to compare it.
+
 #[gpu_fn]
 impl Yields<References> {
-    /// The reference.
     #[inline(always)]
     pub fn gpu_for_item<T: GpuType>(self, element: &T, _number: usize) -> &T {
         element
+    }
+
+    #[inline(always)]
+    pub fn gpu_for_keep<T: GpuType>(self, element: &T, _number: usize, position: usize) -> (usize, T) {
+        (position, *element)
+    }
+
+    #[inline(always)]
+    pub fn gpu_for_view<T: GpuType>(self, kept: &(usize, T)) -> &T {
+        &kept.1
+    }
+}
+
+impl Yields<References> {
+    pub fn restore<A: Elements + ?Sized>(self, position: usize, array: Option<&A>) -> &A::Element {
+        array.expect("the items borrow it").element(position)
     }
 }
 
 #[gpu_fn]
 impl Yields<Values> {
-    /// The element.
     #[inline(always)]
     pub fn gpu_for_item<T: GpuType>(self, element: &T, _number: usize) -> T {
         *element
+    }
+
+    #[inline(always)]
+    pub fn gpu_for_keep<T: GpuType>(self, element: &T, _number: usize, _position: usize) -> (T,) {
+        (*element,)
+    }
+
+    #[inline(always)]
+    pub fn gpu_for_view<T: GpuType>(self, kept: &(T,)) -> T {
+        kept.0
+    }
+}
+
+impl Yields<Values> {
+    #[inline(always)]
+    pub fn restore<T, A: ?Sized>(self, value: T, _array: Option<&A>) -> T {
+        value
     }
 }
 
 #[gpu_fn]
 impl<T: GpuType> Yields<Counting<T>> {
-    /// The value of the range.
     #[inline(always)]
     pub fn gpu_for_item(self, _element: &(), number: T) -> T {
+        number
+    }
+
+    #[inline(always)]
+    pub fn gpu_for_keep(self, _element: &(), number: T, _position: usize) -> (T,) {
+        (number,)
+    }
+
+    #[inline(always)]
+    pub fn gpu_for_view(self, kept: &(T,)) -> T {
+        kept.0
+    }
+}
+
+impl<T> Yields<Counting<T>> {
+    #[inline(always)]
+    pub fn restore<A: ?Sized>(self, number: T, _range: Option<&A>) -> T {
         number
     }
 }

@@ -30,7 +30,8 @@ impl Walker<'_> {
         let borrows_window = matches!(unborrowed(value).kind, Kind::Access(_))
             && (used.effect, used.elements) == (Effect::BorrowMut, Elements::Range(window.start, window.end));
         let mut later = Vec::new();
-        block.children().skip_while(|it| !ptr::eq(*it, value)).skip(1).for_each(|it| flatten(it, &mut later));
+        add_statements(block, &mut later);
+        later.drain(..=later.iter().position(|it| ptr::eq(*it, value))?);
         let extent = self.extent(local, &later).filter(|_| borrows_window && used.context.always)?;
 
         let write = Use { effect: Effect::Write, ..used.clone() };
@@ -61,7 +62,7 @@ impl Walker<'_> {
             _ if by_literals > 0 => extent.limits.push(self.terms.usize(by_literals as i128)),
             Kind::For { pattern, iterator, body, .. } => {
                 let mut trip = Vec::new();
-                body.children().for_each(|it| flatten(it, &mut trip));
+                add_statements(body, &mut trip);
                 self.loop_assigns(window, iterator, &pattern.kind, &trip, &mut extent)?;
             }
             Kind::Call(call, operands) if let [receiver, argument] = &operands[..] => {
@@ -110,6 +111,13 @@ impl Walker<'_> {
             if !self.is_length_of(end, window) {
                 extent.limits.push(limit);
             }
+            // A narrower variable is never negative here, so a cast keeps its value.
+            let index = match &index.kind {
+                Kind::Cast { operand, ty, .. } if matches!(&**ty, syn::Type::Path(it) if it.path.is_ident("usize")) => {
+                    operand
+                }
+                _ => index,
+            };
             extent.assumptions.extend(end.assumption().filter(|_| matches!(end.kind, Kind::Call(..))));
             return (finishes
                 && self.terms.is_zero(start)
@@ -117,9 +125,58 @@ impl Walker<'_> {
                 && !self.uses_elements(end, window))
             .then_some(());
         }
+        let source = self
+            .link(iterator)
+            .filter(|_| self.is_named(iterator, "into_iter"))
+            .map_or(iterator, |it| it.receiver);
+        if let Some(()) = self.pieces_assign(window, source, pattern, trip, extent) {
+            extent.assumptions.extend(iterator.assumption());
+            return finishes.then_some(());
+        }
         let element = self.element_of_item(window, iterator, pattern, extent)?;
         let first = trip.iter().find(|it| it.any(&|it| is(it, element)))?;
         (finishes && assigned(first, element, self)?.is_none()).then_some(())
+    }
+
+    /// The same for a loop over the window's `chunks_exact_mut`, such as over the pixels of a row.
+    fn pieces_assign(
+        &mut self,
+        window: LocalId,
+        iterator: &Expr,
+        pattern: &PatternKind,
+        trip: &[&Expr],
+        extent: &mut Extent,
+    ) -> Option<()> {
+        let link = self.link(iterator)?;
+        if self.is_named(iterator, "enumerate") {
+            self.pieces_assign(window, link.receiver, field(pattern, 1)?, trip, extent)?;
+        } else {
+            let is_exact = self.is_named(iterator, "chunks_exact_mut");
+            let [width] = link.arguments else { return None };
+            let piece = pattern.name().filter(|_| {
+                is(link.receiver, window) && (is_exact || self.is_named(iterator, "chunks_mut"))
+            })?;
+            let (width, inner) = (self.terms.of(width), self.extent(piece, trip)?);
+            let literal = |term: TermId| {
+                if let Term::Literal(value) = self.terms.list[term].0 { Some(value) } else { None }
+            };
+            inner
+                .limits
+                .iter()
+                .all(|&it| literal(it).zip(literal(width)).is_some_and(|(it, width)| it >= width))
+                .then_some(())?;
+            extent.assumptions.extend(inner.assumptions);
+            if is_exact {
+                let count = self.terms.binary("Div", self.terms.windows.get(&window)?.len, width);
+                extent.limits.push(self.terms.binary("Mul", count, width));
+            }
+        }
+        extent.assumptions.push(Assumption::Std(link.call));
+        Some(())
+    }
+
+    fn is_named(&self, expr: &Expr, method: &str) -> bool {
+        matches!(expr.kind, Kind::Call(call, _) if self.unit.calls[call].name == method)
     }
 
     /// The local that an iterator's pattern binds to each element of the window in turn.
@@ -131,17 +188,10 @@ impl Walker<'_> {
         extent: &mut Extent,
     ) -> Option<LocalId> {
         let Some(link) = self.link(iterator) else { return pattern.name().filter(|_| is(iterator, window)) };
-        let half = |at: u32| match pattern {
-            PatternKind::Fields { variant: None, fields } => fields
-                .iter()
-                .find(|(it, _)| matches!(it, syn::Member::Unnamed(it) if it.index == at))
-                .map(|(_, it)| it),
-            _ => None,
-        };
         extent.assumptions.push(Assumption::Std(link.call));
         match (&*self.unit.calls[link.call].name.to_string(), link.arguments) {
             ("iter_mut" | "into_iter", []) => self.element_of_item(window, link.receiver, pattern, extent),
-            ("enumerate", []) => self.element_of_item(window, link.receiver, half(1)?, extent),
+            ("enumerate", []) => self.element_of_item(window, link.receiver, field(pattern, 1)?, extent),
             ("zip", [right]) => {
                 let (own, other, at) = if self.uses_elements(right, window) {
                     (right, link.receiver, 1)
@@ -154,7 +204,7 @@ impl Walker<'_> {
                 self.terms.rest_on(len, other.window);
                 extent.limits.push(len);
                 extent.assumptions.extend(other.calls.into_iter().map(Assumption::Std));
-                self.element_of_item(window, own, half(at)?, extent)
+                self.element_of_item(window, own, field(pattern, at)?, extent)
             }
             _ => None,
         }
@@ -172,6 +222,12 @@ impl Walker<'_> {
     }
 }
 
+/// The part of a tuple pattern at a position.
+fn field(pattern: &PatternKind, at: u32) -> Option<&PatternKind> {
+    let PatternKind::Fields { variant: None, fields } = pattern else { return None };
+    fields.iter().find(|(it, _)| matches!(it, syn::Member::Unnamed(it) if it.index == at)).map(|(_, it)| it)
+}
+
 fn is(expr: &Expr, local: LocalId) -> bool {
     matches!(expr.kind, Kind::Local(it) if it == local)
 }
@@ -187,9 +243,21 @@ fn assigned<'e>(statement: &'e Expr, local: LocalId, walker: &Walker<'_>) -> Opt
 /// Adds the statements of a plain block, or else the expression itself.
 fn flatten<'e>(expr: &'e Expr, statements: &mut Vec<&'e Expr>) {
     match &expr.kind {
-        Kind::Block { block, target: None, .. } => block.children().for_each(|it| flatten(it, statements)),
+        Kind::Block { block, target: None, .. } => add_statements(block, statements),
         _ => statements.push(expr),
     }
+}
+
+/// The `else` of a `let` may not run, so it stays one statement, which assigns nothing for certain.
+fn add_statements<'e>(block: &'e Block, statements: &mut Vec<&'e Expr>) {
+    for statement in &block.statements {
+        match statement {
+            Statement::Items(_) => {}
+            Statement::Expr(expr) => flatten(expr, statements),
+            Statement::Let(it) => statements.extend(it.value.iter().chain(&it.otherwise)),
+        }
+    }
+    block.tail.iter().for_each(|tail| flatten(tail, statements));
 }
 
 /// The statements before the first that may jump out of their block.

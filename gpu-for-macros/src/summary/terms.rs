@@ -124,6 +124,7 @@ impl<'a> Terms<'a> {
     /// Records what the immutable names of a pattern stand for.
     pub fn bind(&mut self, pattern: &PatternKind, value: &Expr) {
         match (pattern, &value.kind) {
+            (_, Kind::Block { .. }) => self.bind_numbers(pattern, value),
             (PatternKind::Fields { variant: None, fields }, Kind::Tuple(items, _)) => {
                 fields.iter().zip(items).for_each(|((_, field), item)| self.bind(field, item));
             }
@@ -146,6 +147,22 @@ impl<'a> Terms<'a> {
                 {
                     self.windows.insert(local, window);
                 }
+            }
+        }
+    }
+
+    /// The same for the value of a block. A slice that leaves its block is not followed.
+    fn bind_numbers(&mut self, pattern: &PatternKind, value: &Expr) {
+        match (pattern, &value.kind) {
+            (_, Kind::Block { block: Block { tail: Some(tail), .. }, target: None, .. }) => {
+                self.bind_numbers(pattern, tail)
+            }
+            (PatternKind::Fields { variant: None, fields }, Kind::Tuple(items, _)) => {
+                fields.iter().zip(items).for_each(|((_, field), item)| self.bind_numbers(field, item));
+            }
+            _ => {
+                let term = self.of(value);
+                self.bind_term(pattern, term);
             }
         }
     }

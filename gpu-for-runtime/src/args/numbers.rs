@@ -18,7 +18,7 @@ pub struct Numbers<T> {
 /// A range that a chain can start from.
 #[diagnostic::on_unimplemented(
     message = "a chain cannot start from `{Self}`",
-    label = "not a range of integers",
+    label = "neither an array's iterator nor a range of integers",
     note = "write the whole chain inside the macro, from its `iter`, `iter_mut`, `chunks`, `windows` or range"
 )]
 pub trait Counts {
@@ -59,10 +59,10 @@ impl<T: Integer> Counts for RangeFrom<T> {
 }
 
 impl<T: Integer> Numbers<T> {
-    /// The values of a range.
+    /// The values of a range. It is taken, because the serial chain would have advanced it.
     #[inline]
     #[track_caller]
-    pub fn of(range: &impl Counts<Item = T>) -> Self {
+    pub fn of(range: impl Counts<Item = T>) -> Self {
         range.numbers()
     }
 

@@ -3,11 +3,12 @@
 use std::borrow::Cow;
 use std::cell::{LazyCell, Ref, RefMut};
 use std::marker::PhantomData;
-use std::ops::{Range, RangeBounds, RangeInclusive};
+use std::ops::{Index, Range, RangeBounds, RangeInclusive};
 use std::rc::Rc;
 use std::slice::SliceIndex;
 use std::sync::{Arc, LazyLock, MutexGuard, RwLockReadGuard, RwLockWriteGuard};
 
+use super::Whole;
 use crate::args::{Counts, Integer};
 
 /// An array whose `iter` is known to give each element in turn, or a range in a variable.
@@ -46,6 +47,8 @@ pub trait Yielding {
     type Number: Integer;
     /// Whether there is.
     const COUNTS: bool = false;
+    /// Whether the items are references.
+    const BORROWS: bool = false;
 
     /// The first value of the range.
     fn first(source: &(impl Source<Yields = Self> + ?Sized)) -> Self::Number {
@@ -59,6 +62,7 @@ impl Yielding for Values {
 
 impl Yielding for References {
     type Number = usize;
+    const BORROWS: bool = true;
 }
 
 impl<T: Integer> Yielding for Counting<T> {
@@ -120,6 +124,15 @@ macro_rules! ranges {
                 self.numbers().first.widen()
             }
         }
+
+        #[doc(hidden)]
+        impl<T> Index<Whole> for $range<T> {
+            type Output = Self;
+
+            fn index(&self, _: Whole) -> &Self {
+                self
+            }
+        }
     )*};
 }
 ranges!(Range, RangeInclusive);
@@ -142,7 +155,7 @@ pointers!(Box<S> => Values);
 pointers!(Rc<S>, Arc<S>, Ref<'_, S>, RefMut<'_, S>, LazyLock<S, F> where F, LazyCell<S, F> where F => S::Yields);
 pointers!(MutexGuard<'_, S>, RwLockReadGuard<'_, S>, RwLockWriteGuard<'_, S> => S::Yields);
 
-/// What indexing by [`Whole`](super::Whole) gives.
+/// What indexing by [`Whole`] gives.
 pub trait Elements {
     /// Their type.
     type Element;

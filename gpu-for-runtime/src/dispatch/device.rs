@@ -64,6 +64,11 @@ impl Device {
         self.gpu.is_some()
     }
 
+    /// The most bytes that a GPU will hold.
+    pub(crate) fn memory_limit(self) -> Option<usize> {
+        self.gpu.map(|gpu| gpu.pool.limit)
+    }
+
     /// Waits for every loop that is queued on this device. Only timing needs this: reading a result
     /// always waits for it.
     ///

@@ -1,5 +1,5 @@
-//! The searches of a chain, such as `any` and `find`. Each is a reduction over pieces that grow, so an early
-//! answer costs little. A piece in which the GPU panics or prints is halved, until that either comes after the
+//! The searches of a chain, such as `any` and `find`. Each is a reduction over one piece of its positions
+//! after another. A piece in which the GPU panics or prints is halved, until that either comes after the
 //! answer or is all that is left.
 
 use std::ops::Range;
@@ -10,11 +10,12 @@ use crate::capture::Captures;
 use crate::cpu::{self, Findings};
 use crate::link::Linker;
 
-/// The length of the first piece, and how many times as long as the one before each is. A light piece of this
-/// length takes about as long as its launch.
-const OVER_ARRAYS: (usize, usize) = (1 << 20, 16);
-/// A range may be far longer than its search, and its items may cost more as they grow.
-const OVER_RANGES: (usize, usize) = (1 << 10, 8);
+/// A longer range may be far longer than its search, and its items may cost more as they grow. Anything else
+/// starts as one piece, so that its arrays move once.
+const SHORT_RANGE: usize = 1 << 20;
+const FIRST_PIECE: usize = 1 << 10;
+/// A piece is so many times as long as the one before, up to the longest.
+const GROWTH: usize = 8;
 const LONGEST_PIECE: usize = 1 << 32;
 
 /// How far a search has got.
@@ -35,7 +36,8 @@ pub struct Search<V> {
 impl<V: Findings> Search<V> {
     /// A search of `len` positions for the first item.
     pub fn new(len: usize, is_over_range: bool, nothing: V) -> Self {
-        let (piece, growth) = if is_over_range { OVER_RANGES } else { OVER_ARRAYS };
+        let (piece, growth) =
+            (if is_over_range && len > SHORT_RANGE { FIRST_PIECE } else { LONGEST_PIECE }, GROWTH);
         Self { total: nothing, covered: 0, len, wanted: 1, piece, growth, holds_back: false }
     }
 

@@ -65,14 +65,14 @@ impl<'a> Audit<'a> {
         let exclusive =
             job.plan.arrays[operand.arg].exclusive && job.launch.program.uses_whole_elements(operand.arg);
         let wants_marks =
-            operand.writes() && (exclusive || operand.overwritten) && job.scheduled.marks_uses(operand.arg);
+            operand.writes() && (exclusive || operand.is_filled()) && job.scheduled.marks_uses(operand.arg);
         let marks = match wants_marks.then(|| job.gpu.allocate(mark_bytes(count))).transpose() {
             // A launch that streams has no room to spare.
             Err(error) if error.cause == Cause::OutOfMemory => None,
             marks => marks?,
         };
         let before = self.stream.read(memory)?;
-        if operand.overwritten {
+        if operand.is_filled() {
             let poison = POISON.repeat(before.len().div_ceil(POISON.len()));
             self.stream.upload(memory, &poison[..before.len()])?;
         }
@@ -91,7 +91,7 @@ impl<'a> Audit<'a> {
             self.refute(format_args!("{finding}"));
         }
         for span in &self.spans {
-            if results.failed() && span.operand.overwritten {
+            if results.failed() && span.operand.is_filled() {
                 // After a panic an element may keep its old value, which is not poison.
                 self.stream.upload(span.memory, &span.before)?;
                 continue;
@@ -107,9 +107,9 @@ impl<'a> Audit<'a> {
     }
 
     fn check_changes(&self, span: &Watched<'_>, after: &[u8]) {
-        let Operand { span: all, written, element, overwritten, .. } = span.operand;
+        let Operand { span: all, written, element, .. } = span.operand;
         let (name, size) = (self.name(span), element.layout.size);
-        if *overwritten {
+        if span.operand.is_filled() {
             // Other types have padding, which a kernel may leave alone.
             let words = if element.layout.leaf.is_some() { after.as_chunks().0 } else { &[] };
             if let Some(word) =
@@ -140,8 +140,8 @@ impl<'a> Audit<'a> {
         for (k, mark) in marks.enumerate() {
             let index = span.operand.span.start + k;
             let changed =
-                || span.operand.overwritten || after[k * size..][..size] != span.before[k * size..][..size];
-            if mark == Claim::UNUSED && span.operand.overwritten {
+                || span.operand.is_filled() || after[k * size..][..size] != span.before[k * size..][..size];
+            if mark == Claim::UNUSED && span.operand.is_filled() {
                 self.refute(format_args!("`{name}` is overwritten, but no iteration uses element {index}"));
             } else if mark == Claim::SHARED && span.exclusive && changed() {
                 self.refute(format_args!(

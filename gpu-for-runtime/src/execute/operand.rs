@@ -108,6 +108,11 @@ impl<'a> Operand<'a> {
         !self.written.is_empty()
     }
 
+    /// Whether the loop is claimed to assign every element of the span.
+    pub fn is_filled(&self) -> bool {
+        self.overwritten && !self.keeps_gaps
+    }
+
     pub fn is_partitioned(&self) -> bool {
         self.partition.is_some()
     }

@@ -14,7 +14,7 @@ use std::hash::{Hash, Hasher};
 use std::ops::{Deref, DerefMut, Index, IndexMut};
 use std::{fmt, slice, vec};
 
-pub use output::Output;
+pub use output::{Output, pieces, storage};
 
 use crate::args::{Arg, Args};
 use crate::capture::source::{Elements, Source, Values};
@@ -170,11 +170,11 @@ impl<T> Source for GpuVec<T> {
     }
 }
 
-impl<T> Elements for GpuVec<T> {
+impl<T: GpuType> Elements for GpuVec<T> {
     type Element = T;
 
     fn element(&self, number: usize) -> &T {
-        &self[number]
+        self.copies.element(number)
     }
 
     fn element_mut(&mut self, number: usize) -> &mut T {

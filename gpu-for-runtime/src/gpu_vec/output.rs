@@ -1,58 +1,116 @@
 //! Where a chain collects its items. It is never filled or uploaded first.
 
 use std::marker::PhantomData;
-use std::mem::{ManuallyDrop, transmute_copy};
-use std::ops::{Index, IndexMut};
+use std::mem::{self, ManuallyDrop, transmute_copy};
+use std::ops::{Index, IndexMut, Range};
 
 use super::GpuVec;
 use crate::args::{Arg, Args, Array, Home};
 use crate::capture::{CaptureMut, Whole};
 use crate::cpu::{ArrayView, Flat, Generated, Length};
+use crate::dispatch::Device;
 use crate::link::types::GpuType;
 use crate::memory::{HostSpan, UnwrittenVec};
 use crate::model::Element;
 
+/// A filter may keep few items of very many, so one loop gets no more room than this, nor more than one part in
+/// so many of the device's memory.
+const MOST_ROOM: u64 = 4 << 30;
+const PARTS_OF_DEVICE: usize = 4;
+
 /// A filter's result gives its spare room back if it takes less than one part in this many.
 const SPARSEST: usize = 4;
 
-/// Room for `T`s, which become a `C`.
+/// `T`s, from which a `C` will be made. Loops add them, each between an `open` and a `close`.
 pub struct Output<T, C> {
-    room: UnwrittenVec<T>,
-    len: usize,
+    /// Those of the loops before the last. Until there is one, its memory is the next room.
+    earlier: Vec<T>,
+    latest: Option<GpuVec<T>>,
+    room: Option<UnwrittenVec<T>>,
+    room_len: usize,
     is_filtered: bool,
     collection: PhantomData<fn() -> C>,
 }
 
-impl<T: GpuType, C: FromIterator<T>> Output<T, C> {
-    /// Room for `len` items, in the memory of `storage` if that is large enough.
-    ///
-    /// # Safety
-    /// One loop captures it, and does nothing with it but assign elements, each at most once. Unless it
-    /// `is_filtered`, that loop assigns them all.
-    pub unsafe fn new(storage: Vec<T>, len: usize, is_filtered: bool) -> Self {
-        Self { room: UnwrittenVec::new(storage, len), len, is_filtered, collection: PhantomData }
+/// The positions `0..len`, in pieces of at most `longest`.
+pub fn pieces(len: usize, longest: usize) -> impl Iterator<Item = Range<usize>> {
+    (0..len).step_by(longest).map(move |start| start..start + longest.min(len - start))
+}
+
+/// Empties the target of `collect_into_vec`, and takes its memory if that suits `T`s.
+pub fn storage<T, Item>(target: &mut Vec<Item>) -> Vec<T> {
+    target.clear();
+    mem::take(target).into_iter().map(|_| unreachable!()).collect()
+}
+
+impl<T: GpuType, C> Output<T, C> {
+    /// No items yet. It uses the memory of `storage`, if that is large enough.
+    pub fn new(mut storage: Vec<T>, is_filtered: bool) -> Self {
+        storage.clear();
+        Self { earlier: storage, latest: None, room: None, room_len: 0, is_filtered, collection: PhantomData }
     }
 
-    /// The collection of the first `len` items.
+    /// The most positions that one loop of a filter should take.
+    pub fn longest_piece(&self) -> usize {
+        let of_device = Device::current().memory_limit().map_or(u64::MAX, |it| (it / PARTS_OF_DEVICE) as u64);
+        (of_device.min(MOST_ROOM) / T::LAYOUT.size.max(size_of::<T>()).max(1) as u64).max(1) as usize
+    }
+
+    /// Makes room for `len` more items.
+    ///
+    /// # Safety
+    /// One loop then captures the output, and does nothing with it but assign elements, each at most once. Unless
+    /// it is filtered, that loop assigns them all.
+    #[track_caller]
+    pub unsafe fn open(&mut self, len: usize) {
+        let storage = match self.latest.take() {
+            Some(items) => {
+                self.earlier.extend_from_slice(&items);
+                items.into_vec()
+            }
+            None => mem::take(&mut self.earlier),
+        };
+        (self.room, self.room_len) = (Some(UnwrittenVec::new(storage, len)), len);
+    }
+
+    /// Keeps the first `len` items of the room.
     ///
     /// # Safety
     /// The loop has assigned each of them.
-    #[track_caller]
-    pub unsafe fn finish(self, len: usize) -> C {
+    pub unsafe fn close(&mut self, len: usize) {
         // SAFETY: the caller's promise.
-        let mut items = GpuVec { copies: unsafe { self.room.finish(len) } };
+        self.latest = self.room.take().map(|room| GpuVec { copies: unsafe { room.finish(len) } });
+    }
+
+    /// The collection. `restore` turns each position that stands for a reference into that, and changes nothing else.
+    #[track_caller]
+    pub fn finish<I>(mut self, restore: impl FnMut(T) -> I) -> C
+    where
+        C: FromIterator<I>,
+    {
+        let mut items = match self.latest {
+            Some(items) if self.earlier.is_empty() => items,
+            latest => {
+                self.earlier.extend(latest.iter().flatten());
+                self.earlier.into()
+            }
+        };
         if !is_gpu_vec::<T, C>() {
             let mut items = items.into_vec();
             if self.is_filtered {
                 items.shrink_to_fit();
             }
-            // A `Vec` takes over the memory.
-            return items.into_iter().collect();
-        } else if len < self.len / SPARSEST {
+            // A `Vec` of the same type takes over the memory.
+            return items.into_iter().map(restore).collect();
+        } else if items.len() < self.room_len / SPARSEST {
             items = items.clone();
         }
         // SAFETY: the two types are the same.
         unsafe { transmute_copy(&ManuallyDrop::new(items)) }
+    }
+
+    fn room(&mut self) -> &mut UnwrittenVec<T> {
+        self.room.as_mut().expect("the output is open")
     }
 }
 
@@ -65,10 +123,10 @@ impl<T: GpuType, C> CaptureMut for Output<T, C> {
     type Indexing = Flat;
 
     fn host_mut(&mut self) -> *mut [T] {
-        let room = self.room.on_host();
+        let room = self.room().on_host();
         if cfg!(feature = "race-check") {
             // SAFETY: this is the room. The checker compares the bytes before a store with those after it.
-            unsafe { room.cast::<T>().write_bytes(0, self.len) };
+            unsafe { room.cast::<T>().write_bytes(0, room.len()) };
         }
         room
     }
@@ -80,13 +138,13 @@ impl<T: GpuType, C> CaptureMut for Output<T, C> {
     }
 
     fn push_written<'a>(&'a mut self, args: &mut Args<'a>) {
-        let (element, len) = (Element::of::<T>(), self.len);
+        let (element, len) = (Element::of::<T>(), self.room_len);
         // Only what a filter has kept is to come home, and how much that is shows only at the end.
         let home = if self.is_filtered || is_gpu_vec::<T, C>() {
-            Home::Mirror(self.room.on_device())
+            Home::Mirror(self.room().on_device())
         } else {
             // SAFETY: the room is borrowed, and an unwritten array is never packed.
-            Home::Host(unsafe { HostSpan::from_raw(element, self.room.on_host().cast(), len, true) })
+            Home::Host(unsafe { HostSpan::from_raw(element, self.room().on_host().cast(), len, true) })
         };
         args.push(Arg::Array(Array { element, len, home, unwritten: true }));
     }

@@ -17,7 +17,8 @@ const MOST_IDLE_BLOCKS: usize = 128;
 #[derive(Debug)]
 pub struct Pool {
     context: Context,
-    limit: usize,
+    /// The most that it can hold.
+    pub limit: usize,
     most_idle_bytes: usize,
     state: Mutex<State>,
 }

@@ -92,7 +92,12 @@ pub fn stream(
             let method = Ident::new(method, call.method.span());
             let pieces =
                 quote_spanned!(method.span()=> (<[()]>::#method)(#rt::chain::units(#elements), #width));
-            quote!(::core::iter::ExactSizeIterator::len(&#pieces))
+            let len = host.number("len", &quote!(::core::iter::ExactSizeIterator::len(&#pieces)));
+            // The end of a chunk must not overflow before it is cut.
+            if shape == Shape::Chunks && literal(&call.args[0]).is_none() {
+                width = host.number("width", &quote!(::core::cmp::min(#width, #end)));
+            }
+            len
         }
     };
     let len = host.number("len", &len);
@@ -192,6 +197,13 @@ impl Array {
     pub fn indexed(&self, subscript: &TokenStream, span: Span) -> TokenStream {
         let name = Ident::new(&self.name.to_string(), span);
         quote_spanned!(span=> #name[#subscript])
+    }
+
+    /// If only the type tells what that item is: the runtime's `Yields`, and an element and a number to choose from.
+    pub fn by_type(&self, position: &TokenStream) -> Option<(&Ident, TokenStream)> {
+        let (yields, first) = self.yields.as_ref()?;
+        let element = self.item(position, first_span(&self.place.expr));
+        Some((yields, quote!(&#element, (#first as i128 + #position as i128) as _)))
     }
 
     /// The host's reference to that item.

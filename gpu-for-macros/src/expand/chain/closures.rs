@@ -3,18 +3,15 @@
 use proc_macro2::{TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::spanned::Spanned;
-use syn::visit::{self, Visit};
-use syn::visit_mut::{self, VisitMut};
 use syn::{Expr, ExprClosure, Ident, Pat, Type};
 
 use super::array::{Access, Shape};
-use super::code::Host;
+use super::code::{Host, Step};
 use super::item::Item;
 use super::substitute;
-use crate::lower::Callee;
 use crate::syntax::hygiene::same_name;
-use crate::syntax::operators::is_assigning;
-use crate::syntax::{bare, std_methods};
+use crate::syntax::patterns::bound_names;
+use crate::syntax::{bare, is_capitalised};
 
 /// A pattern that is not taken apart any further, with its type and what it matches.
 struct Binding<'a> {
@@ -39,7 +36,11 @@ pub fn call<const N: usize>(host: &mut Host<'_>, closure: &ExprClosure, argument
 
 /// The same as the last statement of an iteration, which a `return` may end.
 pub fn run(host: &mut Host<'_>, closure: &ExprClosure, item: Item) -> TokenStream {
-    let (bindings, body) = inlined(host, closure, [item]);
+    let mut closure = closure.clone();
+    if let call @ Expr::MethodCall(_) = bare(&closure.body) {
+        closure.body = syn::parse_quote!({ #call; });
+    }
+    let (bindings, body) = inlined(host, &closure, [item]);
     quote!({ #bindings #body })
 }
 
@@ -131,131 +132,85 @@ fn plain_name(pattern: &Pat) -> Option<&Ident> {
 
 /// The `let` for a binding. There is none if the body can use the item's place directly, as an indexed loop would.
 fn bind(host: &mut Host<'_>, Binding { pattern, ty, item }: Binding<'_>, body: &mut Expr) -> TokenStream {
-    let mut value = item.expr();
-    if let (Some((array, _)), Pat::Ident(binding)) = (item.part(), pattern)
-        && let Some(stride) = &array.row_stride
-    {
+    let (mut value, types) = (item.expr(), ty.into_iter());
+    let Pat::Ident(syn::PatIdent { by_ref: None, subpat: None, ident: name, mutability, .. }) = pattern
+    else {
+        let is_unused = matches!(pattern, Pat::Wild(_)) && ty.is_none();
+        if let Some((array, position)) = item.part().filter(|(array, _)| array.access == Access::ByType)
+            && bound_names(pattern).into_iter().any(|name| substitute::writes_through(name, body))
+            && !pattern.to_token_stream().into_iter().any(|token| token.to_string() == "mut")
+        {
+            let element = array.item(position, pattern.span());
+            value = quote!(&mut #element);
+        }
+        return if is_unused { TokenStream::new() } else { quote!(let #pattern #(: #types)* = #value;) };
+    };
+    if ty.is_none() && !substitute::mentions(name, body.to_token_stream()) && !is_capitalised(name) {
+        return TokenStream::new();
+    } else if let Some(stride) = item.unborrowed().part().and_then(|(array, _)| array.row_stride.as_ref()) {
         // A slice has neither the type of ndarray's view nor its need of a `mut`.
-        let name = &binding.ident;
         substitute::row_methods(host.rt, name, stride, body);
         return quote!(let #name = #value;);
     }
-    if let Some(name) = plain_name(pattern) {
-        let by_type = item.part().filter(|(array, _)| array.access == Access::ByType);
-        let is_written = by_type.is_some() && substitute::writes_through(name, body);
-        if let Some((array, position)) = by_type.filter(|_| is_written) {
+
+    let (access, is_written) =
+        (item.part().map(|(array, _)| array.access), substitute::writes_through(name, body));
+    let may_substitute = match (access, item.part()) {
+        (Some(Access::ByType), Some((array, position))) if is_written && mutability.is_none() => {
             let element = array.item(position, name.span());
             value = quote!(&mut #element);
+            ty.is_none()
         }
+        (Some(Access::ByType), _) => false,
+        (Some(Access::Mutable), _) => ty.is_none() || item.is_element(),
+        // rustc is left to refuse a write through a shared reference.
+        _ => !is_written && (ty.is_none() || item.is_element()),
+    };
+    if !(may_substitute && substitute::place(name, &item, body)) {
+        return quote!(let #pattern #(: #types)* = #value;);
+    } else if let Some((ty, (array, _))) = ty.zip(item.part()) {
         // A type may be all that tells rustc what the elements are, so the host repeats it.
-        let typed = ty.zip(item.part().filter(|(it, _)| it.shape == Shape::Elements && by_type.is_none()));
-        if (ty.is_none() || typed.is_some())
-            && (by_type.is_none() || is_written)
-            && substitute::place(name, &item, body)
-        {
-            if let Some((ty, (array, _))) = typed {
-                let element = array.on_host(host.rt, &quote!(0));
-                host.statement(quote!(if false { let _: #ty = #element; }));
+        let element = array.on_host(host.rt, &quote!(0));
+        host.statement(quote!(if false { let _: #ty = #element; }));
+    }
+    TokenStream::new()
+}
+
+/// The value of a `map`. A tuple stays in parts, and a part that is only passed on stays what it was.
+pub fn map(host: &mut Host<'_>, closure: &ExprClosure, item: Item, steps: &mut Vec<Step>) -> Item {
+    fn split(
+        host: &mut Host<'_>,
+        expr: &Expr,
+        passed: &[Binding<'_>],
+        computed: &mut Vec<(Ident, Expr)>,
+    ) -> Item {
+        let is_named = |it: &&Binding<'_>| matches!(bare(expr), Expr::Path(path) if plain_name(it.pattern).zip(path.path.get_ident()).is_some_and(|(a, b)| same_name(a, b)));
+        match (bare(expr), passed.iter().find(is_named)) {
+            (Expr::Tuple(tuple), _) => {
+                Item::Tuple(tuple.elems.iter().map(|it| split(host, it, passed, computed)).collect())
             }
-            return TokenStream::new();
-        }
-    }
-    let ty = ty.into_iter();
-    match (pattern, ty.len()) {
-        (Pat::Wild(_), 0) => TokenStream::new(),
-        _ => quote!(let #pattern #(: #ty)* = #value;),
-    }
-}
-
-/// The value of a closure that only picks parts of an item, as `|(_, x)| x` does.
-pub fn rearranged(closure: &ExprClosure, item: &Item) -> Option<Item> {
-    fn value(expr: &Expr, bindings: &[Binding<'_>]) -> Option<Item> {
-        match bare(expr) {
-            Expr::Tuple(tuple) => {
-                tuple.elems.iter().map(|it| value(it, bindings)).collect::<Option<_>>().map(Item::Tuple)
+            (_, Some(binding)) => binding.item.clone(),
+            _ => {
+                let name = host.name("item");
+                computed.push((name.clone(), expr.clone()));
+                Item::Value(name.into_token_stream())
             }
-            Expr::Path(it) => {
-                let is_named = |binding: &&Binding<'_>| {
-                    plain_name(binding.pattern).zip(it.path.get_ident()).is_some_and(|(a, b)| same_name(a, b))
-                };
-                bindings.iter().find(is_named).map(|binding| binding.item.clone())
-            }
-            _ => None,
         }
     }
-    let mut bindings = Vec::new();
-    take_apart(closure.inputs.first()?, None, item.clone(), &mut bindings);
-    // An element that a pattern has copied must be read now.
-    let is_plain = |it: &Binding<'_>| it.ty.is_none() && !matches!(it.pattern, Pat::Tuple(_));
-    let copies = closure.inputs.to_token_stream().to_string().contains('&');
-    let is_untyped = matches!(closure.output, syn::ReturnType::Default) && bindings.iter().all(is_plain);
-    value(&closure.body, &bindings).filter(|_| is_untyped && !copies)
-}
-
-/// What a second call of a closure would do.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Repetition {
-    /// Give the same value for a few operations.
-    Free,
-    /// Take time, or print.
-    Costly,
-    /// Perhaps change something again.
-    Harmful,
-}
-
-pub fn repetition(closure: &ExprClosure) -> Repetition {
-    struct Finder(Repetition);
-    impl Visit<'_> for Finder {
-        fn visit_expr(&mut self, expr: &Expr) {
-            self.0 = self.0.max(match expr {
-                Expr::Assign(_) | Expr::Reference(syn::ExprReference { mutability: Some(_), .. }) => Repetition::Harmful,
-                Expr::Binary(it) if is_assigning(&it.op) => Repetition::Harmful,
-                Expr::MethodCall(it) if std_methods::may_mutate(&it.method) => Repetition::Harmful,
-                Expr::MethodCall(it) if std_methods::is_pure(&it.method) || it.method == "then_some" => Repetition::Free,
-                Expr::Call(it) if matches!(bare(&it.func), Expr::Path(it) if matches!(Callee::of(it), Callee::Constructor)) => Repetition::Free,
-                Expr::Call(_) | Expr::MethodCall(_) | Expr::Macro(_) => Repetition::Costly,
-                Expr::ForLoop(_) | Expr::While(_) | Expr::Loop(_) => Repetition::Costly,
-                _ => Repetition::Free,
-            });
-            visit::visit_expr(self, expr);
-        }
-
-        fn visit_stmt_macro(&mut self, _: &syn::StmtMacro) {
-            self.0 = self.0.max(Repetition::Costly);
-        }
+    if !matches!(closure.output, syn::ReturnType::Default) || may_return(closure.body.to_token_stream()) {
+        let (name, value) = (host.name("item"), call(host, closure, [item]));
+        steps.push(Step::Statement(quote!(let #name = #value;)));
+        return Item::Value(name.into_token_stream());
     }
-    let mut finder = Finder(Repetition::Free);
-    finder.visit_expr(&closure.body);
-    finder.0
-}
-
-/// Turns the parallel chains inside a closure into std's. One thread runs each.
-pub fn make_serial(closure: &mut ExprClosure) {
-    struct Serial;
-    impl VisitMut for Serial {
-        fn visit_expr_method_call_mut(&mut self, call: &mut syn::ExprMethodCall) {
-            let is_parallel = super::parse::is_parallel(&call.receiver);
-            visit_mut::visit_expr_method_call_mut(self, call);
-            let name = call.method.to_string();
-            let serial = match (&*name, call.args.len()) {
-                ("into_par_iter", 0) => "into_iter",
-                ("find_first" | "find_any", 1) if is_parallel => "find",
-                ("position_first" | "position_any", 1) if is_parallel => "position",
-                ("reduce_with", 1) if is_parallel => "reduce",
-                ("reduce", 2) if is_parallel => {
-                    call.args[0] = match bare(&call.args[0]) {
-                        Expr::Closure(identity) => (*identity.body).clone(),
-                        identity => syn::parse_quote!(#identity()),
-                    };
-                    "fold"
-                }
-                _ => match name.strip_prefix("par_") {
-                    Some(serial) if super::parse::is_source(call) => serial,
-                    _ => return,
-                },
-            };
-            call.method = Ident::new(serial, call.method.span());
-        }
-    }
-    Serial.visit_expr_mut(&mut closure.body);
+    let (mut passed, mut computed) = (Vec::new(), Vec::new());
+    take_apart(&closure.inputs[0], None, item.clone(), &mut passed);
+    // A value may be an element that a pattern has copied, which must be read now.
+    passed.retain(|it| it.ty.is_none() && !matches!(it.item, Item::Value(_)));
+    let result = split(host, &closure.body, &passed, &mut computed);
+    let (names, values): (Vec<_>, Vec<_>) = computed.into_iter().unzip();
+    let values =
+        call(host, &ExprClosure { body: syn::parse_quote!((#(#values),*)), ..closure.clone() }, [item]);
+    let names = if let [name] = &names[..] { quote!(#name) } else { quote!((#(#names),*)) };
+    steps.push(Step::Statement(quote!(let #names = #values;)));
+    result
 }

@@ -112,7 +112,8 @@ impl<'a> Host<'a> {
             return Err(syn::Error::new_spanned(quote!(#inputs_begin #inputs #inputs_end), message));
         }
         self.fast_math |= invocation::has_fast_math(&closure)?;
-        super::closures::make_serial(&mut closure);
+        super::inspection::check_moves(&closure)?;
+        super::inspection::make_serial(&mut closure);
         Ok(closure)
     }
 

@@ -4,7 +4,6 @@ use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use syn::{BinOp, Expr, ExprClosure, ExprMethodCall, GenericArgument};
 
-use super::array::Access;
 use super::code::{Host, Step, block, code};
 use super::gather::{self, Target};
 use super::item::Item;
@@ -153,7 +152,7 @@ fn exhaust(
     let total = host.variable("total", &quote!(#rt::gpu_reduce!(#domain, #identity, #value, #combine)));
     stream.pass_over(host, &Demand::All);
     Ok(match end {
-        End::Extreme => unpacked(host, item, &quote!(#total.map(|#a| #a.1))),
+        End::Extreme => restored(host, item, &quote!(#total.map(|#a| #a.1))),
         _ => quote!(#total),
     })
 }
@@ -176,7 +175,7 @@ fn optional(
     (none.clone(), iteration.giving(host, &quote!(#some(#value)), &none), combine)
 }
 
-/// A reduction of pairs: what is compared, and the packed item. Among equals the first is the least, and the last
+/// A reduction of pairs: what is compared, and the kept item. Among equals the first is the least, and the last
 /// is the greatest.
 fn extreme(
     host: &mut Host<'_>,
@@ -191,13 +190,8 @@ fn extreme(
             code!(span => ::core::cmp::Ord::cmp(&#a.0, &#b.0)),
         ),
         None => {
-            let [(left, first), (right, second)] = [&a, &b].map(|pair| {
-                let [copies, packed] = ["copies", "packed"].map(|it| host.name(it));
-                (
-                    quote!(let (#copies, #packed) = #pair;),
-                    item.unpacked(&packed).with_copies(&copies).borrowed(),
-                )
-            });
+            let [first, second] =
+                [&a, &b].map(|pair| item.compared(&quote!(#pair.1), &quote!(#pair.0)).borrowed());
             let order = match closure {
                 Some(compare) => closures::call(host, compare, [first, second]),
                 None => {
@@ -205,13 +199,12 @@ fn extreme(
                     code!(span => ::core::cmp::Ord::cmp(#first, #second))
                 }
             };
-            (item.copies(span), quote!({ #left #right #order }))
+            (item.copies(span), order)
         }
     };
-    let (packed, [greater, lesser]) =
-        (item.packed(), if name.starts_with("max") { [&a, &b] } else { [&b, &a] });
+    let (kept, [greater, lesser]) = (item.kept(), if name.starts_with("max") { [&a, &b] } else { [&b, &a] });
     let chosen = code!(span => if (#order).is_gt() { #greater } else { #lesser });
-    optional(host, iteration, &quote!((#compared, #packed)), [&a, &b], &chosen)
+    optional(host, iteration, &quote!((#compared, #kept)), [&a, &b], &chosen)
 }
 
 /// The closure of a key, giving a copy of whatever a reference in that key points to.
@@ -244,12 +237,12 @@ fn check_associative(combine: &ExprClosure) -> syn::Result<&ExprClosure> {
     Ok(combine)
 }
 
-/// The host's `Option` of an item, from one of its packed form.
-fn unpacked(host: &mut Host<'_>, like: &Item, option: &TokenStream) -> TokenStream {
-    let packed = host.name("packed");
-    let item = like.unpacked(&packed).on_host(host.rt);
+/// The host's `Option` of an item, from one of its kept form.
+fn restored(host: &mut Host<'_>, like: &Item, option: &TokenStream) -> TokenStream {
+    let kept = host.name("kept");
+    let item = like.restored(host, &quote!(#kept));
     quote!(match #option {
-        ::core::option::Option::Some(#packed) => ::core::option::Option::Some(#item),
+        ::core::option::Option::Some(#kept) => ::core::option::Option::Some(#item),
         ::core::option::Option::None => ::core::option::Option::None,
     })
 }
@@ -268,8 +261,8 @@ fn find(host: &mut Host<'_>, stream: &Stream, end: End, name: &str, closure: &Ex
         }
         End::Find => {
             iteration.steps.push(Step::Test(outcome));
-            let found = search::first(host, stream, &iteration, &iteration.item.packed());
-            unpacked(host, &iteration.item, &found)
+            let found = search::first(host, stream, &iteration, &iteration.item.kept());
+            restored(host, &iteration.item, &found)
         }
         _ => {
             let (test, answer) = if name == "any" {
@@ -292,41 +285,31 @@ fn collect(
     call: &ExprMethodCall,
     types: &[&GenericArgument],
 ) -> syn::Result<TokenStream> {
-    let (rt, span) = (host.rt, host.span);
-    let target =
-        |from_end: usize| Target::new(types.iter().rev().nth(from_end).map_or(quote!(_), |ty| quote!(#ty)));
-    let destination = call.args.first().map(|vec| {
-        let name = host.name("destination");
-        host.statement(quote!(let #name: &mut ::std::vec::Vec<_> = #vec;));
-        name
-    });
-    let like = stream.iteration(host).item;
-    if like.borrows().any(|array| array.access == Access::Mutable) {
+    if stream.iteration(host).item.borrows_mutably() {
         let message = "a chain cannot collect `&mut` references; change the items with `for_each`, or collect their positions";
         return Err(syn::Error::new_spanned(&call.method, message));
     }
-    let collection = if like.borrows().next().is_some() {
-        let (packed, vec) = (host.name("packed"), Target::new(quote!(::std::vec::Vec<_>)));
-        let (like, [all]) = gather::collect(host, stream, &stream.len, [vec], |item| [item.packed()]);
-        let (item, turbofish) = (like.unpacked(&packed).on_host(rt), &call.turbofish);
-        let method = if end == End::Unzip { quote!(unzip) } else { quote!(collect) };
-        code!(span => #all.into_iter().map(|#packed| #item).#method #turbofish())
-    } else if end == End::Unzip {
+    let span = host.span;
+    let target =
+        |from_end: usize| Target::new(types.iter().rev().nth(from_end).map_or(quote!(_), |ty| quote!(#ty)));
+    if end == End::Unzip {
         let halves = |item: &Item| match item {
-            Item::Tuple(parts) if parts.len() == 2 => [parts[0].expr(), parts[1].expr()],
+            Item::Tuple(parts) if let [left, right] = &parts[..] => [left.clone(), right.clone()],
             _ => [0, 1]
                 .map(syn::Index::from)
                 .map(|half| (item.expr(), half))
-                .map(|(pair, half)| code!(span => #pair.#half)),
+                .map(|(pair, half)| Item::Value(code!(span => #pair.#half))),
         };
-        let (_, [left, right]) = gather::collect(host, stream, &stream.len, [target(1), target(0)], halves);
-        quote!((#left, #right))
-    } else {
-        let mut target = target(0);
-        destination.iter().for_each(|vec| target.storage = quote!(::core::mem::take(#vec)));
-        let (_, [all]) = gather::collect(host, stream, &stream.len, [target], |item| [item.expr()]);
-        quote!(#all)
+        let [left, right] = gather::collect(host, stream, [target(1), target(0)], halves);
+        return Ok(quote!((#left, #right)));
+    }
+    let Some(vec) = call.args.first() else {
+        let [all] = gather::collect(host, stream, [target(0)], |item| [item.clone()]);
+        return Ok(all);
     };
-    stream.pass_over(host, &Demand::All);
-    Ok(destination.map_or(collection.clone(), |vec| quote!(*#vec = #collection;)))
+    let (rt, name) = (host.rt, host.name("destination"));
+    host.statement(quote!(let #name: &mut ::std::vec::Vec<_> = #vec;));
+    let reused = Target { storage: quote!(#rt::chain::storage(#name)), ..target(0) };
+    let [all] = gather::collect(host, stream, [reused], |item| [item.clone()]);
+    Ok(quote!(*#name = #all;))
 }

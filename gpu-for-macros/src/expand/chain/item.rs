@@ -1,13 +1,11 @@
-//! An item of a chain, kept in parts for as long as the tokens allow. A reference into an array is only its
-//! position, so it can be stored on the device and made again on the host.
+//! An item of a chain, kept in parts for as long as the tokens allow.
 
 use std::rc::Rc;
 
 use proc_macro2::{Span, TokenStream};
 use quote::quote;
-use syn::Ident;
 
-use super::array::{Access, Array, Shape};
+use super::array::{Access, Array};
 use super::code::code;
 use crate::syntax::first_span;
 
@@ -15,11 +13,10 @@ use crate::syntax::first_span;
 pub enum Item {
     /// An expression that can stand before a `.`, and be evaluated again.
     Value(TokenStream),
-    /// What an array gives at a position. If that may be a range, `number` is its value there.
+    /// What an array gives at a position.
     Part {
         array: Rc<Array>,
         position: TokenStream,
-        number: Option<Ident>,
     },
     Tuple(Vec<Item>),
     /// A shared reference to an item, as a filter gets.
@@ -55,8 +52,8 @@ impl Item {
         let place = |(array, position): (&Array, _)| array.item(position, first_span(&array.place.expr));
         match self {
             Self::Value(value) => value.clone(),
-            Self::Part { array, position, number } => match (&array.yields, place((array, position))) {
-                (Some((yields, _)), place) => code!(yields.span() => #yields.gpu_for_item(&#place, #number)),
+            Self::Part { array, position } => match (array.by_type(position), place((array, position))) {
+                (Some((yields, arguments)), _) => code!(yields.span() => #yields.gpu_for_item(#arguments)),
                 (None, place) if array.access == Access::Mutable => quote!((&mut #place)),
                 (None, place) => quote!((&#place)),
             },
@@ -87,72 +84,8 @@ impl Item {
         }
     }
 
-    /// The parts that are no tuples, in order.
-    fn leaves(&self) -> Vec<&Self> {
-        match self {
-            Self::Tuple(parts) => parts.iter().flat_map(Self::leaves).collect(),
-            _ => vec![self],
-        }
-    }
-
-    /// The same tuples, with other leaves.
-    fn with_leaves(&self, leaf: &mut impl FnMut(&Self) -> Self) -> Self {
-        match self {
-            Self::Tuple(parts) => Self::Tuple(parts.iter().map(|part| part.with_leaves(leaf)).collect()),
-            _ => leaf(self),
-        }
-    }
-
-    /// The array and the position, if it is certainly a reference into that array.
-    fn reference(&self) -> Option<(&Array, &TokenStream)> {
-        self.part().filter(|(array, _)| array.access != Access::ByType)
-    }
-
-    /// The arrays that it has references into.
-    pub fn borrows(&self) -> impl Iterator<Item = &Array> {
-        self.leaves().into_iter().filter_map(Self::reference).map(|(array, _)| array)
-    }
-
-    /// A tuple of `GpuType`s from which the item can be made again.
-    pub fn packed(&self) -> TokenStream {
-        let leaves =
-            self.leaves().into_iter().map(|leaf| leaf.reference().map_or(leaf.expr(), |(_, at)| at.clone()));
-        quote!((#(#leaves,)*))
-    }
-
-    /// An item like this one, from a variable with its packed form.
-    pub fn unpacked(&self, packed: &Ident) -> Self {
-        let mut fields = (0..).map(syn::Index::from).map(|field| quote!(#packed.#field));
-        self.with_leaves(&mut |leaf| match (leaf, fields.next().expect("there is no last field")) {
-            (Self::Part { array, .. }, position) if leaf.reference().is_some() => {
-                Self::Part { array: array.clone(), position, number: None }
-            }
-            (_, value) => Self::Value(value),
-        })
-    }
-
-    /// A tuple of the elements that it refers to. Comparing those spares a reduction from loading them again.
-    pub fn copies(&self, span: Span) -> TokenStream {
-        let copies = self.leaves().into_iter().filter(|leaf| leaf.is_element()).map(|leaf| leaf.target(span));
-        quote!((#(#copies,)*))
-    }
-
-    /// The item, with references to a variable that has its [copies](Self::copies).
-    pub fn with_copies(&self, copies: &Ident) -> Self {
-        let mut fields = (0..).map(syn::Index::from).map(|field| quote!(#copies.#field));
-        self.with_leaves(&mut |leaf| match leaf.is_element() {
-            true => Self::Borrowed(Box::new(Self::Value(fields.next().expect("there is no last field")))),
-            false => leaf.clone(),
-        })
-    }
-
-    fn is_element(&self) -> bool {
-        self.reference().is_some_and(|(array, _)| array.shape == Shape::Elements)
-    }
-
-    /// An [unpacked](Self::unpacked) item, on the host.
-    pub fn on_host(&self, rt: &TokenStream) -> TokenStream {
-        let on_host = |leaf: &Self| leaf.reference().map_or(leaf.expr(), |(array, at)| array.on_host(rt, at));
-        self.with_leaves(&mut |leaf| Self::Value(on_host(leaf))).expr()
+    /// The item behind any references that filters have added.
+    pub fn unborrowed(&self) -> &Self {
+        if let Self::Borrowed(item) = self { item.unborrowed() } else { self }
     }
 }

@@ -4,8 +4,7 @@ use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 
 use super::code::{Host, Step};
-use super::gather::{self, Target};
-use super::item::Item;
+use super::gather;
 use super::search;
 use super::stream::{Extent, Kind, Numbers, Stage, Stored, Stream};
 
@@ -52,7 +51,16 @@ impl Demand {
 }
 
 impl Stream {
-    pub fn is_filtered(&self) -> bool {
+    /// Whether some of its positions may have no item.
+    fn is_sparse(&self) -> bool {
+        match &self.kind {
+            Kind::Each(inner, stage) => stage.filters() || inner.is_sparse(),
+            Kind::Rev(inner) => inner.is_sparse(),
+            _ => false,
+        }
+    }
+
+    fn has_filter(&self) -> bool {
         self.stages().into_iter().any(Stage::filters)
     }
 
@@ -89,12 +97,12 @@ impl Stream {
                 quote_spanned!(*span=> (#rt::chain::equal_lengths)(#left, #right))
             }
             Kind::Zip(left, right, None) => {
-                let [known, other] =
-                    if left.is_filtered() && (!right.is_filtered() || left.endless().is_some()) {
-                        [right, left]
-                    } else {
-                        [left, right]
-                    };
+                let [known, other] = if left.has_filter() && (!right.has_filter() || left.endless().is_some())
+                {
+                    [right, left]
+                } else {
+                    [left, right]
+                };
                 // A filter on each side may be cut short by the other.
                 let len = known
                     .count(host, if matches!(demand, Demand::All) { &Demand::Unknown } else { demand })?;
@@ -107,10 +115,10 @@ impl Stream {
 
     /// Measures it with an item at every position, and gives their number.
     fn count(&mut self, host: &mut Host<'_>, demand: &Demand) -> syn::Result<TokenStream> {
-        let is_filtered = self.is_filtered();
+        let is_sparse = self.is_sparse();
         match &mut self.kind {
             Kind::Each(inner, stage) if !stage.filters() => self.len = inner.count(host, demand)?,
-            _ if !is_filtered => self.measure(host, demand)?,
+            _ if !is_sparse => self.measure(host, demand)?,
             _ => self.store(host, demand)?,
         }
         Ok(self.len.clone())
@@ -139,9 +147,7 @@ impl Stream {
         let reached = search
             .as_ref()
             .map_or(self.len.clone(), |search| host.number("reached", &quote!(#search.covered)));
-        let (rt, packing) = (host.rt, |item: &Item| [item.packed()]);
-        let (like, [name]) =
-            gather::collect(host, self, &reached, [Target::new(quote!(#rt::GpuVec<_>))], packing);
+        let (like, name) = gather::store(host, self, &reached);
         let len = host.number("len", &quote!(#name.len()));
         let stored = Stored { name, like, source: self.clone(), reached, is_partial: search.is_some() };
         *self = Self { len, kind: Kind::Stored(Box::new(stored)) };

@@ -113,11 +113,7 @@ pub fn stream(host: &mut Host<'_>, expr: &Expr) -> syn::Result<Stream> {
         }
         range => {
             let rt = host.rt;
-            let values = call_at(
-                range,
-                &quote!(#rt::chain::Numbers::of),
-                &quote_spanned!(first_span(range)=> &(#range)),
-            );
+            let values = call_at(range, &quote!(#rt::chain::Numbers::of), &range.to_token_stream());
             let name = host.variable("range", &values);
             let start =
                 if let Expr::Range(it) = range { it.start.as_deref().and_then(literal) } else { None };

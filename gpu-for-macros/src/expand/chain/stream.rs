@@ -184,21 +184,23 @@ impl Stream {
                 Item::Value(iteration.index.to_token_stream())
             }
             Kind::Numbers(range) => {
-                let start = (!range.starts_at_zero()).then(|| range.start());
-                Item::Value(
-                    number(host, &range.first, start, position, &mut iteration.steps).into_token_stream(),
-                )
+                let (name, first, start) = (host.name("number"), &range.first, range.start());
+                let value = if range.starts_at_zero() {
+                    position.clone()
+                } else {
+                    quote!((#start as i128 + #position as i128))
+                };
+                // It has the type of `first`, which no tokens can name.
+                iteration
+                    .steps
+                    .push(Step::Statement(quote!(let #name = #value as _; let _ = [#name, #first];)));
+                Item::Value(name.into_token_stream())
             }
-            Kind::Array(array) => {
-                let first = array.yields.as_ref().map(|(_, first)| first);
-                let number = first
-                    .map(|first| number(host, first, Some(quote!(#first)), position, &mut iteration.steps));
-                Item::Part { array: array.clone(), position: position.clone(), number }
-            }
+            Kind::Array(array) => Item::Part { array: array.clone(), position: position.clone() },
             Kind::Stored(stored) => {
                 let (packed, Stored { name, like, .. }) = (host.name("packed"), &**stored);
                 iteration.steps.push(Step::Statement(quote!(let #packed = #name[#position];)));
-                like.unpacked(&packed)
+                like.unpacked(&quote!(#packed))
             }
             Kind::Each(inner, stage) => {
                 let item = inner.item(host, position, iteration);
@@ -221,20 +223,6 @@ impl Stream {
     }
 }
 
-/// A variable with the value at a position in a range. It has the type of `first`, which no tokens can name.
-fn number(
-    host: &mut Host<'_>,
-    first: &Ident,
-    start: Option<TokenStream>,
-    position: &TokenStream,
-    steps: &mut Vec<Step>,
-) -> Ident {
-    let name = host.name("number");
-    let value = start.map_or(position.clone(), |start| quote!((#start as i128 + #position as i128)));
-    steps.push(Step::Statement(quote!(let #name = #value as _; let _ = [#name, #first];)));
-    name
-}
-
 impl Numbers {
     fn starts_at_zero(&self) -> bool {
         self.start.as_ref().is_some_and(|start| start.base10_digits() == "0")
@@ -252,10 +240,7 @@ impl Stage {
 
     fn apply(&self, host: &mut Host<'_>, item: Item, steps: &mut Vec<Step>) -> Item {
         let value = match self {
-            Self::Map(closure) => match closures::rearranged(closure, &item) {
-                Some(item) => return item,
-                None => closures::call(host, closure, [item]),
-            },
+            Self::Map(closure) => return closures::map(host, closure, item, steps),
             Self::Filter(test) => {
                 steps.push(Step::Test(closures::call(host, test, [item.borrowed()])));
                 return item;

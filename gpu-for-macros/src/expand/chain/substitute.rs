@@ -9,10 +9,11 @@ use syn::{Expr, Ident};
 use super::array::{Access, Shape};
 use super::code::literal;
 use super::item::Item;
-use crate::syntax::hygiene::{same_name, same_spelling, spelling};
+use crate::syntax::hygiene::{same_name, same_spelling};
 use crate::syntax::operators::assignment;
+use crate::syntax::patterns::bound_names;
 use crate::syntax::places::{PlaceExpr, base, is_deref};
-use crate::syntax::{bare, first_span};
+use crate::syntax::{bare, first_span, format, last_name};
 
 /// Rewrites every use of `name`, which is bound to `item`. If any needs the reference itself, or may mean
 /// something else, it rewrites none and returns false.
@@ -35,6 +36,10 @@ struct Substitution<'a> {
 }
 
 impl Substitution<'_> {
+    fn is_hidden_by(&self, pattern: &syn::Pat) -> bool {
+        bound_names(pattern).iter().any(|it| same_name(it, self.name))
+    }
+
     /// The item that an expression is, if that is the name behind the `*`s that undo a filter's reference.
     fn item_of(&self, expr: &Expr) -> Option<&Item> {
         match bare(expr) {
@@ -77,10 +82,7 @@ impl Substitution<'_> {
 
     /// `pixel[2]`, where the length of every `pixel` is a literal above 2.
     fn element_of_piece(&self, index: &syn::ExprIndex) -> Option<Expr> {
-        let mut item = self.item_of(&index.expr)?;
-        while let Item::Borrowed(inner) = item {
-            item = inner;
-        }
+        let item = self.item_of(&index.expr)?.unborrowed();
         let ((array, position), offset) = (item.part()?, literal(&index.index)?);
         let first = array.first_index(position);
         let element = array.indexed(&quote!(#first + #offset), first_span(&index.expr));
@@ -116,6 +118,19 @@ impl VisitMut for Substitution<'_> {
         }
     }
 
+    fn visit_expr_closure_mut(&mut self, closure: &mut syn::ExprClosure) {
+        if !closure.inputs.iter().any(|it| self.is_hidden_by(it)) {
+            visit_mut::visit_expr_closure_mut(self, closure);
+        }
+    }
+
+    fn visit_expr_for_loop_mut(&mut self, each: &mut syn::ExprForLoop) {
+        match self.is_hidden_by(&each.pat) {
+            true => self.visit_expr_mut(&mut each.expr),
+            false => visit_mut::visit_expr_for_loop_mut(self, each),
+        }
+    }
+
     fn visit_expr_path_mut(&mut self, path: &mut syn::ExprPath) {
         self.failed |= path.path.get_ident().is_some_and(|it| same_spelling(it, self.name));
     }
@@ -135,11 +150,11 @@ impl VisitMut for Substitution<'_> {
 }
 
 /// Whether the tokens have the name, perhaps in a format string.
-fn mentions(name: &Ident, tokens: TokenStream) -> bool {
+pub fn mentions(name: &Ident, tokens: TokenStream) -> bool {
     tokens.into_iter().any(|token| match token {
         TokenTree::Group(group) => mentions(name, group.stream()),
         TokenTree::Ident(word) => same_spelling(&word, name),
-        TokenTree::Literal(text) => text.to_string().contains(&spelling(name)),
+        TokenTree::Literal(text) => matches!(syn::Lit::new(text), syn::Lit::Str(text) if format::captured_names(&text).iter().any(|it| same_spelling(it, name))),
         TokenTree::Punct(_) => false,
     })
 }
@@ -148,12 +163,18 @@ fn is_rooted_in(name: &Ident, place: &Expr) -> bool {
     PlaceExpr::of(place).is_some_and(|it| it.place.lone_root().is_some_and(|root| same_name(root, name)))
 }
 
-/// Whether the body assigns or mutably borrows what is behind `name`, which must then be a `&mut`.
+/// Whether the body seems to change what is behind `name`, which must then be a `&mut`. A method whose value is
+/// dropped is taken to, and so is `swap`.
 pub fn writes_through(name: &Ident, body: &Expr) -> bool {
     struct Finder<'a> {
         name: &'a Ident,
         writes: bool,
         is_bound_again: bool,
+    }
+    impl Finder<'_> {
+        fn note(&mut self, place: &Expr) {
+            self.writes |= !self.is_bound_again && is_rooted_in(self.name, place);
+        }
     }
     impl Visit<'_> for Finder<'_> {
         fn visit_expr(&mut self, expr: &Expr) {
@@ -161,9 +182,20 @@ pub fn writes_through(name: &Ident, body: &Expr) -> bool {
                 Expr::Reference(borrow) if borrow.mutability.is_some() => Some(&*borrow.expr),
                 _ => assignment(expr).map(|(target, _)| target),
             };
-            self.writes |= !self.is_bound_again
-                && target.is_some_and(|it| base(it).is_some() && is_rooted_in(self.name, it));
+            target.filter(|it| base(it).is_some()).into_iter().for_each(|it| self.note(it));
+            if let Expr::Call(call) = expr
+                && matches!(bare(&call.func), Expr::Path(it) if last_name(&it.path) == "swap")
+            {
+                call.args.iter().for_each(|it| self.note(it));
+            }
             visit::visit_expr(self, expr);
+        }
+
+        fn visit_stmt(&mut self, statement: &syn::Stmt) {
+            if let syn::Stmt::Expr(Expr::MethodCall(call), Some(_)) = statement {
+                self.note(&call.receiver);
+            }
+            visit::visit_stmt(self, statement);
         }
 
         fn visit_pat_ident(&mut self, binding: &syn::PatIdent) {

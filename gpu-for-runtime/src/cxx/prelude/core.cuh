@@ -359,8 +359,15 @@ template <class T> requires is_primitive<T> GPU_FN Order order(T a, T b) {
 }
 GPU_FN bool equal(Unit, Unit) { return true; }
 GPU_FN Order order(Unit, Unit) { return same; }
-template <class A, class B> GPU_FN bool equal(Ref<A> a, Ref<B> b) { return equal(*a, *b); }
-template <class A, class B> GPU_FN Order order(Ref<A> a, Ref<B> b) { return order(*a, *b); }
+// rustc takes references off the right operand until it has the type of the left.
+template <class A, class B> GPU_FN bool equal(Ref<A> a, Ref<B> b) {
+    if constexpr (is_ref<B> && is_primitive<A>) return equal(a, *b);
+    else return equal(*a, *b);
+}
+template <class A, class B> GPU_FN Order order(Ref<A> a, Ref<B> b) {
+    if constexpr (is_ref<B> && is_primitive<A>) return order(a, *b);
+    else return order(*a, *b);
+}
 
 template <class T> concept Sequence = requires(T place) { as_slice(peel(place)); };
 

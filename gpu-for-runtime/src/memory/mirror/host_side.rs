@@ -292,6 +292,23 @@ impl<T: GpuType> MirroredVec<T> {
         unsafe { self.mirror.read(index) }
     }
 
+    /// One element in the host's copy, of which only that is brought up to date.
+    #[track_caller]
+    pub fn element(&self, index: usize) -> &T {
+        let (value, one, place) =
+            (self.read(index), index..index + 1, self.mirror.host.cast::<T>().wrapping_add(index));
+        if !self.mirror.host_is_current.load(Ordering::Acquire) {
+            let State { stale, blank, .. } = &mut *lock(&self.mirror.state);
+            if stale.covers(&one) || blank.covers(&one) {
+                // SAFETY: `read` has checked the index, and nothing reads a stale or blank element on the host.
+                unsafe { place.write(value) };
+                [stale, blank].into_iter().for_each(|set| set.remove(one.clone()));
+            }
+        }
+        // SAFETY: the element is current, and stays so while `self` is borrowed.
+        unsafe { &*place }
+    }
+
     #[inline]
     #[track_caller]
     pub fn write(&mut self, index: usize, value: T) {
