@@ -31,6 +31,7 @@ fn writes(a: &mut [f32]) {
         seen += 1;
         *x > 0.0
     }));
+    gpu!(a.iter().for_each(move |_| seen += 1));
     let _: Vec<&mut f32> = gpu!(a.iter_mut().collect());
     gpu!((1..a.len()).for_each(|i| a[i] = a[i - 1]));
 }

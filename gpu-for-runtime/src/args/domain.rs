@@ -102,7 +102,8 @@ impl<A: Integer, B: Integer, C: Integer> LoopIndex for (A, B, C) {
 /// What a loop can run over.
 #[diagnostic::on_unimplemented(
     message = "a loop cannot run over `{Self}`",
-    note = "write `a..b` or `a..=b` with integers, perhaps with `.step_by(k)` and `.rev()`, or a tuple of two or three of those"
+    note = "write `a..b` or `a..=b` with integers, perhaps with `.step_by(k)` and `.rev()`, or a tuple of two or three of those",
+    note = "for the elements of an array, write `a.iter()` or `a.iter_mut()`"
 )]
 pub trait Ranges {
     /// The loop variable.

@@ -9,6 +9,7 @@ use crate::args::{Arg, Args, Array, Home};
 use crate::capture::{CaptureMut, Whole};
 use crate::cpu::{ArrayView, Flat, Generated, Length};
 use crate::dispatch::Device;
+use crate::link::captures::{ByBuffer, ByValue};
 use crate::link::types::GpuType;
 use crate::memory::{HostSpan, UnwrittenVec};
 use crate::model::Element;
@@ -84,10 +85,25 @@ impl<T: GpuType, C> Output<T, C> {
 
     /// The collection. `restore` turns each position that stands for a reference into that, and changes nothing else.
     #[track_caller]
-    pub fn finish<I>(mut self, restore: impl FnMut(T) -> I) -> C
+    pub fn collected<I>(self, restore: impl FnMut(T) -> I) -> C
     where
         C: FromIterator<I>,
     {
+        // A `Vec` of the same type takes over the memory.
+        self.finish(|items| items.into_iter().map(restore).collect())
+    }
+
+    /// The same for one half of an `unzip`.
+    #[track_caller]
+    pub fn unzipped<I, How>(self, restore: impl FnMut(T) -> I) -> C
+    where
+        C: Half<I, How>,
+    {
+        self.finish(|items| C::of(items.into_iter().map(restore)))
+    }
+
+    #[track_caller]
+    fn finish(mut self, on_host: impl FnOnce(Vec<T>) -> C) -> C {
         let mut items = match self.latest {
             Some(items) if self.earlier.is_empty() => items,
             latest => {
@@ -100,8 +116,7 @@ impl<T: GpuType, C> Output<T, C> {
             if self.is_filtered {
                 items.shrink_to_fit();
             }
-            // A `Vec` of the same type takes over the memory.
-            return items.into_iter().map(restore).collect();
+            return on_host(items);
         } else if items.len() < self.room_len / SPARSEST {
             items = items.clone();
         }
@@ -111,6 +126,29 @@ impl<T: GpuType, C> Output<T, C> {
 
     fn room(&mut self) -> &mut UnwrittenVec<T> {
         self.room.as_mut().expect("the output is open")
+    }
+}
+
+/// What `unzip` can make of `I`s. `How` only keeps the impls apart.
+#[diagnostic::on_unimplemented(message = "`{Self}` cannot be extended with items of type `{I}`")]
+pub trait Half<I, How> {
+    /// The collection of these.
+    fn of(items: impl Iterator<Item = I>) -> Self;
+}
+
+#[diagnostic::do_not_recommend]
+impl<I, C: Default + Extend<I>> Half<I, ByValue> for C {
+    fn of(items: impl Iterator<Item = I>) -> Self {
+        let mut collection = Self::default();
+        collection.extend(items);
+        collection
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: GpuType> Half<T, ByBuffer> for GpuVec<T> {
+    fn of(items: impl Iterator<Item = T>) -> Self {
+        items.collect()
     }
 }
 

@@ -166,6 +166,8 @@ pub const TRIPS_OF_SHARING_THREAD: u64 = 16;
 pub const TERMS_BETWEEN_SHUFFLES: u32 = 8;
 /// The most such terms, where they are loaded in vectors and the launch is large.
 pub const MOST_TERMS_BETWEEN_SHUFFLES: u32 = 32;
+/// The code for those terms grows with the size of their values.
+pub const VALUE_BYTES_BETWEEN_SHUFFLES: u32 = 512;
 /// A scan's blocks spend much of their time waiting, so it pays to hold more of them than their registers would allow.
 pub const RESIDENT_SCAN_BLOCKS: u32 = 4;
 /// How many tiles ahead a scan prefetches: about one for each multiprocessor.

@@ -252,7 +252,10 @@ impl Writer {
             7 => format!("{}(|{by_value}| {value} > -90)", self.pick(&["any", "all"])),
             8 => format!("find(|{by_reference}| {seen} > 90)"),
             9 => format!("position(|{by_value}| {value} % 50 == 7)"),
-            10 if matches!(item, Item::Pair(..)) => "unzip::<_, _, Vec<_>, Vec<_>>()".into(),
+            // std cannot infer whether a `Vec` is to hold references or copies.
+            10 if matches!(&item, Item::Pair(a, b) if [a, b].iter().all(|it| !it.any(|it| *it == Item::Reference))) => {
+                "unzip::<_, _, Vec<_>, Vec<_>>()".into()
+            }
             11 if !item.any(|it| *it != Item::Number) => "collect::<GpuVec<_>>()".into(),
             _ => "collect::<Vec<_>>()".into(),
         };

@@ -28,6 +28,7 @@ fn loops_that_write() {
     both!(|a| a.par_chunks_mut(70).enumerate().for_each(|(y, row)| {
         row.par_iter_mut().enumerate().for_each(|(x, cell)| *cell = (x * y) as i32);
     }));
+    both!(|a| (&mut a, &b, 0..2000).into_par_iter().for_each(|(a, b, k)| *a = b * k));
     both!(|a| b[..70].par_iter().map(|x| x * 2).collect_into_vec(&mut a));
 }
 

@@ -61,6 +61,18 @@ fn an_operand_gives_what_its_type_does() {
     let mut out = [0; 3];
     scaled(&mut out, &[1, 2, 3], vec![10, 20, 30]);
     assert_eq!(out, [101, 402, 903]);
+
+    let (a, b) = (numbers(500), &numbers(600)[7..]);
+    same!(a.iter().zip(b).max_by(|p, q| p.1.cmp(q.1)));
+    same!(a.clone().into_iter().zip(b).filter(|(a, b)| a < b).skip(2).collect::<Vec<_>>());
+
+    let (mut bodies, mut others) = (vec![Body::default(); 9], vec![Body { id: 1, ..Body::default() }; 9]);
+    let slice = &mut bodies[..];
+    gpu!(others.iter_mut().zip(slice).for_each(|(other, body)| {
+        std::mem::swap(other, body);
+        body.step();
+    }));
+    assert_eq!((bodies[8].id, bodies[8].x, others[8]), (1, 1.0, Body::default()));
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, GpuType)]

@@ -27,6 +27,7 @@ fn items_are_collected_in_order_into_anything() {
     let a = numbers(5000);
     same!(a.iter().zip(&a[2..]).filter(|(x, y)| x < y).map(|(_, y)| y).collect::<Vec<_>>());
     same!(a.iter().map(|&x| (x as u8, (x > 0).then_some(x as f32))).unzip::<_, _, Vec<_>, Vec<_>>());
+    same!(a.iter().enumerate().unzip::<_, _, Vec<usize>, Vec<i32>>());
     same!(a.iter().cloned().collect::<HashSet<_>>());
     let none: GpuVec<i32> = gpu!(a.iter().copied().filter(|&x| x > 50).collect());
     assert!(none.is_empty());
@@ -50,13 +51,31 @@ fn each_closure_before_a_filter_runs_once_for_each_item() {
 }
 
 #[test]
+fn a_filter_prints_once_for_each_item() {
+    let program = crate::harness::program(|| {
+        let kept: Vec<i32> = gpu!(
+            (0..5000)
+                .filter(|&k| {
+                    if k == 7 {
+                        eprintln!("seven")
+                    }
+                    k % 2 == 1
+                })
+                .collect()
+        );
+        assert_eq!(kept.len(), 2500);
+    });
+    assert_eq!(program.run().stderr, "seven\n");
+}
+
+#[test]
 fn adaptors_count_what_a_filter_keeps() {
     let a = numbers(5000);
     same!(
         a.iter().filter(|x| **x > 0).enumerate().skip(3).step_by(2).map(|(i, x)| i as i32 * x).sum::<i32>()
     );
     same!(a.iter().filter(|x| **x > 0).position(|&x| x == 50));
-    same!((2..).filter(|n| (2..*n).all(|d| n % d != 0)).take(200).collect::<Vec<u32>>());
+    same!((2..).filter(|n| (2..*n).all(|d| n % d != 0)).skip(2).take(200).collect::<Vec<u32>>());
 }
 
 #[test]

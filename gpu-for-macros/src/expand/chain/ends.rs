@@ -8,6 +8,7 @@ use super::code::{Host, Step, block, code};
 use super::gather::{self, Target};
 use super::item::Item;
 use super::lengths::Demand;
+use super::packing::Record;
 use super::stream::{Iteration, Stage, Stream};
 use super::{closures, parse, search};
 use crate::syntax::places::Place;
@@ -104,6 +105,7 @@ fn exhaust(
     let (rt, span, len, iteration) = (host.rt, host.span, &stream.len, stream.iteration(host));
     let (domain, item, [a, b]) =
         (iteration.domain(&quote!(0..#len)), &iteration.item, ["a", "b"].map(|it| host.name(it)));
+    let mut kept = None;
     let (identity, value, combine) = match end {
         End::ForEach => {
             let action = closures::run(host, &closures[0], item.clone());
@@ -147,14 +149,15 @@ fn exhaust(
             );
             optional(host, &iteration, &item.expr(), [&a, &b], &combined)
         }
-        _ => extreme(host, &iteration, name, closures.first()),
+        _ => {
+            let (arguments, record) = extreme(host, iteration.clone(), name, closures.first());
+            kept = Some(record.read(&item.kept(), &a));
+            arguments
+        }
     };
     let total = host.variable("total", &quote!(#rt::gpu_reduce!(#domain, #identity, #value, #combine)));
     stream.pass_over(host, &Demand::All);
-    Ok(match end {
-        End::Extreme => restored(host, item, &quote!(#total.map(|#a| #a.1))),
-        _ => quote!(#total),
-    })
+    Ok(kept.map_or(quote!(#total), |kept| restored(host, item, &quote!(#total.map(|#a| #kept)))))
 }
 
 /// The arguments of a reduction that has no identity, and so gives an `Option`. `combined` is made from `operands`.
@@ -175,36 +178,36 @@ fn optional(
     (none.clone(), iteration.giving(host, &quote!(#some(#value)), &none), combine)
 }
 
-/// A reduction of pairs: what is compared, and the kept item. Among equals the first is the least, and the last
-/// is the greatest.
+/// The arguments of a reduction of records, which have what is compared and the kept item. Among equals the first is
+/// the least, and the last is the greatest.
 fn extreme(
     host: &mut Host<'_>,
-    iteration: &Iteration,
+    mut iteration: Iteration,
     name: &str,
     closure: Option<&ExprClosure>,
-) -> (TokenStream, TokenStream, TokenStream) {
-    let (span, item, [a, b]) = (host.span, &iteration.item, ["a", "b"].map(|it| host.name(it)));
-    let (compared, order) = match closure.filter(|_| name.ends_with("_key")) {
-        Some(key) => (
-            closures::call(host, &owning(key), [item.borrowed()]),
-            code!(span => ::core::cmp::Ord::cmp(&#a.0, &#b.0)),
-        ),
+) -> ((TokenStream, TokenStream, TokenStream), Record) {
+    let (span, item, [a, b]) = (host.span, iteration.item.clone(), ["a", "b"].map(|it| host.name(it)));
+    let key = closure.filter(|_| name.ends_with("_key")).map(|key| {
+        let (name, value) = (host.name("key"), closures::call(host, &owning(key), [item.borrowed()]));
+        iteration.steps.push(Step::Statement(quote!(let #name = #value;)));
+        Item::Value(quote!(#name))
+    });
+    let (kept, compared) = (item.kept(), key.clone().unwrap_or_else(|| item.copies(span)));
+    let record = Record::of(&[&kept, &compared]);
+    let [first, second] = [&a, &b].map(|it| match key {
+        Some(_) => Item::Value(record.read(&compared, it)).borrowed(),
+        None => item.compared(&record, it, [&kept, &compared]).borrowed(),
+    });
+    let order = match closure.filter(|_| key.is_none()) {
+        Some(compare) => closures::call(host, compare, [first, second]),
         None => {
-            let [first, second] =
-                [&a, &b].map(|pair| item.compared(&quote!(#pair.1), &quote!(#pair.0)).borrowed());
-            let order = match closure {
-                Some(compare) => closures::call(host, compare, [first, second]),
-                None => {
-                    let [first, second] = [first.expr(), second.expr()];
-                    code!(span => ::core::cmp::Ord::cmp(#first, #second))
-                }
-            };
-            (item.copies(span), order)
+            let [first, second] = [first.expr(), second.expr()];
+            code!(span => ::core::cmp::Ord::cmp(#first, #second))
         }
     };
-    let (kept, [greater, lesser]) = (item.kept(), if name.starts_with("max") { [&a, &b] } else { [&b, &a] });
+    let [greater, lesser] = if name.starts_with("max") { [&a, &b] } else { [&b, &a] };
     let chosen = code!(span => if (#order).is_gt() { #greater } else { #lesser });
-    optional(host, iteration, &quote!((#compared, #kept)), [&a, &b], &chosen)
+    (optional(host, &iteration, &record.expr(), [&a, &b], &chosen), record)
 }
 
 /// The closure of a key, giving a copy of whatever a reference in that key points to.
@@ -261,7 +264,7 @@ fn find(host: &mut Host<'_>, stream: &Stream, end: End, name: &str, closure: &Ex
         }
         End::Find => {
             iteration.steps.push(Step::Test(outcome));
-            let found = search::first(host, stream, &iteration, &iteration.item.kept());
+            let found = search::first(host, stream, &iteration, &iteration.item.kept().expr());
             restored(host, &iteration.item, &found)
         }
         _ => {

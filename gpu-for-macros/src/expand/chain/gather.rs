@@ -34,12 +34,15 @@ pub fn collect<const N: usize>(
 ) -> [TokenStream; N] {
     let iteration = repeatable(host, stream, &stream.len);
     let parts = parts(&iteration.item);
-    let outputs = fill(host, &iteration, &stream.len, targets, parts.each_ref().map(Item::kept));
+    let outputs =
+        fill(host, &iteration, &stream.len, targets, parts.each_ref().map(|part| part.kept().expr()));
     stream.pass_over(host, &Demand::All);
     std::array::from_fn(|k| {
         let (output, kept) = (&outputs[k], host.name("kept"));
         let item = parts[k].restored(host, &quote!(#kept));
-        code!(host.span => #output.finish(|#kept| #item))
+        // `unzip` extends its collections, where `collect` makes one.
+        let finish = if N == 1 { quote!(collected) } else { quote!(unzipped) };
+        code!(host.span => #output.#finish(|#kept| #item))
     })
 }
 
@@ -53,7 +56,7 @@ pub fn store(host: &mut Host<'_>, stream: &Stream, len: &TokenStream) -> (Item, 
 fn on_device(host: &mut Host<'_>, iteration: &Iteration, len: &TokenStream, value: TokenStream) -> Ident {
     let rt = host.rt;
     let [output] = fill(host, iteration, len, [Target::new(quote!(#rt::GpuVec<_>))], [value]);
-    host.variable("stored", &quote!(#output.finish(::core::convert::identity)))
+    host.variable("stored", &quote!(#output.collected(::core::convert::identity)))
 }
 
 /// An iteration that a scan can test in its value, and make again in its body. If the stream's own is not one, a

@@ -3,6 +3,7 @@
 
 use proc_macro2::{Span, TokenStream};
 use quote::quote;
+use syn::Ident;
 
 use super::array::{Access, Array, Shape};
 use super::code::{Host, code};
@@ -16,8 +17,8 @@ impl Item {
         Self::Tuple(parts.iter().zip(fields).map(|(part, field)| part.with_leaves(&field, leaf)).collect())
     }
 
-    fn encoded(&self, mut leaf: impl FnMut(&Self) -> TokenStream) -> TokenStream {
-        self.with_leaves(&quote!(), &mut |it, _| Self::Value(leaf(it))).expr()
+    fn encoded(&self, mut leaf: impl FnMut(&Self) -> TokenStream) -> Self {
+        self.with_leaves(&quote!(), &mut |it, _| Self::Value(leaf(it)))
     }
 
     /// Whether it has a `&mut` into a source.
@@ -30,7 +31,7 @@ impl Item {
 
     /// The form for a later loop.
     pub fn packed(&self) -> TokenStream {
-        self.encoded(|leaf| leaf.part().map_or(leaf.expr(), |(_, position)| position.clone()))
+        self.encoded(|leaf| leaf.part().map_or(leaf.expr(), |(_, position)| position.clone())).expr()
     }
 
     /// An item like this one, from its packed form.
@@ -42,7 +43,7 @@ impl Item {
     }
 
     /// The form for the host. It differs where only a type tells whether a source gives references or values.
-    pub fn kept(&self) -> TokenStream {
+    pub fn kept(&self) -> Self {
         self.encoded(|leaf| leaf.kept_by_type().map_or(leaf.packed(), |pair| quote!(#pair.0)))
     }
 
@@ -69,7 +70,7 @@ impl Item {
     }
 
     /// Copies of the elements that it refers to. Comparing those spares a reduction from loading them again.
-    pub fn copies(&self, span: Span) -> TokenStream {
+    pub fn copies(&self, span: Span) -> Self {
         self.encoded(|leaf| match leaf.kept_by_type() {
             Some(pair) => pair,
             None if leaf.is_element() => leaf.target(span),
@@ -77,15 +78,20 @@ impl Item {
         })
     }
 
-    /// An item to compare, from its kept form and its copies.
-    pub fn compared(&self, kept: &TokenStream, copies: &TokenStream) -> Self {
-        self.unpacked(kept).with_leaves(copies, &mut |leaf, copy| match leaf.part() {
-            Some((Array { yields: Some((yields, _)), .. }, _)) => {
-                Self::Value(quote!(#yields.gpu_for_view(&#copy)))
-            }
-            _ if leaf.is_element() => Self::Borrowed(Box::new(Self::Value(copy))),
-            _ => leaf.clone(),
-        })
+    /// An item to compare, from a variable with a record of its kept form and its copies.
+    pub fn compared(&self, record: &Record, name: &Ident, forms: [&Self; 2]) -> Self {
+        let (Self::Tuple(parts), [Self::Tuple(kept), Self::Tuple(copies)]) = (self, forms) else {
+            let [kept, copy] = forms.map(|form| record.read(form, name));
+            return match self.part() {
+                Some((Array { yields: Some((yields, _)), .. }, _)) => {
+                    Self::Value(quote!(#yields.gpu_for_view(&#copy)))
+                }
+                _ if self.is_element() => Self::Borrowed(Box::new(Self::Value(copy))),
+                _ => self.unpacked(&kept),
+            };
+        };
+        let forms = kept.iter().zip(copies).map(|(kept, copy)| [kept, copy]);
+        Self::Tuple(parts.iter().zip(forms).map(|(part, forms)| part.compared(record, name, forms)).collect())
     }
 
     pub fn is_element(&self) -> bool {
@@ -97,5 +103,39 @@ impl Item {
         let (array, position) = self.part()?;
         let (yields, arguments) = array.by_type(position)?;
         Some(code!(yields.span() => #yields.gpu_for_keep(#arguments, #position)))
+    }
+}
+
+/// Several forms as one flat tuple, in which each value stands once. A GPU's threads exchange less that way.
+pub struct Record(Vec<TokenStream>);
+
+impl Record {
+    pub fn of(forms: &[&Item]) -> Self {
+        let mut record = Self(Vec::new());
+        for form in forms {
+            form.encoded(|leaf| {
+                let value = leaf.expr();
+                record.0.extend(
+                    (record.field(&value).is_none() && value.to_string() != "()").then(|| value.clone()),
+                );
+                value
+            });
+        }
+        record
+    }
+
+    pub fn expr(&self) -> TokenStream {
+        let values = &self.0;
+        quote!((#(#values,)*))
+    }
+
+    /// One of the forms, from a variable with the record.
+    pub fn read(&self, form: &Item, record: &Ident) -> TokenStream {
+        form.encoded(|leaf| self.field(&leaf.expr()).map_or(quote!(()), |field| quote!(#record.#field)))
+            .expr()
+    }
+
+    fn field(&self, value: &TokenStream) -> Option<syn::Index> {
+        self.0.iter().position(|known| known.to_string() == value.to_string()).map(syn::Index::from)
     }
 }

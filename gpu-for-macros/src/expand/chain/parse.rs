@@ -137,6 +137,19 @@ fn operand(host: &mut Host<'_>, expr: &Expr) -> syn::Result<Stream> {
             array::stream(host, &it.expr, Access::Mutable, None)
         }
         Expr::Reference(it) => array::stream(host, &it.expr, Access::Shared, None),
+        // Rayon zips the members of a tuple.
+        Expr::Tuple(tuple) if !tuple.elems.is_empty() => {
+            let names = Vec::from_iter(tuple.elems.iter().map(|_| host.name("member")));
+            let (mut zipped, mut pattern) = (operand(host, &tuple.elems[0])?, names[0].to_token_stream());
+            for (member, name) in tuple.elems.iter().zip(&names).skip(1) {
+                zipped = Stream::new(Kind::Zip(Box::new(zipped), Box::new(operand(host, member)?), None));
+                pattern = quote!((#pattern, #name));
+            }
+            Ok(Stream::new(Kind::Each(
+                Box::new(zipped),
+                Stage::Map(syn::parse_quote!(|#pattern| (#(#names,)*))),
+            )))
+        }
         _ => array::stream(host, expr, Access::ByType, None),
     }
 }

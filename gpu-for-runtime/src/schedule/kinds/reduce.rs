@@ -35,7 +35,7 @@ impl Schedule for Reduce {
             tuning::TERMS_BETWEEN_SHUFFLES
         };
         let longer = fitting(tuning::BYTES_IN_FLIGHT_OF_REDUCTION, traffic.loaded_bytes)
-            .min(fitting(tuning::REGISTER_BYTES, work.value_bytes()))
+            .min(fitting(tuning::VALUE_BYTES_BETWEEN_SHUFFLES, work.value_bytes()))
             .min(most);
         if work.launch.space.count() >= busy_threads(work) * u64::from(longer) {
             terms = terms.max(longer);
