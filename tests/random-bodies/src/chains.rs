@@ -245,7 +245,12 @@ impl Writer {
             3 => format!("{extreme}()"),
             4 => format!("{extreme}_by_key(|{by_reference}| {seen} / 8)"),
             5 => {
-                let [(first, left), (second, right)] = [(); 2].map(|()| self.pattern(&item, true));
+                // Both operands need the same digest, or this is no order.
+                let start = self.random.get_seed();
+                let [(first, left), (second, right)] = [(); 2].map(|()| {
+                    self.random.seed(start);
+                    self.pattern(&item, true)
+                });
                 format!("{extreme}_by(|{first}, {second}| ({left} / 8).cmp(&({right} / 8)))")
             }
             6 => format!("map(|{by_value}| ({value}, 1i64)).reduce(|p, q| (q.0, p.1 + q.1))"),
