@@ -121,7 +121,7 @@ fn fields_of_self_with_methods_and_paths() {
 
 #[test]
 fn any_expression_can_give_the_array() {
-    let mut rows = vec![numbers(100), numbers(30)];
+    let mut rows = [numbers(100), numbers(30)];
     gpu!(rows[1].iter_mut().for_each(|rows| *rows = 1));
     assert_eq!(rows[1], [1; 30]);
     same!(numbers(100).iter().min().copied());

@@ -90,6 +90,10 @@ pub fn is_more_than_a_range(expr: &Expr) -> bool {
             is_more_than_a_range(&call.receiver)
         }
         Expr::MethodCall(call) if call.method == "rows" => false,
+        Expr::MethodCall(call) if call.method == "into_iter" && is_chain(&call.receiver) => {
+            is_more_than_a_range(&call.receiver)
+                || matches!(bare(&call.receiver), Expr::MethodCall(it) if it.method == "rows")
+        }
         Expr::MethodCall(call) if source(call).is_some() || converts(call) => true,
         Expr::MethodCall(call) => match bare(&call.receiver) {
             Expr::Range(_) => is_adaptor(call) || advice(call).is_some(),
