@@ -4,11 +4,12 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::parse::{ParseStream, Parser};
 use syn::punctuated::Punctuated;
-use syn::{Expr, ExprClosure, Token};
+use syn::{BinOp, Expr, ExprClosure, Pat, Stmt, Token};
 
 use crate::expand::loops;
 use crate::ir::{Capture, Role};
 use crate::lower;
+use crate::syntax::hygiene::same_name;
 use crate::syntax::macros::Known;
 use crate::syntax::places::Place;
 use crate::syntax::{bare, chains, unreversed};
@@ -170,6 +171,28 @@ impl Closures {
         }
         Ok(())
     }
+}
+
+/// Whether the body of a scan is `if through > before { .. }` and no more, in any spelling of that test.
+pub fn is_filter(body: &ExprClosure) -> bool {
+    let parameter = |operand: &Expr| {
+        let Expr::Path(syn::ExprPath { path, qself: None, .. }) = bare(operand) else { return None };
+        body.inputs.iter().position(|input| {
+            let pattern = if let Pat::Type(typed) = input { &*typed.pat } else { input };
+            matches!((pattern, path.get_ident()), (Pat::Ident(bound), Some(name)) if same_name(&bound.ident, name))
+        })
+    };
+    let only = match bare(&body.body) {
+        Expr::Block(block) => match &block.block.stmts[..] {
+            [Stmt::Expr(only, _)] => bare(only),
+            _ => return false,
+        },
+        other => other,
+    };
+    let Expr::If(syn::ExprIf { cond, else_branch: None, .. }) = only else { return false };
+    matches!(bare(cond), Expr::Binary(test)
+        if matches!(test.op, BinOp::Lt(_) | BinOp::Gt(_) | BinOp::Ne(_))
+            && matches!([&test.left, &test.right].map(|it| parameter(it)), [Some(1), Some(2)] | [Some(2), Some(1)]))
 }
 
 /// A closure, or the one that a function's path stands for.

@@ -121,8 +121,10 @@ pub fn launch(
     let (function, form) = form_tokens(closures);
     let (function, search) = (search.map_or(function, |_| quote!(search)), search.into_iter());
     let fast_math = closures.fast_math.then(|| quote!(fast_math: true,));
+    let scan_body = closures.body.as_ref().filter(|_| fold.is_some());
+    let filters = scan_body.is_some_and(super::invocation::is_filter).then(|| quote!(filters: true,));
     let visit_field = visit.as_ref().map(Visit::summary_field);
-    let summary = summary.to_tokens(&text.calls, &quote!(form: #form, #fast_math #visit_field));
+    let summary = summary.to_tokens(&text.calls, &quote!(form: #form, #fast_math #filters #visit_field));
     let borrows = nested_pairs(unit.captures.iter().map(|capture| {
         let is_captured =
             |place| Place::of(place).zip(Place::of(&capture.place)).is_some_and(|(a, b)| a.is_exactly(&b));

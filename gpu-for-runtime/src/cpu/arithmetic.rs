@@ -54,6 +54,11 @@ pub(super) fn apply<T: GpuType>(how: Accumulation, target: &mut T, operand: T) -
     })
 }
 
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(super) fn is_zero<T: GpuType>(value: T) -> bool {
+    choose_type!(is_t, N => N::of(value) == N::default())
+}
+
 /// The identity element of `how`.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn identity<T: GpuType>(how: Accumulation) -> T {

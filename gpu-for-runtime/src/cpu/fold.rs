@@ -97,7 +97,7 @@ pub(crate) fn scan<I: LoopIndex, Vw: Views, V: GpuType>(
         )
     };
     // The operands are single values, or else the chunk's own running totals. Returns the last `through`.
-    let finish = |job: &Job<'_>, prefix: V, operands: &[V], single: bool| {
+    let finish = |job: &Job<'_>, prefix: V, operands: (&[V], Option<&[usize]>), single: bool| {
         job.zip(
             views,
             operands,
@@ -115,7 +115,7 @@ pub(crate) fn scan<I: LoopIndex, Vw: Views, V: GpuType>(
         let (mut total, mut start) = (identity, 0);
         while start < space.count() {
             let job = Job::alone(space, start..start + SERIAL_TILE.min(space.count() - start));
-            total = finish(&job, total, &evaluate(&job), true);
+            total = finish(&job, total, (&evaluate(&job), None), true);
             start = job.positions.end;
         }
         return total;
@@ -150,10 +150,22 @@ pub(crate) fn scan<I: LoopIndex, Vw: Views, V: GpuType>(
             Some(prefix)
         });
         if let Some(prefix) = prefix {
-            finish(&chunk.job, prefix, &operands, single);
+            let chosen = team.skips_zeros.then(|| nonzero_positions(&operands));
+            finish(&chunk.job, prefix, (&operands, chosen.as_deref()), single);
         }
     });
     *lock(&relay.total)
+}
+
+/// Finds them with no branch, since the CPU cannot predict which items a filter keeps.
+fn nonzero_positions<V: GpuType>(integers: &[V]) -> Vec<usize> {
+    let (mut positions, mut count) = (vec![0; integers.len()], 0);
+    for (position, &integer) in integers.iter().enumerate() {
+        positions[count] = position;
+        count += usize::from(!arithmetic::is_zero(integer));
+    }
+    positions.truncate(count);
+    positions
 }
 
 /// Combines partial results, which the serial loop never forms and so must not overflow.

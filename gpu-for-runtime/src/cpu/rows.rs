@@ -137,27 +137,33 @@ impl<'a> Job<'a> {
         values
     }
 
-    /// Like [`Self::run`], with one of `operands` for each iteration.
+    /// Like [`Self::run`] over one range, with one of `operands` for each iteration. If `chosen` lists positions in
+    /// the job, only those run.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn zip<I: LoopIndex, Vw: Views, V: Copy>(
         &self,
         views: &Vw,
-        operands: &[V],
+        (operands, chosen): (&[V], Option<&[usize]>),
         state: V,
         step: impl Fn(I, &mut Vw, &mut V, V),
     ) -> V {
         assert_eq!(operands.len() as u64, self.positions.end - self.positions.start);
-        let (state, _) = self.run(
+        self.specialise(
             views,
-            (state, 0),
             #[inline(always)]
-            move |index, views, (state, done), _| {
-                // SAFETY: there is one operand for each iteration.
-                step(index, views, state, unsafe { *operands.get_unchecked(*done) });
-                *done += 1;
+            move |views, known| {
+                let (mut state, row) =
+                    (state, Rows::<I>::new(self, known).next().expect("a job is never empty"));
+                let mut done = 0;
+                while done < chosen.map_or(operands.len(), <[usize]>::len) {
+                    let position = chosen.map_or(done, |chosen| chosen[done]);
+                    let operand = operands[position];
+                    step(row.index(position as u64), views, &mut state, operand);
+                    done += 1;
+                }
+                state
             },
-        );
-        state
+        )
     }
 
     /// Calls `work` once with this job's views, between iterations.

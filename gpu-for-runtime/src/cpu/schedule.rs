@@ -117,6 +117,7 @@ fn parallel_team(
         reorderable(program, Some(primitive), how)
             .map_err(|reason| Obstacle { subject: "the total", reason })?;
         team.sums_integers = primitive.is_integer() && how == Accumulation::Add;
+        team.skips_zeros = team.sums_integers && program.summary.filters;
     }
     for written in written_captures(program, args, plan) {
         let role = match written.arg {

@@ -34,6 +34,8 @@ pub(crate) struct Team {
     pub(super) roles: Vec<Role>,
     /// Whether the combine is `+` on integers, whose partial sums must wrap.
     pub(super) sums_integers: bool,
+    /// Whether the body of a scan does nothing for a value of zero.
+    pub(super) skips_zeros: bool,
     pub(super) checks_overflow: bool,
     /// Whether every single index is in bounds.
     pub(super) proven: bool,
@@ -72,6 +74,7 @@ impl Team {
             threads: 1,
             roles: Vec::new(),
             sums_integers: false,
+            skips_zeros: false,
             proven: false,
             audit: None,
             checks_overflow: program.checks_overflow,

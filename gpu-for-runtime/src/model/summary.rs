@@ -55,6 +55,8 @@ pub struct Summary {
     pub pauses: bool,
     /// Whether the closure carries `#[fast_math]`.
     pub fast_math: bool,
+    /// Whether the body of a scan does nothing where `through` equals `before`.
+    pub filters: bool,
 }
 
 impl Summary {
@@ -79,6 +81,7 @@ impl Summary {
         expected: &[],
         pauses: false,
         fast_math: false,
+        filters: false,
     };
 
     /// The accesses that answer for the elements of a capture, with their positions.

@@ -54,6 +54,30 @@ fn the_body_runs_once_for_each_step_and_may_accumulate() {
 }
 
 #[test]
+fn a_body_that_tests_its_totals_runs_wherever_the_test_holds() {
+    let steps = Vec::from_iter((0..50_001).map(|i| [0, 2, 0, 0, -1, 0, 1][i % 7]));
+    let n = steps.len();
+    let [mut changed, mut fallen, mut level, mut either] = [(); 4].map(|()| vec![0; n]);
+    gpu_scan!(0..n, 0, |i| steps[i], |a, b| a + b, |i, before, through| if before != through {
+        changed[i] = through - before;
+    });
+    gpu_scan!(0..n, 0, |i| steps[i], |a, b| a + b, |i, before: i32, through: i32| if through < before {
+        fallen[i] = 1;
+    });
+    gpu_scan!(0..n, 0, |i| steps[i], |a, b| a + b, |i, before, through| if through == before {
+        level[i] = 1;
+    });
+    gpu_scan!(0..n, 0, |i| steps[i], |a, b| a + b, |i, before, through| if through > before {
+        either[i] = 1;
+    } else {
+        either[i] = 2;
+    });
+    let want = |of: fn(i32) -> i32| Vec::from_iter(steps.iter().copied().map(of));
+    assert!(changed == steps && fallen == want(|it| (it < 0).into()) && level == want(|it| (it == 0).into()));
+    assert!(either == want(|it| if it > 0 { 1 } else { 2 }));
+}
+
+#[test]
 fn a_float_scan_repeats_exactly() {
     let x: Vec<f32> = noise(long()).iter().map(|&x| x as f32 / 4e9).collect();
     let run = || {
