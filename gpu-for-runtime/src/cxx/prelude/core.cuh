@@ -351,11 +351,16 @@ template <class P> GPU_FN decltype(auto) peel(P&& place) {
 // ---- Comparisons. Other types add overloads of `equal` and `order`, which these operators find.
 
 // The value of `Ordering as i8`, or "no order", as with a NaN.
-enum Order { less = -1, same = 0, greater = 1, unordered = 2 };
+// As narrow as an `Ordering`, so that a test of one folds to a single comparison.
+enum Order : signed char { less = -1, same = 0, greater = 1, unordered = 2 };
 
 template <class T> requires is_primitive<T> GPU_FN bool equal(T a, T b) { return a == b; }
 template <class T> requires is_primitive<T> GPU_FN Order order(T a, T b) {
-    return a < b ? less : a == b ? same : b < a ? greater : unordered;
+    // Nested conditions would compile to branches, on which a warp diverges.
+    Order found = a == a && b == b ? same : unordered;
+    if (a < b) found = less;
+    if (b < a) found = greater;
+    return found;
 }
 GPU_FN bool equal(Unit, Unit) { return true; }
 GPU_FN Order order(Unit, Unit) { return same; }

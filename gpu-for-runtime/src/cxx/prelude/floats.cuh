@@ -148,6 +148,6 @@ template <class T> GPU_FN T next_down(T x) { return -next_up(-x); }
 // Flipping the other bits of a negative number puts all floats in the order of signed integers.
 template <class T> GPU_FN auto total_rank(T x) {
     auto bits = cast_signed(to_bits(x));
-    return decltype(bits)(bits.raw < 0 ? bits.raw ^ bits.max_raw : bits.raw);
+    return decltype(bits)(bits.raw ^ (bits.raw >> (8 * sizeof(T) - 1) & bits.max_raw));
 }
 template <class T> GPU_FN Ordering total_cmp(T a, auto b) { return cmp(total_rank(a), total_rank(peel(b))); }
