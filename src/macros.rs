@@ -6,7 +6,8 @@
 /// tuple of two or three of those, of which the last varies fastest. The second is a closure with a parameter
 /// for each range, or a [`Kernel`](crate::Kernel). `return` ends one iteration.
 ///
-/// The first argument can also be an iterator chain: `gpu_for!(chain, body)` is [`gpu!`]`(chain.for_each(body))`.
+/// The first argument can also be an iterator chain: `gpu_for!(chain, body)` is
+/// [`gpu!`](crate::gpu)`(chain.for_each(body))`.
 ///
 /// ```
 /// use gpu_for::prelude::*;
@@ -39,7 +40,8 @@ macro_rules! gpu_for {
 /// Runs an iterator chain as loops, on the GPU if there is one and otherwise on rayon.
 ///
 /// The chain is written as for std or for rayon, whose spellings need no import. It has the type and the value of
-/// the serial form, ties and order included. Sums, products and `reduce` group their items as [`gpu_reduce!`] does.
+/// the serial form, ties and order included. Sums, products and `reduce` group their items as
+/// [`gpu_reduce!`](crate::gpu_reduce) does.
 ///
 /// ```
 /// use gpu_for::prelude::*;
@@ -83,7 +85,7 @@ macro_rules! gpu_reduce {
 /// Takes running totals: `gpu_scan!(range, identity, |i| value, |a, b| combine, |i, before, through| body)`.
 ///
 /// The body gets the total of the earlier values, and that total with its own. The result is the total of
-/// all. The combine must be associative, as for [`gpu_reduce!`].
+/// all. The combine must be associative, as for [`gpu_reduce!`](crate::gpu_reduce).
 ///
 /// ```
 /// use gpu_for::prelude::*;
