@@ -56,7 +56,35 @@ mod manual;
 /// assert_eq!(area, 17.0);
 /// ```
 pub use gpu_for_macros::GpuType;
-/// Makes a function, an `impl` block or a trait callable in loops, from any crate.
+/// Lets a struct that owns or borrows arrays be captured, passed to a [`macro@gpu_fn`] and built in a loop.
+///
+/// Only the fields that the loop reaches move to the device. Any other, such as a `String`, may be of any type.
+///
+/// ```
+/// use gpu_for::prelude::*;
+///
+/// #[derive(GpuView)]
+/// struct Terrain {
+///     name: String,
+///     heights: Vec<f32>,
+/// }
+///
+/// impl Terrain {
+///     #[gpu_fn]
+///     fn slope(&self, i: usize) -> f32 {
+///         self.heights[i + 1] - self.heights[i]
+///     }
+/// }
+///
+/// let terrain = Terrain { name: "ridge".into(), heights: vec![1.0, 4.0, 2.0] };
+/// let mut slopes = [0.0; 2];
+/// gpu_for!(0..2, |i| slopes[i] = terrain.slope(i));
+/// assert_eq!(slopes, [3.0, -2.0]);
+/// ```
+pub use gpu_for_macros::GpuView;
+/// Makes a function, a method, an `impl` block or a trait callable in loops, from any crate.
+///
+/// In a marked block, `#[gpu_fn(skip)]` leaves one method to the host.
 ///
 /// The item stays ordinary Rust on the host. Mark the impls of operators and hand-written comparisons
 /// too, and mark a trait as well as each of its impls.
@@ -100,7 +128,8 @@ pub use gpu_for_macros::gpu_fn;
 /// ```
 pub use gpu_for_macros::gpu_managed;
 pub use gpu_for_runtime::{
-    Device, DeviceError, FloatExt, GpuFn, GpuFnPtr, GpuType, GpuVec, Kernel, Profile, diagnostics, profile,
+    Device, DeviceError, FloatExt, GpuFn, GpuFnPtr, GpuType, GpuVec, GpuView, Kernel, Profile, diagnostics,
+    profile,
 };
 
 /// What a program that uses gpu-for usually needs.
@@ -108,7 +137,7 @@ pub mod prelude {
     #[doc(hidden)]
     pub use gpu_for_runtime::exports::function::calls::*;
 
-    pub use crate::{Device, FloatExt, GpuFn, GpuFnPtr, GpuType, GpuVec, Kernel};
+    pub use crate::{Device, FloatExt, GpuFn, GpuFnPtr, GpuType, GpuVec, GpuView, Kernel};
     pub use crate::{gpu, gpu_closure, gpu_fn, gpu_fn_ptr, gpu_for, gpu_managed, gpu_reduce, gpu_scan};
 }
 
@@ -121,7 +150,7 @@ pub mod __private {
     pub use gpu_for_runtime::exports::{
         capture, cpu, function, kernel, launch, library, link, managed, pointer, site, space, summary, types,
     };
-    pub use gpu_for_runtime::{__held_by_copy, GpuType, host_comparisons};
+    pub use gpu_for_runtime::{__held_by_copy, GpuType, GpuView, host_comparisons};
 
     pub use crate::{GpuVec, gpu_for, gpu_reduce, gpu_scan};
 

@@ -16,7 +16,7 @@ use proc_macro2::TokenStream as Tokens;
 use quote::quote;
 
 use crate::expand::invocation::Form;
-use crate::expand::{chain, derive, function, loops, values};
+use crate::expand::{chain, derive, function, loops, values, view};
 use crate::syntax::runtime_path;
 
 /// `gpu!`, after `$crate`.
@@ -71,6 +71,13 @@ pub fn gpu_managed(arguments: TokenStream, item: TokenStream) -> TokenStream {
 #[proc_macro_derive(GpuType)]
 pub fn derive_gpu_type(input: TokenStream) -> TokenStream {
     let derived = syn::parse(input).and_then(|input| derive::expand(&runtime_path(), &input));
+    derived.unwrap_or_else(syn::Error::into_compile_error).into()
+}
+
+#[allow(missing_docs, reason = "the facade documents it")]
+#[proc_macro_derive(GpuView)]
+pub fn derive_gpu_view(input: TokenStream) -> TokenStream {
+    let derived = syn::parse(input).and_then(|input| view::expand(&runtime_path(), &input));
     derived.unwrap_or_else(syn::Error::into_compile_error).into()
 }
 

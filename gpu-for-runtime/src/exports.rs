@@ -7,6 +7,9 @@
 
 pub mod capture {
     pub use crate::capture::Whole;
+    pub use crate::capture::structs::{
+        Receiving, around, around_mut, destination_methods, receive, receiving,
+    };
 }
 
 pub mod chain {
@@ -23,7 +26,8 @@ pub mod chain {
 
 pub mod cpu {
     pub use crate::cpu::{
-        Argument, Container, Lane, OwnIndex, Region, Visit, Window, apply, length_levels, nested_reduce,
+        Argument, Beside, Container, Lane, OwnIndex, Region, StructIndex, Visit, Window, apply,
+        length_levels, nested_reduce,
     };
 
     #[cfg(feature = "race-check")]
@@ -58,12 +62,12 @@ pub mod link {
 
     pub use crate::contract::MarkedFunction;
     pub use crate::contract::types::Selection;
+    pub use crate::link::types::Visibility;
     pub use crate::link::{
         Assumption, Call, Callee, Claim, Compared, Describe, Empty, FunctionSource, GPU_FOR_REGISTRY,
         HostComparisons, IfSized, Linker, Marked, Method, MutableForm, Never, Part, Probe, ReadsSelf,
-        Registered, Shape, Slot, Source, Text, UserType, Variable, Variant, Visibility, WritesSelf, any,
-        deref_levels, identify, mutable_levels, never, not_hidden, panic_with, probe_levels, sample,
-        unmarked, user_order,
+        Registered, Shape, Slot, Source, Text, UserType, Variable, Variant, WritesSelf, any, deref_levels,
+        identify, mutable_levels, never, not_hidden, panic_with, probe_levels, sample, unmarked, user_order,
     };
     pub use crate::model::Facility;
 
@@ -99,7 +103,8 @@ pub mod pointer {
 }
 
 pub mod managed {
-    pub use crate::managed::{Borrowed, Lease, Length, Subscript, is_from_mem};
+    pub use crate::managed::residents::{Indexed, Residents, Role, Touch, resident_levels};
+    pub use crate::managed::{Borrowed, Changed, Lease, Length, Position, Seen, is_from_mem};
 
     pub mod lookup {
         pub use crate::managed::lookup::{AfterFill, AfterLength, Found, LastFill, LastLength, is_own};
@@ -117,14 +122,14 @@ pub mod space {
 pub mod summary {
     pub use crate::model::summary::{
         Access, Accumulation, Argument, Call, Combine, Dependence, Edge, Effect, Elements, Form, Guard,
-        Handover, Loop, Operator, Relation, Summary, Term, Verdict, Window,
+        Handover, Loop, Operator, Part, Relation, Summary, Term, Verdict, Window,
     };
 }
 
 pub mod types {
     pub use crate::link::types::{
-        Compare, Comparison, Decoder, DeviceType, Encoder, copy_field_relaxed, copy_scalar_relaxed, in_order,
-        no_value,
+        Anatomy, Compare, Comparison, Decoder, DeviceType, Encoder, Extent, FieldName, FieldOf, Member,
+        Structure, ViewShape, copy_field_relaxed, copy_scalar_relaxed, field_levels, in_order, no_value,
     };
     pub use crate::model::{Field, Layout, Ty};
 }

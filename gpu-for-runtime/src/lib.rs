@@ -31,7 +31,7 @@ pub use base::error::DeviceError;
 pub use base::profile::{Profile, profile};
 pub use capture::function::GpuFn;
 pub use capture::pointer::GpuFnPtr;
-pub use contract::types::GpuType;
+pub use contract::types::{GpuType, GpuView};
 pub use dispatch::kernel::Kernel;
 pub use dispatch::{Device, diagnostics};
 pub use gpu_vec::GpuVec;

@@ -19,8 +19,7 @@ struct Variant<'a> {
 pub fn expand(rt: &TokenStream, input: &DeriveInput) -> syn::Result<TokenStream> {
     let variants = variants(input)?;
     if let Some(lifetime) = input.generics.lifetimes().next() {
-        let message =
-            "a `GpuType` holds no references, because host addresses mean nothing on the GPU; store an index";
+        let message = "a `GpuType` holds no references, because host addresses mean nothing on the GPU; store an index, or derive `GpuView` instead";
         return Err(syn::Error::new_spanned(lifetime, message));
     }
     let bounded = |bound: syn::TypeParamBound| {
@@ -131,7 +130,7 @@ fn stores(ty: &syn::Type, parameter: &Ident) -> bool {
 }
 
 /// The runtime's `Visibility`.
-fn visibility(visibility: &syn::Visibility) -> TokenStream {
+pub fn visibility(visibility: &syn::Visibility) -> TokenStream {
     let path = match visibility {
         syn::Visibility::Public(_) => return quote!(Public),
         syn::Visibility::Restricted(it) => &it.path.segments,

@@ -24,8 +24,16 @@ pub enum Form {
 pub struct Invocation {
     pub range: Expr,
     pub work: Work,
-    /// Captured places that `#[gpu_managed]` holds elsewhere, each with where.
-    pub replacements: Vec<(Expr, Expr)>,
+    pub replacements: Vec<Replacement>,
+}
+
+/// A captured place that `#[gpu_managed]` keeps on the device.
+pub struct Replacement {
+    pub place: Expr,
+    /// What to borrow in its stead, if it has a lease.
+    pub stand_in: Option<Expr>,
+    /// What keeps the arrays inside it.
+    pub keeper: Option<Expr>,
 }
 
 pub enum Work {
@@ -224,17 +232,22 @@ pub fn has_fast_math(closure: &ExprClosure) -> syn::Result<bool> {
     }
 }
 
-/// `@{ place => replacement, .. }`, which only [`with_places`] writes.
-fn replacements(input: ParseStream<'_>) -> syn::Result<Vec<(Expr, Expr)>> {
+/// `@{ place => (stand_in) (keeper), .. }`, which only [`with_places`] writes.
+fn replacements(input: ParseStream<'_>) -> syn::Result<Vec<Replacement>> {
     if input.parse::<Option<Token![@]>>()?.is_none() {
         return Ok(Vec::new());
     }
     let list;
     syn::braced!(list in input);
-    let pair = |input: ParseStream<'_>| {
-        Ok((input.parse()?, input.parse::<Token![=>]>().and_then(|_| input.parse())?))
+    let replacement = |input: ParseStream<'_>| {
+        let optional = || {
+            let group: proc_macro2::Group = input.parse()?;
+            (!group.stream().is_empty()).then(|| syn::parse2(group.into_token_stream())).transpose()
+        };
+        let (place, _) = (input.parse()?, input.parse::<Token![=>]>()?);
+        Ok(Replacement { place, stand_in: optional()?, keeper: optional()? })
     };
-    Ok(list.parse_terminated(pair, Token![,])?.into_iter().collect())
+    Ok(list.parse_terminated(replacement, Token![,])?.into_iter().collect())
 }
 
 /// One place that a loop borrows.
@@ -246,6 +259,12 @@ pub struct CapturedPlace {
     /// Whether the loop needs the host's own copy: it is an accumulator, or an array that is borrowed twice.
     pub on_host: bool,
     pub indexed: bool,
+    /// As [`Unit::is_used_whole`](crate::ir::Unit::is_used_whole).
+    pub used_whole: bool,
+    /// Whether a method may take it as `&mut self`.
+    pub received: bool,
+    /// Whether a chain takes its items from it.
+    pub flattened: bool,
 }
 
 /// The captures of a well-formed loop whose closures are inline.
@@ -260,19 +279,26 @@ pub fn captures(mac: &syn::Macro) -> Option<Vec<CapturedPlace>> {
     let (unit, _) = loops::lower(&closures).ok()?;
     let is_copy_of =
         |a: &Capture, b: &Capture| a.flattened != b.flattened && Place::of(&a.place) == Place::of(&b.place);
-    let describe = |capture: &Capture| CapturedPlace {
+    let describe = |(id, capture): (usize, &Capture)| CapturedPlace {
         place: capture.place.clone(),
         written: capture.role == Role::WrittenArray,
         on_host: capture.role == Role::Accumulator || unit.captures.iter().any(|it| is_copy_of(it, capture)),
         indexed: capture.indexed,
+        used_whole: unit.is_used_whole(id),
+        received: !capture.methods.is_empty(),
+        flattened: capture.flattened,
     };
-    let is_users = |it: &&Capture| !Place::of(&it.place).is_some_and(|it| chains::is_own_variable(&it.root));
-    Some(unit.captures.iter().filter(is_users).map(describe).collect())
+    let is_users = |(_, it): &(usize, &Capture)| {
+        !Place::of(&it.place).is_some_and(|it| chains::is_own_variable(&it.root))
+    };
+    Some(unit.captures.iter().enumerate().filter(is_users).map(describe).collect())
 }
 
 /// The same loop, borrowing each of these captured places from its replacement.
-pub fn with_places(mac: &syn::Macro, replacements: &[(Expr, Expr)]) -> syn::Macro {
-    let pairs = replacements.iter().map(|(place, replacement)| quote!(#place => (#replacement)));
+pub fn with_places(mac: &syn::Macro, replacements: &[Replacement]) -> syn::Macro {
+    let pairs = replacements
+        .iter()
+        .map(|Replacement { place, stand_in, keeper }| quote!(#place => (#stand_in) (#keeper)));
     let tokens = mac.tokens.to_token_stream();
     syn::Macro { tokens: quote!(@{ #(#pairs),* } #tokens), ..mac.clone() }
 }

@@ -1,13 +1,13 @@
 //! Expands a loop: lower its closures, summarise them, and write them for both back ends.
 
 use proc_macro2::TokenStream;
-use quote::{quote, quote_spanned};
+use quote::{ToTokens, quote, quote_spanned};
 
 use crate::emit::cpu::{self, CpuWriter, Description, Visit, nested_pairs, slot_name};
 use crate::emit::device::{Output, Writer};
 use crate::expand::chain;
-use crate::expand::invocation::{Closures, Form, Invocation, Work};
-use crate::ir::{Closure, Kind, Slot, Unit};
+use crate::expand::invocation::{Closures, Form, Invocation, Replacement, Work};
+use crate::ir::{Capture, Closure, Kind, Role, Slot, Unit};
 use crate::lower::{self, FreeNames, Want};
 use crate::summary::{self, Summary};
 use crate::syntax::places::Place;
@@ -38,6 +38,7 @@ pub fn expand(rt: &TokenStream, form: Form, tokens: TokenStream) -> syn::Result<
 pub fn lower(closures: &Closures) -> syn::Result<(Unit, Lowered)> {
     lower::unit(FreeNames::Captures, |lowerer| {
         closures.chain.iter().for_each(|chain| lowerer.arrays.declare(&chain.arrays));
+        lowerer.allows_hidden_writes = closures.fold.is_none();
         Lowered {
             fold: closures.fold.as_ref().map(|fold| {
                 let value = lowerer.closure_over(&fold.value, closures.axes, Want::Value);
@@ -58,9 +59,18 @@ pub fn launch(
     closures: &Closures,
     domain: &syn::Ident,
     range: Option<&syn::Expr>,
-    replacements: &[(syn::Expr, syn::Expr)],
+    replacements: &[Replacement],
 ) -> syn::Result<TokenStream> {
-    let (unit, Lowered { fold, body }) = lower(closures)?;
+    let (mut unit, Lowered { fold, body }) = lower(closures)?;
+    let replacement = |capture: &Capture| {
+        let is_captured =
+            |place| Place::of(place).zip(Place::of(&capture.place)).is_some_and(|(a, b)| a.is_exactly(&b));
+        replacements.iter().find(|it| is_captured(&it.place))
+    };
+    // Only an array has a stand-in, and no method can take that mutably.
+    let leased =
+        unit.captures.iter_mut().filter(|it| replacement(it).is_some_and(|it| it.stand_in.is_some()));
+    leased.for_each(|it| it.methods.clear());
     let axes = closures.axes;
     let search = closures.chain.as_ref().and_then(|chain| chain.search.as_ref());
     let mut roots = Vec::new();
@@ -125,35 +135,46 @@ pub fn launch(
     let filters = scan_body.is_some_and(super::invocation::is_filter).then(|| quote!(filters: true,));
     let visit_field = visit.as_ref().map(Visit::summary_field);
     let summary = summary.to_tokens(&text.calls, &quote!(form: #form, #fast_math #filters #visit_field));
-    let borrows = nested_pairs(unit.captures.iter().map(|capture| {
-        let is_captured =
-            |place| Place::of(place).zip(Place::of(&capture.place)).is_some_and(|(a, b)| a.is_exactly(&b));
-        let replacement = replacements.iter().find(|(place, _)| is_captured(place));
-        cpu.borrow(capture, replacement.map_or(&capture.place, |(_, replacement)| replacement))
-    }));
-    let given_identity =
-        closures.fold.as_ref().map_or(quote!(()), |fold| quote::ToTokens::to_token_stream(&fold.identity));
+    let borrow = |id: usize| {
+        let (capture, found) = (&unit.captures[id], replacement(&unit.captures[id]));
+        let borrow = cpu.borrow(id, found.and_then(|it| it.stand_in.as_ref()).unwrap_or(&capture.place));
+        found
+            .and_then(|it| it.keeper.as_ref())
+            .map_or(borrow.clone(), |keeper| quote!((#keeper).capture(#borrow)))
+    };
+    let (all, early) = (0..unit.captures.len(), |id| hidden(&format!("__whole{id}")));
+    let wholes = all.clone().filter(|&id| cpu.is_borrowed_first(id));
+    let (wholes, whole_borrows): (Vec<_>, Vec<_>) = wholes.map(|id| (early(id), borrow(id))).unzip();
+    let borrows = nested_pairs(
+        all.map(|id| if cpu.is_borrowed_first(id) { early(id).into_token_stream() } else { borrow(id) }),
+    );
+    let given_identity = closures.fold.as_ref().map_or(quote!(()), |fold| fold.identity.to_token_stream());
     let tied_identity = fold.iter().map(|(.., ty)| slot_name(*ty));
     let cpu = CpuWriter { scopes: &description.scopes(), visit: visit.as_ref(), ..cpu };
     let bodies = roots.iter().map(|&(_, closure, axes, _)| cpu.root(closure, (axes > 1).then_some(axes)));
     let prologue = cpu.prologue();
-    Ok(quote! {
-        match (#given_identity, #borrows) {
-            (#identity, #captures) => {
-                #prologue
-                #rt::launch::#function(
-                    {
-                        // SAFETY: the summary was read from the same tree as the closures below, and no code
-                        // outside this block can name the site.
-                        static __GPU_FOR_SITE: #rt::site::Site = unsafe { #rt::site::Site::new({ use #rt::summary::*; #summary }) };
-                        &__GPU_FOR_SITE
-                    },
-                    #domain, #captures, #(#tied_identity.tie(#identity),)* #(#bodies,)* #(#search,)*
-                    move |#linker: &mut #rt::link::Linker| { #describe },
-                )
-            }
-        }
-    })
+    let launch = quote!({
+        #prologue
+        #rt::launch::#function(
+            {
+                // SAFETY: the summary was read from the same tree as the closures below, and no code
+                // outside this block can name the site.
+                static __GPU_FOR_SITE: #rt::site::Site = unsafe { #rt::site::Site::new({ use #rt::summary::*; #summary }) };
+                &__GPU_FOR_SITE
+            },
+            #domain, #captures, #(#tied_identity.tie(#identity),)* #(#bodies,)* #(#search,)*
+            move |#linker: &mut #rt::link::Linker| { #describe },
+        )
+    });
+    let launch = match wholes.is_empty() {
+        true => quote!(match (#given_identity, #borrows) { (#identity, #captures) => #launch }),
+        false => quote!(match (#given_identity, #(#whole_borrows),*) {
+            (#identity, #(#wholes),*) => match #borrows { #captures => #launch }
+        }),
+    };
+    let writes = unit.captures.iter().any(|it| it.role == Role::WrittenArray);
+    let methods = cpu::destination_methods(rt);
+    Ok(if writes { quote!({ #methods #launch }) } else { launch })
 }
 
 /// The function of the runtime that runs these closures, and their `Form`.

@@ -10,3 +10,4 @@ mod snapshots;
 #[cfg(test)]
 mod summary_tests;
 pub mod values;
+pub mod view;

@@ -62,11 +62,13 @@ fn function(rt: &TokenStream, closure: &ExprClosure) -> syn::Result<TokenStream>
             "a `GpuFn` takes at most 8 arguments; gather some in a tuple or a struct",
         ));
     }
-    let (unit, lowered) = lower::unit(FreeNames::Captures, |lowerer| {
+    let (mut unit, lowered) = lower::unit(FreeNames::Captures, |lowerer| {
         let mut lowered = lowerer.closure(closure, Want::Value);
         lowered.result = lowered.result.or_else(|| Some(lowerer.slot_at(first_span(&closure.body))));
         lowered
     })?;
+    // It only reads, so its captures need not know of each other.
+    unit.captures.iter_mut().for_each(|it| it.within = None);
     let mut writer = Writer::new(&unit, "closure", &[]);
     writer.function(None, &lowered, &Output::Type(lowered.result.expect("it was set above")));
     let text = writer.finish();
@@ -79,7 +81,11 @@ fn function(rt: &TokenStream, closure: &ExprClosure) -> syn::Result<TokenStream>
     let (linker, request, captures) = (Description::linker(), hidden("__request"), hidden("__captures"));
     // A borrow can leave a closure only if it is of no temporary, which is what `serve` needs.
     let borrows = nested_pairs(
-        unit.captures.iter().map(|it| cpu.borrow(it, &it.place)).map(|borrow| quote!((|| #borrow)())),
+        unit.captures
+            .iter()
+            .enumerate()
+            .map(|(id, it)| cpu.borrow(id, &it.place))
+            .map(|borrow| quote!((|| #borrow)())),
     );
     let types = lowered.parameters.iter().map(|parameter| &parameter.ty);
     let (by_move, count, prologue) = (closure.capture, unit.captures.len(), cpu.prologue());

@@ -77,12 +77,23 @@ pub struct Capture {
     pub spelling: String,
     pub role: Role,
     pub indexed: bool,
+    /// Whether it is used as no slice would be: whole, or with an index of several axes.
+    pub used_whole: bool,
+    /// The methods that are called on it, and that may take `&mut self`. If there are any, they decide its borrow.
+    pub methods: Vec<Ident>,
+    pub within: Option<Within>,
     /// Whether it is used as `f.call(x)`.
     pub called: bool,
     /// Set if the place may start with a name that this scope imports.
     pub scope: Option<ScopeId>,
     /// The type that the body indexes, once it does.
     pub slot: Option<Slot>,
+}
+
+/// The outermost capture around another, and the fields that lead from it.
+pub struct Within {
+    pub whole: CaptureId,
+    pub fields: Vec<String>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -353,6 +364,10 @@ pub enum Assumption {
     Std(CallId),
     /// No impl of the user's is behind the operator.
     BuiltIn(ProbeId),
+    /// The method does not take `&mut self`.
+    Reads(CallId),
+    /// The method gets a copy of its receiver, which is a part of this capture.
+    Copies(CallId, CaptureId),
 }
 
 /// An accumulation into a captured place.
@@ -528,6 +543,25 @@ pub enum BindingMode {
 }
 
 impl Unit {
+    /// The captures that lie inside one.
+    pub fn parts_of(&self, whole: CaptureId) -> impl Iterator<Item = (CaptureId, &Capture)> {
+        self.captures
+            .iter()
+            .enumerate()
+            .filter(move |(_, it)| it.within.as_ref().is_some_and(|it| it.whole == whole))
+    }
+
+    /// The capture, if it is this call's receiver and may be borrowed mutably for it.
+    pub fn received(&self, site: &CallSite, receiver: &Expr) -> Option<CaptureId> {
+        let Kind::Access(Access { capture, index: None, .. }) = receiver.kind else { return None };
+        self.captures[capture].methods.contains(&site.name).then_some(capture)
+    }
+
+    /// Whether the body needs a capture itself, and not just the elements of whatever array it derefs to.
+    pub fn is_used_whole(&self, capture: CaptureId) -> bool {
+        self.captures[capture].used_whole || self.parts_of(capture).next().is_some()
+    }
+
     /// The innermost scope around the code that has this slot.
     pub fn scope_of(&self, slot: Slot) -> Option<ScopeId> {
         self.scopes.iter().rposition(|scope| scope.slot < slot && slot <= scope.last_slot)

@@ -119,6 +119,16 @@ impl Expr {
         }
     }
 
+    /// Its value, if it is a literal integer with no sign.
+    pub fn as_integer(&self) -> Option<u128> {
+        match self.kind {
+            Kind::Literal(Literal { value: LiteralValue::Integer(value), negative: false, .. }) => {
+                Some(value)
+            }
+            _ => None,
+        }
+    }
+
     /// What must hold for the outermost operation to be the one that its spelling suggests.
     pub fn assumption(&self) -> Option<Assumption> {
         match &self.kind {

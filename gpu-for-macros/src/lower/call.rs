@@ -8,6 +8,7 @@ use crate::ir::*;
 use crate::syntax::places::is_subslice;
 use crate::syntax::std_methods::{self, Fact};
 use crate::syntax::std_types::{self, PRIMITIVES};
+use crate::syntax::twins::may_take_any_receiver;
 use crate::syntax::{asks_length, bare, first_span, hygiene, is_all_capitals, is_capitalised, last_name};
 
 pub const NO_ALLOCATION: &str = "GPU code cannot allocate; use a fixed-size array such as `[0.0; 8]`, a slice, or an array that is made before the loop";
@@ -134,8 +135,13 @@ impl Lowerer {
             Effect::Read
         };
         let receiver = self.receiver(&call.receiver, effect);
-        if let Some(capture) = receiver.capture().filter(|_| is_whole && name == "call") {
-            self.unit.captures[capture].called = true;
+        if let Some(capture) = receiver.capture().filter(|_| is_whole).map(|id| &mut self.unit.captures[id]) {
+            capture.called |= name == "call";
+            let is_variable = outside.as_ref().is_some_and(|it| !is_capitalised(&it.place.root));
+            let is_plain = capture.role == Role::Read && capture.scope.is_none() && !capture.flattened;
+            let may_write =
+                self.allows_hidden_writes && is_variable && is_plain && may_take_any_receiver(&call.method);
+            capture.methods.extend(may_write.then(|| call.method.clone()));
         }
         if let Kind::Constant(constant) = receiver.kind {
             // A user's method may return a reference into the constant, which therefore needs an address.

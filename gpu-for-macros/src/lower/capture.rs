@@ -31,8 +31,7 @@ impl Lowerer {
         let index = self.value(&first.index);
         let is_written = self.unit.captures[capture].role != Role::Read;
         let mut is_slice = is_written && matches!(index.kind, Kind::Range { .. });
-        // A written capture is one of std's arrays, so only an index of a user's type can overload `[]`.
-        if !(is_slice || is_written && index.is_primitive(&self.unit)) {
+        if !is_slice {
             let left = self.unit.captures[capture].slot.unwrap_or_else(|| self.slot());
             self.unit.captures[capture].slot = Some(left);
             let slots = [left, self.slot()];
@@ -107,6 +106,9 @@ impl Lowerer {
                 spelling,
                 role,
                 indexed: false,
+                used_whole: false,
+                methods: Vec::new(),
+                within: None,
                 called: false,
                 scope,
                 slot: None,
@@ -115,6 +117,7 @@ impl Lowerer {
             self.captured.len() - 1
         });
         self.unit.captures[id].indexed |= indexed;
+        self.unit.captures[id].used_whole |= outside.has_axes() || !indexed && effect != Effect::Length;
         id
     }
 

@@ -11,6 +11,7 @@ mod items;
 mod literal;
 mod macros;
 mod nesting;
+mod overlaps;
 mod pattern;
 mod place;
 mod scope;
@@ -64,6 +65,8 @@ pub struct Lowerer {
     /// The captures of the first pass, once for each scope that may import their names.
     first_captured: Vec<Place>,
     pub arrays: ChainArrays,
+    /// Whether a method may take a captured struct as `&mut self`.
+    pub allows_hidden_writes: bool,
     /// The operation of each scalar accumulator.
     accumulations: std::collections::HashMap<CaptureId, Accumulation>,
     /// The expressions that are being lowered, outermost first.
@@ -84,6 +87,7 @@ pub fn unit<T>(free_names: FreeNames, lower: impl Fn(&mut Lowerer) -> T) -> syn:
         ..Lowerer::new(free_names, first.written)
     };
     let lowered = lower(&mut lowerer);
+    overlaps::find(&mut lowerer.unit.captures, &lowerer.captured);
     let combined = lowerer.errors.into_iter().reduce(|mut all, next| {
         all.combine(next);
         all
@@ -106,6 +110,7 @@ impl Lowerer {
             with_axes: Vec::new(),
             first_captured: Vec::new(),
             arrays: ChainArrays::default(),
+            allows_hidden_writes: false,
             accumulations: Default::default(),
             enclosing: Vec::new(),
             in_block_value: false,

@@ -26,11 +26,15 @@ pub fn on(lease: &Lease, place: &Resolved, action: &Action, context: &Context) -
     let exact = place.is(&lease.array);
     place.overlaps(&lease.array).then(|| match action {
         Action::Capture { written, .. } if exact => Demand::Loop { written: *written },
-        Action::Peek if exact => Demand::Peek,
+        Action::Measure | Action::Peek if exact => Demand::Peek,
         Action::Poke if exact => Demand::Poke,
-        Action::Peek | Action::Read | Action::Capture { written: false, .. } => Demand::Read,
+        Action::Measure | Action::Peek | Action::Read | Action::Capture { written: false, .. } => {
+            Demand::Read
+        }
         _ if place.hints.frozen => Demand::Read,
-        Action::Method(name) if only_reads(name, exact && lease.indexed) => Demand::Read,
+        Action::Method(name) if only_reads(name, (exact || lease.has_residents) && lease.indexed) => {
+            Demand::Read
+        }
         Action::Method(name)
             if place.place.is_root() && place.place.name == "self" && context.readers.contains(name) =>
         {

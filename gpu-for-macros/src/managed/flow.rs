@@ -90,7 +90,7 @@ impl Flow {
         self.current = self.label();
     }
 
-    pub fn facts(&self, array: &Resolved) -> Facts {
+    pub fn facts(&self, array: &Resolved, has_residents: bool) -> Facts {
         let replaces = |event: &Event| match event {
             Event::Bind(root) => *root == array.root,
             Event::Assign(place) => place.contains(array),
@@ -107,6 +107,7 @@ impl Flow {
         };
         let needed = self.leading_to(needs, replaces);
         let holds = |event: &Event| match event {
+            Event::Hold(place) | Event::Exchange(place) if has_residents => place.overlaps(array),
             Event::Hold(place) => place.is(array),
             Event::Exchange(side) => side.contains(array),
             _ => false,

@@ -8,6 +8,7 @@ use super::emit;
 use super::flow::{Event, NodeId};
 use super::leases::Lease;
 use super::mentions::{self, Action, Mention, Mentions, Use};
+use super::residents::Touched;
 use super::rewriter::{Rewriter, Setup};
 use super::shortcuts::Exchange;
 use super::variables::{Resolved, Root};
@@ -17,9 +18,13 @@ use crate::syntax::places::Place;
 #[derive(Clone, Default)]
 pub struct FullExpr {
     /// The leases that must stay empty, because the host is using their arrays.
-    released: Vec<usize>,
+    pub released: Vec<usize>,
     /// The leases that must stay shared, because the host is reading their arrays.
     shared: Vec<usize>,
+    /// The places within residents that the host may use after a loop, which must leave them current.
+    pub pinned: Vec<Touched>,
+    /// Those that the host uses only by single elements, each as the number of its residents and its path.
+    pub by_element: Vec<(usize, Vec<String>)>,
     /// What the expression itself does, some of which may come after any block within it.
     pub events: Vec<Event>,
     /// The node that follows those events.
@@ -57,13 +62,20 @@ impl<'a> Rewriter<'a> {
         let events = self.record(&found, exchange.as_ref());
         let start = self.flow.step(events.clone());
         let rest = self.flow.step(Vec::from_iter(found.unknown_macro.then_some(Event::Unknown(None))));
-        let inner = FullExpr { events, rest, last_uses: Vec::new(), ..self.current.clone() };
+        let inner =
+            FullExpr { events, rest, last_uses: Vec::new(), by_element: Vec::new(), ..self.current.clone() };
         let outer = std::mem::replace(&mut self.current, inner);
 
         let shortcut = self.shortcut(expr, exchange.as_ref(), start);
-        let handled = shortcut.as_ref().map(|(leases, _)| leases.clone()).unwrap_or_default();
+        let mut handled = shortcut.as_ref().map(|(leases, _)| leases.clone()).unwrap_or_default();
+        let (moved, exchanged) = exchange.and_then(|it| self.exchange_residents(expr, &it)).unzip();
+        handled.extend(moved.into_iter().flatten());
         let others = self.declared.clone().into_iter().filter(|lease| !handled.contains(&lease.number));
-        let setup = others.filter_map(|lease| self.prepare(lease, &found, start)).collect();
+        let prepare = |lease: &Lease| match lease.has_residents {
+            true => self.prepare_residents(lease, expr, &found, start),
+            false => self.prepare(lease, &found, start),
+        };
+        let setup = others.filter_map(prepare).chain(exchanged).collect();
         match shortcut {
             Some((_, rewritten)) => *expr = rewritten,
             None => {
@@ -92,7 +104,9 @@ impl<'a> Rewriter<'a> {
             .declared
             .iter()
             .copied()
-            .filter(|lease| place.contains(&lease.array) && !handled.contains(&lease.number))
+            .filter(|lease| {
+                !lease.has_residents && place.contains(&lease.array) && !handled.contains(&lease.number)
+            })
             .collect();
         if !leases.is_empty() {
             *assignment = emit::renewing(assignment, &leases);
@@ -205,7 +219,7 @@ impl<'a> Rewriter<'a> {
     /// The lease that a loop can use for this place now.
     pub fn lease_of(&self, place: &Place) -> Option<&'a Lease> {
         let resolved = self.variables.resolve(place);
-        let lease = self.declared.iter().find(|lease| lease.array.is(&resolved))?;
+        let lease = self.declared.iter().find(|lease| !lease.has_residents && lease.array.is(&resolved))?;
         (!self.current.released.contains(&lease.number)).then_some(lease)
     }
 

@@ -1,5 +1,6 @@
 //! Guesses at a variable's type, from the tokens of its declaration.
 
+use proc_macro2::TokenTree;
 use syn::{Expr, Receiver, ReceiverKind, Type, UnOp};
 
 use crate::syntax::bare;
@@ -17,6 +18,10 @@ pub struct Hints {
     pub behind_deref: bool,
     /// A `Vec`, so that assigning it to another variable is a plain move.
     pub is_vec: bool,
+    /// A `Vec` or a slice, and so no struct.
+    pub is_array: bool,
+    /// One whose elements are numbers, and so hold no arrays.
+    pub is_flat: bool,
     /// Declared `mut`.
     pub is_mutable: bool,
     /// Certainly declared in this body, and dropped with its block.
@@ -29,9 +34,13 @@ impl Hints {
             Type::Group(inner) => Self::of_type(&inner.elem),
             Type::Reference(reference) => Self {
                 frozen: reference.mutability.is_none(),
-                behind_deref: Self::of_type(&reference.elem).behind_deref,
-                ..Self::default()
+                scalar: false,
+                is_vec: false,
+                ..Self::of_type(&reference.elem)
             },
+            Type::Slice(syn::TypeSlice { elem, .. }) | Type::Array(syn::TypeArray { elem, .. }) => {
+                Self { is_array: true, is_flat: Self::of_type(elem).scalar, ..Self::default() }
+            }
             Type::Path(path) => {
                 let last = path.path.segments.last();
                 let is_in = |names: &[&str]| last.is_some_and(|last| names.iter().any(|it| last.ident == it));
@@ -39,6 +48,10 @@ impl Hints {
                     scalar: is_in(PRIMITIVES),
                     behind_deref: is_in(EXCLUSIVE_POINTERS),
                     is_vec: is_in(&["Vec"]),
+                    is_array: is_in(&["Vec", "GpuVec"]),
+                    is_flat: is_in(&["GpuVec"])
+                        || is_in(&["Vec"])
+                            && last.and_then(first_argument).is_some_and(|it| Self::of_type(it).scalar),
                     ..Self::default()
                 }
             }
@@ -52,14 +65,18 @@ impl Hints {
             Expr::Binary(_) | Expr::Range(_) => scalar,
             Expr::Lit(literal) if !matches!(literal.lit, syn::Lit::ByteStr(_)) => scalar,
             Expr::Unary(unary) if !matches!(unary.op, UnOp::Deref(_)) => scalar,
-            Expr::Macro(call) => Self { is_vec: call.mac.path.is_ident("vec"), ..Self::default() },
+            Expr::Macro(call) if call.mac.path.is_ident("vec") => {
+                let is_flat =
+                    matches!(call.mac.tokens.clone().into_iter().next(), Some(TokenTree::Literal(_)));
+                Self { is_vec: true, is_array: true, is_flat, ..Self::default() }
+            }
             Expr::Cast(cast) => Self::of_type(&cast.ty),
             Expr::Reference(reference) => Self { frozen: reference.mutability.is_none(), ..Self::default() },
             Expr::Try(inner) => Self::of_value(&inner.expr),
             Expr::Await(inner) => Self::of_value(&inner.base),
             Expr::MethodCall(call) => match call.method.to_string().trim_start_matches("try_") {
                 "len" => scalar,
-                "to_vec" => Self { is_vec: true, ..Self::default() },
+                "to_vec" => Self { is_vec: true, is_array: true, ..Self::default() },
                 name if std_methods::has(name, Fact::Locks) => Self { behind_deref: true, ..Self::default() },
                 name if std_methods::has(name, Fact::Unwraps) => Self::of_value(&call.receiver),
                 _ => Self::default(),
@@ -67,6 +84,11 @@ impl Hints {
             _ => Self::default(),
         }
     }
+}
+
+fn first_argument(segment: &syn::PathSegment) -> Option<&Type> {
+    let syn::PathArguments::AngleBracketed(list) = &segment.arguments else { return None };
+    if let syn::GenericArgument::Type(ty) = list.args.first()? { Some(ty) } else { None }
 }
 
 /// Whether the receiver is `&self`.

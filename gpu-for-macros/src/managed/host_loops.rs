@@ -39,6 +39,7 @@ impl<'a> Rewriter<'a> {
             let demands = self.demands(lease, &found);
             is_slowed |= demands.contains(&(Demand::Poke, false));
             is_slowed |= demands.contains(&(Demand::Peek, false)) && lease.written;
+            is_slowed |= lease.has_residents && !demands.is_empty();
             if !demands.is_empty() {
                 if !self.current.leaves_free(lease) || !lease.facts.observed[self.flow.current()] {
                     return None;

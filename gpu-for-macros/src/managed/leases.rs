@@ -28,6 +28,8 @@ pub struct Survey {
 pub struct Lease {
     pub number: usize,
     pub array: Resolved,
+    /// Set if it is no lease of one array, but the [residents](super::residents) of a place. That may have both.
+    pub has_residents: bool,
     /// Whether it is ever held exclusively. If so, it is certainly an array.
     pub written: bool,
     pub indexed: bool,
@@ -41,12 +43,22 @@ pub struct Lease {
 pub fn choose(survey: &Survey, flow: &Flow, context: &Context) -> Vec<Lease> {
     let mut chooser = Chooser { survey, flow, context, leases: Vec::new() };
     for (place, action) in &survey.mentions {
-        if let Action::Capture { written, indexed } = *action {
+        if let Action::Capture { written, indexed, .. } = *action {
             chooser.add(place, written, indexed);
         }
     }
     while chooser.follow_exchanges() {}
+    for (place, action) in &survey.mentions {
+        if let Action::Capture { written, indexed, .. } = *action {
+            chooser.add_residents(place, written, indexed);
+        }
+    }
     chooser.leases
+}
+
+/// Whether the attribute's `except` lists the place, or one around it.
+pub fn is_excepted(context: &Context, place: &Place) -> bool {
+    context.exceptions.map(|exceptions| exceptions.cover(place)).contains(&true)
 }
 
 struct Chooser<'a> {
@@ -59,22 +71,49 @@ struct Chooser<'a> {
 impl Chooser<'_> {
     /// Notes that a place needs a lease, if it can have one. Returns whether that changed anything.
     fn add(&mut self, place: &Resolved, written: bool, indexed: bool) -> bool {
-        let excepted = self.context.exceptions.map(|exceptions| exceptions.cover(&place.place));
+        let is_struct = |(other, action): &(Resolved, Action)| match *action {
+            Action::Capture { received, .. } if other.contains(place) && place.contains(other) => {
+                received && !place.hints.is_array
+            }
+            Action::Capture { .. } => other.contains(place) || place.contains(other),
+            _ => false,
+        };
+        self.can_stay(place, written, indexed)
+            && !self.survey.mentions.iter().any(is_struct)
+            && self.note(place, false, written, indexed)
+    }
+
+    /// Notes that the outermost capture around a place may hold arrays.
+    fn add_residents(&mut self, place: &Resolved, written: bool, indexed: bool) {
+        let captured =
+            self.survey.mentions.iter().filter(|(_, action)| matches!(action, Action::Capture { .. }));
+        let around = captured.map(|(other, _)| other).filter(|other| other.contains(place));
+        let outermost = around.min_by_key(|other| other.place.fields().count()).unwrap_or(place);
+        let whole = Resolved { statement: place.statement, ..outermost.clone() };
+        if !whole.hints.is_flat && self.can_stay(&whole, written, indexed) {
+            self.note(&whole, true, false, indexed);
+        }
+    }
+
+    fn can_stay(&self, place: &Resolved, written: bool, indexed: bool) -> bool {
         let untracked = self.survey.untracked.iter().any(|other| other.overlaps(place));
         let is_scalar = place.hints.scalar && !indexed && !written;
+        !(is_excepted(self.context, &place.place) || untracked || is_scalar || may_be_temporary(place))
+    }
+
+    fn note(&mut self, place: &Resolved, has_residents: bool, written: bool, indexed: bool) -> bool {
         let Some(statement) = place.statement else { return false };
-        if excepted.contains(&true) || untracked || is_scalar || may_be_temporary(place) {
-            return false;
-        }
-        let number = self.leases.iter().position(|lease| lease.array.is(place)).unwrap_or_else(|| {
+        let is_same = |lease: &Lease| lease.array.is(place) && lease.has_residents == has_residents;
+        let number = self.leases.iter().position(is_same).unwrap_or_else(|| {
             self.leases.push(Lease {
                 number: self.leases.len(),
                 array: place.clone(),
+                has_residents,
                 written: false,
                 indexed: false,
                 statements: BTreeSet::new(),
                 assignments: self.assignments(place),
-                facts: self.flow.facts(place),
+                facts: self.flow.facts(place, has_residents),
             });
             self.leases.len() - 1
         });

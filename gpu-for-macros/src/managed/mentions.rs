@@ -14,12 +14,17 @@ use crate::syntax::patterns::{self, bound_names};
 use crate::syntax::places::{Place, PlaceExpr};
 use crate::syntax::scopes::Scopes;
 use crate::syntax::std_methods::{self, Fact};
-use crate::syntax::{asks_length, bare};
+use crate::syntax::{asks_length, bare, last_name};
+
+/// The macros of `log` and `tracing`, which are `macro_rules!`.
+const LOGGING: &[&str] = &["debug", "error", "info", "log", "trace", "warn"];
 
 /// What one mention does with its place.
 #[derive(Clone, PartialEq, Eq)]
 pub enum Action {
-    /// `a.len()`, `a.is_empty()`, or the value of `a[k]`.
+    /// `a.len()`, `a.nrows()` and the like.
+    Measure,
+    /// The value of `a[k]`.
     Peek,
     /// `a[k] = x` and the like.
     Poke,
@@ -34,7 +39,7 @@ pub enum Action {
     /// The place's address is taken.
     Address,
     /// A loop reads or writes it.
-    Capture { written: bool, indexed: bool },
+    Capture { written: bool, indexed: bool, received: bool },
 }
 
 /// One occurrence of a place in the code.
@@ -52,6 +57,8 @@ pub struct Mentions {
     pub awaits: bool,
     /// There is a direct use of a macro that we know nothing of.
     pub unknown_macro: bool,
+    /// That macro may be a procedural one, which can name a variable that is not among its tokens.
+    pub may_make_names: bool,
 }
 
 /// What the surroundings do with an expression.
@@ -114,7 +121,9 @@ impl Finder<'_> {
             Action::Address => (place, action),
             _ if self.state.moves => (place.whole(), Action::Change),
             _ if self.state.assigned => (place, Action::Change),
-            Action::Peek | Action::Capture { written: false, .. } if self.state.sealed => {
+            Action::Measure | Action::Peek | Action::Capture { written: false, received: false, .. }
+                if self.state.sealed =>
+            {
                 (place, Action::Read)
             }
             Action::Poke | Action::Capture { .. } if self.state.sealed => (place, Action::Change),
@@ -296,7 +305,11 @@ impl Finder<'_> {
         for capture in captures {
             let action = match capture.on_host {
                 true => Action::Change,
-                false => Action::Capture { written: capture.written, indexed: capture.indexed },
+                false => Action::Capture {
+                    written: capture.written,
+                    indexed: capture.indexed,
+                    received: capture.received,
+                },
             };
             Place::of(&capture.place).into_iter().for_each(|place| self.add(place, action.clone()));
         }
@@ -355,6 +368,9 @@ impl<'ast> Visit<'ast> for Finder<'_> {
             is_closed && self.state.direct && tokens::words(&mac.tokens).iter().any(is_jump);
         match (kind, arguments) {
             (Kind::Unknown, _) => {
+                let is_plain =
+                    self.macros.define(mac) || LOGGING.iter().any(|name| last_name(&mac.path) == name);
+                self.found.may_make_names |= self.state.direct && !is_plain;
                 let (name, tokens) = (self.macros.define(mac).then_some(&mac.path), &mac.tokens);
                 self.unknown(&quote!(#name; #tokens));
             }
@@ -381,11 +397,17 @@ impl Use<'_> {
             Self::Value | Self::Discard | Self::Change => Action::Change,
             Self::Glance | Self::Borrow => Action::Read,
             Self::Address => Action::Address,
-            Self::Receiver(call) if asks_length(call) => Action::Peek,
+            Self::Receiver(call) if asks_size(call) => Action::Measure,
             Self::Receiver(call) if std_methods::has(&call.method, Fact::Address) => Action::Address,
             Self::Receiver(call) => Action::Method(call.method.to_string()),
         }
     }
+}
+
+/// Whether a call asks only for the length or the shape of an array, if that is what its receiver is.
+pub fn asks_size(call: &ExprMethodCall) -> bool {
+    asks_length(call)
+        || call.args.is_empty() && call.turbofish.is_none() && std_methods::has(&call.method, Fact::Shape)
 }
 
 /// Whether `expr` assigns within one element, and means the same if its value is evaluated first.

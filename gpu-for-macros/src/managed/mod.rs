@@ -7,6 +7,9 @@
 //! checker's, and never a stale read. A *peek* (`a[k]`, `a.len()`) or a *poke* (`a[k] = x`) goes through the lease
 //! instead, and copies at most one element.
 //!
+//! The arrays inside a captured struct, and nested arrays, are `residents`: one variable keeps all their copies, and
+//! holds no borrow.
+//!
 //! The `rewriter` makes two passes over a body. The first records its mentions and its control flow, from which
 //! `leases` chooses the arrays that get a lease and `flow` finds where each is live. The second inserts the code.
 
@@ -22,6 +25,7 @@ mod host_loops;
 mod leases;
 mod macros;
 mod mentions;
+mod residents;
 mod rewriter;
 mod shortcuts;
 mod subexpr;
@@ -42,7 +46,7 @@ pub fn expand(args: TokenStream, item: TokenStream) -> Result<TokenStream> {
     let exceptions = Exceptions::parse(args)?;
     let mut item: Item = syn::parse2(item)?;
     let (attrs, mut functions) = functions_of(&mut item)?;
-    if let Some(attr) = attrs.iter().find(|attr| is_named(attr, "gpu_fn")) {
+    if let Some(attr) = attrs.iter().find(|attr| is_device_code(attr)) {
         let message = "a `#[gpu_fn]` runs inside a loop, where `#[gpu_managed]` has nothing to keep";
         return Err(Error::new_spanned(attr, message));
     }
@@ -103,10 +107,10 @@ fn functions_of(item: &mut Item) -> Result<(Vec<Attribute>, Vec<Function<'_>>)> 
 impl Function<'_> {
     fn manage(&mut self, inherited: &Exceptions, readers: &[String]) -> Result<()> {
         let own = self.take_own_exceptions()?;
-        if self.attrs.iter().any(|attr| is_named(attr, "gpu_fn")) {
+        if self.attrs.iter().any(is_device_code) {
             return Ok(());
         }
-        desugar::body(self.body);
+        desugar::body(self.body, self.signature);
         let context = Context { exceptions: [inherited, &own], readers, macros: LocalMacros::of(self.body) };
         let region = Region {
             context: &context,
@@ -132,6 +136,10 @@ impl Function<'_> {
         let FnArg::Receiver(receiver) = self.signature.inputs.first()? else { return None };
         hints::is_shared(receiver).then(|| self.signature.ident.to_string())
     }
+}
+
+fn is_device_code(attr: &Attribute) -> bool {
+    is_named(attr, "gpu_fn") && attr.meta.require_list().map_or(true, |list| list.tokens.is_empty())
 }
 
 fn is_named(attr: &Attribute, name: &str) -> bool {

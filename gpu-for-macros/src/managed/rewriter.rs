@@ -138,13 +138,17 @@ impl<'a> Rewriter<'a> {
     /// To the borrow checker even an empty lease keeps alive whatever its array was borrowed from. So
     /// a lease's variable is left uninitialised wherever its array is not observed.
     pub fn release_unneeded(&mut self, node: NodeId) -> Setup {
-        let idle = || self.declared.iter().copied().filter(|lease| !lease.facts.needed[node]);
+        let unneeded = || self.declared.iter().copied().filter(|lease| !lease.facts.needed[node]);
+        let idle = || unneeded().filter(|lease| !lease.has_residents);
         let (observed, dead): (Vec<_>, Vec<_>) = idle().partition(|lease| lease.facts.observed[node]);
         let dead = dead.into_iter().filter(|lease| lease.facts.was_observed[node]);
         let mut setup: Setup = dead.map(Lease::retire).collect();
         if !observed.is_empty() && (!setup.is_empty() || idle().any(|lease| lease.facts.was_needed[node])) {
             setup.push(emit::release_together(&observed));
         }
+        setup.extend(
+            unneeded().filter(|it| it.has_residents && it.facts.was_needed[node]).map(Lease::release),
+        );
         self.releases += setup.len();
         setup
     }

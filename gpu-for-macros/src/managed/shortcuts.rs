@@ -51,7 +51,9 @@ impl Rewriter<'_> {
     fn exchange(&self, expr: &Expr, exchange: &Exchange) -> Option<(Vec<usize>, Expr)> {
         let sides = self.resolve_all(&exchange.sides);
         let mut moves = Vec::new();
-        for lease in self.declared.iter().filter(|lease| sides[0].contains(&lease.array)) {
+        for lease in
+            self.declared.iter().filter(|lease| !lease.has_residents && sides[0].contains(&lease.array))
+        {
             let Some(parts) = counterparts(&sides, &lease.array) else { continue };
             let leases: Option<Vec<_>> = parts.iter().map(|part| self.lease_for_host(&part.place)).collect();
             if let Some(leases) = leases {

@@ -11,9 +11,9 @@ use super::macros::{Arguments, Kind};
 use super::mentions::{self, Use};
 use super::rewriter::{Region, Rewriter};
 use crate::expand::invocation;
+use crate::syntax::bare;
 use crate::syntax::operators::{assignment_mut, is_lazy};
 use crate::syntax::places::{Place, PlaceExpr, subscripts_mut};
-use crate::syntax::{asks_length, bare};
 
 impl Rewriter<'_> {
     /// Rewrites the loops and the peeks and pokes in an expression.
@@ -59,24 +59,29 @@ impl Rewriter<'_> {
             let (target, value) = assignment_mut(expr).expect("a poke is an assignment");
             self.subexpr(value);
             subscripts_mut(target).into_iter().for_each(|subscript| self.subexpr(subscript));
-            if let Some(lease) =
-                PlaceExpr::indexed(target).and_then(|element| self.lease_for_host(&element.place))
-            {
-                *expr = lease.poke(expr);
+            let place = PlaceExpr::indexed(target).expect("a poke is of an element").place;
+            match (self.lease_for_host(&place), self.residents_for_host(&place)) {
+                (Some(lease), residents) => *expr = lease.poke(expr, residents),
+                (None, Some(residents)) => *expr = residents.poke_resident(expr),
+                (None, None) => {}
             }
             return;
         }
         let peeked = match &*expr {
             Expr::Index(index) => Place::of(&index.expr),
-            Expr::MethodCall(call) if asks_length(call) => Place::of(&call.receiver),
+            Expr::MethodCall(call) if mentions::asks_size(call) => Place::of(&call.receiver),
             _ => None,
         };
-        let lease = peeked.and_then(|place| self.lease_for_host(&place)).filter(|lease| lease.written);
+        let lease =
+            peeked.as_ref().and_then(|place| self.lease_for_host(place)).filter(|lease| lease.written);
+        let residents = peeked.and_then(|place| self.residents_for_host(&place));
         let finished = lease.map(|_| self.finished_by(expr)).unwrap_or_default();
         visit_mut::visit_expr_mut(self, expr);
         if let Some(lease) = lease {
             let finish = finished.into_iter().find(|(number, _)| *number == lease.number);
-            lease.peek(expr, finish.map(|(_, code)| code));
+            lease.peek(expr, residents, finish.map(|(_, code)| code));
+        } else if let (Some(residents), Expr::Index(index)) = (residents, expr) {
+            residents.peek_resident(index);
         }
     }
 
@@ -128,8 +133,12 @@ impl Rewriter<'_> {
     fn gpu_loop(&self, mac: &mut Macro, captures: Vec<invocation::CapturedPlace>) {
         let replace = |capture: invocation::CapturedPlace| {
             let place = Place::of(&capture.place).filter(|_| !capture.on_host)?;
-            let lease = self.lease_of(&place)?;
-            Some((capture.place, if capture.written { lease.write(&place) } else { lease.read(&place) }))
+            let (lease, residents) = (self.lease_of(&place), self.residents_of(&place));
+            let stand_in = lease.map(|it| {
+                if capture.written { it.write(&place, capture.used_whole) } else { it.read(&place) }
+            });
+            let keeper = residents.map(|it| it.keep(&capture, &place, lease.is_some(), &self.current.pinned));
+            lease.or(residents).map(|_| invocation::Replacement { place: capture.place, stand_in, keeper })
         };
         let replacements: Vec<_> = captures.into_iter().filter_map(replace).collect();
         if !replacements.is_empty() {

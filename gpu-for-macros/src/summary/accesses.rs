@@ -1,12 +1,12 @@
 //! Records each use of a capture, with what is known where it stands.
 
 use proc_macro2::Span;
-use syn::ext::IdentExt;
 
-use super::places::Place;
+use super::places::{Place, field_name};
 use super::terms::{TermId, UNKNOWN};
 use super::walker::{Context, Event, Walker};
 use crate::ir::*;
+use crate::syntax::std_methods::{self, Fact};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Elements {
@@ -45,17 +45,15 @@ impl Walker<'_> {
         target_type: Option<Slot>,
         named: Option<Assumption>,
         span: Span,
-    ) {
+    ) -> usize {
         let place = Place::of_capture(access);
         let (mut elements, steps) = self.elements(&place);
         if elements == Elements::Whole && access.effect == Effect::Length {
             elements = Elements::Length;
         }
         let effect = self.effect_of(access, elements, steps.is_empty());
-        let fields = steps.iter().map_while(|step| match step {
-            Step::Field(syn::Member::Named(name), _) => Some(name.unraw().to_string()),
-            Step::Field(syn::Member::Unnamed(position), _) => Some(position.index.to_string()),
-            Step::Index(..) | Step::Deref => None,
+        let fields = steps.iter().map_while(|step| {
+            if let Step::Field(member, _) = step { Some(field_name(member)) } else { None }
         });
         let accumulates = matches!(effect, Effect::Accumulate(_));
         let plain = self.plain_use(access.capture, elements, effect);
@@ -71,6 +69,7 @@ impl Walker<'_> {
         let accumulated = target_type.filter(|_| accumulates);
         let number = self.record(Use { accumulated, ..used }, claims.collect(), span);
         self.hook_element(&place, elements, number);
+        number
     }
 
     fn hook_element(&mut self, place: &Place<'_>, elements: Elements, number: usize) {
@@ -96,11 +95,14 @@ impl Walker<'_> {
 
     /// A use of an array that a function was given. A field there may be behind a `Deref` that no probe looks
     /// for, so fields are not told apart.
-    pub fn parameter_access(&mut self, place: &Place<'_>, effect: Effect, span: Span) {
+    pub fn parameter_access(&mut self, place: &Place<'_>, effect: Effect, span: Span) -> usize {
         let (elements, steps) = self.elements(place);
+        let is_slice = self.terms.parameter(place.capture).is_some_and(|it| it.is_slice);
         let effect = match (elements, effect) {
             (Elements::One(_), Effect::Write) if steps.is_empty() => Effect::Write,
-            // To name a `&mut` is to move or reborrow it.
+            (Elements::Whole, Effect::Write) if steps.is_empty() && !is_slice => Effect::Write,
+            // To name a `&mut` is to move or reborrow it. Only the linker knows whether a field is one.
+            (Elements::Whole, Effect::Read) if self.terms.parts.contains(place.capture) => Effect::Read,
             (_, Effect::Write) | (Elements::Whole, Effect::Read) => Effect::BorrowMut,
             _ => effect,
         };
@@ -112,11 +114,52 @@ impl Walker<'_> {
             let whole = self.terms.whole(place.capture);
             self.lose_track(whole, span);
         }
+        number
+    }
+
+    /// The receiver of a method. No token shows whether that takes `&mut self`.
+    pub fn receiver(&mut self, expr: &Expr, call: CallId) {
+        let is_read = |access: &Access| {
+            let asks_length = std_methods::has(&self.unit.calls[call].name, Fact::Length);
+            access.effect == Effect::Read
+                && self.unit.captures[access.capture].role != Role::Read
+                && !asks_length
+        };
+        match (&expr.kind, self.terms.parameter_place(expr)) {
+            // An element that holds arrays is borrowed, where a value would be copied.
+            (Kind::Access(access), _) if is_read(access) => {
+                let number = self.access(access, None, None, expr.span);
+                self.claims.push((number, "Parts", Assumption::Copies(call, access.capture)));
+                self.context.always &= !expr.returns();
+            }
+            (_, Some(place)) if self.terms.parameter(place.capture).is_some_and(|it| !it.is_slice) => {
+                let number = self.parameter_access(&place, self.reading(call), expr.span);
+                self.claim_receiver(number, place.capture, call);
+            }
+            _ => self.place(expr, Effect::BorrowMut),
+        }
+    }
+
+    /// What a method does to its receiver, unless it takes `&mut self`.
+    pub fn reading(&self, call: CallId) -> Effect {
+        let has = |&fact: &Fact| std_methods::has(&self.unit.calls[call].name, fact);
+        if [Fact::Borrows, Fact::Reads, Fact::ReadsArrays].iter().any(has) {
+            Effect::Borrow
+        } else {
+            Effect::Read
+        }
+    }
+
+    /// Has the linker make a write of a use in a function, if its method turns out to take `&mut self`.
+    pub fn claim_receiver(&mut self, number: usize, capture: CaptureId, call: CallId) {
+        if self.terms.parameter(capture).is_some_and(|it| it.mutable) {
+            self.claims.push((number, "Receiver", Assumption::Reads(call)));
+        }
     }
 
     /// The effect, unless the parameter's type rules out a write.
     pub fn at_most(&self, parameter: CaptureId, effect: Effect) -> Effect {
-        let is_mutable = self.terms.arrays.iter().any(|array| array.position == parameter && array.mutable);
+        let is_mutable = self.terms.parameter(parameter).is_some_and(|it| it.mutable);
         if effect.writes() && !is_mutable { Effect::Borrow } else { effect }
     }
 
@@ -127,9 +170,8 @@ impl Walker<'_> {
             self.expr(index);
         }
         if let Some((start, len)) = place.window() {
-            self.hooks
-                .prefixes
-                .extend(place.steps[0].index().map(|prefix| (&raw const *prefix, place.capture)));
+            let prefix = place.steps[0].index().filter(|_| !self.terms.parts.contains(place.capture));
+            self.hooks.prefixes.extend(prefix.map(|prefix| (&raw const *prefix, place.capture)));
             let (start, len) = (self.terms.of(start), self.terms.of(len));
             return (Elements::Range(start, self.terms.binary("Add", start, len)), &place.steps[1..]);
         }
@@ -141,6 +183,15 @@ impl Walker<'_> {
             },
         };
         (elements, &place.steps)
+    }
+
+    /// The use, if the expression is `&array[index]` and nothing else in the function has an equal one.
+    pub fn only_borrowed_by(&self, expr: &Expr) -> Option<usize> {
+        let Kind::Borrow { operand, .. } = &expr.kind else { return None };
+        let place = self.terms.parameter_place(operand).filter(|it| it.steps.is_empty())?;
+        let number = *self.hooks.elements.get(&std::ptr::from_ref(place.index?))?;
+        (self.events.iter().filter(|it| matches!(it, Event::Use { at, .. } if *at == number)).count() == 1)
+            .then_some(number)
     }
 
     /// Gives the position of the use, which equal uses share.

@@ -31,7 +31,19 @@ impl Walker<'_> {
             && let Some(capture) = self.terms.measured(call, array)
         {
             let used = self.plain_use(capture, Elements::Length, Effect::Length);
-            self.record(used, vec![("Effect", Assumption::Std(call))], array.span);
+            let number = self.record(used, vec![("Effect", Assumption::Std(call))], array.span);
+            // A struct's own method of this name can be followed.
+            let may_be_struct = match self.unit.captures.get(capture) {
+                Some(_) => self.unit.is_used_whole(capture),
+                None => self.terms.parameter(capture).is_some_and(|it| !it.is_slice),
+            };
+            let (arguments, context) = (vec![Argument::Lent(number)], self.context.clone());
+            self.calls.extend(may_be_struct.then_some(Call {
+                site: call,
+                arguments,
+                context,
+                can_pause: false,
+            }));
             return;
         }
         let is_method = matches!(self.unit.calls[call].style, CallStyle::Method { .. });
@@ -57,13 +69,24 @@ impl Walker<'_> {
                 let effect = match (kind, &argument.kind) {
                     (Kind::Access(access), _) => self.effect_of(access, Elements::Whole, true),
                     (_, Kind::Borrow { mutable: false, .. }) => Effect::Borrow,
-                    _ => self.at_most(place.capture, Effect::BorrowMut),
+                    (_, Kind::Borrow { .. }) => self.at_most(place.capture, Effect::BorrowMut),
+                    _ if !self.terms.parts.contains(place.capture) => {
+                        self.at_most(place.capture, Effect::BorrowMut)
+                    }
+                    _ if is_receiver => self.reading(call),
+                    _ => Effect::Read,
                 };
                 let used = Use { lent: true, ..self.plain_use(place.capture, Elements::Whole, effect) };
-                return Argument::Lent(self.record(used, Vec::new(), argument.span));
+                let is_received =
+                    is_receiver && self.unit.received(&self.unit.calls[call], argument).is_some();
+                let claims = Vec::from_iter(is_received.then_some(("Receiver", Assumption::Reads(call))));
+                let number = self.record(used, claims, argument.span);
+                if is_receiver && !effect.writes() && std::ptr::eq(operand, argument) {
+                    self.claim_receiver(number, place.capture, call);
+                }
+                return Argument::Lent(number);
             }
-            // No token shows whether a method takes `&mut self`.
-            _ if is_receiver => self.place(argument, Effect::BorrowMut),
+            _ if is_receiver => self.receiver(argument, call),
             _ => self.expr(argument),
         }
         let value = self.terms.of(argument);

@@ -86,7 +86,7 @@ impl Walker<'_> {
     /// Opens the loop over an iterator, and walks the closures of its adaptors inside that. The loop keeps a
     /// [`Handover`] if it `can_pause`, and each of its trips can be reached by its number.
     pub fn chain(&mut self, iterator: &Expr, can_pause: bool) -> Chain {
-        let Some(link) = self.link(iterator) else { return self.source(iterator, can_pause) };
+        let Some(link) = self.link(iterator) else { return self.source(iterator, None, can_pause) };
         if can_pause && let Some(stretch) = self.stretch(iterator) {
             return self.stretch_source(iterator, &stretch);
         }
@@ -97,7 +97,7 @@ impl Walker<'_> {
             Stage::Elements if is_adapted && name == "into_iter" => self.chain(link.receiver, can_pause),
             Stage::Elements | Stage::Pieces => self.array_source(&link),
             _ if is_adapted => self.chain(link.receiver, can_pause),
-            _ => self.source(link.receiver, can_pause),
+            _ => self.source(link.receiver, Some(link.call), can_pause),
         };
         self.terms.assume(self.loops[chain.id].variable, Assumption::Std(link.call));
         self.link_arguments(&link, &chain);
@@ -136,8 +136,11 @@ impl Walker<'_> {
     }
 
     /// A range, or an iterator of which nothing is known.
-    fn source(&mut self, iterator: &Expr, can_pause: bool) -> Chain {
-        self.place(iterator, Effect::BorrowMut);
+    fn source(&mut self, iterator: &Expr, method: Option<CallId>, can_pause: bool) -> Chain {
+        match method {
+            Some(call) => self.receiver(iterator, call),
+            None => self.place(iterator, Effect::BorrowMut),
+        }
         let variable = match &iterator.kind {
             Kind::Range { start: Some(start), end: Some(end), inclusive } => {
                 let (start, end) = (self.terms.of(start), self.terms.of(end));
@@ -150,7 +153,7 @@ impl Walker<'_> {
 
     /// The elements of an array, or pieces of it, of which there are no more.
     fn array_source(&mut self, link: &Link<'_>) -> Chain {
-        self.place(link.receiver, Effect::BorrowMut);
+        self.receiver(link.receiver, link.call);
         let (zero, name) = (self.terms.usize(0), &self.unit.calls[link.call].name);
         if let (Kind::Array(items, _), true) = (&link.receiver.kind, name == "into_iter") {
             let len = self.terms.usize(items.len() as i128);
@@ -176,7 +179,10 @@ impl Walker<'_> {
 
     fn operands_of_links(&mut self, iterator: &Expr) {
         let Some(link) = self.link(iterator) else { return self.place(iterator, Effect::BorrowMut) };
-        self.operands_of_links(link.receiver);
+        match self.link(link.receiver) {
+            Some(_) => self.operands_of_links(link.receiver),
+            None => self.receiver(link.receiver, link.call),
+        }
         link.arguments.iter().for_each(|argument| self.expr(argument));
     }
 

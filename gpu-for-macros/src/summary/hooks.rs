@@ -100,7 +100,8 @@ impl Walker<'_> {
         let is_function = self.unit.captures.is_empty();
         let moves = |term: &Term| {
             matches!(term, Term::Index(_) | Term::Result(_))
-                || is_function && matches!(term, Term::Capture(_))
+                || is_function
+                    && matches!(*term, Term::Capture(it) if !self.terms.parts.contains(it) || self.terms.parameter(it).is_none())
         };
         if self.edges.len() < MOST_EDGES
             && edge.terms().into_iter().any(|term| self.terms.has_part(term, moves))

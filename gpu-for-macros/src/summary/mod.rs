@@ -25,7 +25,7 @@ use std::collections::BTreeSet;
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 
-use self::accesses::Elements;
+use self::accesses::{Elements, Use};
 use self::calls::Argument;
 use self::guards::Guard;
 pub use self::hooks::Hooks;
@@ -35,7 +35,7 @@ pub use self::terms::{Term, TermType};
 use self::terms::{TermId, UNKNOWN};
 pub use self::tokens::accumulation;
 use self::walker::Walker;
-use crate::ir::{Assumption, Closure, Kind, LocalId, Slot, Unit};
+use crate::ir::{Assumption, Closure, Effect, Kind, LocalId, Slot, Unit};
 
 pub struct Summary<'a> {
     walker: Walker<'a>,
@@ -43,6 +43,8 @@ pub struct Summary<'a> {
     needed: Vec<TermId>,
     /// What a function returns.
     result: TermId,
+    /// The use whose reference it returns.
+    returned: Option<usize>,
     shared: Option<Sharing>,
     /// The `for` that the threads of those reductions may share too.
     shared_loop: Option<usize>,
@@ -80,8 +82,9 @@ impl<'a> Summary<'a> {
             Kind::Block { block, .. } if !is_float && !function.body.returns() => block.tail.as_deref(),
             _ => None,
         };
+        let returned = result.and_then(|tail| walker.only_borrowed_by(tail));
         let result = result.map_or(UNKNOWN, |tail| walker.terms.of(tail));
-        Self::new(walker, result, None)
+        Self { returned, ..Self::new(walker, result, None) }
     }
 
     /// A function value. No call is matched with it, so only its cost counts.
@@ -127,6 +130,7 @@ impl<'a> Summary<'a> {
             walker,
             needed: needed.into_iter().collect(),
             result,
+            returned: None,
             shared,
             shared_loop,
             combine: None,
@@ -141,6 +145,23 @@ impl<'a> Summary<'a> {
                 .any(|(it, _)| it.capture == position && it.elements == Elements::Whole && !it.lent)
         };
         self.walker.terms.arrays.iter().filter(|it| !escapes(it.position)).map(|it| it.local).collect()
+    }
+
+    /// The parameters whose uses are listed, with their types.
+    pub fn parameters(&self) -> impl Iterator<Item = (u16, Slot)> {
+        self.walker.terms.arrays.iter().map(|it| (it.position as u16, it.slot))
+    }
+
+    /// Whether a function uses no element of any array, but to return its address.
+    pub fn only_locates(&self) -> bool {
+        let reads_number = |used: &Use| {
+            used.elements == Elements::Length
+                || (used.elements, used.effect, used.lent) == (Elements::Whole, Effect::Read, false)
+        };
+        let mut others =
+            self.walker.uses.iter().enumerate().filter(|(number, _)| Some(*number) != self.returned);
+        let is_field = |used: &Use| self.walker.terms.parts.contains(used.capture);
+        self.returned.is_some() && others.all(|(_, (used, _))| is_field(used) && reads_number(used))
     }
 
     pub fn hooks(&self) -> Hooks {

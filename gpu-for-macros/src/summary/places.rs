@@ -1,8 +1,14 @@
 //! The places that are rooted in a capture, or in a parameter that may be given one.
 
+use std::cell::RefCell;
+use std::collections::VecDeque;
+
+use syn::ext::IdentExt;
+
 use super::terms::{Term, TermId, TermType, Terms};
 use crate::ir::walk::window;
 use crate::ir::*;
+use crate::syntax::std_types::PRIMITIVES;
 
 /// `capture`, or `capture[index]` and then any steps. In a function, the captures are its parameters.
 pub struct Place<'e> {
@@ -13,11 +19,68 @@ pub struct Place<'e> {
     pub steps: Vec<&'e Step>,
 }
 
-/// A parameter that is a reference to an array, as far as the tokens show.
+/// A parameter that may be an array or hold some, as far as the tokens show.
 pub struct ArrayParameter {
     pub local: LocalId,
     pub position: CaptureId,
+    pub slot: Slot,
     pub mutable: bool,
+    pub is_reference: bool,
+    /// Whether it is spelt as a reference to a slice or an array.
+    pub is_slice: bool,
+}
+
+/// The fields of a function's parameters, which count as captures after those.
+#[derive(Default)]
+pub struct Parts {
+    pub first: CaptureId,
+    /// Each with the capture that has it.
+    pub list: RefCell<Vec<(CaptureId, String)>>,
+    /// The parameters that are spelt as a tuple or an array, as an index of several axes is.
+    pub points: Vec<(LocalId, CaptureId)>,
+}
+
+impl Parts {
+    fn field(&self, whole: CaptureId, name: String) -> CaptureId {
+        let (mut list, part) = (self.list.borrow_mut(), (whole, name));
+        let position = list.iter().position(|known| *known == part).unwrap_or(list.len());
+        if position == list.len() {
+            list.push(part);
+        }
+        self.first + position
+    }
+
+    /// The parameter that a capture is, or lies in.
+    pub fn parameter(&self, capture: CaptureId) -> CaptureId {
+        let whole = capture.checked_sub(self.first).and_then(|k| Some(self.list.borrow().get(k)?.0));
+        whole.map_or(capture, |whole| self.parameter(whole))
+    }
+
+    pub fn contains(&self, capture: CaptureId) -> bool {
+        self.parameter(capture) != capture
+    }
+}
+
+pub fn field_name(member: &syn::Member) -> String {
+    match member {
+        syn::Member::Named(name) => name.unraw().to_string(),
+        syn::Member::Unnamed(position) => position.index.to_string(),
+    }
+}
+
+/// The local that a place starts with, and its steps from there.
+fn local_steps(mut expr: &Expr) -> Option<(LocalId, VecDeque<&Step>)> {
+    let mut steps = VecDeque::new();
+    loop {
+        let (base, step) = match &expr.kind {
+            Kind::Local(local) => return Some((*local, steps)),
+            Kind::Project { base, step } => (base, &**step),
+            Kind::Deref(base) => (base, &Step::Deref),
+            _ => return None,
+        };
+        steps.push_front(step);
+        expr = base;
+    }
 }
 
 /// `local`, or `local[index]`, and then any steps.
@@ -28,22 +91,11 @@ pub struct LocalPlace<'e> {
 }
 
 impl<'e> LocalPlace<'e> {
-    pub fn of(mut expr: &'e Expr) -> Option<Self> {
-        let mut steps = Vec::new();
-        let local = loop {
-            let (base, step) = match &expr.kind {
-                Kind::Local(local) => break *local,
-                Kind::Project { base, step } => (base, &**step),
-                Kind::Deref(base) => (base, &Step::Deref),
-                _ => return None,
-            };
-            steps.push(step);
-            expr = base;
-        };
-        steps.pop_if(|step| matches!(step, Step::Deref));
-        let index = steps.pop_if(|step| step.index().is_some());
-        steps.reverse();
-        Some(Self { local, index, steps })
+    pub fn of(expr: &'e Expr) -> Option<Self> {
+        let (local, mut steps) = local_steps(expr)?;
+        steps.pop_front_if(|step| matches!(step, Step::Deref));
+        let index = steps.pop_front_if(|step| step.index().is_some());
+        Some(Self { local, index, steps: steps.into() })
     }
 }
 
@@ -75,35 +127,102 @@ pub fn unborrowed(expr: &Expr) -> &Expr {
 impl Terms<'_> {
     /// Makes each immutable parameter of a function a capture.
     pub fn bind_parameters(&mut self, function: &Closure) {
+        self.parts.first = function.parameters.len();
         for (position, parameter) in function.parameters.iter().enumerate() {
+            let ty = parameter.ty.as_ref().map(ungrouped);
+            let is_point = matches!(ty, Some(syn::Type::Tuple(_) | syn::Type::Array(_)));
+            let components = match &parameter.pattern.kind {
+                PatternKind::Fields { variant: None, fields } => {
+                    fields.iter().map(|(at, it)| (field_name(at), it)).collect()
+                }
+                PatternKind::Slice { before, .. } => {
+                    before.iter().enumerate().map(|(k, it)| (k.to_string(), it)).collect()
+                }
+                _ => Vec::new(),
+            };
+            for (name, pattern) in components.into_iter().filter(|_| is_point) {
+                let term = self.capture(self.parts.field(position, name));
+                self.bind_term(pattern, term);
+            }
             let Some(local) = parameter.pattern.name().filter(|&it| !self.unit.locals[it].mutable) else {
                 continue;
             };
-            let term = self.share(format!("capture {position}"), Term::Capture(position), TermType::OfLeaves);
+            let term = self.capture(position);
             self.bind_term(&parameter.pattern.kind, term);
-            let Some(syn::Type::Reference(reference)) = parameter.ty.as_ref().map(ungrouped) else {
-                continue;
+            self.parts.points.extend(is_point.then_some((local, position)));
+            let (Some(ty), Some(slot), false) = (ty, parameter.slot, parameter.deduced) else { continue };
+            let (target, reference) = match ty {
+                syn::Type::Reference(reference) => (ungrouped(&reference.elem), Some(reference)),
+                ty => (ty, None),
             };
-            let indexes_it = |expr: &Expr| {
-                matches!(&expr.kind, Kind::Project { base, step }
-                    if step.index().is_some() && matches!(base.kind, Kind::Local(it) if it == local))
+            let is_slice = matches!(target, syn::Type::Slice(_) | syn::Type::Array(_));
+            let is_named = matches!(target, syn::Type::Path(it)
+                if !it.path.is_ident("str") && !PRIMITIVES.iter().any(|name| it.path.is_ident(name)));
+            // A value that is never indexed is most likely a plain one, and is worth no accesses.
+            let is_indexed = |expr: &Expr| {
+                local_steps(expr)
+                    .is_some_and(|(root, steps)| root == local && steps.iter().any(|it| it.index().is_some()))
             };
-            let is_array = match ungrouped(&reference.elem) {
-                syn::Type::Slice(_) | syn::Type::Array(_) => true,
-                syn::Type::Path(ty) => ty.path.is_ident("Self") && function.body.any(&indexes_it),
-                _ => false,
-            };
-            if is_array && !parameter.deduced {
-                self.arrays.push(ArrayParameter { local, position, mutable: reference.mutability.is_some() });
+            if if reference.is_some() {
+                is_slice || is_named
+            } else {
+                is_named && function.body.any(&is_indexed)
+            } {
+                let (mutable, is_reference) =
+                    (reference.is_none_or(|it| it.mutability.is_some()), reference.is_some());
+                self.arrays.push(ArrayParameter { local, position, slot, mutable, is_reference, is_slice });
             }
         }
     }
 
-    /// The place, if it is rooted in a parameter that is an array.
+    /// The value of a capture, a parameter or a part.
+    pub fn capture(&mut self, capture: CaptureId) -> TermId {
+        // A field behind a `&mut` may differ from one use to the next.
+        match self.parts.contains(capture) && self.parameter(capture).is_some_and(|it| it.mutable) {
+            true => self.fresh(Term::Capture(capture), TermType::OfLeaves),
+            false => self.share(format!("capture {capture}"), Term::Capture(capture), TermType::OfLeaves),
+        }
+    }
+
+    /// The parameter that a function's capture is, or lies in.
+    pub fn parameter(&self, capture: CaptureId) -> Option<&ArrayParameter> {
+        self.arrays.iter().find(|it| it.position == self.parts.parameter(capture))
+    }
+
+    /// The part of a parameter that the expression is.
+    pub fn part(&self, expr: &Expr) -> Option<CaptureId> {
+        if let Some(place) = self.parameter_place(expr) {
+            return (place.is_whole() && self.parts.contains(place.capture)).then_some(place.capture);
+        }
+        let Kind::Project { base, step } = &expr.kind else { return None };
+        let (_, point) = self
+            .parts
+            .points
+            .iter()
+            .find(|(local, _)| matches!(base.kind, Kind::Local(it) if it == *local))?;
+        let name = match &**step {
+            Step::Field(member, _) => field_name(member),
+            step => step.index()?.as_integer()?.to_string(),
+        };
+        Some(self.parts.field(*point, name))
+    }
+
+    /// The place, if it is rooted in a parameter that may be an array or hold some.
     pub fn parameter_place<'e>(&self, expr: &'e Expr) -> Option<Place<'e>> {
-        let LocalPlace { local, index, steps } = LocalPlace::of(expr)?;
-        let capture = self.arrays.iter().find(|array| array.local == local)?.position;
-        Some(Place { capture, index: index.and_then(Step::index), probe: index.and_then(Step::probe), steps })
+        let (local, mut steps) = local_steps(expr)?;
+        let parameter = self.arrays.iter().find(|array| array.local == local)?;
+        steps.pop_front_if(|step| parameter.is_reference && matches!(step, Step::Deref));
+        let mut capture = parameter.position;
+        while let Some(Step::Field(member, _)) = steps.pop_front_if(|step| matches!(step, Step::Field(..))) {
+            capture = self.parts.field(capture, field_name(member));
+        }
+        let index = steps.pop_front_if(|step| step.index().is_some());
+        Some(Place {
+            capture,
+            index: index.and_then(Step::index),
+            probe: index.and_then(Step::probe),
+            steps: steps.into(),
+        })
     }
 
     pub fn place<'e>(&self, expr: &'e Expr) -> Option<Place<'e>> {

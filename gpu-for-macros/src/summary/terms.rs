@@ -6,7 +6,7 @@ use std::collections::{HashMap, HashSet};
 use quote::ToTokens;
 use syn::{BinOp, UnOp};
 
-use super::places::ArrayParameter;
+use super::places::{ArrayParameter, Parts};
 use super::windows::Window;
 use crate::ir::*;
 use crate::syntax::std_methods::{self, Fact};
@@ -48,6 +48,7 @@ pub struct Terms<'a> {
     /// The terms that rest on a name or a symbol.
     pub assumptions: Vec<(TermId, Assumption)>,
     pub arrays: Vec<ArrayParameter>,
+    pub parts: Parts,
     /// The locals that are slices of a capture.
     pub windows: HashMap<LocalId, Window>,
     /// The calls that have an argument of which something is known, so that their results may be terms.
@@ -73,6 +74,7 @@ impl<'a> Terms<'a> {
             list: vec![(Term::Unknown, TermType::OfLeaves)],
             assumptions: Vec::new(),
             arrays: Vec::new(),
+            parts: Parts::default(),
             windows: HashMap::new(),
             may_follow: HashSet::new(),
             shared: HashMap::new(),
@@ -241,7 +243,20 @@ impl<'a> Terms<'a> {
             }
             Kind::Tuple(axes, _) | Kind::Array(axes, _) if axes.len() > 1 => {
                 let axes: Vec<_> = axes.iter().map(|axis| self.of(axis)).collect();
+                // A tuple inside a tuple has no more axes for that.
+                if matches!(self.list[axes[0]].0, Term::Binary("Beside", ..)) {
+                    return UNKNOWN;
+                }
                 axes[1..].iter().fold(axes[0], |point, &axis| self.binary("Beside", point, axis))
+            }
+            Kind::Project { .. } if let Some(part) = self.part(expr) => self.capture(part),
+            Kind::Project { base, step }
+                if let Some(("shape", capture)) = self.measure(base)
+                    && let Some(axis @ 0..6) = step.index().and_then(Expr::as_integer) =>
+            {
+                let term = self.axis_len(capture, axis as u8);
+                self.note_call(term, base);
+                term
             }
             Kind::Literal(literal) => self.literal(literal),
             Kind::Local(local) => self.of_local(*local),
@@ -257,7 +272,7 @@ impl<'a> Terms<'a> {
             Kind::Access(Access { capture, index: None, .. })
                 if self.unit.captures[*capture].role == Role::Read =>
             {
-                self.share(format!("capture {capture}"), Term::Capture(*capture), TermType::OfLeaves)
+                self.capture(*capture)
             }
             Kind::Unary { op: UnOp::Neg(_), operand, .. } => match self.of(operand) {
                 UNKNOWN => UNKNOWN,

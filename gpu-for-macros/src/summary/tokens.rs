@@ -27,7 +27,7 @@ impl Summary<'_> {
             list("loops", walker.loops.iter().map(|it| self.inner_loop(it))),
             list("calls", walker.calls.iter().map(|call| self.call(call, &callees[call.site]))),
             list("edges", walker.edges.iter().map(|edge| self.edge(edge))),
-            list("arrays", walker.terms.arrays.iter().map(|array| number(array.position))),
+            list("parts", self.parts().into_iter()),
             list("shared_reductions", self.shared.iter().flat_map(|it| it.loop_tokens())),
             list("divisors", divisors.into_iter().map(|&capture| number(capture))),
         ];
@@ -36,10 +36,12 @@ impl Summary<'_> {
             .map(|(distance, capture)| quote!(Dependence { capture: #capture, distance: #distance }));
         let (operations, result) = (walker.operations, self.number(self.result));
         let shared_loop = self.shared_loop.into_iter().map(number);
+        let returned = self.returned.into_iter().map(number);
         let takes_hooks = walker.hooks.are_used().then(|| quote!(takes_hooks: true,));
         quote!(Summary {
             #takes_hooks
             #(shared_loop: ::core::option::Option::Some(#shared_loop),)*
+            #(returned: ::core::option::Option::Some(#returned),)*
             #(#lists)*
             operations: #operations,
             result: #result,
@@ -48,6 +50,21 @@ impl Summary<'_> {
             #more
             ..Summary::EMPTY
         })
+    }
+
+    fn parts(&self) -> Vec<TokenStream> {
+        let part = |capture: usize, whole: usize, fields: &[String]| {
+            let (capture, whole) = (number(capture), number(whole));
+            quote!(Part { capture: #capture, whole: #whole, fields: &[#(#fields),*] })
+        };
+        let (captures, parts) = (self.walker.unit.captures.iter().enumerate(), &self.walker.terms.parts);
+        let of_loop =
+            captures.filter_map(|(id, it)| it.within.as_ref().map(|it| part(id, it.whole, &it.fields)));
+        let list = parts.list.borrow();
+        let of_function = (parts.first..)
+            .zip(&*list)
+            .map(|(id, (whole, name))| part(id, *whole, std::slice::from_ref(name)));
+        of_loop.chain(of_function).collect()
     }
 
     fn number(&self, term: TermId) -> Literal {

@@ -97,14 +97,15 @@ impl<'a> Walker<'a> {
     /// An expression that may be a place, which is used as `effect` says. A capture's access knows its own effect.
     pub fn place(&mut self, expr: &Expr, effect: Effect) {
         if let Some(place) = self.terms.parameter_place(expr) {
-            return self.parameter_access(&place, effect, expr.span);
+            self.parameter_access(&place, effect, expr.span);
+            return;
         } else if self.window_place(expr, effect) {
             self.context.always = self.context.always && !expr.returns();
             return;
         }
         self.count(operations(expr));
         match &expr.kind {
-            Kind::Access(access) => self.access(access, None, None, expr.span),
+            Kind::Access(access) => _ = self.access(access, None, None, expr.span),
             Kind::Borrow { mutable, operand, .. } => {
                 self.place(operand, if *mutable { Effect::BorrowMut } else { Effect::Borrow });
             }

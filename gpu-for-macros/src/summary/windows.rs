@@ -60,7 +60,7 @@ impl Terms<'_> {
     fn borrowed(&mut self, capture: CaptureId, start: TermId, end: TermId, probe: Option<Probe>) -> Window {
         let mutable = match self.unit.captures.get(capture) {
             Some(capture) => capture.role != Role::Read,
-            None => self.arrays.iter().any(|array| array.position == capture && array.mutable),
+            None => self.parameter(capture).is_some_and(|it| it.mutable),
         };
         let (len, probe) = (self.distance(start, end), probe.map(|probe| probe.id));
         Window { capture, start, end, first: start, len, mutable, probe }

@@ -88,6 +88,21 @@ impl Place {
         self.fields().all(|field| others.next() == Some(field))
     }
 
+    /// Whether this is `other` or a part of it.
+    pub fn lies_in(&self, other: &Self) -> bool {
+        self.has_root_of(other) && other.contains(self)
+    }
+
+    /// The place that has this one so many fields inside it.
+    pub fn ancestor(&self, mut fields: usize) -> &Expr {
+        let mut expr = &self.expr;
+        while fields > 0 {
+            fields -= usize::from(!is_deref(expr));
+            expr = base(expr).expect("the place has that many fields");
+        }
+        expr
+    }
+
     /// How a message names the place. It leaves out the `*`s that a field implies.
     pub fn spelling(&self) -> String {
         let path = Vec::from_iter([self.name.as_str()].into_iter().chain(self.fields()));
@@ -153,9 +168,9 @@ impl<'a> PlaceExpr<'a> {
         matches!(self.subscripts().next().map(bare), Some(Expr::Array(_) | Expr::Tuple(_)))
     }
 
-    /// Whether the first index may choose one element of a slice.
+    /// Whether the first index may choose one element.
     pub fn may_be_element(&self) -> bool {
-        self.steps.first().is_some_and(|step| !is_subslice(step)) && !self.has_axes()
+        self.steps.first().is_some_and(|step| !is_subslice(step))
     }
 
     /// The number of fields, indices and `*`s.

@@ -76,4 +76,4 @@ pub const ITERATING: &[(&str, &str)] = &[
 ];
 
 /// Supertraits that rule out both `dyn` and slices.
-pub const SIZED: &[&str] = &["Clone", "Copy", "Default", "GpuType", "Sized"];
+pub const SIZED: &[&str] = &["Clone", "Copy", "Default", "GpuType", "GpuView", "Sized"];

@@ -49,3 +49,6 @@ pub fn is_std_function(path: &syn::ExprPath) -> bool {
         || names.next().is_some_and(|name| std_methods::has(name, Fact::OfTraits))
         || names.next().is_some_and(|owner| owners.iter().any(|name| owner == name))
 }
+
+/// Generic types whose parameters need not live on the device, even in a field of a `GpuView`.
+pub const HOST_COLLECTIONS: &[&str] = &["BTreeMap", "BTreeSet", "HashMap", "HashSet", "PhantomData"];

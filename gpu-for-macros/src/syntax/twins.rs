@@ -10,6 +10,18 @@ pub fn twin(name: &syn::Ident) -> syn::Ident {
     quote::format_ident!("{}{}", name, TWIN_SUFFIX, span = name.span())
 }
 
+/// Whether only rustc can tell if a method of this name takes `&mut self`. Each marked one has a [`receiver_twin`].
+pub fn may_take_any_receiver(method: &syn::Ident) -> bool {
+    !std_methods::is_listed(method) && !super::chains::is_own_method(method) && method != "call"
+}
+
+/// The name of a method that only borrows its receiver, as the marked one does. It is missing unless the receiver is a
+/// `GpuType`, or a marked method of a `GpuView`, and rustc's error then shows the name.
+pub fn receiver_twin(name: &syn::Ident) -> syn::Ident {
+    let span = proc_macro2::Span::call_site().located_at(name.span());
+    quote::format_ident!("{}{}_and_GpuView", name, TWIN_SUFFIX, span = span)
+}
+
 /// The name of a function, given that or its twin's.
 pub fn without_twin_suffix(name: &syn::Ident) -> String {
     name.to_string().trim_end_matches(TWIN_SUFFIX).to_owned()

@@ -1,9 +1,11 @@
 //! The captures of one launch, with their types erased.
 
-#![forbid(unsafe_code)]
+#![deny(unsafe_code)]
 
 mod domain;
 mod launch;
+#[expect(unsafe_code)]
+mod leaves;
 mod numbers;
 mod variable;
 
@@ -13,6 +15,8 @@ use std::any::Any;
 pub use domain::Ranges;
 pub use domain::{AxisRange, Domain, Integer, LoopIndex, domain};
 pub(crate) use launch::Launch;
+pub use leaves::Root;
+pub(crate) use leaves::{Guest, Keeper};
 pub use numbers::{Counts, Numbers};
 use smallvec::SmallVec;
 pub use variable::Variable;
@@ -28,7 +32,7 @@ pub type Specialisation = SmallVec<[u32; 2]>;
 const INLINE_ARGS: usize = 12;
 
 /// The captures of a launch: first the loop's own, in the summary's order, then those of the function
-/// values among them, and last the shape of each array with axes.
+/// values among them, then the leaves of structs, and last the shape of each array with axes.
 #[derive(Default)]
 pub struct Args<'a> {
     /// This and the next two are a small vector. A `SmallVec` would be invariant in `'a`.
@@ -38,9 +42,12 @@ pub struct Args<'a> {
     values: SmallVec<[u8; 256]>,
     /// The arrays that have axes, each with its position in the list.
     shapes: Vec<(usize, StrideShape)>,
-    /// Set for a GPU, which gets a packed copy of each array with gaps.
-    #[cfg_attr(not(feature = "ndarray"), expect(dead_code))]
+    /// Set for a GPU, which gets a packed copy of each array with gaps, and an image of each nested one.
     pub(crate) gathered: Option<Vec<Box<dyn Any>>>,
+    /// The arguments that are such copies.
+    pub(crate) copies: Vec<usize>,
+    /// The captures whose arrays may stay on the device, each with its position.
+    keepers: Vec<(usize, &'a dyn Keeper)>,
 }
 
 /// One capture.
@@ -52,6 +59,8 @@ pub enum Arg<'a> {
     Array(Array<'a>),
     /// A primitive that the loop accumulates into.
     Accumulator(Variable<'a>),
+    /// A struct with arrays, whose leaves come later.
+    Struct(Root<'a>),
     /// A function value, whose own captures come later.
     #[default]
     Function,
@@ -79,13 +88,15 @@ pub struct Array<'a> {
     /// Whether it starts with no values. The loop then only assigns elements, each at most once, and nothing
     /// reads the others afterwards.
     pub(crate) unwritten: bool,
+    /// Whether its items hold arrays. For a GPU, its home is then their image.
+    pub(crate) is_nested: bool,
 }
 
 impl<'a> Array<'a> {
     /// An array that has values.
     #[inline]
     pub(crate) fn new(element: &'static Element, len: usize, home: Home<'a>) -> Self {
-        Self { element, len, home, unwritten: false }
+        Self { element, len, home, unwritten: false, is_nested: false }
     }
 }
 
@@ -110,6 +121,17 @@ pub enum Home<'a> {
     Host(HostSpan<'a>),
     /// In a `GpuVec`, or under `#[gpu_managed]`.
     Mirror(MirrorBorrow<'a>),
+}
+
+impl Home<'_> {
+    /// The number of elements there.
+    #[inline]
+    pub(crate) fn len(self) -> usize {
+        match self {
+            Self::Host(span) => span.len(),
+            Self::Mirror(mirror) => mirror.len(),
+        }
+    }
 }
 
 impl<'a> Args<'a> {
@@ -138,7 +160,7 @@ impl<'a> Args<'a> {
 
     /// Turns an accumulator into an array of one element, for an operation that has no partial totals.
     pub(crate) fn share_accumulator(&mut self, position: usize) {
-        let arg = &mut self.inline.get_mut(..self.len).unwrap_or(&mut self.spilled)[position];
+        let arg = &mut self.list_mut()[position];
         if let Arg::Accumulator(variable) = *arg {
             *arg = Arg::on_host(variable.span());
         }
@@ -156,6 +178,10 @@ impl<'a> Args<'a> {
     #[inline]
     pub fn list(&self) -> &[Arg<'a>] {
         self.inline.get(..self.len).unwrap_or(&self.spilled)
+    }
+
+    fn list_mut(&mut self) -> &mut [Arg<'a>] {
+        self.inline.get_mut(..self.len).unwrap_or(&mut self.spilled)
     }
 
     /// The bytes of a value, with its padding zeroed.

@@ -219,7 +219,7 @@ impl<A, R, F: Fn(Request<'_, A>) -> Option<R> + Sync> Value for Closure<F, A, R>
     fn link(&self, linker: &mut Linker) -> Linked {
         let mut binding = Binding::Argument;
         self.0(Request::Link(linker, &mut binding));
-        Linked { cuda_type: Ty::UNIT, binding }
+        Linked::new(Ty::UNIT, binding)
     }
 }
 

@@ -2,7 +2,6 @@
 //!
 //! That is the array itself, unless it has axes and its memory is in another order. The loop then gets a copy.
 
-use std::borrow::Cow;
 use std::cell::OnceCell;
 use std::marker::PhantomData;
 use std::ops::{Range, RangeInclusive};
@@ -14,7 +13,7 @@ use crate::args::{Arg, Args, Integer};
 use crate::cpu::{ArrayView, Flat, Generated, Length, units};
 use crate::link::Linker;
 use crate::link::captures::{ByBuffer, Linked};
-use crate::link::types::GpuType;
+use crate::link::types::Member;
 use crate::memory::HostSpan;
 use crate::model::StrideShape;
 
@@ -25,11 +24,19 @@ use crate::model::StrideShape;
 )]
 pub trait Sequence {
     /// The type of its elements.
-    type Element: GpuType;
+    type Element: Member;
     /// Whether its argument is a flat array of them in their order.
     const IS_FLAT: bool;
     /// The elements in their order.
-    fn in_order(&self) -> Cow<'_, [Self::Element]>;
+    fn in_order(&self) -> InOrder<'_, Self::Element>;
+}
+
+/// See [`Sequence::in_order`].
+#[allow(missing_docs)]
+pub enum InOrder<'a, T> {
+    Borrowed(&'a [T]),
+    #[cfg_attr(not(feature = "ndarray"), expect(dead_code))]
+    Copied(Vec<T>),
 }
 
 macro_rules! sequences {
@@ -40,30 +47,30 @@ macro_rules! sequences {
             const IS_FLAT: bool = $is_flat;
 
             #[inline(always)]
-            fn in_order(&self) -> Cow<'_, [$element]> {
-                Cow::Borrowed($elements(self))
+            fn in_order(&self) -> InOrder<'_, $element> {
+                InOrder::Borrowed($elements(self))
             }
         }
     )*};
 }
 // The values of a range are worked out, so it needs elements only to be indexed as the others are.
 sequences! {
-    [T: GpuType] [T] => T, true, std::convert::identity;
-    [T: GpuType, const N: usize] [T; N] => T, true, <[T; N]>::as_slice;
+    [T: Member] [T] => T, true, std::convert::identity;
+    [T: Member, const N: usize] [T; N] => T, true, <[T; N]>::as_slice;
     [T: Integer] Range<T> => (), false, |range| units(Source::count(range));
     [T: Integer] RangeInclusive<T> => (), false, |range| units(Source::count(range));
 }
 
 /// See [`items`].
-pub struct Items<'p, How, C: ?Sized, T: Clone> {
+pub struct Items<'p, How, C: ?Sized, T> {
     place: &'p C,
-    in_order: OnceCell<Cow<'p, [T]>>,
+    in_order: OnceCell<InOrder<'p, T>>,
     how: PhantomData<fn() -> How>,
 }
 
 /// What a chain captures in place of an array that it reads.
 #[inline(always)]
-pub fn items<'p, How: Found, C, T: GpuType>(place: &'p C) -> How::Then<Items<'p, How, C, T>>
+pub fn items<'p, How: Found, C, T: Member>(place: &'p C) -> How::Then<Items<'p, How, C, T>>
 where
     C: Capture<How, Target<'p>: Sequence<Element = T>> + ?Sized,
 {
@@ -71,7 +78,7 @@ where
 }
 
 #[diagnostic::do_not_recommend]
-impl<'p, How, C, T: GpuType> Capture<ByBuffer> for Items<'p, How, C, T>
+impl<'p, How, C, T: Member> Capture<ByBuffer> for Items<'p, How, C, T>
 where
     C: Capture<How, Target<'p>: Sequence<Element = T>> + ?Sized,
 {
@@ -86,7 +93,10 @@ where
 
     #[inline(always)]
     fn target(&self) -> &[T] {
-        self.in_order.get_or_init(|| C::target(self.place).in_order())
+        match self.in_order.get_or_init(|| C::target(self.place).in_order()) {
+            InOrder::Borrowed(items) => items,
+            InOrder::Copied(items) => items,
+        }
     }
 
     #[inline(always)]
@@ -128,8 +138,8 @@ pub fn items_mut<C: CaptureMut + ?Sized>(array: &mut C) -> ItemsMut<'_, C> {
     let disorder = array.shape().filter(|shape| !shape.is_in_order());
     let copy = disorder.map_or(Vec::new(), |shape| {
         let flat = array.host_mut().cast::<C::Item>();
-        // SAFETY: these are the array's own elements, and it is borrowed.
-        (0..shape.count()).map(|number| unsafe { *flat.add(shape.position(number)) }).collect()
+        // SAFETY: these are the array's own elements, and it is borrowed. Those of an array with axes are `Copy`.
+        (0..shape.count()).map(|number| unsafe { flat.add(shape.position(number)).read() }).collect()
     });
     ItemsMut { array, disorder, copy }
 }
@@ -139,9 +149,9 @@ impl<C: CaptureMut + ?Sized> Drop for ItemsMut<'_, C> {
     fn drop(&mut self) {
         let Some(shape) = self.disorder else { return };
         let flat = self.array.host_mut().cast::<C::Item>();
-        for (number, &element) in self.copy.iter().enumerate() {
+        for (number, element) in self.copy.drain(..).enumerate() {
             // SAFETY: as in `items_mut`.
-            unsafe { *flat.add(shape.position(number)) = element };
+            unsafe { flat.add(shape.position(number)).write(element) };
         }
     }
 }

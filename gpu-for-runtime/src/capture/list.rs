@@ -7,10 +7,10 @@ use smallvec::SmallVec;
 use crate::args::{Arg, Args, Specialisation, Variable};
 use crate::capture::ranges::{Bounded, ByRanges};
 use crate::capture::{Capture, CaptureMut};
-use crate::cpu::{AccumulatorView, Generated, Indexing, Length, ReadView, Views};
+use crate::cpu::{AccumulatorView, Copied, Generated, Indexing, Length, ReadView, Views};
 use crate::link::Linker;
 use crate::link::captures::{Binding, ByBuffer, Linked};
-use crate::link::types::GpuType;
+use crate::link::types::{GpuType, Member};
 
 /// Borrows a place that the loop only reads.
 #[inline(always)]
@@ -49,7 +49,7 @@ impl<How> Found for How {
 #[diagnostic::on_unimplemented(
     message = "a loop cannot write to `{Self}`",
     label = "not an array of `GpuType`s",
-    note = "its elements need `#[derive(Clone, Copy, GpuType)]`, or the bound `T: GpuType`; for rows of any length, use one flat `Vec`"
+    note = "its elements need `#[derive(Clone, Copy, GpuType)]` or `#[derive(GpuView)]`, or the bound `T: GpuType`"
 )]
 pub trait Writable<How> {}
 
@@ -122,7 +122,7 @@ pub(crate) fn push_all<'s>(captures: &'s mut dyn Arguments, args: &mut Args<'s>)
 }
 
 impl<'a, How, C: Capture<How> + ?Sized> Captures for Read<'a, How, C> {
-    type Views = ReadView<C::View<'a>>;
+    type Views = ReadView<C::View<'a>, Self>;
 
     #[inline]
     fn into_views(self, _: Generated) -> Self::Views {
@@ -148,6 +148,10 @@ impl<How, C: Capture<How> + ?Sized> Arguments for Read<'_, How, C> {
     }
 }
 
+impl<How, C: Capture<How> + ?Sized> Copied for Read<'_, How, C> {
+    const BYTES: usize = C::LOCAL_BYTES;
+}
+
 impl<How, C: Capture<How> + ?Sized> Nested for Read<'_, How, C> {
     fn push_nested<'s>(&'s self, args: &mut Args<'s>) {
         self.0.push_nested(args);
@@ -168,7 +172,10 @@ impl<'a, C: CaptureMut + ?Sized, L: Length> Captures for Write<'a, C, L> {
             (None, Some(len)) => Binding::Array(len),
             (None, None) => Binding::Argument,
         };
-        let linked = Linked::of::<C::Item>(linker, binding);
+        let linked = match C::Indexing::STRUCT {
+            Some(link) => link(linker),
+            None => Linked::of_items(linker, C::Item::anatomy(), binding),
+        };
         linker.capture(linked);
     }
 }

@@ -12,6 +12,8 @@ mod named;
 pub mod pointer;
 mod ranges;
 pub mod source;
+#[expect(unsafe_code)]
+pub mod structs;
 mod text;
 
 use std::ops::{Deref, Index, IndexMut};
@@ -19,39 +21,40 @@ use std::rc::Rc;
 use std::sync::{Arc, LazyLock, MutexGuard, RwLockReadGuard, RwLockWriteGuard};
 
 pub(crate) use list::push_all;
-pub use list::{Arguments, Captures, accumulator, read, write};
+pub use list::{Arguments, Captures, Nesting, accumulator, read, write};
 pub use named::called;
 
 use crate::args::{Arg, Args, Specialisation};
 use crate::cpu::{ArrayView, Extent, Flat, Generated, Indexing, Length, Pointer};
 use crate::link::captures::{Binding, ByBuffer, ByValue, Linked, Through};
-use crate::link::types::GpuType;
+use crate::link::types::{Anatomy, GpuType, Member};
 use crate::link::{Linker, Slot};
 use crate::memory::HostSpan;
+use crate::model::leaves::SMALL_ARRAY_BYTES;
 use crate::model::{Element, StrideShape, Ty};
-
-/// A fixed-size array up to this size is a kernel parameter, and needs no transfer of its own.
-const SMALL_ARRAY_BYTES: usize = 64;
 
 /// A place that a loop reads. `How` only keeps the impls apart, and rustc infers it.
 #[diagnostic::on_unimplemented(
     message = "a loop cannot capture `{Self}`",
-    label = "neither a `GpuType` nor an array of one",
+    label = "neither a `GpuType`, a `GpuView` nor an array of one",
     note = "for a struct or enum of plain values, add `#[derive(Clone, Copy, GpuType)]`",
     note = "for a type parameter, add the bound `T: GpuType`",
-    note = "for a struct that owns arrays, name its fields in the loop (`grid.cells[i]`) or pass them to a `#[gpu_fn]`, and call its methods before the loop",
+    note = "for a struct that owns or borrows arrays, add `#[derive(GpuView)]`",
     note = "for a closure, make it with `gpu_closure!` and call it as `f.call(x)`"
 )]
 pub trait Capture<How> {
     /// What the body sees on the CPU. It derefs to the place, in which every array is a slice.
-    type View<'a>: Deref + Copy + Send + Sync
+    type View<'a>: Deref + Copy
     where
         Self: 'a;
 
     /// What lies behind all of its references: a value or a slice.
-    type Target<'a>: ?Sized + Sync + 'a
+    type Target<'a>: ?Sized + 'a
     where
         Self: 'a;
+
+    /// As [`Copied::BYTES`](crate::cpu::Copied::BYTES), for its view.
+    const LOCAL_BYTES: usize = 0;
 
     /// The target. This brings the host's copy up to date.
     fn target(&self) -> &Self::Target<'_>;
@@ -71,6 +74,11 @@ pub trait Capture<How> {
 
     /// Describes the argument that `push` adds.
     fn link(&self, linker: &mut Linker) -> Linked;
+
+    /// That of a struct or an array whose elements stay where they are when it is moved.
+    fn anatomy() -> Option<Anatomy> {
+        None
+    }
 }
 
 /// A capture that is no array of its own: a [`GpuType`], or a function value.
@@ -193,7 +201,7 @@ impl<T: GpuType> Value for T {
     fn link(&self, linker: &mut Linker) -> Linked {
         match (self.link_capture(linker), large_array::<T>()) {
             (Linked { cuda_type: Ty::Array(element, len), .. }, Some(_)) => {
-                Linked { cuda_type: *element, binding: Binding::Array(len) }
+                Linked::new(*element, Binding::Array(len))
             }
             (linked, _) => linked,
         }
@@ -205,19 +213,19 @@ pub(crate) const fn large_array<T: GpuType>() -> Option<(&'static Element, usize
 }
 
 macro_rules! buffers {
-    ($($buffer:ty),*) => {$(
+    ($([$($generics:tt)*] $buffer:ty => $item:ty, $anatomy:expr;)*) => {$(
         #[diagnostic::do_not_recommend]
-        impl<T: GpuType> Capture<ByBuffer> for $buffer {
-            type View<'a> = &'a [T] where Self: 'a;
-            type Target<'a> = [T] where Self: 'a;
+        impl<$($generics)*> Capture<ByBuffer> for $buffer {
+            type View<'a> = &'a [$item] where Self: 'a;
+            type Target<'a> = [$item] where Self: 'a;
 
             #[inline(always)]
-            fn target(&self) -> &[T] {
+            fn target(&self) -> &[$item] {
                 self
             }
 
             #[inline(always)]
-            fn view(&self) -> &[T] {
+            fn view(&self) -> &[$item] {
                 self
             }
 
@@ -227,12 +235,21 @@ macro_rules! buffers {
             }
 
             fn link(&self, linker: &mut Linker) -> Linked {
-                Linked::plain::<T>(linker)
+                Linked::of_items(linker, <$item as Member>::anatomy(), Binding::Argument)
+            }
+
+            fn anatomy() -> Option<Anatomy> {
+                $anatomy
             }
         }
     )*};
 }
-buffers!([T], Vec<T>, std::borrow::Cow<'_, [T]>);
+buffers! {
+    [T: Member] [T] => T, Some(<Vec<T> as Member>::anatomy());
+    [T: Member] Vec<T> => T, Some(<Self as Member>::anatomy());
+    [T: Member + Clone] std::borrow::Cow<'_, [T]> => T, Some(<Self as Member>::anatomy());
+    [T: Member, const N: usize] [Vec<T>; N] => Vec<T>, None;
+}
 
 /// The items of [`Capture`] that a pointer leaves to what it points to.
 macro_rules! forward {
@@ -241,6 +258,12 @@ macro_rules! forward {
             = C::Target<'a>
         where
             Self: 'a;
+
+        const LOCAL_BYTES: usize = C::LOCAL_BYTES;
+
+        fn anatomy() -> Option<Anatomy> {
+            C::anatomy()
+        }
 
         #[inline(always)]
         fn target(&self) -> &C::Target<'_> {
@@ -319,7 +342,7 @@ pub struct Whole;
 #[diagnostic::on_unimplemented(
     message = "a loop cannot write through a type's own `IndexMut`",
     label = "this wraps the array",
-    note = "index the field that holds the array, as in `grid.cells[i] = ..`, or borrow it as a slice before the loop"
+    note = "add `#[derive(GpuView)]` to the type and `#[gpu_fn]` to the impl, or index the field that holds the array, as in `grid.cells[i] = ..`"
 )]
 pub trait TakesWhole {
     /// [`Whole`]
@@ -368,7 +391,7 @@ whole!([T], Vec<T>);
 /// An array that a loop writes: the output of indexing by [`Whole`].
 pub trait CaptureMut {
     /// The type of the elements.
-    type Item: GpuType;
+    type Item: Member;
 
     /// How the body indexes it.
     type Indexing: Indexing;
@@ -393,7 +416,7 @@ pub trait CaptureMut {
     fn push_written<'a>(&'a mut self, args: &mut Args<'a>);
 }
 
-impl<T: GpuType> CaptureMut for [T] {
+impl<T: Member> CaptureMut for [T] {
     type Item = T;
     type Indexing = Flat;
 

@@ -39,7 +39,7 @@ impl<Arguments, R, V: Named<Arguments, R>> Capture<ByName<Arguments, R>> for V {
                 "a loop cannot capture a plain closure or function pointer: make it with `gpu_closure!` or `gpu_fn_ptr!`, and call it as `f.call(x)`"
             );
         }
-        Linked { cuda_type: Ty::UNIT, binding: Binding::Constant(V::object(linker)) }
+        Linked::new(Ty::UNIT, Binding::Constant(V::object(linker)))
     }
 }
 

@@ -92,7 +92,7 @@ unsafe impl<S: Signature> GpuType for GpuFnPtr<S> {
     fn link_capture(&self, linker: &mut Linker) -> Linked {
         let (ty, dispatcher) = dispatcher::<S>(linker);
         dispatcher.captured.insert(self.number as usize);
-        Linked { binding: Binding::Constant(format!("{ty}{{{}}}", self.number)), cuda_type: ty }
+        Linked::new(ty.clone(), Binding::Constant(format!("{ty}{{{}}}", self.number)))
     }
 }
 

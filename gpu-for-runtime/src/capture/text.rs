@@ -33,7 +33,7 @@ macro_rules! texts {
             }
 
             fn link(&self, _: &mut Linker) -> Linked {
-                Linked { cuda_type: Ty::Utf8, binding: Binding::Text }
+                Linked::new(Ty::Utf8, Binding::Text)
             }
         }
     )*};

@@ -120,16 +120,18 @@ impl Callee {
     }
 }
 
-/// Met only by [`ReadsSelf`], so that a hidden write to a capture is an error with this message.
+/// Whether a method can be called on a capture that is borrowed as `Borrow` says. If not, this is the error.
 #[diagnostic::on_unimplemented(
     message = "this method changes something that the loop captures, so the write must show in the loop",
     label = "takes `&mut self`",
     note = "borrow the element first, as in `(&mut particles[i]).step()`; a value that all iterations share cannot be changed"
 )]
-pub trait LeavesCapture {}
+pub trait LeavesCapture<Borrow = ReadsSelf> {}
 
 #[diagnostic::do_not_recommend]
-impl LeavesCapture for ReadsSelf {}
+impl<Borrow> LeavesCapture<Borrow> for ReadsSelf {}
+#[diagnostic::do_not_recommend]
+impl LeavesCapture<WritesSelf> for WritesSelf {}
 
 /// A function or closure that describes device code to a linker. It holds no data.
 pub trait Describe: Fn(&mut Linker) + Copy {}

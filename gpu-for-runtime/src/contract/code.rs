@@ -3,8 +3,7 @@
 use std::any::TypeId;
 use std::ops::{Deref, DerefMut};
 
-use super::operators::{Builtin, Index, OnPrimitives};
-use super::types::GpuType;
+use super::operators::{Builtin, OnPrimitives};
 use super::{Callee, Describe, Linker, Method, Receives, Slot};
 
 /// One instantiation of one function. It is a marker type, of which no value is ever made.
@@ -40,10 +39,12 @@ unsafe impl<S: OwnSource> Source for S {
 /// An impl that has `#[gpu_fn]`.
 ///
 /// # Safety
-/// What it links must be the device code of this impl, and `BUILT_IN` must be true only of Rust's own.
+/// What it links must be the device code of this impl, and its flags must be true of it.
 pub unsafe trait Marked<Op, R: ?Sized> {
     /// Set for Rust's own operators, which need no mark.
     const BUILT_IN: bool = false;
+    /// Set for an `Index` or `IndexMut` that uses no element but to return its address.
+    const ONLY_LOCATES: bool = false;
 
     /// Readies the device to use it.
     fn link(linker: &mut Linker) {
@@ -63,17 +64,6 @@ unsafe impl<Op: OnPrimitives, L: Builtin, R: Builtin> Marked<Op, R> for L {
     fn link_methods(_: &mut Linker) {}
     fn describe(_: &str, _: &mut Linker) {}
 }
-
-macro_rules! owned_slices {
-    ($($owner:ty),*) => {$(
-        // SAFETY: only a static `LazyLock` can hold one. On the device that is a slice, which the prelude indexes.
-        unsafe impl<T: GpuType> Marked<Index, usize> for $owner {
-            fn link_methods(_: &mut Linker) {}
-            fn describe(_: &str, _: &mut Linker) {}
-        }
-    )*};
-}
-owned_slices!(Vec<T>, Box<[T]>);
 
 /// Stands for a marked impl at parameters that meet its bounds.
 ///

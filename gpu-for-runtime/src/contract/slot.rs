@@ -59,6 +59,15 @@ impl<T> Slot<T> {
     {
         call.into_result()
     }
+
+    /// The same, for a capture that is borrowed as its methods need it.
+    #[inline(always)]
+    pub fn called_on<Borrow, R>(self, _: Slot<Borrow>, call: Call<T, R>) -> R
+    where
+        T: Source<Receives: LeavesCapture<Borrow>>,
+    {
+        call.into_result()
+    }
 }
 
 /// Starts code that is typed and never run.

@@ -16,7 +16,7 @@ pub trait Argument {
     fn argument(&self) -> &Self::Place;
 }
 
-impl<V: Deref> Argument for ReadView<V> {
+impl<V: Deref, K> Argument for ReadView<V, K> {
     type Place = V::Target;
 
     #[inline(always)]
@@ -25,7 +25,7 @@ impl<V: Deref> Argument for ReadView<V> {
     }
 }
 
-impl<'a, T: ?Sized> ReadView<Pointer<'a, T, true>> {
+impl<'a, T: ?Sized, K> ReadView<Pointer<'a, T, true>, K> {
     /// The reference, as whichever type the parameter has.
     #[inline(always)]
     pub fn argument<P: Reborrowed<'a, T>>(&self) -> Passed<P> {

@@ -4,7 +4,7 @@
 
 use std::marker::PhantomData;
 use std::mem::{MaybeUninit, transmute_copy};
-use std::ops::{Index, IndexMut, RangeBounds};
+use std::ops::{Deref, Index, IndexMut, RangeBounds};
 use std::slice::{self, SliceIndex};
 use std::sync::Mutex;
 use std::sync::atomic::Ordering::Relaxed;
@@ -18,7 +18,7 @@ use super::select::{Select, SelectOne};
 use super::view::{Sharing, Target, Targets, Views};
 use super::{Scalar, arithmetic, audit};
 use crate::base::lock;
-use crate::link::types::GpuType;
+use crate::link::types::{GpuType, Kind, Member};
 use crate::model::summary::Accumulation;
 
 /// Proof that a body is one that the macros wrote, which is what a view needs. It is an argument, so that the
@@ -49,7 +49,10 @@ pub struct ArrayView<'a, T, L> {
     borrow: PhantomData<(&'a mut [T], fn() -> L)>,
 }
 
-impl<'a, T: GpuType, L: Length> ArrayView<'a, T, L> {
+// SAFETY: as for `ReadView`, and each job's target says who else can reach the elements.
+unsafe impl<T, L> Sync for ArrayView<'_, T, L> {}
+
+impl<'a, T: Member, L: Length> ArrayView<'a, T, L> {
     #[inline]
     pub(crate) fn new(array: &'a mut [T], body: Generated) -> Self {
         // SAFETY: the whole array is borrowed.
@@ -86,6 +89,13 @@ impl<'a, T: GpuType, L: Length> ArrayView<'a, T, L> {
         on_array(unsafe { &*L::measured(self.target.base.cast::<T>(), self.len) })
     }
 
+    /// Checks that other threads leave the array alone, for a caller that will borrow from it.
+    #[cfg(feature = "ndarray")]
+    #[inline(always)]
+    pub(crate) fn assert_uncontended(&self) {
+        assert_uncontended(self.target.sharing.contended);
+    }
+
     /// An element, to read.
     #[cfg_attr(not(debug_assertions), inline(always))]
     #[track_caller]
@@ -118,7 +128,10 @@ impl<'a, T: GpuType, L: Length> ArrayView<'a, T, L> {
     /// Exchanges two elements.
     #[cfg_attr(not(debug_assertions), inline(always))]
     #[track_caller]
-    pub fn swap(&mut self, a: usize, b: usize) {
+    pub fn swap(&mut self, a: usize, b: usize)
+    where
+        T: GpuType,
+    {
         let (a, b) = (self.at_mut(a), self.at_mut(b));
         let (from_a, from_b) = (a.load(), b.load());
         a.store(from_b);
@@ -161,7 +174,7 @@ impl<'a, T: GpuType, L: Length> ArrayView<'a, T, L> {
     }
 }
 
-impl<T: GpuType, L: Length, S: Select<T, L>> Index<S> for ArrayView<'_, T, L> {
+impl<T: Member, L: Length, S: Select<T, L>> Index<S> for ArrayView<'_, T, L> {
     type Output = S::Output;
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -172,7 +185,7 @@ impl<T: GpuType, L: Length, S: Select<T, L>> Index<S> for ArrayView<'_, T, L> {
     }
 }
 
-impl<T: GpuType, L: Length, S: Select<T, L>> IndexMut<S> for ArrayView<'_, T, L> {
+impl<T: Member, L: Length, S: Select<T, L>> IndexMut<S> for ArrayView<'_, T, L> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     #[track_caller]
     fn index_mut(&mut self, selection: S) -> &mut S::Output {
@@ -187,7 +200,7 @@ impl<T, L> Targets for ArrayView<'_, T, L> {
     }
 }
 
-impl<T: GpuType, L> Views for ArrayView<'_, T, L> {
+impl<T: Member, L> Views for ArrayView<'_, T, L> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     unsafe fn enter<const LEAN: bool>(&self, targets: &mut slice::Iter<'_, Target>) -> Self {
         Self {
@@ -271,7 +284,7 @@ fn assert_uncontended(contended: bool) {
 
 /// An element of a written array, or a part of one. An expansion uses it at once and never keeps it.
 #[derive(Clone, Copy)]
-pub struct Place<T> {
+pub struct Place<T: ?Sized> {
     pointer: *mut T,
     /// True of the pointer. If it is contended, `T` is tearable.
     sharing: Sharing,
@@ -281,16 +294,48 @@ pub struct Place<T> {
 #[repr(C, packed)]
 struct Unaligned<T>(T);
 
-impl<T: GpuType> Place<T> {
+/// A place that holds arrays, and so is borrowed where a value would be copied.
+#[repr(transparent)]
+pub struct Nested<T: ?Sized>(Place<T>);
+
+impl<T: ?Sized> Deref for Place<T> {
+    type Target = Nested<T>;
+
+    #[inline(always)]
+    fn deref(&self) -> &Nested<T> {
+        // SAFETY: the type is transparent.
+        unsafe { &*(ptr::from_ref(self) as *const Nested<T>) }
+    }
+}
+
+impl<T: ?Sized> Nested<T> {
+    /// Borrows it, for as long as the statement lasts.
+    #[inline(always)]
+    pub fn load(&self) -> &T {
+        // SAFETY: the summary lists a borrow wherever more than the length of an array is used.
+        unsafe { &*self.0.pointer }
+    }
+}
+
+impl<T: ?Sized> Place<T> {
+    /// # Safety
+    /// The pointer is valid, and no other thread can reach it.
+    #[inline(always)]
+    pub(super) unsafe fn exclusive(pointer: *mut T) -> Self {
+        Self { pointer, sharing: Target::exclusive(pointer.cast()).sharing }
+    }
+
     /// A field or inner element.
     ///
     /// # Safety
     /// `part` must return a pointer into the value that it is given, or what a `Deref` or `Index` of that value gives.
     #[inline(always)]
-    pub unsafe fn project<U: GpuType>(self, part: impl FnOnce(*mut T) -> *mut U) -> Place<U> {
+    pub unsafe fn project<U: ?Sized>(self, part: impl FnOnce(*mut T) -> *mut U) -> Place<U> {
         Place { pointer: part(self.pointer), sharing: self.sharing }
     }
+}
 
+impl<T: GpuType> Place<T> {
     /// Reads the value.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn load(self) -> T {
@@ -414,7 +459,7 @@ impl<T: GpuType> Place<T> {
 static WIDE_LOCKS: [Mutex<()>; 251] = [const { Mutex::new(()) }; 251];
 
 /// An index inside an element.
-pub trait OwnIndex<T: Index<I, Output: GpuType>, I>: Sized {
+pub trait OwnIndex<T: Index<I> + ?Sized, I>: Sized {
     /// The part that the index names.
     #[track_caller]
     fn at(self, index: I) -> Place<T::Output>;
@@ -426,7 +471,7 @@ pub trait OwnIndex<T: Index<I, Output: GpuType>, I>: Sized {
         T: IndexMut<I>;
 }
 
-impl<T: GpuType + Index<I, Output: GpuType>, I> OwnIndex<T, I> for Place<T> {
+impl<T: Index<I, Output: Sized> + Indexable + ?Sized, I> OwnIndex<T, I> for Place<T> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn at(self, index: I) -> Place<T::Output> {
         // SAFETY: `indexed` gives a pointer that can be borrowed.
@@ -451,21 +496,64 @@ impl<T: GpuType + Index<I, Output: GpuType>, I> OwnIndex<T, I> for Place<T> {
     }
 }
 
-impl<T: GpuType> Place<T> {
+/// What may be one of std's arrays.
+pub trait Indexable {
+    /// The first element and the length, if it is one.
+    ///
+    /// # Safety
+    /// The pointer is valid.
+    unsafe fn elements(place: *mut Self) -> Option<(*mut u8, usize)>;
+    /// Whether a reference can be made from the pointer.
+    fn is_aligned(place: *mut Self) -> bool;
+}
+
+impl<T: Member> Indexable for T {
+    #[inline(always)]
+    unsafe fn elements(place: *mut T) -> Option<(*mut u8, usize)> {
+        match (T::FIXED, T::ELEMENT.layout.tearable) {
+            (Some((_, len)), _) => Some((place.cast(), len)),
+            // SAFETY: the caller's promise.
+            (None, false) if let Kind::Elements { locate, .. } = T::anatomy().kind => {
+                Some(unsafe { locate(place.cast()) })
+            }
+            _ => None,
+        }
+    }
+
+    #[inline(always)]
+    fn is_aligned(place: *mut T) -> bool {
+        place.is_aligned()
+    }
+}
+
+impl<T> Indexable for [T] {
+    #[inline(always)]
+    unsafe fn elements(place: *mut [T]) -> Option<(*mut u8, usize)> {
+        Some((place.cast(), place.len()))
+    }
+
+    #[inline(always)]
+    fn is_aligned(_: *mut [T]) -> bool {
+        true
+    }
+}
+
+impl<T: Indexable + ?Sized> Place<T> {
     /// std's index into an array borrows nothing, since other threads may share it. Any other goes `through_impl`.
     #[cfg_attr(not(debug_assertions), inline(always))]
     #[track_caller]
-    fn indexed<I, U: GpuType>(self, index: I, through_impl: impl FnOnce(*mut T, I) -> *mut U) -> Place<U> {
-        if let Some((_, len)) = const { T::ELEMENTS }
-            && let Some(index) = usize::from_any(&index)
+    fn indexed<I, U>(self, index: I, through_impl: impl FnOnce(*mut T, I) -> *mut U) -> Place<U> {
+        // SAFETY: the pointer is valid.
+        if let Some(index) = usize::from_any(&index)
+            && let Some((first, len)) = unsafe { T::elements(self.pointer) }
         {
             // With a `usize`, `U` is the array's element.
-            let elements = ElementSpan { base: self.pointer.cast(), len, contended: self.sharing.contended };
+            let elements = ElementSpan { base: first.cast(), len, contended: self.sharing.contended };
             return Place { pointer: elements.one(index).0, sharing: self.sharing };
         }
         assert_uncontended(self.sharing.contended);
         assert!(
-            self.pointer.is_aligned(),
+            T::is_aligned(self.pointer),
             "gpu-for: a loop cannot call an `Index` on a field of a packed struct"
         );
         // SAFETY: both callers pass an `Index` of the value.

@@ -4,7 +4,7 @@ use super::Place;
 use crate::link::Slot;
 use crate::link::types::GpuType;
 
-impl<T> Place<T> {
+impl<T: ?Sized> Place<T> {
     /// Says that `T` is the type of the place.
     #[inline(always)]
     pub fn tied(self, _: Slot<T>) -> Self {

@@ -35,6 +35,8 @@ mod schedule;
 mod search;
 mod select;
 #[expect(unsafe_code)]
+mod structs;
+#[expect(unsafe_code)]
 mod team;
 mod tiling;
 mod trips;
@@ -42,6 +44,7 @@ mod trips;
 mod view;
 mod visit;
 
+pub use crate::link::types::Extent;
 pub use argument::Argument;
 pub use element::{ArrayView, Generated, OwnIndex, Place};
 pub use expansion::{apply, nested_reduce};
@@ -52,7 +55,7 @@ pub use lane::Lane;
 pub use length::AnyLength;
 pub(crate) use length::checked_range;
 pub use length::{Container, Length, length_levels, units};
-pub use read::{Extent, Pointer};
+pub use read::Pointer;
 pub use region::Region;
 use rows::Job;
 pub(crate) use scalar::Scalar;
@@ -60,8 +63,9 @@ pub(crate) use schedule::{Schedule, is_brief};
 pub use search::Findings;
 pub(crate) use search::search;
 pub use select::Window;
+pub use structs::{Beside, OfStruct, StructIndex, StructView};
 pub use trips::Trips;
-pub use view::{AccumulatorView, ReadView, Views};
+pub use view::{AccumulatorView, Copied, ReadView, Views};
 #[cfg(feature = "ndarray")]
 pub use view::{Target, Targets};
 pub use visit::Visit;

@@ -2,41 +2,7 @@
 
 use std::ops::Deref;
 
-use crate::link::types::GpuType;
-
-/// A view, or what one points to, that may be an array.
-pub trait Extent {
-    /// The number of elements, or `usize::MAX` if it is no array.
-    fn extent(&self) -> usize;
-}
-
-impl<T> Extent for [T] {
-    #[inline(always)]
-    fn extent(&self) -> usize {
-        self.len()
-    }
-}
-
-impl<T> Extent for &[T] {
-    #[inline(always)]
-    fn extent(&self) -> usize {
-        self.len()
-    }
-}
-
-impl<T, const N: usize> Extent for &[T; N] {
-    #[inline(always)]
-    fn extent(&self) -> usize {
-        N
-    }
-}
-
-impl<T: GpuType> Extent for T {
-    #[inline(always)]
-    fn extent(&self) -> usize {
-        T::ELEMENTS.map_or(usize::MAX, |(_, len)| len)
-    }
-}
+use crate::link::types::Extent;
 
 impl<T: Extent + ?Sized, const WAS_MUTABLE: bool> Extent for Pointer<'_, T, WAS_MUTABLE> {
     #[inline(always)]
@@ -46,6 +12,7 @@ impl<T: Extent + ?Sized, const WAS_MUTABLE: bool> Extent for Pointer<'_, T, WAS_
 }
 
 /// The view of a reference, which the body sees as `&T` however it was taken.
+#[repr(transparent)]
 pub struct Pointer<'a, T: ?Sized, const WAS_MUTABLE: bool = false>(pub &'a T);
 
 impl<T: ?Sized, const WAS_MUTABLE: bool> Clone for Pointer<'_, T, WAS_MUTABLE> {

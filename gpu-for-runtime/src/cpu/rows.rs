@@ -1,12 +1,16 @@
 //! The innermost loop, into which the user's body is inlined.
 
 use std::marker::PhantomData;
+use std::mem::MaybeUninit;
 use std::ops::Range;
 
 use super::view::{Target, Views};
 use crate::args::LoopIndex;
 use crate::model::{Axis, Space};
 use crate::plan::Bounds;
+
+/// The room that a job has for copies of captured structs.
+const LOCAL_BYTES: usize = 1024;
 
 /// Consecutive iterations for one thread to run.
 pub struct Job<'a> {
@@ -193,9 +197,13 @@ impl<'a> Job<'a> {
     ) -> R {
         // SAFETY: the promise of the job's constructor, and `LEAN` is set only for a lean job.
         let mut views = unsafe { views.enter::<LEAN>(&mut self.targets.iter()) };
+        let mut room = [const { MaybeUninit::uninit() }; LOCAL_BYTES / size_of::<u128>()];
         if PROVEN {
-            // SAFETY: the promise of `proven`.
-            unsafe { views.trust_indices() }
+            // SAFETY: the promise of `proven`, and a loop that changes a struct which it reads is serial and never proven.
+            unsafe {
+                views.trust_indices();
+                views.localise(&mut &mut room[..]);
+            }
         }
         let result = walk(&mut views, Known { lean: LEAN, proven: PROVEN });
         views.leave();

@@ -27,7 +27,7 @@ pub trait Select<T, L> {
 )]
 pub trait SelectOne<T, L>: Select<T, L, Output = Self::Element> {
     /// That value.
-    type Element: GpuType;
+    type Element;
 
     /// The number of the element, unless code of the user's finds it.
     fn number(&self) -> Option<usize>;
@@ -44,7 +44,7 @@ impl<T, L> Select<T, L> for usize {
 }
 
 #[diagnostic::do_not_recommend]
-impl<T: GpuType, L> SelectOne<T, L> for usize {
+impl<T, L> SelectOne<T, L> for usize {
     type Element = T;
 
     #[inline(always)]

@@ -1,6 +1,7 @@
 //! What a body sees of its captures.
 
 use std::marker::PhantomData;
+use std::mem::MaybeUninit;
 use std::ops::Deref;
 use std::{hint, ptr, slice};
 
@@ -8,6 +9,7 @@ use super::ledger::Ledger;
 use super::scalar::overflowing;
 use super::{Extent, Scalar, arithmetic, audit};
 use crate::link::types::GpuType;
+use crate::link::{ReadsSelf, Slot};
 use crate::model::summary::Accumulation;
 
 /// One view, or a list of them as nested pairs. Each job works on a copy of its own, on its stack,
@@ -27,6 +29,14 @@ pub trait Views: Targets + Sync {
     /// Every such index that the body gives to these views is a `usize`, and in bounds.
     #[inline(always)]
     unsafe fn trust_indices(&mut self) {}
+
+    /// Has the views of structs read copies of them in `room`. The optimiser can then keep their fields in registers,
+    /// where it would otherwise load them again after each store.
+    ///
+    /// # Safety
+    /// The room outlives the views, and nothing changes the structs meanwhile.
+    #[inline(always)]
+    unsafe fn localise(&mut self, _room: &mut &mut [MaybeUninit<u128>]) {}
 
     /// Stores what a copy has accumulated.
     #[inline(always)]
@@ -123,18 +133,37 @@ impl Sharing {
     }
 }
 
+/// Says whether a view is just a pointer to a struct, of which a job may make a copy.
+pub trait Copied {
+    /// The size of that struct, or else 0.
+    const BYTES: usize = 0;
+}
+
+impl Copied for () {}
+
 /// The view of a capture that is only read.
-pub struct ReadView<V> {
+pub struct ReadView<V, K = ()> {
     view: V,
+    copied: PhantomData<fn() -> K>,
     trusting: bool,
     /// Whether an audit may be following. It never follows a lean job, so that pays nothing.
     auditable: bool,
 }
 
-impl<V: Deref> ReadView<V> {
+// SAFETY: threads share a loop only if all its code is marked, and so touches only values and arrays of them. Any other
+// field of a struct, such as a `Cell` or the count of an `Rc`, is left alone.
+unsafe impl<V, K> Sync for ReadView<V, K> {}
+
+impl<V: Deref, K> ReadView<V, K> {
     #[inline(always)]
     pub(crate) fn new(view: V) -> Self {
-        Self { view, trusting: false, auditable: false }
+        Self { view, copied: PhantomData, trusting: false, auditable: false }
+    }
+
+    /// For a capture that methods may take mutably: the place, how it is borrowed, and what has the other methods.
+    #[inline(always)]
+    pub fn split(&self) -> (&V::Target, Slot<ReadsSelf>, &Self) {
+        (&self.view, Slot::NEW, self)
     }
 
     /// The captured place.
@@ -164,12 +193,27 @@ impl<V: Deref> ReadView<V> {
     }
 }
 
-impl<V> Targets for ReadView<V> {}
+impl<V, K> Targets for ReadView<V, K> {}
 
-impl<V: Copy + Sync> Views for ReadView<V> {
+impl<V: Copy, K: Copied> Views for ReadView<V, K> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     unsafe fn enter<const LEAN: bool>(&self, _: &mut slice::Iter<'_, Target>) -> Self {
-        Self { view: self.view, trusting: false, auditable: !LEAN }
+        Self { view: self.view, copied: PhantomData, trusting: false, auditable: !LEAN }
+    }
+
+    #[inline(always)]
+    unsafe fn localise(&mut self, room: &mut &mut [MaybeUninit<u128>]) {
+        if K::BYTES > 0
+            && let Some(copy) = room.split_off_mut(..K::BYTES.div_ceil(size_of::<u128>()))
+        {
+            // SAFETY: the view is a pointer to that many bytes. The copy is only read, and is never dropped.
+            unsafe {
+                let (pointer, copy) =
+                    (ptr::from_mut(&mut self.view).cast::<*const u8>(), copy.as_mut_ptr().cast());
+                ptr::copy_nonoverlapping(*pointer, copy, K::BYTES);
+                *pointer = copy;
+            }
+        }
     }
 
     #[inline(always)]
@@ -255,6 +299,15 @@ impl<First: Views, Rest: Views> Views for (First, Rest) {
         unsafe {
             self.0.trust_indices();
             self.1.trust_indices();
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn localise(&mut self, room: &mut &mut [MaybeUninit<u128>]) {
+        // SAFETY: the caller's promise covers both.
+        unsafe {
+            self.0.localise(room);
+            self.1.localise(room);
         }
     }
 

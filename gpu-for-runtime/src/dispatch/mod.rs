@@ -171,6 +171,7 @@ fn dispatch(
     {
         let mut args = Args::for_gpu();
         push_all(captures, &mut args);
+        args.push_leaves(program);
         for access in program.summary.accesses {
             if access.effect == Effect::Accumulate(Accumulation::Custom) {
                 args.share_accumulator(access.capture.into());
@@ -195,10 +196,14 @@ fn dispatch(
         }
     }
     profile::count(|used| used.cpu_loops += 1);
-    if withheld.is_some() && (program.prints || cfg!(feature = "race-check")) {
+    if let Some(reason) = program.serial {
+        tracing::info!(target: "gpu_for", name = program.name, reason, "running a loop serially");
+        return Some(Schedule::Serial);
+    } else if withheld.is_some() && (program.prints || cfg!(feature = "race-check")) {
         return Some(Schedule::Serial);
     }
     let mut args = Args::default();
     push_all(captures, &mut args);
+    args.push_leaves(program);
     Some(Schedule::choose(program, space, &args, &linked.latest_plan, total.map(|total| total.element)))
 }

@@ -369,11 +369,17 @@ impl PinnedBuffer {
         unsafe { call!(cuMemcpyDtoHAsync_v2(to, from.address, from.len, self.stream.0)) }
     }
 
+    /// The address that the bytes at this offset have for a kernel.
+    #[inline]
+    pub fn address(&self, start: usize) -> u64 {
+        self.mapped + start as u64
+    }
+
     /// The address at which kernels can use these bytes, if they are queued on the stream before the next wait.
     #[inline]
     pub fn map(&mut self, bytes: Range<usize>) -> u64 {
         self.hand_over(bytes.start, bytes.len());
-        self.mapped + bytes.start as u64
+        self.address(bytes.start)
     }
 
     #[inline]

@@ -62,8 +62,11 @@ impl<'a> Audit<'a> {
 
     fn watch(&self, operand: &'a Operand<'a>, memory: DeviceSpan<'a>) -> Result<Watched<'a>> {
         let (job, count) = (self.job, operand.span.len());
+        let program = job.launch.program;
+        // What changes in an image is not the item that was indexed.
+        let is_flat = program.packings.iter().all(|(arg, _)| *arg != operand.arg);
         let exclusive =
-            job.plan.arrays[operand.arg].exclusive && job.launch.program.uses_whole_elements(operand.arg);
+            job.plan.arrays[operand.arg].exclusive && program.uses_whole_elements(operand.arg) && is_flat;
         let wants_marks =
             operand.writes() && (exclusive || operand.is_filled()) && job.scheduled.marks_uses(operand.arg);
         let marks = match wants_marks.then(|| job.gpu.allocate(mark_bytes(count))).transpose() {

@@ -86,12 +86,16 @@ impl<'p> Part<'p> {
             [Route::Up, Route::UpAndDown, Route::Down, Route::Mapped].map(|route| {
                 for operand in packed.clone().filter(|operand| Route::of(job, operand) == route) {
                     let (input, place) = (operand.input(), start + offset);
-                    input.pack(buffer.bytes(place));
-                    bytes_up += input.host_bytes();
-                    addresses[operand.arg] = operand.origin(match route {
-                        Route::Mapped => buffer.map(place..place + operand.bytes()),
+                    let address = match route {
+                        Route::Mapped => buffer.address(place),
                         _ => copies.span().slice(offset..offset + operand.bytes()).address(),
-                    });
+                    };
+                    input.pack(buffer.bytes(place), address);
+                    if route == Route::Mapped {
+                        buffer.map(place..place + operand.bytes());
+                    }
+                    bytes_up += input.host_bytes();
+                    addresses[operand.arg] = operand.origin(address);
                     if operand.writes() {
                         let (output, skipped) = operand.output();
                         outputs.push((output, place + skipped));

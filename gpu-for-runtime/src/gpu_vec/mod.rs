@@ -6,6 +6,8 @@
 #[expect(unsafe_code)]
 mod interop;
 #[expect(unsafe_code)]
+mod member;
+#[expect(unsafe_code)]
 mod output;
 
 use std::borrow::{Borrow, BorrowMut};

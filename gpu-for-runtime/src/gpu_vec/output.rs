@@ -184,7 +184,7 @@ impl<T: GpuType, C> CaptureMut for Output<T, C> {
             // SAFETY: the room is borrowed, and an unwritten array is never packed.
             Home::Host(unsafe { HostSpan::from_raw(element, self.room().on_host().cast(), len, true) })
         };
-        args.push(Arg::Array(Array { element, len, home, unwritten: true }));
+        args.push(Arg::Array(Array { element, len, home, unwritten: true, is_nested: false }));
     }
 }
 

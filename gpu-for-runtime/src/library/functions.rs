@@ -6,7 +6,7 @@ use std::cmp::Ordering;
 use std::iter::{Once, Repeat, RepeatN, Successors, Zip};
 use std::marker::PhantomData;
 
-use super::needs::{Defaults, Measures, Names, Orders, Selects};
+use super::needs::{Defaults, Measures, Moves, Names, Orders, Selects};
 use super::table::{Row, Std};
 use super::{Entry, Family, Iterable};
 use crate::link::types::{DeviceType, GpuType};
@@ -71,9 +71,9 @@ functions! {
     fn iter::successors[T: DeviceType, F: FnMut(&T) -> Option<T>](first: Option<T>, f: F) -> Successors<T, F> => is("iter_successors");
     fn iter::zip[A: Iterable, B: Iterable](a: A, b: B) -> Zip<A::IntoIter, B::IntoIter> => is("iter_zip");
     fn mem::drop[T](x: T) -> ();
-    fn mem::replace[T: DeviceType](dest: &mut T, src: T) -> T => is("mem_replace");
+    fn mem::replace[T: DeviceType](dest: &mut T, src: T) -> T => {Moves<T>} is("mem_replace");
     fn mem::size_of[T]() -> usize => {Measures<T>} is("from_host");
-    fn mem::swap[T: DeviceType](x: &mut T, y: &mut T) -> () => is("mem_swap");
+    fn mem::swap[T: DeviceType](x: &mut T, y: &mut T) -> () => {Moves<T>} is("mem_swap");
     fn mem::take[T: GpuType + Default](dest: &mut T) -> T => {Defaults<T>} is("mem_take");
 }
 

@@ -58,7 +58,7 @@ families! {
     iterators: into_iterator, iterator, double_ended, exact_size;
     ["half"] halves: methods;
     ["num-complex"] complexes: construction, methods;
-    ["ndarray"] ndarrays: shaped, matrix;
+    ["ndarray"] ndarrays: shaped, vector, matrix;
 }
 
 /// The twins of std's traits under std's names, and those of numbers, for calls by a path such as `Ord::max`.

@@ -1,6 +1,8 @@
 //! What a call needs from the linker, beyond the name of a function.
 
+use std::any::type_name;
 use std::marker::PhantomData;
+use std::mem::needs_drop;
 
 use super::table::Std;
 use crate::link::hiding::Signed;
@@ -8,6 +10,7 @@ use crate::link::lookup::{self, Invoke};
 use crate::link::operators::{self, Operator};
 use crate::link::types::{DeviceType, GpuType, Selection};
 use crate::link::{Callee, Linker};
+use crate::model::Ty;
 
 /// One such need. A pair has both.
 pub trait Needs {
@@ -63,6 +66,16 @@ needs! {
     OwnedBy<T: [DeviceType + ?Sized]> |linker, callee| callee.owner = Some(T::cuda_type(linker));
     /// A method of the user's may hide it. `F` is its [`Signed::Signature`].
     Hideable<F: [Sized]> |_, _| ();
+    /// It copies a `T`, which the device can do only if that owns nothing.
+    Copies<T: [Sized]> |linker, _| if needs_drop::<T>() {
+        linker.refuse(format!("it copies or moves a `{}`, and GPU code can only borrow what owns an array", type_name::<T>()));
+    };
+    /// It moves a `T` out of its place.
+    Moves<T: [DeviceType]> |linker, callee| {
+        Copies::<T>::link(linker, callee);
+        let ty = T::cuda_type(linker);
+        linker.views.moves_references |= matches!(ty, Ty::Ref(_)) || linker.views.contains(&ty);
+    };
     /// It takes `T` as a template argument.
     Names<T: [DeviceType]> |linker, callee| callee.function += &format!("<{}>", T::cuda_type(linker));
     /// It is made from `T::default()`, which the host evaluates.

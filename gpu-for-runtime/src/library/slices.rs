@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 use std::ops::{Range, RangeBounds, RangeFrom, RangeInclusive, RangeTo, RangeToInclusive};
 use std::slice::{Chunks, ChunksExact, ChunksExactMut, ChunksMut, Iter, IterMut, SliceIndex, Windows};
 
-use super::needs::{Compares, Equates, Length, Orders};
+use super::needs::{Compares, Equates, Length, Moves, Orders};
 use crate::link::types::DeviceType;
 
 family! {
@@ -43,16 +43,16 @@ family! {
         fn chunks_exact_mut(&mut self, size: usize) -> ChunksExactMut<'_, T> => is("slice_chunks_exact"), panics;
         fn windows(&self, size: usize) -> Windows<'_, T> => panics;
 
-        fn swap(&mut self, a: usize, b: usize) -> () => panics;
-        fn reverse(&mut self) -> () => loops;
-        fn rotate_left(&mut self, mid: usize) -> () => panics, loops;
-        fn rotate_right(&mut self, k: usize) -> () => panics, loops;
+        fn swap(&mut self, a: usize, b: usize) -> () => {Moves<T>} panics;
+        fn reverse(&mut self) -> () => {Moves<T>} loops;
+        fn rotate_left(&mut self, mid: usize) -> () => {Moves<T>} panics, loops;
+        fn rotate_right(&mut self, k: usize) -> () => {Moves<T>} panics, loops;
         fn fill(&mut self, value: T) -> () where [T: Clone] => loops, clones;
         fn fill_with[F: FnMut() -> T](&mut self, f: F) -> () => loops;
         fn copy_from_slice(&mut self, src: &[T]) -> () where [T: Copy] => panics, loops;
         fn clone_from_slice(&mut self, src: &[T]) -> () where [T: Copy] => is("slice_copy_from_slice"), panics, loops, clones;
         fn copy_within[R: RangeBounds<usize> + SliceIndex<[T]> + DeviceType](&mut self, src: R, dest: usize) -> () where [T: Copy] => panics, loops;
-        fn swap_with_slice(&mut self, other: &mut [T]) -> () => panics, loops;
+        fn swap_with_slice(&mut self, other: &mut [T]) -> () => {Moves<T>} panics, loops;
 
         fn contains(&self, x: &T) -> bool where [T: PartialEq] => {Equates<T>} loops;
         fn starts_with(&self, needle: &[T]) -> bool where [T: PartialEq] => {Equates<T>} loops;
@@ -62,9 +62,9 @@ family! {
         fn binary_search_by_key['a, B: Ord + DeviceType, F: FnMut(&'a T) -> B](&'a self, b: &B, f: F) -> Result<usize, usize> where [T: 'a] => {Orders<B>} loops;
         fn partition_point[P: FnMut(&T) -> bool](&self, pred: P) -> usize => loops;
         fn is_sorted(&self) -> bool where [T: PartialOrd] => {Compares<T>} loops;
-        fn sort_unstable(&mut self) -> () where [T: Ord] => {Compares<T>} loops;
-        fn sort_unstable_by[F: FnMut(&T, &T) -> Ordering](&mut self, compare: F) -> () => loops;
-        fn sort_unstable_by_key[K: Ord + DeviceType, F: FnMut(&T) -> K](&mut self, f: F) -> () => {Compares<K>} loops;
+        fn sort_unstable(&mut self) -> () where [T: Ord] => {(Moves<T>, Compares<T>)} loops;
+        fn sort_unstable_by[F: FnMut(&T, &T) -> Ordering](&mut self, compare: F) -> () => {Moves<T>} loops;
+        fn sort_unstable_by_key[K: Ord + DeviceType, F: FnMut(&T) -> K](&mut self, f: F) -> () => {(Moves<T>, Compares<K>)} loops;
     }
 }
 

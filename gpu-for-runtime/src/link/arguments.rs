@@ -1,53 +1,62 @@
 //! Turns the captures of a loop into the arguments of its kernel, and says how its body is passed each.
 
-use super::captures::{Binding, Linked};
+use super::captures::Binding;
+use super::views::Tree;
 use crate::cxx::writer::call;
-use crate::model::summary::{Elements, Summary};
+use crate::model::summary::{CaptureId, Elements, Summary};
 use crate::model::{Parameter, StrideShape};
 
-/// The loop's own captures, and then those of the function values among them.
+/// The loop's own captures, then those of the function values among them, and then the leaves of structs.
 pub(super) struct Arguments<'a> {
     pub summary: &'a Summary,
-    pub captures: Vec<Linked>,
+    pub tree: &'a Tree,
+    /// How many are the loop's own.
+    pub own: usize,
 }
 
 impl Arguments<'_> {
-    /// One for each capture, and then the shape of each array with axes.
+    /// One for each of those, and then the shape of each array with axes.
     pub fn parameters(&self) -> Vec<Parameter> {
-        let captures = self.captures.iter().enumerate().map(|(k, capture)| Parameter {
+        let captures = self.tree.arguments.iter().enumerate().map(|(k, capture)| Parameter {
             cuda_type: capture.cuda_type.clone(),
-            looks_constant: self.summary.captures.get(k).is_some_and(|spelling| looks_constant(spelling)),
+            looks_constant: k < self.own && looks_constant(self.summary.captures[k]),
         });
         let shape = Parameter { cuda_type: StrideShape::CUDA_TYPE, looks_constant: false };
-        captures.chain(vec![shape; self.shapes_before(self.captures.len())]).collect()
+        captures.chain(vec![shape; self.shapes_before(self.tree.arguments.len())]).collect()
     }
 
     /// A C++ expression for each of the loop's own captures.
     pub fn expressions(&self) -> Vec<String> {
-        let expression = |k: usize| {
-            let mut accesses = self.summary.accesses.iter().filter(|it| usize::from(it.capture) == k);
-            let binding = &self.captures[k].binding;
-            if accesses.any(|it| it.elements == Elements::Whole) {
-                return self.spell(k, binding);
-            }
-            // A body that only indexes an array takes the kernel's own view, which may be a faster one.
-            self.spell(k, &binding.axes().map_or(Binding::Argument, Binding::Axes))
-        };
-        (0..self.summary.captures.len()).map(expression).collect()
+        (0..self.own).map(|k| self.expression(k, &self.tree.arguments[k].binding)).collect()
+    }
+
+    fn expression(&self, k: usize, binding: &Binding) -> String {
+        let is_whole = self.summary.uses(k).any(|(_, access)| access.elements == Elements::Whole);
+        if is_whole || matches!(binding.referent(), Binding::Struct { .. }) {
+            return self.spell(k, binding);
+        }
+        // A body that only indexes an array takes the kernel's own view, which may be a faster one.
+        self.spell(k, &binding.axes().map_or(Binding::Argument, Binding::Axes))
     }
 
     fn spell(&self, k: usize, binding: &Binding) -> String {
+        let all = &self.tree.arguments;
         match binding {
             Binding::Argument => format!("arg{k}"),
             Binding::Array(len) => format!("as_array<{len}>(arg{k})"),
             Binding::Axes(rank) => {
-                format!("with_axes<{rank}>(arg{k}, arg{})", self.captures.len() + self.shapes_before(k))
+                format!("with_axes<{rank}>(arg{k}, arg{})", all.len() + self.shapes_before(k))
             }
+            Binding::Only => format!("arg{k}.data[0]"),
             Binding::Text => format!("borrow(arg{k})"),
             Binding::Reference(target) => format!("borrow(peel({}))", self.spell(k, target)),
             Binding::Constant(expression) => expression.clone(),
+            Binding::Struct { .. } => {
+                let node = self.tree.root(k as CaptureId).expect("a struct has a node");
+                self.tree.spell(node, &|leaf, binding| self.expression(leaf, binding), false)
+            }
             Binding::Closure { function, captures } => {
-                let captures = captures.clone().map(|k| self.spell(k, &self.captures[k].binding));
+                let captures = captures.clone().map(|k| self.spell(k, &all[k].binding));
                 let call = call(function, ["arguments...".into()].into_iter().chain(captures));
                 format!("[&](auto... arguments) {{ return {call}; }}")
             }
@@ -55,7 +64,7 @@ impl Arguments<'_> {
     }
 
     fn shapes_before(&self, k: usize) -> usize {
-        self.captures[..k].iter().filter_map(|capture| capture.binding.axes()).count()
+        self.tree.arguments[..k].iter().filter_map(|capture| capture.binding.axes()).count()
     }
 }
 

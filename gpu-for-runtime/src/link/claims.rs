@@ -3,8 +3,9 @@
 //! The macros take `a.len()` for the length of `a`, and `+=` for Rust's own. Only the linker sees
 //! the callee, so it withdraws every claim of the summary that rests on a wrong guess.
 
+use super::drafts::Indexing;
 use super::substitute::Replacement;
-use super::{Linker, Trusted};
+use super::{Callee, Linker, Receiver, Trusted};
 use crate::model::Primitive;
 use crate::model::summary::{Access, Accumulation, Combine, Effect, Elements, Form, Summary, Term};
 
@@ -15,6 +16,10 @@ pub enum Assumption {
     Std(&'static str),
     /// The probe at this position found no impl of the user's.
     BuiltIn(usize),
+    /// The method with this placeholder does not take `&mut self`.
+    Reads(&'static str),
+    /// The std method with this placeholder takes its receiver by value, or this capture is no nested array.
+    Copies(&'static str, usize),
 }
 
 /// A part of the summary, by its position there.
@@ -28,6 +33,8 @@ pub enum Claim {
     Parts(usize),
     /// Nor does the index of the capture, so it names the elements that it seems to.
     Elements(usize),
+    /// The access only reads the receiver that it gives a method.
+    Receiver(usize),
     /// The combine is the plain operation that it looks like.
     Combine,
     /// A write that comes before a nested reduction is a plain store, which a group of threads may repeat.
@@ -37,8 +44,17 @@ pub enum Claim {
 impl Trusted<'_> {
     /// Withdraws a claim of the summary unless the assumption that it rests on holds.
     pub fn confirm(&mut self, claim: Claim, assumption: Assumption) {
-        if !self.holds(assumption) {
-            self.frame().draft.withdrawn.push(claim);
+        if self.holds(assumption) {
+            return;
+        }
+        let frame = self.frame();
+        frame.draft.withdrawn.push(claim);
+        if let (Claim::Elements(position), Assumption::BuiltIn(probe)) = (claim, assumption) {
+            let (access, operands) =
+                (frame.draft.summary.accesses[position], frame.probes[probe].index.clone());
+            if !frame.draft.indexings.iter().any(|it| it.position == position && it.operands == operands) {
+                frame.draft.indexings.push(Indexing { position, access, operands });
+            }
         }
     }
 }
@@ -52,10 +68,19 @@ impl Linker {
     }
 
     fn holds(&mut self, assumption: Assumption) -> bool {
+        let is_nested =
+            |capture: usize| self.arguments[capture].as_ref().is_some_and(|it| it.nested.is_some());
+        let is_nested =
+            self.open.len() == 1 && matches!(assumption, Assumption::Copies(_, it) if is_nested(it));
         let frame = self.frame();
+        let callee = |call: &str, test: fn(&Callee) -> bool| matches!(&frame.placeholders[call], Replacement::Call(it) if test(it));
         match assumption {
-            Assumption::Std(call) => matches!(&frame.placeholders[call], Replacement::Call(it) if it.is_std),
-            Assumption::BuiltIn(probe) => frame.built_in[probe],
+            Assumption::Std(call) => callee(call, |it| it.is_std),
+            Assumption::BuiltIn(probe) => frame.probes[probe].is_built_in,
+            Assumption::Reads(call) => callee(call, |it| !it.writes_receiver),
+            Assumption::Copies(call, _) => {
+                !is_nested || callee(call, |it| it.is_std && it.receiver == Receiver::Value)
+            }
         }
     }
 }
@@ -89,6 +114,7 @@ pub(super) fn without(summary: Summary, claims: &[Claim]) -> Summary {
         match (claim, &mut form) {
             (Claim::Term(term), _) => terms[term] = Term::Unknown,
             (Claim::Effect(access), _) => withdraw_effect(&mut accesses[access]),
+            (Claim::Receiver(access), _) => accesses[access].effect = Effect::BorrowMut,
             (Claim::Parts(access), _) => lend(&mut accesses[access]),
             (Claim::Elements(access), _) => {
                 lend(&mut accesses[access]);

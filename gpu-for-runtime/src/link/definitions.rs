@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::indirection::Indirections;
 use super::substitute::{Filler, Replacement};
+use super::views::Mentions;
 use super::{Text, template};
 use crate::cxx::writer::Writer;
 
@@ -77,6 +78,17 @@ impl Definitions {
         self.add(|out| write(out, &name));
         self.shared.insert(key, name.clone());
         name
+    }
+
+    /// The fields that the functions use.
+    pub(super) fn mentions(&self) -> Mentions {
+        let mut mentions = Mentions::default();
+        for definition in &self.list {
+            if let Definition::Function { text, placeholders } = definition {
+                mentions.add(&template::parse(text.template.trim()), placeholders);
+            }
+        }
+        mentions
     }
 
     /// All of them, with their holes filled in.

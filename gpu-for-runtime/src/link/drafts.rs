@@ -3,7 +3,7 @@
 use super::substitute::Replacement;
 use super::{Claim, Code, Linker, Linking, Slot, Trusted, claims};
 use crate::link::types::DeviceType;
-use crate::model::summary::Summary;
+use crate::model::summary::{Access, CaptureId, Summary};
 use crate::model::{Primitive, Ty};
 
 /// A position in the linker's drafts.
@@ -22,6 +22,21 @@ pub(super) struct Draft {
     pub withdrawn: Vec<Claim>,
     /// By call.
     pub callees: Vec<Code>,
+    /// The path of the module that has the code, which decides what fields it sees.
+    pub module: &'static str,
+    /// The parameters that may be arrays or hold some, with their types. Only their uses, and those of their parts,
+    /// are among the accesses.
+    pub parameters: Vec<(CaptureId, Ty)>,
+    pub indexings: Vec<Indexing>,
+}
+
+/// An access that goes through an `Index` of the user's.
+pub(super) struct Indexing {
+    pub position: usize,
+    /// As the tokens show it.
+    pub access: Access,
+    /// The types of the impl, if it is marked.
+    pub operands: Option<(Ty, Ty)>,
 }
 
 impl Draft {
@@ -33,7 +48,25 @@ impl Draft {
             accumulated: vec![None; summary.accesses.len()],
             withdrawn: Vec::new(),
             callees: Vec::new(),
+            module: "",
+            parameters: Vec::new(),
+            indexings: Vec::new(),
         }
+    }
+
+    /// Whether each use of a parameter is listed, and it is a reference to an array.
+    pub fn takes_array(&self, parameter: CaptureId) -> bool {
+        self.type_of(parameter)
+            .is_some_and(|ty| matches!(ty, Ty::Ref(it) if matches!(**it, Ty::Slice(_) | Ty::Array(..))))
+    }
+
+    /// Whether each use of a parameter is listed, and it is this struct or a reference to it.
+    pub fn takes(&self, parameter: CaptureId, view: &Ty) -> bool {
+        self.type_of(parameter).is_some_and(|ty| ty.is_or_borrows(view))
+    }
+
+    fn type_of(&self, parameter: CaptureId) -> Option<&Ty> {
+        self.parameters.iter().find(|(position, _)| *position == parameter).map(|(_, ty)| ty)
     }
 }
 
@@ -47,6 +80,12 @@ impl Trusted<'_> {
     /// Gives the summary of a function. A loop's comes from its site.
     pub fn summary(&mut self, summary: Summary) {
         self.frame().draft = Draft::new(summary);
+    }
+
+    /// Gives the type of a parameter whose uses the summary lists.
+    pub fn parameter<T: DeviceType>(&mut self, position: CaptureId, _: Slot<T>) {
+        let ty = T::cuda_type(self);
+        self.frame().draft.parameters.push((position, ty));
     }
 
     /// Gives the type of a term of the summary.
@@ -70,7 +109,7 @@ impl Trusted<'_> {
 
 impl Linker {
     /// Keeps the summary of the function that is being described, without its false claims.
-    pub(super) fn finish_draft(&mut self) -> DraftId {
+    pub(super) fn finish_draft(&mut self, module: &'static str) -> DraftId {
         let Linking { open, drafts, .. } = &mut **self;
         let frame = open.last_mut().expect("a function is being described");
         let mut draft = std::mem::take(&mut frame.draft);
@@ -82,10 +121,7 @@ impl Linker {
             callee.hooks = (takes_hooks && draft.summary.takes_hooks).then_some(position);
             draft.callees.push(callee.code);
         }
-        // A view cannot stand for a reference to a reference.
-        if matches!(&frame.receiver, Some(Ty::Ref(target)) if matches!(**target, Ty::Ref(_))) {
-            draft.summary.arrays = draft.summary.arrays.strip_prefix(&[0]).unwrap_or(draft.summary.arrays);
-        }
+        draft.module = module;
         frame.open_ended |= !draft.summary.loops.is_empty();
         let checks_overflow = self.entry.checks_overflow;
         draft.withdrawn.extend(claims::custom_accumulations(

@@ -1,10 +1,14 @@
 //! The loop's own part of linking, which ends in a [`Program`].
 
 use super::arguments::Arguments;
+use super::captures::{Binding, Linked};
 use super::drafts::Draft;
 use super::splice::{Spliced, splice};
+use super::views::{Packer, Tree};
 use super::{Code, Describers, Frame, Linker, Linking, Slot, Trusted};
+use crate::cxx::writer::Writer;
 use crate::link::types::DeviceType;
+use crate::model::leaves::Packing;
 use crate::model::summary::Summary;
 use crate::model::{Primitive, Program, Ty};
 
@@ -30,20 +34,31 @@ impl Linker {
         linker.define_indirections();
         let functions_known = linker.define_dispatchers();
         linker.define_indirections();
-        let linker: Linking = *linker.0.downcast().expect("it was made above");
-        let text = linker.definitions.text(&linker.indirections);
         let captures =
-            Vec::from_iter(linker.arguments.into_iter().map(|it| it.expect("every capture is linked")));
-
+            std::mem::take(&mut linker.arguments).into_iter().map(|it| it.expect("every capture is linked"));
         let Code::Summarised(root) = linker.open[0].code else { unreachable!("the loop has been defined") };
-        // A view is no slice, so neither a user's `Deref` or `Index` nor an array with axes could take it.
-        let has_view = |capture: u16| {
-            !linker.indirections.found && captures[usize::from(capture)].binding.axes().is_none()
-        };
-        let Spliced { summary, term_types, term_values, accumulated, hooks } =
-            splice(&linker.drafts, root, &has_view);
-
-        let arguments = Arguments { summary, captures };
+        let (own, module) = (summary.captures.len(), linker.drafts[root].module);
+        let mut tree = Tree::new(&mut linker, captures.collect(), summary, module);
+        let linker: Linking = *linker.0.downcast().expect("it was made above");
+        let mut text = linker.definitions.text(&linker.indirections);
+        let is_nested = tree.arguments.iter().any(|it| it.nested.is_some());
+        if is_nested {
+            tree.mentions = linker.definitions.mentions();
+        }
+        let Spliced { summary, mut accesses, term_types, term_values, accumulated, hooks } =
+            splice(&linker.drafts, root, &linker.indexers, &mut tree, !linker.indirections.found);
+        let leaves = tree.finish(&mut accesses, linker.views.moves_references);
+        let (captures, accesses) = (tree.names.clone().leak(), accesses.leak());
+        let summary = &*Box::leak(Box::new(Summary { captures, accesses, parts: &[], ..summary }));
+        let packings = pack(&mut tree, summary, linker.views.moves_references, &mut text);
+        let refusal = linker.refusal.or(tree.refusal.take()).or_else(|| linker.cloning.refusal());
+        let refusal = refusal.or_else(|| linker.views.refusal(&text));
+        // Only marked code is known to leave alone the fields that threads cannot share.
+        let is_unmarked = refusal.is_some() && (is_nested || !linker.views.is_empty());
+        let is_written = |(arg, _): &(usize, Packing)| summary.uses(*arg).any(|(_, it)| it.effect.writes());
+        let unwatched = (cfg!(feature = "race-check") && packings.iter().any(is_written))
+            .then_some("the race checker cannot watch an array of arrays");
+        let arguments = Arguments { summary, tree: &tree, own };
         let Entry { name, checks_overflow, value_type } = linker.entry;
         let program = Program {
             name,
@@ -60,11 +75,42 @@ impl Linker {
             prints: linker.prints,
             facilities: linker.facilities,
             checks_overflow,
-            refusal: linker.refusal.or_else(|| linker.cloning.refusal()),
+            refusal,
+            leaves,
+            packings,
+            serial: tree
+                .serial
+                .or(unwatched)
+                .or(is_unmarked.then_some("it uses a struct with arrays in a way that a GPU cannot")),
             functions_known,
         };
         (program, Describers(linker.describers))
     }
+}
+
+/// The packing of each nested array. The text gets a check of each one's size.
+fn pack(
+    tree: &mut Tree,
+    summary: &Summary,
+    moves_references: bool,
+    text: &mut String,
+) -> Vec<(usize, Packing)> {
+    let mut packings = Vec::new();
+    for (position, Linked { cuda_type, binding, nested }) in tree.arguments.iter().enumerate() {
+        let Some(item) = nested.filter(|_| !matches!(binding.referent(), Binding::Struct { .. })) else {
+            continue;
+        };
+        let is_written = summary.uses(position).any(|(_, access)| access.effect.writes());
+        let (packing, obstacle) = Packer::pack(item, &tree.mentions, is_written, moves_references);
+        let name = summary.captures[position];
+        tree.refusal =
+            tree.refusal.take().or(obstacle.map(|reason| format!("it captures `{name}`, and {reason}")));
+        let size = packing.element.layout.size;
+        *text +=
+            &Writer::text(|out| out.statement(format_args!("static_assert(sizeof({cuda_type}) == {size})")));
+        packings.push((position, packing));
+    }
+    packings
 }
 
 impl Trusted<'_> {

@@ -7,10 +7,10 @@ use std::{ops, ptr};
 
 use super::operators::{Deref, DerefMut, Index, IndexMut, Operator, spelling};
 use super::samples::{bits, small_values};
-use super::{Linker, Marked, Registered, Shape, Slot, UserType};
+use super::{Linker, Marked, Registered, Slot};
 use crate::base::quiet::{attempt, expect_panics};
 use crate::cxx::writer::{Writer, call, quoted};
-use crate::link::types::{DeviceType, GpuType};
+use crate::link::types::{DeviceType, GpuType, Visibility};
 use crate::model::Ty;
 
 /// The impls of those traits that the linker has met so far.
@@ -28,7 +28,9 @@ pub(super) struct Indirections {
 struct Pointer {
     id: TypeId,
     ty: Ty,
-    shape: Option<&'static Shape>,
+    /// The module that declares it, and its own fields.
+    module: &'static str,
+    fields: Vec<(&'static str, Visibility)>,
     target: (TypeId, Ty),
 }
 
@@ -58,6 +60,9 @@ impl Linker {
             Mutable::Unmarked => self.declare::<L, R, T>(&operator, None),
             Mutable::Plain => {}
         }
+        if Op::NAME == Index::NAME {
+            self.frame().marked_index = Some((L::cuda_type(self), R::cuda_type(self)));
+        }
     }
 
     /// Without `link` the impl is unmarked, and a kernel that calls it does not compile.
@@ -78,11 +83,12 @@ impl Linker {
         }
         self.indirections.found = true;
         if operator == Deref::NAME {
-            let target = (T::referent(), target);
+            let target = (T::referent(), target.clone());
             self.indirections.derefs.push(Pointer {
                 id: typeid::of::<L>(),
                 ty: left.clone(),
-                shape: None,
+                module: "",
+                fields: Vec::new(),
                 target,
             });
         }
@@ -97,23 +103,37 @@ impl Linker {
                 });
             });
         };
-        self.definitions.add(|out| out.statement(&declaration));
+        let mut declarations = vec![declaration];
+        if operator.starts_with(Index::NAME) && self.views.contains(&left) {
+            let apart = format!("Apart<{left}, F...>");
+            declarations.push(format!(
+                "template <class... F> GPU_FN Ref<{target}> user_{method}(Exactly<{apart}>, Ref<{apart}> a, {right} b)"
+            ));
+        }
+        self.definitions.add(|out| declarations.iter().for_each(|it| out.statement(it)));
         self.indirections.pending.push(Box::new(move |linker| {
             link(linker);
             let function =
                 linker.linked_method(&left, &method, &right).expect("the trait requires the method");
-            linker
-                .definitions
-                .add(|out| out.block(declaration, |out| out.returns(call(function, [arguments]))));
+            for declaration in declarations {
+                linker
+                    .definitions
+                    .add(|out| out.block(declaration, |out| out.returns(call(&function, [arguments]))));
+            }
         }));
     }
 
     /// Declares the `Deref` of a derived type that has just been defined, if it has one.
-    pub(super) fn find_deref<T: UserType>(&mut self) {
-        let id = TypeId::of::<T>();
-        Registered::find_impl(Deref::NAME, id, id).unwrap_or(T::link_deref)(self);
+    pub(super) fn find_deref(
+        &mut self,
+        id: TypeId,
+        link: fn(&mut Self),
+        module: &'static str,
+        fields: Vec<(&'static str, Visibility)>,
+    ) {
+        Registered::find_impl(Deref::NAME, id, id).unwrap_or(link)(self);
         if let Some(pointer) = self.indirections.derefs.iter_mut().find(|it| it.id == id) {
-            pointer.shape = Some(const { &T::SHAPE });
+            (pointer.module, pointer.fields) = (module, fields);
         }
     }
 
@@ -137,7 +157,9 @@ impl Indirections {
 
     /// The types with a `Deref` in which code in `module` finds no such field, so that Rust looks behind them.
     pub fn lacking(&self, field: &str, module: &str) -> impl Iterator<Item = &Ty> {
-        let lacks = move |it: &&Pointer| it.shape.is_none_or(|shape| !shape.shows(field, module));
+        let lacks = move |it: &&Pointer| {
+            !it.fields.iter().any(|(name, visibility)| *name == field && visibility.admits(it.module, module))
+        };
         self.derefs.iter().filter(lacks).map(|it| &it.ty)
     }
 }

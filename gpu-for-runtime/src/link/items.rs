@@ -71,6 +71,7 @@ impl Linker {
         let constructs = match self.shapes.get(result) {
             Some(shape) if shape.is_enum => owner == made && shape.variants.iter().any(is_variant),
             Some(shape) => path == made && shape.variants[0].fields.iter().all(|it| it.name.starts_with('_')),
+            None if self.views.contains(result) => path == made,
             None => {
                 path == made && path.starts_with("core::")
                     || owner == made && ["Some", "Ok", "Err"].contains(&last)

@@ -44,6 +44,7 @@ mod template;
 pub mod unmarked;
 mod user_type;
 pub mod variants;
+mod views;
 
 use std::any::{TypeId, type_name};
 use std::collections::{HashMap, HashSet};
@@ -60,7 +61,7 @@ pub use probe::{Probe, levels as probe_levels};
 pub use registry::{GPU_FOR_REGISTRY, Registered};
 pub use samples::sample;
 pub use scope::{Variable, not_hidden};
-pub use user_type::{Part, Shape, UserType, Variant, Visibility};
+pub use user_type::{Part, Shape, UserType, Variant};
 
 use self::captures::{Binding, Linked};
 use self::definitions::Definitions;
@@ -85,6 +86,8 @@ pub struct Linking {
     shapes: HashMap<Ty, Shape>,
     /// The function of each marked method that has no C++ overload, by its name between its operands.
     methods: HashMap<(Ty, String, Ty), String>,
+    indexers: splice::Indexers,
+    pub(crate) views: views::Views,
     /// The functions that are being described, outermost first. The first is the loop.
     open: Vec<Frame>,
     /// The calls that lead to the innermost of them.
@@ -145,8 +148,9 @@ struct Frame {
     placeholders: HashMap<String, Replacement>,
     types: usize,
     receiver: Option<Ty>,
-    /// By probe: whether it found no impl of the user's.
-    built_in: Vec<bool>,
+    probes: Vec<probe::Finding>,
+    /// The operands of the marked `Index` that the present probe has led to.
+    marked_index: Option<(Ty, Ty)>,
     by_parts: bool,
     /// Whether it or a callee has a loop or prints.
     open_ended: bool,
@@ -169,6 +173,8 @@ impl Linking {
             functions: HashMap::new(),
             shapes: HashMap::new(),
             methods: HashMap::new(),
+            indexers: HashMap::new(),
+            views: views::Views::default(),
             open: Vec::new(),
             calls: Vec::new(),
             describers: Vec::new(),
@@ -247,7 +253,7 @@ impl Linker {
         let Text { name, prints, facilities, .. } = text;
         self.facilities.extend(facilities);
         self.prints |= prints;
-        self.frame().code = Code::Summarised(self.finish_draft());
+        self.frame().code = Code::Summarised(self.finish_draft(text.module));
         let unique = self.definitions.unique_name(&format!("fn_{name}"));
         let frame = self.frame();
         frame.placeholders.insert(name.into(), Replacement::Text(unique.clone()));

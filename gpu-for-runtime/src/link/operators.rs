@@ -3,7 +3,7 @@
 use std::any::type_name;
 
 use super::lookup::{self, Answer};
-use super::{Callee, Describe, Linker, Registered};
+use super::{Callee, Code, Describe, Linker, Registered};
 pub use crate::contract::operators::*;
 use crate::link::types::DeviceType;
 use crate::model::Ty;
@@ -16,7 +16,10 @@ impl Linker {
         describe: impl Describe,
     ) {
         let (left, right) = (L::cuda_type(self), R::cuda_type(self));
-        let Callee { function, by_parts, .. } = self.function(describe);
+        let Callee { function, by_parts, code, .. } = self.function(describe);
+        if let ("index" | "index_mut", Code::Summarised(draft)) = (method, code) {
+            self.indexers.insert((left.clone(), method.into(), right.clone()), draft);
+        }
         let symbol = SYMBOLS
             .iter()
             .find(|(name, _)| *name == method.trim_end_matches("_assign"))

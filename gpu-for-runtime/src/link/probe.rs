@@ -22,6 +22,14 @@ impl<Op, L: ?Sized, R: ?Sized> Probe<Op, L, R> {
     }
 }
 
+/// What a probe has found.
+pub(super) struct Finding {
+    /// Whether it is no impl of the user's.
+    pub is_built_in: bool,
+    /// The operands, if it is a marked `Index`.
+    pub index: Option<(Ty, Ty)>,
+}
+
 /// Nothing implements this, so a bound on it is an error with this message.
 #[diagnostic::on_unimplemented(
     message = "this operator needs #[gpu_fn] on its impl to be used in GPU code",
@@ -50,7 +58,8 @@ macro_rules! levels {
                 fn link_operator(&self, linker: &mut Linker) {
                     let link: fn(&mut Linker) -> bool = |$linker| $is_built_in;
                     let is_built_in = link(linker);
-                    linker.frame().built_in.push(is_built_in);
+                    let index = linker.frame().marked_index.take();
+                    linker.frame().probes.push(Finding { is_built_in, index });
                 }
             }
         )*

@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use super::{HostComparisons, Linker};
 use crate::cxx::writer::Writer;
-use crate::link::types::{Comparison, GpuType};
+use crate::link::types::{Comparison, GpuType, Visibility};
 use crate::model::Ty;
 
 /// A type with `#[derive(GpuType)]`.
@@ -58,17 +58,6 @@ pub struct Part {
     pub(super) link_comparison: fn(&mut Linker, Comparison),
 }
 
-/// The module within which a field can be named.
-#[derive(Clone, Copy, Debug)]
-pub enum Visibility {
-    /// Any.
-    Public,
-    /// The one that is this many levels above its type's own.
-    Above(usize),
-    /// The one above its type's own whose path has this many segments.
-    AtDepth(usize),
-}
-
 impl Part {
     /// A field of type `T`, with this name in C++.
     pub const fn of<T: GpuType>(name: &'static str) -> Self {
@@ -82,21 +71,6 @@ impl Part {
     }
 }
 
-impl Shape {
-    /// Whether code in `module` reaches a field of this name. If not, Rust looks behind the type's `Deref`.
-    pub(super) fn shows(&self, field: &str, module: &str) -> bool {
-        let own = self.module.split("::");
-        let depth = |part: &Part| match part.visibility {
-            Visibility::Public => 0,
-            Visibility::Above(levels) => own.clone().count() - levels,
-            Visibility::AtDepth(depth) => depth,
-        };
-        let mut fields = self.variants.iter().flat_map(|it| it.fields).filter(|_| !self.is_enum);
-        fields
-            .any(|it| it.name == field && own.clone().take(depth(it)).eq(module.split("::").take(depth(it))))
-    }
-}
-
 impl Linker {
     /// The form of a derived type, which is defined the first time.
     pub fn user_type<T: UserType>(&mut self) -> Ty {
@@ -104,7 +78,9 @@ impl Linker {
         let ty =
             self.named_type::<T>(|linker| linker.define_shape(&T::SHAPE, T::LAYOUT.size, T::LAYOUT.align));
         if is_new {
-            self.find_deref::<T>();
+            let fields = T::SHAPE.variants.iter().flat_map(|it| it.fields).filter(|_| !T::SHAPE.is_enum);
+            let fields = fields.map(|it| (it.name, it.visibility)).collect();
+            self.find_deref(std::any::TypeId::of::<T>(), T::link_deref, T::SHAPE.module, fields);
             self.cloning.watch::<T>();
         }
         ty

@@ -25,13 +25,21 @@ pub struct WithAxes<'a, C: ?Sized>(Other<'a, C>);
 /// A capture that is never held, such as a number, a function value or a `GpuVec`.
 pub struct Other<'a, C: ?Sized>(Option<&'a C>);
 
-/// Who can see an array once its variable has gone.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Ownership {
-    /// Nobody, so it need not come home.
-    Local,
-    /// Whoever it was borrowed from.
-    Borrowed,
+/// The place of an array that a lease can hold.
+#[derive(Clone, Copy, Debug)]
+pub struct Ownership {
+    /// Whether nobody can see the array once its variable has gone, so that it need not come home.
+    pub(super) is_local: bool,
+    /// Its address if it has axes, with exposed provenance.
+    pub(super) place: usize,
+}
+
+#[cfg(feature = "ndarray")]
+impl Ownership {
+    #[inline(always)]
+    pub(crate) fn new<C: ?Sized>(place: &C, is_local: bool) -> Self {
+        Self { is_local, place: std::ptr::from_ref(place).cast::<()>().expose_provenance() }
+    }
 }
 
 impl<'a, C: ?Sized> Borrowed<'a, C> {
@@ -65,7 +73,7 @@ impl<'a, C: Container + ?Sized> Borrowed<'a, C> {
     /// `is_local` says that the place is a whole variable, which ends with the lease.
     #[inline(always)]
     pub fn ownership(&self, is_local: bool) -> Option<Ownership> {
-        Some(if is_local && C::OWNS { Ownership::Local } else { Ownership::Borrowed })
+        Some(Ownership { is_local: is_local && C::OWNS, place: 0 })
     }
 
     /// The number of elements.
@@ -133,6 +141,11 @@ impl<'a, C: ?Sized> Other<'a, C> {
     #[inline(always)]
     pub fn read(&self, _lease: &Lease<'_>) -> Self {
         Self(self.0)
+    }
+
+    #[cfg(feature = "ndarray")]
+    pub(crate) fn borrowed(&self) -> Option<&'a C> {
+        self.0
     }
 
     #[inline(always)]

@@ -7,6 +7,7 @@ use super::{Detached, Lease};
 use crate::capture::Whole;
 use crate::cpu::Scalar;
 use crate::link::types::GpuType;
+use crate::model::MOST_AXES;
 
 /// Answers an array's own `len` and `is_empty`. `R` is the type of the user's call, which is not known
 /// to be `usize` or `bool` until rustc has chosen the callee.
@@ -43,56 +44,78 @@ impl Length {
     }
 }
 
-/// What stands between the brackets. Method lookup tells a `usize` from a range or a user's type.
-#[derive(Debug)]
-pub struct Subscript<'a, I>(pub &'a I);
-
-/// Any subscript but a `usize`.
-#[derive(Debug)]
-pub struct OtherSubscript;
-
-impl Subscript<'_, usize> {
-    /// The element that it names.
-    #[inline(always)]
-    pub fn locate<T: ?Sized>(&self) -> Position<T> {
-        Position(*self.0, PhantomData)
-    }
+/// An index of one or more axes.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Point {
+    pub axes: [usize; MOST_AXES],
+    pub rank: usize,
 }
 
-impl<I> Deref for Subscript<'_, I> {
-    type Target = OtherSubscript;
+/// The index, if it is a `usize`, or a tuple or an array of them.
+#[inline(always)]
+pub(super) fn point_of<I>(index: &I) -> Option<Point> {
     #[inline(always)]
-    fn deref(&self) -> &OtherSubscript {
-        &OtherSubscript
+    fn spelt<J: Into<[usize; N]> + Copy + 'static, const N: usize, I>(index: &I) -> Option<Point> {
+        let (given, mut axes) = (super::held::downcast::<I, J>(index)?.into(), [0; MOST_AXES]);
+        axes[..N].copy_from_slice(&given);
+        Some(Point { axes, rank: N })
     }
+    (super::held::downcast::<I, usize>(index).map(|index| Point { axes: [index; MOST_AXES], rank: 1 }))
+        .or_else(|| spelt::<(usize, usize), 2, I>(index))
+        .or_else(|| spelt::<(usize, usize, usize), 3, I>(index))
+        .or_else(|| spelt::<(usize, usize, usize, usize), 4, I>(index))
+        .or_else(|| spelt::<[usize; 1], 1, I>(index))
+        .or_else(|| spelt::<[usize; 2], 2, I>(index))
+        .or_else(|| spelt::<[usize; 3], 3, I>(index))
+        .or_else(|| spelt::<[usize; 4], 4, I>(index))
 }
 
-impl OtherSubscript {
-    /// Some part of the array.
-    #[inline(always)]
-    pub fn locate<T: ?Sized>(&self) -> Anywhere<T> {
-        Anywhere(PhantomData)
-    }
-}
-
-/// One element. An expansion reaches it through the lease if [`Self::is_held`], and else as written.
+/// What an index names. An expansion reaches it through the lease if [`Self::is_held`], and else as written.
+///
+/// Method lookup picks the behaviour: the methods here for a value, and through `Deref` those of [`Anywhere`].
 #[derive(Debug)]
-pub struct Position<T: ?Sized>(usize, PhantomData<fn(&T)>);
+pub struct Position<T: ?Sized>(Option<Point>, Anywhere<T>);
 
 impl<T: ?Sized> Position<T> {
+    /// The part of an array that this index names.
+    #[inline(always)]
+    pub fn of<I>(index: &I) -> Self {
+        Self(point_of(index), Anywhere(PhantomData))
+    }
+
+    /// Says that `T` is the type of the part.
+    #[inline(always)]
+    pub fn tie<'e>(&self, part: &'e T) -> &'e T {
+        part
+    }
+
     /// A bad index is never held, so that the user's own indexing panics.
     #[inline(always)]
     pub fn is_held(&self, lease: &mut Lease<'_>) -> bool {
         lease.held.as_mut().is_some_and(|held| held.claims(self.0))
     }
 
-    /// Passes on an element that the host is about to change in its own copy.
+    /// Passes on a part that the host is about to change in its own copy.
     #[inline(always)]
-    pub fn change<'e>(&self, copy: &mut Detached, element: &'e mut T) -> Changed<&'e mut T> {
+    pub fn change<'e>(&self, copy: &mut Detached, part: &'e mut T) -> Changed<&'e mut T> {
         if let Some(held) = copy.held.as_mut() {
-            held.host_changes(Some(self.0));
+            held.host_changes(self.0);
         }
-        Changed(element)
+        Changed(part)
+    }
+
+    #[inline(always)]
+    fn index(&self, lease: &mut Lease<'_>) -> usize {
+        lease.held_mut().position(self.0).expect("the element is held")
+    }
+}
+
+impl<T: ?Sized> Deref for Position<T> {
+    type Target = Anywhere<T>;
+
+    #[inline(always)]
+    fn deref(&self) -> &Anywhere<T> {
+        &self.1
     }
 }
 
@@ -106,42 +129,31 @@ impl<T: GpuType> Position<T> {
     /// Fetches the element.
     #[inline(always)]
     pub fn read(&self, lease: &mut Lease<'_>) -> Seen<Copied<T>> {
-        Seen(Copied(lease.held_mut().read(self.0)))
+        let index = self.index(lease);
+        Seen(Copied(lease.held_mut().read(index)))
     }
 
     /// The element, to be changed and handed to [`Self::put_back`]. It is fetched unless the change `replaces` it.
     #[inline(always)]
     pub fn edit(&self, lease: &mut Lease<'_>, replaces: bool) -> Changed<Copied<T>> {
-        let held = lease.held_mut();
-        Changed(Copied(if replaces { held.read_stale(self.0) } else { held.read(self.0) }))
+        let (index, held) = (self.index(lease), lease.held_mut());
+        Changed(Copied(if replaces { held.read_stale(index) } else { held.read(index) }))
     }
 
     /// Stores what [`Self::edit`] fetched.
     #[inline(always)]
     pub fn put_back(&self, lease: &mut Lease<'_>, element: Changed<Copied<T>>) {
-        lease.held_mut().write(self.0, element.0.0);
+        let index = self.index(lease);
+        lease.held_mut().write(index, element.0.0);
     }
 }
 
-/// A part of an array that is always reached as written. It has the methods of [`Position`].
+/// A part of an array that is no value, and is always reached as written.
 #[derive(Debug)]
 pub struct Anywhere<T: ?Sized>(PhantomData<fn(&T)>);
 
 #[allow(missing_docs)]
 impl<T: ?Sized> Anywhere<T> {
-    #[inline(always)]
-    pub fn is_held(&self, _lease: &mut Lease<'_>) -> bool {
-        false
-    }
-
-    #[inline(always)]
-    pub fn change<'e>(&self, copy: &mut Detached, part: &'e mut T) -> Changed<&'e mut T> {
-        if let Some(held) = copy.held.as_mut() {
-            held.host_changes(None);
-        }
-        Changed(part)
-    }
-
     #[inline(always)]
     pub fn copy<'e>(&self, part: &'e T) -> Seen<&'e T> {
         Seen(part)
@@ -169,6 +181,22 @@ pub struct Seen<P>(P);
 /// Indexing by [`Whole`] gives a place to assign to.
 #[derive(Debug)]
 pub struct Changed<P>(P);
+
+impl<P> Seen<P> {
+    /// Wraps a reference.
+    #[inline(always)]
+    pub fn of(element: P) -> Self {
+        Self(element)
+    }
+}
+
+impl<P> Changed<P> {
+    /// Wraps a reference.
+    #[inline(always)]
+    pub fn of(element: P) -> Self {
+        Self(element)
+    }
+}
 
 impl<T> Deref for Copied<T> {
     type Target = T;

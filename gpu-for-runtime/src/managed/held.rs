@@ -5,12 +5,13 @@ use std::marker::PhantomData;
 use std::ptr;
 
 use super::container::{Container, FlatArray};
+use super::element::Point;
 use super::{Detached, Lease, Ownership};
 use crate::capture::{Capture, CaptureMut};
 use crate::dispatch::Device;
-use crate::link::Linker;
 use crate::link::captures::Linked;
-use crate::link::types::GpuType;
+use crate::link::types::{GpuType, Member};
+use crate::link::{Linker, Slot};
 use crate::memory::Mirror;
 use crate::model::StrideShape;
 
@@ -25,6 +26,17 @@ impl Lease<'_> {
     #[inline(always)]
     pub unsafe fn new() -> Self {
         Self::holding(None)
+    }
+
+    /// The array with axes that the lease holds exclusively. Only its shape is current.
+    ///
+    /// # Safety
+    /// `C` is the type of the place, which must stay as it is for `'p`. Nothing may use its elements.
+    #[inline(always)]
+    pub unsafe fn place<'p, C>(&self, _: Slot<C>) -> &'p C {
+        let ownership = self.held.as_ref().and_then(|held| held.exclusive).filter(|it| it.place != 0);
+        // SAFETY: the caller's promise, and a place cannot move while it is borrowed.
+        unsafe { &*ptr::with_exposed_provenance(ownership.expect("the lease is exclusive").place) }
     }
 }
 
@@ -92,10 +104,10 @@ impl Held {
     /// # Safety
     /// As for [`Mirror::new`].
     #[inline(never)]
-    unsafe fn boxed<T: GpuType>(elements: *mut [T]) -> Box<Self> {
+    unsafe fn boxed<T: Member>(elements: *mut [T]) -> Box<Self> {
         // SAFETY: the caller vouches for the pointer.
         let mirror = unsafe { Mirror::new(elements.cast::<T>(), elements.len()) };
-        Box::new(Self { mirror, item: TypeId::of::<T>(), shape: None, exclusive: None, elements_used: 0 })
+        Box::new(Self { mirror, item: typeid::of::<T>(), shape: None, exclusive: None, elements_used: 0 })
     }
 
     /// Follows a new borrow of the array, which may have `moved`. For another array it starts afresh.
@@ -103,9 +115,9 @@ impl Held {
     /// # Safety
     /// As for [`Mirror::new`].
     #[inline(never)]
-    unsafe fn point_at<T: GpuType>(&mut self, elements: *mut [T], moved: bool) {
+    unsafe fn point_at<T: Member>(&mut self, elements: *mut [T], moved: bool) {
         let in_place = moved || self.mirror.host() == elements.cast();
-        if in_place && self.mirror.len() == elements.len() && self.item == TypeId::of::<T>() {
+        if in_place && self.mirror.len() == elements.len() && self.item == typeid::of::<T>() {
             // SAFETY: the type and length are the old ones, and the caller vouches for the pointer.
             unsafe { self.mirror.set_host(elements.cast::<T>()) };
         } else {
@@ -135,37 +147,45 @@ impl Held {
 
     /// The host's copy, which may be stale.
     #[inline]
-    pub fn elements<T: GpuType>(&self) -> *mut [T] {
-        assert!(self.item == TypeId::of::<T>(), "a lease holds one array");
+    pub fn elements<T: Member>(&self) -> *mut [T] {
+        assert!(self.item == typeid::of::<T>(), "a lease holds one array");
         ptr::slice_from_raw_parts_mut(self.mirror.host().cast(), self.mirror.len())
     }
 
     /// The host's copy, brought up to date, after which the device's is stale.
     #[inline(always)]
-    pub fn current_mut<T: GpuType>(&mut self) -> &mut [T] {
+    pub fn current_mut<T: Member>(&mut self) -> &mut [T] {
         assert!(self.exclusive.is_some(), "only an exclusive lease writes");
         self.mirror.sync_host_mut();
         // SAFETY: the copy is current, and the borrow is exclusive.
         unsafe { &mut *self.elements() }
     }
 
-    /// Whether the user's `array[index]` is that element of the mirror.
-    fn has_at(&self, index: usize) -> bool {
-        index < self.mirror.len() && self.shape.is_none_or(|shape| shape.is_flat())
+    /// The element of the mirror that the user's index names, if there is one.
+    pub fn position(&self, point: Option<Point>) -> Option<usize> {
+        let Point { axes, rank } = point?;
+        let Some(shape) = self.shape else {
+            return (rank == 1 && axes[0] < self.mirror.len()).then_some(axes[0]);
+        };
+        let step = |position: usize, axis: usize| {
+            (axes[axis] < shape.lens[axis])
+                .then(|| position.wrapping_add_signed(axes[axis].cast_signed() * shape.strides[axis]))
+        };
+        (0..rank).try_fold(shape.origin, step).filter(|_| rank == shape.rank)
     }
 
     /// Counts the host's use of an element, and says whether that should go through the mirror.
     #[inline(never)]
-    pub fn claims(&mut self, index: usize) -> bool {
+    pub fn claims(&mut self, point: Option<Point>) -> bool {
         self.elements_used = self.elements_used.saturating_add(1);
-        self.exclusive.is_some() && self.has_at(index) && self.elements_used <= MOST_ELEMENTS
+        self.exclusive.is_some() && self.position(point).is_some() && self.elements_used <= MOST_ELEMENTS
     }
 
     /// Notes that the host is about to change one element of its current copy, or any number.
     #[inline(never)]
-    pub fn host_changes(&mut self, index: Option<usize>) {
+    pub fn host_changes(&mut self, point: Option<Point>) {
         assert!(self.exclusive.is_none(), "the host's copy is current");
-        match index.filter(|&index| self.has_at(index)) {
+        match self.position(point) {
             Some(index) => self.mirror.host_changed(index),
             None => self.mirror.sync_host_mut(),
         }
@@ -196,16 +216,14 @@ impl Held {
     /// Brings the array home if anyone can see it.
     #[inline(never)]
     pub fn leave(self: Box<Self>) {
-        if self.exclusive == Some(Ownership::Borrowed)
-            && let Err(error) = self.mirror.try_sync_host()
-        {
-            // A second panic would abort the process.
-            if std::thread::panicking() {
-                crate::base::error::warn(format_args!("an array could not be brought home: {error}"));
-            } else {
-                error.raise();
-            }
+        if self.must_come_home() {
+            self.mirror.leave();
         }
+    }
+
+    /// Whether the host's copy may be stale, and someone can see it once its variable has gone.
+    pub fn must_come_home(&self) -> bool {
+        self.exclusive.is_some_and(|ownership| !ownership.is_local)
     }
 
     #[inline(never)]
@@ -263,4 +281,11 @@ impl<'a, C: Container + ?Sized> Reader<'a, C> {
         // SAFETY: the array is borrowed, stale values are valid ones, and linking moves no data.
         unsafe { &*self.array }.link(linker)
     }
+}
+
+/// The value, if its type is `J`.
+#[inline(always)]
+pub(super) fn downcast<I, J: Copy + 'static>(value: &I) -> Option<J> {
+    // SAFETY: the two types are the same, since `J` has no lifetime to differ in.
+    (typeid::of::<I>() == TypeId::of::<J>()).then(|| unsafe { *ptr::from_ref(value).cast() })
 }

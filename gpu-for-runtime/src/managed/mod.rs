@@ -15,6 +15,8 @@ mod element;
 #[expect(unsafe_code)]
 mod held;
 pub mod lookup;
+#[expect(unsafe_code)]
+pub mod residents;
 
 use std::any::type_name;
 use std::marker::PhantomData;
@@ -23,7 +25,7 @@ use std::mem::ManuallyDrop;
 #[cfg(feature = "ndarray")]
 pub use container::WithAxes;
 pub use container::{Borrowed, Ownership};
-pub use element::{Length, Subscript};
+pub use element::{Changed, Length, Position, Seen};
 use held::{Held, Reader};
 
 use crate::model::StrideShape;
@@ -78,7 +80,7 @@ impl Lease<'_> {
     /// Brings the array home and keeps holding it, since a suspended future may never be dropped.
     #[inline(always)]
     pub fn flush(&self) {
-        if let Some(held) = self.held.as_ref().filter(|held| held.exclusive == Some(Ownership::Borrowed)) {
+        if let Some(held) = self.held.as_ref().filter(|held| held.must_come_home()) {
             held.mirror.sync_host();
         }
     }
@@ -112,13 +114,16 @@ impl Lease<'_> {
         self
     }
 
-    /// The mirror, the lowest element and the axes of a held array that has axes.
+    /// The mirror of a held array.
     #[cfg(feature = "ndarray")]
-    pub(crate) fn strided<T: crate::link::types::GpuType>(
-        &self,
-    ) -> Option<(&crate::memory::Mirror, *mut T, StrideShape)> {
-        let held = self.held.as_ref()?;
-        Some((&held.mirror, held.elements::<T>().cast(), held.shape?))
+    pub(crate) fn mirror(&self) -> Option<&crate::memory::Mirror> {
+        self.held.as_ref().map(|held| &held.mirror)
+    }
+
+    /// Whether the lease is the only way to an array with axes.
+    #[inline(always)]
+    pub fn has_axes(&self) -> bool {
+        self.is_exclusive() && self.held.as_ref().is_some_and(|held| held.shape.is_some())
     }
 
     #[inline(always)]

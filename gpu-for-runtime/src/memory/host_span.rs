@@ -5,7 +5,8 @@ use std::marker::PhantomData;
 use std::mem::MaybeUninit;
 use std::ops::Range;
 
-use crate::link::types::{Converted, GpuType};
+use super::Image;
+use crate::link::types::{Converted, GpuType, Member};
 use crate::model::Element;
 
 /// A slice with its type erased: a `&'a [Cell<T>]` if it is writable, and otherwise a `&'a [T]`.
@@ -13,28 +14,30 @@ use crate::model::Element;
 #[derive(Clone, Copy, Debug)]
 pub struct HostSpan<'a> {
     element: &'static Element,
+    /// In an image, only an offset.
     start: *mut u8,
     len: usize,
     writable: bool,
+    image: Option<&'a Image>,
     borrow: PhantomData<&'a ()>,
 }
 
 impl<'a> HostSpan<'a> {
     #[inline]
-    pub(crate) fn of<T: GpuType>(values: &'a [T]) -> Self {
+    pub(crate) fn of<T: Member>(values: &'a [T]) -> Self {
         // SAFETY: the values are borrowed.
-        unsafe { Self::from_raw(Element::of::<T>(), values.as_ptr().cast_mut().cast(), values.len(), false) }
+        unsafe { Self::from_raw(T::ELEMENT, values.as_ptr().cast_mut().cast(), values.len(), false) }
     }
 
     #[inline]
-    pub(crate) fn of_mut<T: GpuType>(values: &'a mut [T]) -> Self {
+    pub(crate) fn of_mut<T: Member>(values: &'a mut [T]) -> Self {
         Self::of_cells(Cell::from_mut(values).as_slice_of_cells())
     }
 
     #[inline]
-    pub(crate) fn of_cells<T: GpuType>(cells: &'a [Cell<T>]) -> Self {
+    pub(crate) fn of_cells<T: Member>(cells: &'a [Cell<T>]) -> Self {
         // SAFETY: the cells are borrowed, and a cell has the layout of its value.
-        unsafe { Self::from_raw(Element::of::<T>(), cells.as_ptr().cast_mut().cast(), cells.len(), true) }
+        unsafe { Self::from_raw(T::ELEMENT, cells.as_ptr().cast_mut().cast(), cells.len(), true) }
     }
 
     /// The elements of a fixed-size array, unless `T` is something else.
@@ -62,7 +65,29 @@ impl<'a> HostSpan<'a> {
         len: usize,
         writable: bool,
     ) -> Self {
-        Self { element, start, len, writable, borrow: PhantomData }
+        Self { element, start, len, writable, image: None, borrow: PhantomData }
+    }
+
+    /// # Safety
+    /// The image's items are borrowed as [`Self::from_raw`] requires.
+    pub(crate) unsafe fn of_image(image: &'a Image, writable: bool) -> Self {
+        let (element, start, len) = (image.element(), std::ptr::null_mut(), image.len());
+        Self { element, start, len, writable, image: Some(image), borrow: PhantomData }
+    }
+
+    #[inline]
+    pub(crate) fn start(self) -> *mut u8 {
+        self.start
+    }
+
+    #[inline]
+    pub(crate) fn is_writable(self) -> bool {
+        self.writable
+    }
+
+    /// Whether its parts can be unpacked apart.
+    pub(crate) fn is_divisible(self) -> bool {
+        self.image.is_none_or(Image::is_divisible)
     }
 
     #[inline]
@@ -96,10 +121,13 @@ impl<'a> HostSpan<'a> {
         Self { start: self.start.wrapping_add(start * self.element.host_size), len: end - start, ..self }
     }
 
-    /// Writes the elements to the start of `bytes`, in the device's form.
+    /// Writes the elements to the start of `bytes`, in the form in which the device is to have them at `address`.
     #[inline]
-    pub(crate) fn pack(self, bytes: &mut [MaybeUninit<u8>]) {
+    pub(crate) fn pack(self, bytes: &mut [MaybeUninit<u8>], address: u64) {
         let bytes = &mut bytes[..self.device_bytes()];
+        if let Some(image) = self.image {
+            return image.pack(self.start.addr(), bytes, address);
+        }
         // SAFETY: the elements can be read, and there is room for them.
         unsafe { (self.element.to_device)(self.start, bytes.as_mut_ptr().cast(), self.len) }
     }
@@ -113,7 +141,12 @@ impl<'a> HostSpan<'a> {
         assert!(self.writable || self.len == 0, "gpu-for bug: a loop writes an array that it only shares");
         let bytes = &bytes[..self.device_bytes()];
         // SAFETY: the elements can be written, and the caller vouches for the bytes.
-        unsafe { (self.element.to_host)(bytes.as_ptr().cast(), self.start, self.len) }
+        unsafe {
+            match self.image {
+                Some(image) => image.unpack(self.start.addr(), bytes),
+                None => (self.element.to_host)(bytes.as_ptr().cast(), self.start, self.len),
+            }
+        }
     }
 }
 
@@ -127,7 +160,7 @@ mod tests {
     fn only_a_writable_span_in_bounds_is_written() {
         let (from, mut to) = ([Some(1u16), None, Some(3)], [Some(0u16); 4]);
         let mut bytes = [MaybeUninit::new(0); 8];
-        HostSpan::of(&from).slice(1..3).pack(&mut bytes);
+        HostSpan::of(&from).slice(1..3).pack(&mut bytes, 0);
         // SAFETY: the bytes are two packed elements.
         let unpack = |span: HostSpan<'_>| catch_unwind(AssertUnwindSafe(|| unsafe { span.unpack(&bytes) }));
         assert!(unpack(HostSpan::of(&to).slice(0..2)).is_err());

@@ -10,6 +10,8 @@ mod crew;
 mod gpu;
 #[expect(unsafe_code)]
 mod host_span;
+#[expect(unsafe_code)]
+mod image;
 mod mirror;
 pub mod pool;
 pub mod staging;
@@ -18,6 +20,7 @@ pub mod transfer;
 
 pub(crate) use gpu::{Gpu, Session};
 pub use host_span::HostSpan;
+pub(crate) use image::Image;
 #[cfg(feature = "cudarc")]
 pub(crate) use mirror::DeviceMemory;
 pub use mirror::MirrorBorrow;

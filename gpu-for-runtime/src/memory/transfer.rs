@@ -25,9 +25,10 @@ impl<'a> Transfer<'a> {
         self.device.len()
     }
 
-    fn pieces(&self, bytes: usize) -> impl Iterator<Item = Self> {
+    fn pieces(&self, direction: Direction, bytes: usize) -> impl Iterator<Item = Self> {
         let (count, size) = (self.host.len(), self.host.element().layout.size);
-        let step = (bytes / size).max(1);
+        let step = if direction == Direction::Up || self.host.is_divisible() { bytes / size } else { count };
+        let step = step.max(1);
         (0..count).step_by(step).map(move |start| {
             Self::new(self.host.slice(start..count.min(start + step)), self.device.slice(start * size..))
         })
@@ -37,7 +38,7 @@ impl<'a> Transfer<'a> {
     fn begin(&self, direction: Direction, via: &mut PinnedBuffer, offset: usize) -> Result<()> {
         match direction {
             Direction::Up => {
-                self.host.pack(via.bytes(offset));
+                self.host.pack(via.bytes(offset), self.device.address());
                 via.upload(self.device, offset)
             }
             Direction::Down => via.download(offset, self.device),
@@ -107,7 +108,7 @@ impl Session<'_> {
             bytes @ ..=SMALL_BYTES => unsafe { self.through_ring(direction, transfers, bytes) }?,
             bytes => {
                 let pieces: Vec<_> =
-                    transfers.iter().flat_map(|all| all.pieces(piece_bytes(bytes))).collect();
+                    transfers.iter().flat_map(|all| all.pieces(direction, piece_bytes(bytes))).collect();
                 let fit = pieces.iter().all(|piece| piece.bytes() <= BUFFER_BYTES);
                 match if fit { self.staging.threads(pieces.len())? } else { 0 } {
                     // SAFETY: the caller's promise.
@@ -154,7 +155,7 @@ impl Session<'_> {
         for piece in pieces {
             let bytes = &mut buffer[..piece.bytes()];
             if direction == Direction::Up {
-                piece.host.pack(bytes);
+                piece.host.pack(bytes, piece.device.address());
                 self.gpu.main.upload(piece.device, bytes)?;
                 self.staging.ring.wait()?;
             } else {

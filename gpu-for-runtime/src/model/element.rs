@@ -17,10 +17,30 @@ pub struct Element {
     /// `to_host(device, host, count)` is the reverse. The bytes of a converted type must be
     /// initialised; those of a plain type must be values that a kernel or `to_device` wrote.
     pub to_host: unsafe fn(*const u8, *mut u8, usize),
+    /// Whether `to_host` can be called.
+    pub(crate) comes_back: bool,
     /// `to_device`, with padding always zeroed.
-    #[cfg(feature = "race-check")]
     pub(crate) encode: unsafe fn(*const u8, *mut u8, usize),
     /// `to_host`, from any initialised bytes.
     #[cfg(feature = "race-check")]
     pub(crate) decode: unsafe fn(*const u8, *mut u8, usize),
+}
+
+impl Element {
+    /// The unit of an image, which moves as a whole and not element by element.
+    pub(crate) const fn of_image(host_size: usize, layout: Layout) -> Self {
+        fn unmovable(_: *const u8, _: *mut u8, _: usize) {
+            unreachable!("nested arrays move as an image")
+        }
+        Self {
+            host_size,
+            layout,
+            to_device: unmovable,
+            to_host: unmovable,
+            comes_back: true,
+            encode: unmovable,
+            #[cfg(feature = "race-check")]
+            decode: unmovable,
+        }
+    }
 }

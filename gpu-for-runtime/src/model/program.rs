@@ -1,5 +1,6 @@
 //! A loop after linking: its CUDA text with every type, constant and callee filled in.
 
+use super::leaves::{Leaf, Packing};
 use super::summary::Summary;
 use super::{Primitive, Ty};
 
@@ -19,6 +20,12 @@ pub struct Program {
     pub index_types: &'static [Primitive],
     /// By argument: how it enters the kernel.
     pub parameters: Vec<Parameter>,
+    /// The arguments that follow those of the captures, and of the function values among them.
+    pub leaves: Vec<Leaf>,
+    /// The arrays whose items hold arrays, each by its argument.
+    pub packings: Vec<(usize, Packing)>,
+    /// Why CPU threads cannot share it, whatever the plan finds.
+    pub serial: Option<&'static str>,
     /// The type of the value of a `gpu_reduce!` or `gpu_scan!`.
     pub value_type: Option<Ty>,
     /// Definitions for `namespace rs`, to follow the prelude. They end with the loop's own closures,
@@ -57,7 +64,7 @@ impl Program {
 
     /// How the user spelled an argument.
     pub fn name_of(&self, arg: usize) -> &'static str {
-        self.summary.captures.get(arg).copied().unwrap_or("a function's capture")
+        self.summary.captures.get(arg).copied().unwrap_or("a shape")
     }
 
     /// Whether this argument is text. Slicing that checks the byte after the slice too, so all of it must move.

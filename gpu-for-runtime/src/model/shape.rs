@@ -15,9 +15,14 @@ pub struct StrideShape {
     pub origin: usize,
     pub lens: [usize; MOST_AXES],
     pub strides: [isize; MOST_AXES],
+    /// Set for the packed copy of an array with gaps: bit `k` if axis `k` had some, and bit [`MOST_AXES`] in any case.
+    /// ndarray adds elements in another order where they are adjacent.
+    pub spread: u8,
 }
 
 impl StrideShape {
+    /// The number of [`Self::words`].
+    pub(crate) const WORDS: usize = 2 + 2 * MOST_AXES;
     /// The C++ type of [`Self::words`].
     pub(crate) const CUDA_TYPE: Ty = Ty::Prelude("ShapeWords", Vec::new());
 
@@ -49,12 +54,7 @@ impl StrideShape {
 
     /// Whether the flat array may hold anything but the elements. Someone else may own the rest.
     pub fn has_gaps(&self) -> bool {
-        self.packed() != *self
-    }
-
-    /// Whether index `k` is element `k` of the flat array.
-    pub(crate) fn is_flat(&self) -> bool {
-        self.rank == 1 && self.strides[0] == 1
+        self.packed() != Self { spread: 0, ..*self }
     }
 
     /// Whether the flat array is the elements in the order of their indices, with the last axis fastest.
@@ -93,6 +93,13 @@ impl StrideShape {
         Self::new(&self.lens[..self.rank], &strides)
     }
 
+    /// The same, for a copy that is to behave as the original.
+    #[cfg(feature = "ndarray")]
+    pub(crate) fn gathered(&self) -> Self {
+        let spread = (0..self.rank).filter(|&axis| self.strides[axis].abs() != 1);
+        Self { spread: spread.fold(1 << MOST_AXES, |bits, axis| bits | 1 << axis), ..self.packed() }
+    }
+
     /// Visits the rows of [`Self::packed`] in order, with the first element, the step and the length
     /// of each in this shape.
     #[cfg(feature = "ndarray")]
@@ -108,11 +115,12 @@ impl StrideShape {
         walk(&axes.collect::<Vec<_>>(), 0, &mut visit);
     }
 
-    /// What a kernel gets: the origin, and then the length and the stride of each axis.
-    pub(crate) fn words(&self) -> [usize; 1 + 2 * MOST_AXES] {
+    /// What a kernel gets: the origin, the length of each axis, their strides, and `spread`.
+    pub(crate) fn words(&self) -> [usize; Self::WORDS] {
         let mut words = [self.origin; _];
+        words[Self::WORDS - 1] = self.spread.into();
         for axis in 0..MOST_AXES {
-            (words[1 + 2 * axis], words[2 + 2 * axis]) =
+            (words[1 + axis], words[1 + MOST_AXES + axis]) =
                 (self.lens[axis], self.strides[axis].cast_unsigned());
         }
         words

@@ -20,6 +20,8 @@ pub struct Summary {
     pub form: Form,
     /// The captured places, as the user spelled them.
     pub captures: &'static [&'static str],
+    /// The captures that lie inside others. In a function they are the fields of parameters.
+    pub parts: &'static [Part],
     /// The integer expressions that indices and guards are made of. Equal expressions share a term.
     pub terms: &'static [Term],
     /// Every use of a captured array or accumulator, in source order and then those of callees. Reads of values may
@@ -35,10 +37,10 @@ pub struct Summary {
     pub edges: &'static [Edge],
     /// Whether the text takes the hooks by which a schedule steps into it.
     pub takes_hooks: bool,
-    /// The parameters of a function that are arrays. Only their uses are among the accesses.
-    pub arrays: &'static [CaptureId],
     /// What a function returns.
     pub result: TermId,
+    /// The access whose reference a function returns, if that is all that it does with it.
+    pub returned: Option<u16>,
     /// Captures that the body divides by, so that a launch can prove the division safe.
     pub divisors: &'static [CaptureId],
     /// The length of the first nested `gpu_reduce!`, when a group of threads may share each iteration.
@@ -64,6 +66,7 @@ impl Summary {
     pub const EMPTY: Self = Self {
         form: Form::For,
         captures: &[],
+        parts: &[],
         terms: &[Term::Unknown],
         accesses: &[],
         loops: &[],
@@ -71,8 +74,8 @@ impl Summary {
         calls: &[],
         edges: &[],
         takes_hooks: false,
-        arrays: &[],
         result: 0,
+        returned: None,
         divisors: &[],
         nested_reduction: None,
         shared_reductions: &[],
@@ -92,6 +95,15 @@ impl Summary {
                 && !matches!(access.elements, Elements::Length | Elements::Within { .. })
         })
     }
+}
+
+/// A capture that is reached from another by fields. In a function that is one field, and `whole` comes first.
+#[derive(Clone, Copy, Debug)]
+#[allow(missing_docs)]
+pub struct Part {
+    pub capture: CaptureId,
+    pub whole: CaptureId,
+    pub fields: &'static [&'static str],
 }
 
 /// A `for`, `while` or `loop`, an iterator chain or a nested reduction.
@@ -337,6 +349,23 @@ pub struct Access {
     pub loops: &'static [LoopId],
     /// Whether every iteration that does not panic runs it, for every value between the bounds of `loops`.
     pub always: bool,
+}
+
+impl Access {
+    /// A use of all of a capture, of which nothing more is known.
+    pub(crate) const fn whole(capture: CaptureId, effect: Effect) -> Self {
+        let elements = Elements::Whole;
+        Self {
+            capture,
+            elements,
+            fields: &[],
+            whole_element: true,
+            effect,
+            guards: &[],
+            loops: &[],
+            always: false,
+        }
+    }
 }
 
 /// The part of a capture that an access names.

@@ -55,7 +55,12 @@ impl Entry {
 fn for_each_number(program: &Program, args: &Args<'_>, mut visit: impl FnMut(u128)) {
     for (position, arg) in args.list().iter().enumerate() {
         if let Arg::Array(array) = arg {
-            visit((array.len as u128) << 1 | u128::from(matches!(array.home, Home::Mirror(_))));
+            let image = if array.is_nested { array.home.len() } else { 0 };
+            visit(
+                (image as u128) << 65
+                    | (array.len as u128) << 1
+                    | u128::from(matches!(array.home, Home::Mirror(_))),
+            );
             args.shape(position).iter().flat_map(|shape| shape.words()).for_each(|word| visit(word as u128));
         }
     }

@@ -112,8 +112,7 @@ impl Plan {
         let mut footprints = SmallVec::<[Footprint<'_>; 12]>::new();
         for (capture, arg) in inputs.args.list().iter().enumerate() {
             let (uses, len) = (Uses::of(summary, capture), terms::len_of(arg));
-            let is_followed = capture < summary.captures.len() && !inputs.program.is_text(capture);
-            let Some(len) = len.filter(|_| is_followed) else {
+            let Some(len) = len.filter(|_| !inputs.program.is_text(capture)) else {
                 self.arrays.push(ArrayPlan { uses, ..ArrayPlan::read_whole(len.unwrap_or(0)) });
                 continue;
             };
@@ -126,7 +125,10 @@ impl Plan {
             }
             let mut array = ArrayPlan { uses, ..ArrayPlan::touching(&footprints, inputs.space) };
             array.find_owners(&footprints, inputs, capture);
-            array.find_partition(&footprints, inputs.space, arg, len);
+            match arg {
+                Arg::Array(it) if it.is_nested => array.cover_image(it.home.len()),
+                _ => array.find_partition(&footprints, inputs.space, arg, len),
+            }
             self.arrays.push(array);
         }
     }
@@ -190,6 +192,13 @@ impl ArrayPlan {
                 how != Accumulation::Custom && program.summary.uses(capture).all(changes_leaf)
             });
         }
+    }
+
+    /// An item leads anywhere in its image, so that moves whole.
+    fn cover_image(&mut self, len: usize) {
+        let whole = |part: &Range<usize>| if part.is_empty() { 0..0 } else { 0..len };
+        (self.span, self.written) = (whole(&self.span), whole(&self.written));
+        (self.overwritten, self.bins) = (false, None);
     }
 
     fn find_partition(&mut self, footprints: &[Footprint<'_>], space: &Space, arg: &Arg<'_>, len: usize) {

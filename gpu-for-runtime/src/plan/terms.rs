@@ -188,7 +188,7 @@ pub(super) fn len_of(arg: &Arg<'_>) -> Option<usize> {
     match arg {
         Arg::Array(array) => Some(array.len),
         Arg::Value(value) => value.len,
-        Arg::Accumulator(..) | Arg::Function => None,
+        Arg::Accumulator(..) | Arg::Function | Arg::Struct(_) => None,
     }
 }
 

@@ -8,7 +8,7 @@ use crate::model::summary::Accumulation;
 /// How one capture reaches the body.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Argument {
-    /// A function value, which is part of the text.
+    /// A function value, which is part of the text, or a struct, whose leaves are arguments of their own.
     Absent,
     /// A parameter. If `narrow` it is in `0..2^31`, and if a `safe_divisor` it is neither 0 nor -1.
     Value { narrow: bool, safe_divisor: bool },
@@ -49,7 +49,7 @@ impl Argument {
     #[inline]
     pub fn choose(work: &Work<'_>, n: usize, features: Features, narrow: bool, bin_room: &mut usize) -> Self {
         match &work.launch.args.list()[n] {
-            Arg::Function => Self::Absent,
+            Arg::Function | Arg::Struct(_) => Self::Absent,
             Arg::Accumulator(..) => Self::Tally(work.usages[n].accumulation.unwrap_or(Accumulation::Add)),
             Arg::Value(value) => Self::value(work, n, value, narrow),
             Arg::Array(_) if work.usages[n].whole => Self::Slice,

@@ -54,12 +54,11 @@ impl Constant {
 }
 
 impl Usage {
-    /// One for each argument. Those of function values are not in the summary, and are only read.
+    /// One for each argument.
     pub fn of(launch: &Launch<'_>) -> Box<[Self]> {
         let (program, summary) = (launch.program, launch.program.summary);
         let mut all: Box<[Self]> = launch.args.list().iter().map(|_| Self::default()).collect();
         for (position, (usage, arg)) in all.iter_mut().zip(launch.args.list()).enumerate() {
-            usage.whole = position >= summary.captures.len();
             usage.is_wide = matches!(arg, Arg::Array(it) if it.element.layout.size > tuning::PARTITION_BYTES);
             if let Arg::Value(value) = arg
                 && program.parameters[position].looks_constant

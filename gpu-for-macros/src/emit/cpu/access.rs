@@ -11,15 +11,16 @@ impl CpuWriter<'_> {
     /// The access as a Rust place. A plain load from a written array is a copy, which cannot be changed.
     pub(super) fn access(&self, access: &Access, span: Span) -> TokenStream {
         let view = view_name(access.capture);
-        let (rt, index) = (self.rt, self.first_index(access));
+        let (rt, index, reference) =
+            (self.rt, self.first_index(access), self.reference(access.capture, span));
         let (base, steps) = match (self.unit.captures[access.capture].role, index) {
-            (Role::Read, None) => return quote_spanned!(span=> (*(#view).get())),
+            (Role::Read, None) => return quote_spanned!(span=> (*#reference)),
             (Role::Read, Some(index))
                 if !matches!(access.index.as_deref(), Some(Expr { kind: Kind::Range { .. }, .. })) =>
             {
-                (quote_spanned!(span=> (*(#view).get())[(#view).vouch(#index)]), &access.steps[..])
+                (quote_spanned!(span=> (*#reference)[(#view).vouch(#index)]), &access.steps[..])
             }
-            (Role::Read, Some(index)) => (quote_spanned!(span=> (*(#view).get())[#index]), &access.steps[..]),
+            (Role::Read, Some(index)) => (quote_spanned!(span=> (*#reference)[#index]), &access.steps[..]),
             (_, None) if access.effect == Effect::Read => return quote_spanned!(span=> (#view).whole()),
             (_, None) if access.effect.writes() => return quote_spanned!(span=> (*(#view).whole_mut())),
             (_, None) => return quote_spanned!(span=> (*(#view).whole())),

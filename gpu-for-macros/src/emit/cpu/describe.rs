@@ -141,14 +141,15 @@ impl Description<'_> {
 
     /// Names an assumption to the linker, once the calls and probes have been linked.
     fn confirmation(&self, assumption: Assumption) -> TokenStream {
-        let rt = self.cpu.rt;
-        match assumption {
-            Assumption::Std(call) => {
-                let placeholder = &self.text.calls[call];
-                quote!(#rt::link::Assumption::Std(#placeholder))
-            }
-            Assumption::BuiltIn(probe) => quote!(#rt::link::Assumption::BuiltIn(#probe)),
-        }
+        let (rt, calls) = (self.cpu.rt, &self.text.calls);
+        let (variant, call, number) = match assumption {
+            Assumption::Std(call) => (quote!(Std), Some(&calls[call]), None),
+            Assumption::BuiltIn(probe) => (quote!(BuiltIn), None, Some(probe)),
+            Assumption::Reads(call) => (quote!(Reads), Some(&calls[call]), None),
+            Assumption::Copies(call, capture) => (quote!(Copies), Some(&calls[call]), Some(capture)),
+        };
+        let call = call.into_iter();
+        quote!(#rt::link::Assumption::#variant(#(#call,)* #number))
     }
 
     /// Gives the linker the summary of a function.
@@ -185,7 +186,11 @@ impl Description<'_> {
             let assumption = self.confirmation(assumption);
             quote!(#linker.confirm(#rt::link::Claim::#claim, #assumption);)
         });
-        quote!(#(#terms)* #(#accumulated)* #(#claims)*)
+        let parameters = summary.parameters().map(|(position, slot)| {
+            let slot = slot_name(slot);
+            quote!(#linker.parameter(#position, #slot);)
+        });
+        quote!(#(#parameters)* #(#terms)* #(#accumulated)* #(#claims)*)
     }
 
     fn events(&self, scope: Option<ScopeId>) -> TokenStream {

@@ -3,7 +3,7 @@
 use proc_macro2::{Delimiter, Span, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 
-use super::{CpuWriter, located, slot_name};
+use super::{CpuWriter, located, received_names, slot_name};
 use crate::ir::*;
 use crate::syntax::operators::is_comparison;
 use crate::syntax::std_methods::{self, Fact};
@@ -220,6 +220,11 @@ impl CpuWriter<'_> {
                 let call = |receiver| quote_spanned!(span=> #receiver.#name #turbofish(#(#rest),*));
                 let call =
                     self.measure(&arguments[0], call).unwrap_or_else(|| call(self.atom(&arguments[0])));
+                if let Some(capture) = self.unit.received(site, &arguments[0]) {
+                    let [_, borrow] = received_names(capture);
+                    let tied = self.through(site.slot, "called_on", &quote!(#borrow, #call), span);
+                    return quote_spanned!(span=> (#tied,).0);
+                }
                 (if *on_capture { "called_on_capture" } else { "called" }, call)
             }
             _ => {

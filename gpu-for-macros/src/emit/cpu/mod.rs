@@ -7,6 +7,7 @@
 //! if the expression starts and ends with the user's tokens, so brackets carry the user's spans.
 
 mod access;
+mod borrows;
 mod control;
 mod describe;
 mod expr;
@@ -22,11 +23,12 @@ use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::{format_ident, quote, quote_spanned};
 use syn::Ident;
 
+use self::borrows::received_names;
+pub use self::borrows::{destination, destination_methods};
 pub use self::describe::Description;
 pub use self::visit::Visit;
 use crate::ir::*;
 use crate::syntax::hidden;
-use crate::syntax::places::Place;
 
 #[derive(Clone, Copy)]
 pub struct CpuWriter<'a> {
@@ -73,60 +75,24 @@ impl CpuWriter<'_> {
         let doubted = self.unit.scopes.iter().filter(|scope| !scope.not_hidden.is_empty());
         let not_hidden = doubted.map(|scope| self.check_not_hidden(scope, &scope.not_hidden));
         let slots = (0..self.unit.slot_spans.len()).map(|slot| slot_name(Slot(slot)));
-        let own_index = (!self.unit.probes.is_empty()).then(|| quote!(use #rt::cpu::OwnIndex as _;));
+        let own_index =
+            (!self.unit.probes.is_empty()).then(|| quote!(use #rt::cpu::{OwnIndex as _, StructIndex as _};));
+        let beside = self
+            .unit
+            .captures
+            .iter()
+            .any(|it| it.within.is_some())
+            .then(|| quote!(use #rt::cpu::Beside as _;));
         let twins = (!self.unit.calls.is_empty()
             || self.unit.constants.iter().any(|it| it.associated.is_some()))
         .then(|| quote!(use #rt::{cpu::Argument as _, function::calls::*, library::twins::*};));
         quote! {
             #twins
             #own_index
+            #beside
             #(#not_hidden)*
             #(#[allow(unused, non_snake_case)] #checks)*
             #(let #slots = #rt::link::Slot::NEW;)*
-        }
-    }
-
-    /// The borrow of one capture. `place` is the capture's own, or what `#[gpu_managed]` put in its stead.
-    pub fn borrow(&self, capture: &Capture, place: &syn::Expr) -> TokenStream {
-        let (rt, span) = (self.rt, crate::syntax::first_span(&capture.place));
-        match capture.role {
-            Role::Read if let Some(scope) = capture.scope => {
-                // `#[gpu_managed]` replaced the place, taking its name for a variable's. No import may hide that.
-                let check = (!std::ptr::eq(place, &capture.place))
-                    .then(|| {
-                        self.check_not_hidden(
-                            &self.unit.scopes[scope],
-                            &[Place::of(&capture.place).expect("a capture is a place").root],
-                        )
-                    })
-                    .into_iter();
-                let reference = self.with_imports(Some(scope), quote_spanned!(span=> #(#check;)* &#place));
-                quote_spanned!(span=> (#rt::launch::read)(#reference))
-            }
-            Role::Read if capture.flattened => {
-                quote_spanned!(span=> (#rt::launch::read)(&(#rt::chain::items)(&#place)))
-            }
-            Role::Read if capture.called => {
-                quote_spanned!(span=> (#rt::launch::read)((#rt::link::items::called)(&#place)))
-            }
-            Role::Read => quote_spanned!(span=> (#rt::launch::read)(&#place)),
-            Role::WrittenArray => {
-                // The first argument's borrow ends before the second's starts.
-                let length = quote!({
-                    use #rt::cpu::length_levels::*;
-                    (&&&&#rt::cpu::Container(&#place)).length()
-                });
-                // The slot learns which index type the place takes, since a user's `Index` may ask for its own.
-                let slot = Ident::new("__whole_index", span);
-                let tie = self.unreached(&quote_spanned!(span=> let _ = &(#place)[#slot.value()]));
-                let whole = quote_spanned!(span=> { let #slot = #rt::link::Slot::NEW; #tie (#slot).whole() });
-                let mut array = quote_spanned!(span=> &mut (#place)[#whole]);
-                if capture.flattened {
-                    array = quote_spanned!(span=> &mut (#rt::chain::items_mut)(#array));
-                }
-                quote_spanned!(span=> (#rt::launch::write)(#length, #array))
-            }
-            Role::Accumulator => quote_spanned!(span=> (#rt::launch::accumulator)(&mut #place)),
         }
     }
 
@@ -144,14 +110,24 @@ impl CpuWriter<'_> {
         let (output, body) = (&closure.output, self.closure_body(closure));
         // Shared, so that a `move` closure in the body copies such a view and does not take it.
         let captures = self.unit.captures.iter().enumerate();
-        let read = captures.filter(|(_, it)| it.role == Role::Read).map(|(capture, _)| view_name(capture));
+        let read = captures.filter(|(_, it)| it.role == Role::Read).map(|(capture, it)| {
+            let (view, [place, borrow]) = (view_name(capture), received_names(capture));
+            match it.methods.is_empty() {
+                true => quote!(let #view = &*#view;),
+                false => quote!(let (#place, #borrow, #view) = #view.split(); let #view = &#view;),
+            }
+        });
         let ties = self.unit.captures.iter().enumerate().filter_map(|(capture, it)| {
             let (slot, view) = (slot_name(it.slot?), view_name(capture));
-            let whole = if it.role == Role::Read { quote!(get) } else { quote!(whole) };
-            Some(self.unreached(&quote!(#slot.tie_ref(#view.#whole()))))
+            let whole = if it.role == Role::Read {
+                self.reference(capture, Span::call_site())
+            } else {
+                quote!(#view.whole())
+            };
+            Some(self.unreached(&quote!(#slot.tie_ref(#whole))))
         });
         let body = crate::emit::race::body(self.rt, body);
-        let body = quote!({ #(let #read = &*#read;)* #(#ties)* #body });
+        let body = quote!({ #(#read)* #(#ties)* #body });
         let visit = self.visit_parameter().into_iter();
         quote!(#[inline(always)] move |#tuple #(#single,)* #views #(, #visit)*| #output #body)
     }

@@ -13,6 +13,7 @@ use crate::ir::walk::is_mutable_reference;
 use crate::ir::{CallSite, CallStyle, Closure, Expr, Kind, SelfUpdate, Unit};
 use crate::lower::{self, FreeNames};
 use crate::summary::Summary;
+use crate::syntax::twins::{may_take_any_receiver, receiver_twin};
 
 pub struct Function<'a> {
     rt: &'a TokenStream,
@@ -123,11 +124,12 @@ impl<'a> Function<'a> {
 
     /// `ReadsSelf` or `WritesSelf`.
     pub fn receives(&self) -> TokenStream {
-        let is_mutable =
-            |ty: &Type| matches!(ty, Type::Reference(reference) if reference.mutability.is_some());
-        let (rt, writes) =
-            (self.rt, self.signature.receiver().is_some() && is_mutable(&self.parameter_types()[0]));
-        if writes { quote!(#rt::link::WritesSelf) } else { quote!(#rt::link::ReadsSelf) }
+        let rt = self.rt;
+        if self.writes_self() { quote!(#rt::link::WritesSelf) } else { quote!(#rt::link::ReadsSelf) }
+    }
+
+    fn writes_self(&self) -> bool {
+        self.signature.receiver().is_some() && is_mutable_reference(&self.parameter_types()[0])
     }
 
     /// The runtime's `Signed::Signature`, if it is a method with no generics of its own.
@@ -172,29 +174,32 @@ impl<'a> Function<'a> {
         (quote!(#(#parameters),*), quote!(#callee(#(#arguments),*)))
     }
 
+    /// The method by which a loop learns whether this one takes `&mut self`. `prefix` is its attributes and visibility.
+    pub fn receiver_twin(&self, prefix: &TokenStream) -> Option<TokenStream> {
+        self.signature.receiver().filter(|_| may_take_any_receiver(&self.signature.ident))?;
+        let (rt, name, receives) = (self.rt, receiver_twin(&self.signature.ident), self.receives());
+        let receiving = quote!(#rt::capture::Receiving);
+        Some(match self.writes_self() {
+            // SAFETY: only an expansion has reason to call it, and passes the result on with the same place.
+            true => {
+                quote!(#prefix fn #name(&mut self) -> #receiving<#receives> { unsafe { #receiving::exclusive(self) } })
+            }
+            false => quote!(#prefix fn #name(&self) -> #receiving<#receives> { #receiving::SHARED }),
+        })
+    }
+
+    /// As [`Summary::only_locates`].
+    pub fn only_locates(&self, block: &syn::Block) -> bool {
+        self.lower(block).is_ok_and(|(unit, function)| Summary::of_function(&unit, &function).only_locates())
+    }
+
     /// Statements that describe the function to a `&mut Linker`. `calls_itself` recognises a direct recursion.
     pub fn describe(
         &self,
         block: &syn::Block,
         calls_itself: impl Fn(&CallStyle, bool) -> bool,
     ) -> syn::Result<TokenStream> {
-        lower::check_nesting(&block.to_token_stream())?;
-        let parameters: Vec<syn::Pat> =
-            crate::syntax::typed_parameters(&self.signature).into_iter().map(syn::Pat::Type).collect();
-        let never_returns =
-            matches!(&self.signature.output, ReturnType::Type(_, ty) if matches!(**ty, Type::Never(_)));
-        let (mut unit, function) = lower::unit(FreeNames::Constants, |lowerer| {
-            let mut function = lowerer.function(parameters.iter(), |lowerer, _| lowerer.body(block));
-            for parameter in &mut function.parameters {
-                parameter.deduced = mentions(parameter.ty.to_token_stream(), &self.deduced);
-            }
-            if let ReturnType::Type(_, ty) = &self.signature.output {
-                lowerer.check_type(ty);
-            }
-            function.result = (!never_returns)
-                .then(|| lowerer.slot_at(syn::spanned::Spanned::span(&self.signature.output)));
-            Closure { output: self.signature.output.clone(), ..function }
-        })?;
+        let (mut unit, function) = self.lower(block)?;
         self.check_recursion(&unit, &function, calls_itself)?;
         drop_outer_impls(&mut unit);
 
@@ -224,6 +229,26 @@ impl<'a> Function<'a> {
         let (prologue, probe) = (cpu.prologue(), cpu.probe(&function, &self.signature.output));
         // The original raises whatever warnings the body deserves.
         Ok(quote!(#allow #[allow(warnings, unused)] { #prologue #probe #statements }))
+    }
+
+    fn lower(&self, block: &syn::Block) -> syn::Result<(Unit, Closure)> {
+        lower::check_nesting(&block.to_token_stream())?;
+        let parameters: Vec<syn::Pat> =
+            crate::syntax::typed_parameters(&self.signature).into_iter().map(syn::Pat::Type).collect();
+        let never_returns =
+            matches!(&self.signature.output, ReturnType::Type(_, ty) if matches!(**ty, Type::Never(_)));
+        lower::unit(FreeNames::Constants, |lowerer| {
+            let mut function = lowerer.function(parameters.iter(), |lowerer, _| lowerer.body(block));
+            for parameter in &mut function.parameters {
+                parameter.deduced = mentions(parameter.ty.to_token_stream(), &self.deduced);
+            }
+            if let ReturnType::Type(_, ty) = &self.signature.output {
+                lowerer.check_type(ty);
+            }
+            function.result = (!never_returns)
+                .then(|| lowerer.slot_at(syn::spanned::Spanned::span(&self.signature.output)));
+            Closure { output: self.signature.output.clone(), ..function }
+        })
     }
 
     /// Whether it is an assigning operator that uses `self` only to update parts of it, as `self.x += other.x`

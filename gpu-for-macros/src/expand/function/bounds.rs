@@ -52,7 +52,7 @@ pub fn add_bounds(rt: &TokenStream, generics: &mut Generics) -> Vec<Ident> {
         }
         if iterates.is_some() || traits.iter().any(|name| CALLABLE.contains(&name.as_str())) {
             deduced.push(parameter.ident.clone());
-        } else if traits.iter().all(|name| name != "GpuType") {
+        } else if traits.iter().all(|name| name != "GpuType" && name != "GpuView") {
             parameter.bounds.push(parse_quote!(#rt::GpuType));
         }
     }

@@ -4,6 +4,7 @@
 mod body;
 mod bounds;
 mod lookup;
+mod marks;
 mod objects;
 mod operators;
 
@@ -12,8 +13,9 @@ use quote::{format_ident, quote};
 use syn::visit_mut::{self, VisitMut};
 use syn::{Attribute, ImplItem, Item, ItemFn, ItemImpl, ItemTrait, Signature, TraitItem, parse_quote};
 
-pub use self::body::Function;
+pub use self::body::{Function, mentions};
 use self::body::{check_signature, turbofish, turbofish_and};
+pub use self::bounds::trait_name;
 use self::bounds::{add_bounds, bound_associated_types};
 use crate::emit::cpu::Description;
 use crate::ir::CallStyle;
@@ -108,32 +110,35 @@ impl VisitMut for PreferInherent<'_> {
 }
 
 pub fn expand(rt: &TokenStream, arguments: TokenStream, tokens: TokenStream) -> syn::Result<TokenStream> {
-    if !arguments.is_empty() {
-        return Err(syn::Error::new_spanned(arguments, "`#[gpu_fn]` takes no arguments"));
-    }
     let (mut item, mut errors): (Item, _) = (syn::parse2(tokens)?, Errors::default());
+    if marks::says_skip(arguments)? {
+        return match &item {
+            Item::Fn(_) => Ok(quote!(#item)),
+            _ => Err(syn::Error::new(
+                proc_macro2::Span::call_site(),
+                "`#[gpu_fn(skip)]` goes on one method of a marked block",
+            )),
+        };
+    }
     if let Item::Impl(block) = &item {
         check_trait(block)?;
     }
+    let skipped = marks::take_skipped(&mut item)?;
     signatures(&item).into_iter().try_for_each(check_signature)?;
     let beside = match &mut item {
-        Item::Fn(function) if function.sig.receiver().is_none() => free_function(rt, function, &mut errors),
+        Item::Fn(function) if !marks::is_method(function) => free_function(rt, function, &mut errors),
         Item::Impl(block) => impl_block(rt, block, &mut errors),
         Item::Trait(definition) => trait_definition(rt, definition, &mut errors),
-        Item::Fn(method) => {
-            return Err(syn::Error::new_spanned(
-                &method.sig.ident,
-                "put `#[gpu_fn]` on the `impl` block around this method",
-            ));
-        }
+        Item::Fn(method) => lone_method(rt, method, &mut errors),
         _ => {
             return Err(syn::Error::new(
                 proc_macro2::Span::call_site(),
-                "`#[gpu_fn]` goes on a function, an `impl` block or a trait",
+                "`#[gpu_fn]` goes on a function, a method, an `impl` block or a trait",
             ));
         }
     };
     let (errors, watched) = (errors.0, crate::emit::race::item(rt, &mut item));
+    skipped.put_back(&mut item);
     Ok(quote!(#item #watched #beside #errors))
 }
 
@@ -320,7 +325,32 @@ fn method_twin(
         inputs,
         quote!(#rt::link::Call::of_method(Self::#describer #arguments, #call)),
     );
-    quote!(#anonymous #named)
+    let receiver = function.receiver_twin(prefix);
+    quote!(#anonymous #named #receiver)
+}
+
+/// Whether a call in an inherent method is of a method of `Self`.
+fn is_of_self(style: &CallStyle, on_self: bool) -> bool {
+    match style {
+        CallStyle::Method { .. } => on_self,
+        CallStyle::Associated(path) => path.path.segments.len() == 2 && path.path.segments[0].ident == "Self",
+        CallStyle::Free(_) | CallStyle::Item { .. } => false,
+    }
+}
+
+/// A method that is marked by itself. Its twins go beside it, in a block that the attribute cannot see.
+fn lone_method(rt: &TokenStream, method: &mut ItemFn, errors: &mut Errors) -> TokenStream {
+    let (attributes, visibility) = (generated(&method.attrs), &method.vis);
+    inline(&mut method.attrs);
+    let mut function = Function::new(rt, &method.sig);
+    let outer = marks::outer_parameters(method);
+    let bounds =
+        outer.iter().map(|name| -> syn::WherePredicate { parse_quote!(for<'__any> #name: #rt::GpuType) });
+    function.signature.generics.make_where_clause().predicates.extend(bounds);
+    let (statements, (_, describer)) =
+        (errors.keep(function.describe(&method.block, is_of_self)), describer(&function, rt, None));
+    let twin = method_twin(&function, rt, &quote!(#attributes #[inline(always)] #visibility), None);
+    quote!(#attributes #describer #statements #twin)
 }
 
 fn impl_block(rt: &TokenStream, item: &mut ItemImpl, errors: &mut Errors) -> TokenStream {
@@ -347,13 +377,7 @@ fn impl_block(rt: &TokenStream, item: &mut ItemImpl, errors: &mut Errors) -> Tok
             continue;
         }
         let function = Function::new(rt, &method.sig);
-        let calls_itself = |style: &CallStyle, on_self| match style {
-            CallStyle::Method { .. } => is_inherent && on_self,
-            CallStyle::Associated(path) => {
-                is_inherent && path.path.segments.len() == 2 && path.path.segments[0].ident == "Self"
-            }
-            CallStyle::Free(_) | CallStyle::Item { .. } => false,
-        };
+        let calls_itself = |style: &CallStyle, on_self| is_inherent && is_of_self(style, on_self);
         let mut block = method.block.clone();
         if let Some(number) = &number {
             PreferInherent { number, by_value: function.takes_self_by_value() }.visit_block_mut(&mut block);
@@ -404,6 +428,7 @@ fn trait_definition(rt: &TokenStream, item: &mut ItemTrait, errors: &mut Errors)
     let attributes = generated(&[]);
     bound_associated_types(rt, item);
     let may_be_dyn = objects::may_be_dyn(item);
+    let is_for_views = item.supertraits.iter().filter_map(trait_name).any(|name| name == "GpuView");
     let beside = may_be_dyn.then(|| objects::slice_twins(rt, item));
     // Without this, an unmarked impl could override a method and leave the device running the default.
     let mut added = vec![quote!(#attributes fn impl_needs_gpu_fn() where Self: ::core::marker::Sized;)];
@@ -423,6 +448,7 @@ fn trait_definition(rt: &TokenStream, item: &mut ItemTrait, errors: &mut Errors)
             added.push(quote!(#attributes #describer { #linker.hidden_slice::<Self>() }));
         }
         let bound = match method.default {
+            Some(_) if is_for_views => quote!(types::DeviceType + ::core::marker::Sized),
             Some(_) => quote!(GpuType),
             None if may_be_dyn || function.moves_self() => quote!(types::DeviceType + ::core::marker::Sized),
             None => quote!(types::DeviceType),

@@ -54,7 +54,7 @@ pub fn parts(path: &syn::Path) -> (&syn::Ident, syn::Type) {
 pub fn expand(rt: &TokenStream, item: &ItemImpl, path: &syn::Path, errors: &mut Errors) -> TokenStream {
     let ((operator, right), left) = (parts(path), &item.self_ty);
     let linker = Description::linker();
-    let (mut methods, mut links) = (Vec::new(), Vec::new());
+    let (mut methods, mut links, mut only_locates) = (Vec::new(), Vec::new(), None);
     for method in
         item.items.iter().filter_map(|item| if let ImplItem::Fn(method) = item { Some(method) } else { None })
     {
@@ -69,6 +69,11 @@ pub fn expand(rt: &TokenStream, item: &ItemImpl, path: &syn::Path, errors: &mut 
         function.deduced.extend(takes_iterator.then(|| parse_quote!(Once)));
         let statements = errors.keep(function.describe(&method.block, |_, _| false));
         let name = method.sig.ident.to_string();
+        if name.starts_with("index") && function.only_locates(&method.block) {
+            only_locates = Some(quote!(
+                const ONLY_LOCATES: bool = true;
+            ));
+        }
         methods.push(quote!(#name => #statements,));
         links.push(quote!(#linker.operator::<Self, #right>(#name, |#linker| {
             <Self as #rt::link::Marked<#rt::link::operators::#operator, #right>>::describe(#name, #linker)
@@ -108,6 +113,7 @@ pub fn expand(rt: &TokenStream, item: &ItemImpl, path: &syn::Path, errors: &mut 
         // SAFETY: the code was written from the methods of this impl.
         #[automatically_derived]
         unsafe impl #parameters #rt::link::Marked<#rt::link::operators::#operator, #right> for #left #bounds {
+            #only_locates
             #link
             fn link_methods(#linker: &mut #rt::link::Linker) {
                 #(#links)*

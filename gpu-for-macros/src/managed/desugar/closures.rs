@@ -3,26 +3,42 @@
 use quote::ToTokens;
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
+use syn::visit::{self, Visit};
 use syn::visit_mut::{self, VisitMut};
-use syn::{Block, Expr, ExprClosure, Ident, Item, Macro, Pat, PatIdent, Stmt, parse_quote_spanned};
+use syn::{
+    Block, Expr, ExprClosure, Ident, Item, Macro, Pat, PatIdent, Signature, Stmt, parse_quote_spanned,
+};
 
 use crate::managed::macros::{self, Arguments, LocalMacros};
 use crate::managed::mentions::{self, Use};
 use crate::managed::tokens::words;
-use crate::syntax::bare;
 use crate::syntax::hygiene::{generated, same_name, same_spelling};
 use crate::syntax::macros::Known;
+use crate::syntax::places::Place;
+use crate::syntax::{bare, bare_mut, hidden};
 
-/// Translates each `let op = |i| ..;` that is handed to a loop.
+/// Translates each `let op = |i| ..;` that is handed to a loop, or is used in the body of one.
 ///
 /// Where the closure means the same at the loop it is moved there, so that its arrays stay on the
 /// device. Otherwise it is wrapped in `gpu_closure!`.
-pub fn translate(body: &mut Block, macros: &LocalMacros) {
-    NamedClosures { macros }.visit_block_mut(body);
+pub fn translate(body: &mut Block, signature: &Signature, macros: &LocalMacros) {
+    struct Mutable(Vec<String>);
+    impl Visit<'_> for Mutable {
+        fn visit_pat_ident(&mut self, binding: &PatIdent) {
+            self.0.extend(binding.mutability.map(|_| binding.ident.unraw().to_string()));
+            visit::visit_pat_ident(self, binding);
+        }
+    }
+    let mut mutable = Mutable(vec!["self".into()]);
+    mutable.visit_signature(signature);
+    mutable.visit_block(body);
+    NamedClosures { macros, mutable: mutable.0 }.visit_block_mut(body);
 }
 
 struct NamedClosures<'a> {
     macros: &'a LocalMacros,
+    /// The names of the variables that may change after a `move` closure has copied them.
+    mutable: Vec<String>,
 }
 
 impl VisitMut for NamedClosures<'_> {
@@ -30,26 +46,38 @@ impl VisitMut for NamedClosures<'_> {
         for at in (0..block.stmts.len()).rev() {
             let (statement, rest) = block.stmts[at..].split_first_mut().expect("in range");
             let Stmt::Local(local) = statement else { continue };
+            let definition = local.clone();
             let (Pat::Ident(PatIdent { ident: name, by_ref: None, .. }), Some(init)) =
-                (&local.pat, &mut local.init)
+                (&definition.pat, &mut local.init)
             else {
                 continue;
             };
             let Expr::Closure(closure) = bare(&init.expr) else { continue };
-            let free = mentions::of(&init.expr, Use::Value, self.macros).list;
-            let mut uses =
-                Uses { name, free: free.into_iter().map(|m| m.place.name).collect(), ..Uses::new(name) };
-            uses.statements(rest);
-            if uses.launches == 0 {
+            let free = Vec::from_iter(
+                mentions::of(&init.expr, Use::Value, self.macros).list.into_iter().map(|it| it.place.name),
+            );
+            let visit = |rest: &mut [Stmt], rewrite: Rewrite<'_>| {
+                let mut uses = Uses::new(name, &free, self.macros, rewrite);
+                uses.statements(rest);
+                (uses.launches, uses.calls, uses.means_the_same, uses.is_used_on_host)
+            };
+            let (launches, calls, means_the_same, is_used_on_host) = visit(rest, Rewrite::Nothing);
+            let may_be_stale = closure.capture.is_some()
+                && (is_used_on_host || launches > 0 || free.iter().any(|it| self.mutable.contains(it)));
+            let is_movable = means_the_same && !may_be_stale && definition.attrs.is_empty();
+            if launches + calls == 0 {
                 continue;
-            }
-            if uses.movable && closure.capture.is_none() && local.attrs.is_empty() {
-                Uses { inline: Some(closure), ..Uses::new(name) }.statements(rest);
-                block.stmts.remove(at);
+            } else if is_movable && !(is_used_on_host && launches > 0) {
+                let closure = ExprClosure { capture: None, ..closure.clone() };
+                visit(rest, Rewrite::Inline(&definition.pat, &closure));
+                if !is_used_on_host {
+                    block.stmts.remove(at);
+                }
             } else {
                 let facade = crate::syntax::facade_path();
                 *init.expr =
                     parse_quote_spanned!(generated(closure.span())=> #facade::gpu_closure!(#closure));
+                visit(rest, Rewrite::Calls);
             }
         }
         visit_mut::visit_block_mut(self, block);
@@ -58,16 +86,29 @@ impl VisitMut for NamedClosures<'_> {
     fn visit_item_mut(&mut self, _: &mut Item) {}
 }
 
+/// What becomes of the uses of a named closure.
+#[derive(Clone, Copy)]
+enum Rewrite<'a> {
+    Nothing,
+    /// A loop gets the closure itself, or a `let` of it with this pattern at the start of its body.
+    Inline(&'a Pat, &'a ExprClosure),
+    /// `f(x)` becomes `f.call(x)`.
+    Calls,
+}
+
 /// Finds the uses of one named closure.
 struct Uses<'a> {
     name: &'a Ident,
     /// The names that the closure takes from its surroundings.
-    free: Vec<String>,
-    /// What to put in place of the name in each loop.
-    inline: Option<&'a ExprClosure>,
+    free: &'a [String],
+    macros: &'a LocalMacros,
+    rewrite: Rewrite<'a>,
+    /// How many loops it is handed to, and how many closures of loops use it.
     launches: usize,
-    /// It has no other use, and none of its names has another meaning at a loop.
-    movable: bool,
+    calls: usize,
+    is_used_on_host: bool,
+    /// None of its names has another meaning at a loop.
+    means_the_same: bool,
     /// A closure here would not mean what it does where it was written.
     displaced: bool,
     /// The name means something else here.
@@ -75,16 +116,45 @@ struct Uses<'a> {
 }
 
 impl<'a> Uses<'a> {
-    fn new(name: &'a Ident) -> Self {
+    fn new(name: &'a Ident, free: &'a [String], macros: &'a LocalMacros, rewrite: Rewrite<'a>) -> Self {
+        let (launches, calls, is_used_on_host, displaced, hidden) = Default::default();
         Self {
             name,
-            free: Vec::new(),
-            inline: None,
-            launches: 0,
-            movable: true,
-            displaced: false,
-            hidden: false,
+            free,
+            macros,
+            rewrite,
+            launches,
+            calls,
+            is_used_on_host,
+            means_the_same: true,
+            displaced,
+            hidden,
         }
+    }
+
+    fn is_named_in(&self, closure: &Expr) -> bool {
+        let is_it = |place: &Place| place.lone_root().is_some_and(|it| same_name(it, self.name));
+        !self.hidden && mentions::of(closure, Use::Value, self.macros).list.iter().any(|it| is_it(&it.place))
+    }
+
+    /// Starts a loop's closure with the definition. Its parameters are bound afterwards, if they would hide a name.
+    fn define_in(&self, closure: &mut ExprClosure, pattern: &Pat, definition: &ExprClosure) {
+        struct Rename<'a>(&'a [String], Vec<Stmt>);
+        impl VisitMut for Rename<'_> {
+            fn visit_pat_ident_mut(&mut self, binding: &mut PatIdent) {
+                if self.0.iter().any(|name| binding.ident.unraw() == name) {
+                    let (given, mutability) =
+                        (hidden(&format!("__given_{}", binding.ident.unraw())), binding.mutability.take());
+                    let name = std::mem::replace(&mut binding.ident, given.clone());
+                    self.1
+                        .push(parse_quote_spanned!(generated(name.span())=> let #mutability #name = #given;));
+                }
+            }
+        }
+        let mut renamed = Rename(self.free, Vec::new());
+        closure.inputs.iter_mut().for_each(|parameter| renamed.visit_pat_mut(parameter));
+        let (bindings, body) = (renamed.1, &closure.body);
+        closure.body = parse_quote_spanned!(generated(body.span())=> { let #pattern = #definition; #(#bindings)* #body });
     }
 
     fn statements(&mut self, statements: &mut [Stmt]) {
@@ -125,8 +195,13 @@ impl VisitMut for Uses<'_> {
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
         match expr {
             Expr::Path(path) => {
-                self.movable &=
-                    self.hidden || !path.path.get_ident().is_some_and(|it| same_spelling(it, self.name))
+                self.is_used_on_host |=
+                    !self.hidden && path.path.get_ident().is_some_and(|it| same_spelling(it, self.name))
+            }
+            Expr::Call(call) if matches!(self.rewrite, Rewrite::Calls) && self.is_launched(&call.func) => {
+                call.args.iter_mut().for_each(|argument| self.visit_expr_mut(argument));
+                let (function, arguments) = (&call.func, &call.args);
+                *expr = parse_quote_spanned!(function.span()=> #function.call(#arguments));
             }
             Expr::Closure(_) | Expr::Async(_) | Expr::If(_) | Expr::While(_) | Expr::ForLoop(_) => self
                 .scoped(|uses| {
@@ -152,19 +227,31 @@ impl VisitMut for Uses<'_> {
     }
 
     fn visit_macro_mut(&mut self, mac: &mut Macro) {
-        let Some(mut arguments) = Arguments::of(mac).filter(|_| macros::is_loop(mac)) else {
-            return self.movable &=
-                self.hidden || !words(&mac.tokens).iter().any(|word| self.name.unraw() == word);
+        let is_loop = macros::is_loop(mac);
+        let evaluates = matches!(self.macros.kind(mac), macros::Kind::Values | macros::Kind::Format { .. });
+        let Some(mut arguments) = Arguments::of(mac).filter(|_| is_loop || evaluates) else {
+            return self.is_used_on_host |=
+                !self.hidden && words(&mac.tokens).iter().any(|word| self.name.unraw() == word);
         };
         let before = arguments.to_token_stream();
         let first_closure = if Known::of(mac) == Some(Known::GpuFor) { 1 } else { 2 };
         for (position, argument) in arguments.list.iter_mut().enumerate() {
-            if position >= first_closure && self.is_launched(argument) {
-                self.launches += 1;
-                self.movable &= !self.displaced;
-                self.inline.into_iter().for_each(|closure| *argument = Expr::Closure(closure.clone()));
-            } else {
-                self.visit_expr_mut(argument);
+            let is_work = is_loop && position >= first_closure;
+            let is_launched = is_work && self.is_launched(argument);
+            let is_called =
+                is_work && matches!(bare(argument), Expr::Closure(_)) && self.is_named_in(argument);
+            self.launches += usize::from(is_launched);
+            self.calls += usize::from(is_called);
+            self.means_the_same &= !(self.displaced && (is_launched || is_called));
+            match (self.rewrite, bare_mut(argument)) {
+                (Rewrite::Inline(_, closure), argument) if is_launched => {
+                    *argument = Expr::Closure(closure.clone())
+                }
+                (Rewrite::Inline(pattern, definition), Expr::Closure(closure)) if is_called => {
+                    self.define_in(closure, pattern, definition)
+                }
+                (Rewrite::Nothing, _) if is_launched || is_called => {}
+                (_, argument) => self.visit_expr_mut(argument),
             }
         }
         arguments.store(mac, &before);

@@ -10,9 +10,11 @@ use syn::spanned::Spanned;
 use syn::{Block, Expr, ExprBlock, Ident, Stmt};
 
 pub use self::control::{as_block, chain_with_setup, followed_by, unless_empty, while_with_setup};
+pub use self::residents::exchange_residents;
 pub use self::shortcuts::{exchange, handover};
 use super::flow::NodeId;
 use super::leases::Lease;
+use crate::emit::cpu::{destination, destination_methods};
 use crate::syntax::hygiene::generated;
 use crate::syntax::places::Place;
 
@@ -25,18 +27,26 @@ macro_rules! code {
 mod control;
 mod elements;
 mod own_methods;
+mod residents;
 mod shortcuts;
 
 impl Lease {
     pub fn declare(&self) -> TokenStream {
-        let (lease, empty) = (self.name(), empty_lease());
+        let (lease, empty, rt) = (self.name(), empty_lease(), managed_path());
+        if self.has_residents {
+            // SAFETY: they belong to one place, and `residents` announces each mention of that.
+            let empty = quote!(unsafe { #rt::Residents::new() });
+            return code!(lease.span() => let #lease = #empty;);
+        }
         code!(lease.span() => let mut #lease = #empty;)
     }
 
     /// Declares the lease again, so that it is dropped before every variable that has been declared so far.
     pub fn declare_again(&self, node: NodeId) -> TokenStream {
         let lease = self.name();
-        if self.facts.observed[node] {
+        if self.has_residents {
+            code!(lease.span() => let #lease = #lease;)
+        } else if self.facts.observed[node] {
             code!(lease.span() => let mut #lease = #lease;)
         } else if self.facts.was_observed[node] {
             self.retire().into_iter().chain(self.declare()).collect()
@@ -48,7 +58,11 @@ impl Lease {
     /// Downloads the array if the host's copy is stale, and empties the lease.
     pub fn release(&self) -> TokenStream {
         let lease = self.name();
-        code!(lease.span() => #lease = #lease.release();)
+        if self.has_residents {
+            self.release_for_good()
+        } else {
+            code!(lease.span() => #lease = #lease.release();)
+        }
     }
 
     /// Like [`Self::release`], and leaves the variable without a value.
@@ -70,7 +84,7 @@ impl Lease {
 
     /// Ends the lease of an array that is not mentioned after `node`.
     pub fn finish(&self, node: NodeId) -> TokenStream {
-        if self.facts.observed[node] { self.release() } else { self.retire() }
+        if self.facts.observed[node] || self.has_residents { self.release() } else { self.retire() }
     }
 
     /// Downloads the array if the host's copy is stale, and goes on holding it.
@@ -112,8 +126,9 @@ impl Lease {
     }
 
     /// The place to which a loop writes the array.
-    pub fn write(&self, place: &Place) -> Expr {
-        let (lease, hold) = (self.name_at(place), self.hold_mut(place, &code!(place.expr.span() => __copy)));
+    pub fn write(&self, place: &Place, as_whole: bool) -> Expr {
+        let (lease, hold) =
+            (self.name_at(place), self.hold_mut(place, &code!(place.expr.span() => __copy), as_whole));
         Expr::Verbatim(code!(place.expr.span() => ({
             let __unheld = if !#lease.is_exclusive() {
                 let __copy = #lease.detach();
@@ -127,12 +142,15 @@ impl Lease {
         })))
     }
 
-    fn hold_mut(&self, place: &Place, copy: &TokenStream) -> TokenStream {
+    fn hold_mut(&self, place: &Place, copy: &TokenStream, as_whole: bool) -> TokenStream {
         let (array, rt, whole) = (operand(&place.expr), managed_path(), whole());
         let is_local = self.array.hints.ends_here && place.is_root();
+        let methods = destination_methods(&crate::syntax::runtime_path());
+        let destination = destination(&array, as_whole, generated(array.span()));
         code!(array.span() => {
+            #methods
             let __ownership = #rt::Borrowed::new(&#array).ownership(#is_local);
-            #copy.hold_mut(__ownership, &mut #array[#whole])
+            #copy.hold_mut(__ownership, &mut #destination[#whole])
         })
     }
 
@@ -153,11 +171,8 @@ impl Lease {
 
 /// Releases leases so that for a moment none has a value, since their arrays may borrow from one variable.
 pub fn release_together(leases: &[&Lease]) -> TokenStream {
-    leases
-        .iter()
-        .map(|lease| lease.release_for_good())
-        .chain(leases.iter().map(|lease| lease.renew()))
-        .collect()
+    let leases = leases.iter().filter(|lease| !lease.has_residents);
+    leases.clone().map(|lease| lease.release_for_good()).chain(leases.map(|lease| lease.renew())).collect()
 }
 
 /// An assignment to a place, after which the leases within it start afresh.

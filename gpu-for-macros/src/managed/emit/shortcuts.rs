@@ -52,7 +52,7 @@ pub fn exchange(statement: &Expr, moves: &[(&Lease, Place, &Lease)]) -> Expr {
     let attach = moves.iter().map(|(lease, place, source)| {
         let (name, array, copy) = (lease.name_at(place), &place.expr, copy_of(source));
         if lease.written {
-            let hold = lease.hold_mut(place, &copy);
+            let hold = lease.hold_mut(place, &copy, false);
             code!(at => #name = #hold.0;)
         } else {
             code!(at => #name = #rt::Borrowed::new(&#array).share(#copy);)
@@ -66,7 +66,7 @@ pub fn handover(statement: &Expr, new: (&Lease, &Place), old: (&Lease, &Place)) 
     let (at, rt) = (statement.span(), managed_path());
     let (name, array, old_name) = (new.0.name_at(new.1), &new.1.expr, old.0.name_at(old.1));
     let take = if new.0.written {
-        let hold = new.0.hold_mut(new.1, &code!(at => __copy));
+        let hold = new.0.hold_mut(new.1, &code!(at => __copy), false);
         code!(at => #hold.0)
     } else {
         code!(at => #rt::Borrowed::new(&#array).share(__copy))
@@ -77,7 +77,7 @@ pub fn handover(statement: &Expr, new: (&Lease, &Place), old: (&Lease, &Place)) 
 
 /// Code that sets `__is_std` unless the statement calls some other function than `mem::name`, and
 /// the statement to follow it.
-fn checked_call(statement: &Expr, name: &str) -> (TokenStream, Expr) {
+pub(super) fn checked_call(statement: &Expr, name: &str) -> (TokenStream, Expr) {
     let (at, rt) = (statement.span(), managed_path());
     let Expr::Call(call) = statement else { return (code!(at => let __is_std = true;), statement.clone()) };
     let (function, mut call) = (&call.func, call.clone());

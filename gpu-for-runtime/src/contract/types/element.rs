@@ -28,7 +28,7 @@ impl Element {
                 layout: T::LAYOUT,
                 to_device: if T::LAYOUT.plain { copy::<T> } else { to_device::<T> },
                 to_host: if T::LAYOUT.plain { copy::<T> } else { to_host::<T> },
-                #[cfg(feature = "race-check")]
+                comes_back: true,
                 encode: if T::LAYOUT.plain && T::LAYOUT.leaf.is_some() { copy::<T> } else { to_device::<T> },
                 #[cfg(feature = "race-check")]
                 decode: to_host::<T>,
@@ -46,6 +46,11 @@ pub trait Converted: Sync + 'static {
 }
 
 impl Element {
+    /// Stands for a type that holds arrays, until a launch has its [`Packing`](crate::model::leaves::Packing).
+    pub(crate) const fn nested<T>() -> &'static Self {
+        const { &Self::of_image(size_of::<T>(), Layout::converted(1, 1)) }
+    }
+
     /// The description of a type that only goes to the device.
     pub(crate) const fn converted<T: Converted>() -> &'static Self {
         const {
@@ -54,7 +59,7 @@ impl Element {
                 layout: Layout { plain: false, ..T::Fields::LAYOUT },
                 to_device: fields_to_device::<T>,
                 to_host: |_, _, _| unreachable!("it is only read"),
-                #[cfg(feature = "race-check")]
+                comes_back: false,
                 encode: fields_to_device::<T>,
                 #[cfg(feature = "race-check")]
                 decode: |_, _, _| unreachable!("it is only read"),

@@ -2,16 +2,23 @@
 
 mod codec;
 mod element;
+mod extent;
 mod impls;
+mod member;
 
 use std::cmp::Ordering;
 
 pub use codec::{Decoder, Encoder, decode, encode, no_value};
 pub use element::Converted;
+pub use extent::Extent;
 #[cfg(feature = "half")]
 pub(crate) use impls::scalar_types;
 pub use impls::{copy_field_relaxed, copy_scalar_relaxed};
 pub(crate) use impls::{prelude_types, struct_types};
+pub use member::{
+    Anatomy, FieldName, FieldOf, GpuView, Member, Shape as ViewShape, Structure, Visibility, field_levels,
+};
+pub(crate) use member::{Holding, Kind};
 
 use super::Linker;
 use super::captures::Linked;
@@ -28,7 +35,7 @@ use crate::model::{Element, Layout, Ty};
     message = "`{Self}` cannot live on the GPU",
     label = "not a `GpuType`",
     note = "add `#[derive(Clone, Copy, GpuType)]` to a struct or enum of your own",
-    note = "types that allocate or borrow, such as `String` and `Vec`, cannot be elements or locals: use a fixed-size array, or one flat `Vec` outside the loop"
+    note = "types that allocate or borrow, such as `String` and `Vec`, are no plain values: use a fixed-size array, or `#[derive(GpuView)]` for a struct that holds arrays"
 )]
 pub unsafe trait GpuType: DeviceType + Copy + Send + Sync + 'static {
     #[doc(hidden)]
@@ -85,15 +92,15 @@ pub unsafe trait GpuType: DeviceType + Copy + Send + Sync + 'static {
     }
 }
 
-/// A type that device code can name: a [`GpuType`], or a reference, slice or range of one.
+/// A type that device code can name: a [`Member`], or a reference, slice or range of one.
 ///
 /// # Safety
 /// The C++ type must hold the values of `Self`, and its comparisons must be memory-safe.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot live on the GPU",
     label = "not a `GpuType`",
-    note = "add `#[derive(Clone, Copy, GpuType)]` to a struct or enum of your own",
-    note = "types that allocate or borrow, such as `String` and `Vec`, cannot be elements or locals: use a fixed-size array, or one flat `Vec` outside the loop"
+    note = "add `#[derive(Clone, Copy, GpuType)]` to a struct or enum of plain values, or `#[derive(GpuView)]` to a struct that holds arrays or references",
+    note = "types such as `String` and `HashMap` stay on the host"
 )]
 pub unsafe trait DeviceType {
     /// Its form on the device. The linker gets its definition, if the prelude has none.

@@ -260,6 +260,8 @@ template <class T> struct Slice {
         }
         return {data + part.start, part.size()};
     }
+    // A `Vec` is its slice too.
+    GPU_FN Slice operator*() const { return *this; }
 };
 
 template <class T, unsigned long long N> struct Array {
@@ -309,6 +311,7 @@ template <class T> struct Ref<Slice<T>> {
     Slice<T> slice;
     Ref() = default;
     GPU_FN explicit Ref(Slice<T> slice) : slice(slice) {}
+    GPU_FN explicit Ref(Slice<T>* row) : slice(*row) {}
     // Unsizing, and deref coercion.
     template <unsigned long long N> GPU_FN Ref(Ref<Array<T, N>> array) : slice(as_slice(*array)) {}
     template <class U> GPU_FN Ref(Ref<Ref<U>> outer) : Ref(*outer) {}
@@ -415,4 +418,17 @@ GPU_FOR_LOGIC(&) GPU_FOR_LOGIC(|) GPU_FOR_LOGIC(^)
 
 #define GPU_FOR_USER_TYPE(Self)          \
     static constexpr bool IsData = true; \
+    GPU_FN Self* operator->() const { return const_cast<Self*>(this); }
+
+// A field that device code does not reach.
+struct OnHost {};
+
+// A captured struct whose fields are the kernel's own views of its arrays. The linker specialises it.
+template <class Whole, class... Fields> struct Apart;
+template <class T> constexpr bool is_apart = false;
+template <class Whole, class... Fields> constexpr bool is_apart<Apart<Whole, Fields...>> = true;
+template <class Whole, class... Fields> GPU_FN Apart<Whole, Plain<Fields>...> apart(Fields&&... fields) { return {fields...}; }
+
+#define GPU_FOR_VIEW_TYPE(Self)          \
+    static constexpr bool IsView = true; \
     GPU_FN Self* operator->() const { return const_cast<Self*>(this); }

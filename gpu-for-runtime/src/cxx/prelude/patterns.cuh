@@ -42,7 +42,8 @@ template <class T, class P> GPU_FN auto receive(P&& place) {
     using Given = Plain<P>;
     if constexpr (same_type<T, Given>) return place;
     else if constexpr (same_type<Given, Never>) return place.operator T();
-    else if constexpr (same_type<T, Ref<Given>> || is_view<Given>) return borrow(place);
+    else if constexpr (is_apart<Given> && !is_ref<T>) return place;
+    else if constexpr (same_type<T, Ref<Given>> || is_view<Given> || is_apart<Given>) return borrow(place);
     else if constexpr (is_ref<Given>) return receive<T>(*place);
     else return T(borrow(place));
 }

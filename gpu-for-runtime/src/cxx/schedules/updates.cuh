@@ -11,7 +11,8 @@ namespace schedule {
 GPU_FN bool is_global(const void* place) { return __isGlobal((const void*)(U64(place) & ~U64(3))); }
 
 template <class A, class T> GPU_FN bool may_be_shared(const A& array, T& place) {
-    if constexpr (requires { array.flat; }) return schedule::may_be_shared(array.flat, place);
+    if constexpr (requires { A::IsView; }) return schedule::may_be_shared(anywhere, place);
+    else if constexpr (requires { array.flat; }) return schedule::may_be_shared(array.flat, place);
     else if constexpr (same_type<A, Anywhere>) return shares_references && schedule::is_global(&place);
     else return !requires { requires A::owns_writes; };
 }
@@ -52,7 +53,8 @@ GPU_FN void update_shared(const A& array, T& place, V value, F update, int line)
 // `array[k] += value` and its kin.
 template <Accumulation How, class A, class T, class V, class F>
 GPU_FN void accumulate(const A& array, T& place, V value, F update, int line) {
-    if constexpr (requires { array.flat; }) accumulate<How>(array.flat, place, value, update, line);
+    if constexpr (requires { A::IsView; }) accumulate<How>(anywhere, place, value, update, line);
+    else if constexpr (requires { array.flat; }) accumulate<How>(array.flat, place, value, update, line);
     else if constexpr (schedule::is_never_shared<A>) update(place, value);
     else if (!schedule::may_be_shared(array, place)) update(place, value);
     else schedule::update_shared<How>(array, place, value, update, line);

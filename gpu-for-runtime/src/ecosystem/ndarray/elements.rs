@@ -2,20 +2,20 @@
 //! others may own.
 
 use std::fmt::Debug;
-use std::marker::PhantomData;
+use std::mem::ManuallyDrop;
 use std::ops::{Deref, Index, IndexMut};
 use std::{ptr, slice};
 
-use ndarray::{ArrayRef, Axis, ShapeBuilder};
+use ndarray::{ArrayRef, ArrayViewMut, Axis, ShapeBuilder};
 
-use super::{Fixed, Point, strided_of};
+use super::{Axial, Fixed, Point, strided_of};
 use crate::args::{Arg, Args, Array, Home};
 use crate::capture::CaptureMut;
-use crate::cpu::{AnyLength, ArrayView, Generated, Indexing, Length, Place, Target, Targets, Views};
-use crate::link::types::GpuType;
-use crate::link::{Linker, Marked, operators};
-use crate::managed::Lease;
-use crate::memory::{HostSpan, Mirror};
+use crate::cpu::{
+    AnyLength, ArrayView, Generated, Indexing, Length, Place, ReadView, Target, Targets, Views,
+};
+use crate::link::types::{GpuType, Member};
+use crate::memory::HostSpan;
 use crate::model::{Element, StrideShape};
 
 /// The flat array around the element at index zero. It may hold what others own.
@@ -51,9 +51,12 @@ unsafe fn push_array<'a, T: GpuType>(
     if let Some(gathered) = args.gathered.as_mut().filter(|_| shape.has_gaps()) {
         // SAFETY: the caller's promise.
         let mut copy = Box::new(unsafe { Gathered::<T>::new(elements.cast(), shape, written) });
-        (elements, shape) =
-            (ptr::slice_from_raw_parts_mut(copy.elements.as_mut_ptr(), copy.elements.len()), shape.packed());
+        (elements, shape) = (
+            ptr::slice_from_raw_parts_mut(copy.elements.as_mut_ptr(), copy.elements.len()),
+            shape.gathered(),
+        );
         gathered.push(copy);
+        args.copies.push(args.list().len());
     }
     // The CPU needs only the length, and gaps belong to others.
     let borrowed = if args.gathered.is_some() { elements.len() } else { 0 };
@@ -122,73 +125,51 @@ fn out_of_bounds(index: impl Debug, shape: &[usize]) -> ! {
 
 /// An array that the loop only reads. Unlike ndarray's own, its indexing panics at the user's line.
 #[repr(transparent)]
-pub struct Seen<T, D>(ArrayRef<T, D>);
+pub struct Seen<A: ?Sized>(A);
 
-impl<T, D> Seen<T, D> {
+impl<A: ?Sized> Seen<A> {
     #[inline(always)]
-    pub(super) fn of(array: &ArrayRef<T, D>) -> &Self {
+    pub(super) fn of(array: &A) -> &Self {
         // SAFETY: the type is transparent.
         unsafe { &*(ptr::from_ref(array) as *const Self) }
     }
 }
 
-impl<T, D> Deref for Seen<T, D> {
-    type Target = ArrayRef<T, D>;
+impl<A: ?Sized> Deref for Seen<A> {
+    type Target = A;
     #[inline(always)]
-    fn deref(&self) -> &ArrayRef<T, D> {
+    fn deref(&self) -> &A {
         &self.0
     }
 }
 
-impl<T, D: Fixed, I: Point<D>> Index<I> for Seen<T, D> {
-    type Output = T;
+impl<A: Axial + ?Sized, I: Point<A::Dim>> Index<I> for Seen<A> {
+    type Output = A::Item;
 
     #[inline(always)]
     #[track_caller]
-    fn index(&self, index: I) -> &T {
+    fn index(&self, index: I) -> &A::Item {
+        let array = self.elements();
         // SAFETY: `offset` has checked each axis.
-        unsafe { &*self.as_ptr().offset(offset(index, self.shape(), self.strides())) }
+        unsafe { &*array.as_ptr().offset(offset(index, (**array).shape(), array.strides())) }
     }
 }
 
-/// An array that a loop reads under `#[gpu_managed]`. While a lease holds it, its elements may be stale.
-pub(super) struct ManagedView<'a, T, D> {
-    view: ndarray::ArrayView<'a, T, D>,
-    mirror: Option<&'a Mirror>,
+impl<'a, A: Axial + ?Sized> IntoIterator for &'a Seen<A> {
+    type Item = &'a A::Item;
+    type IntoIter = ndarray::iter::Iter<'a, A::Item, A::Dim>;
+
+    #[inline(always)]
+    fn into_iter(self) -> Self::IntoIter {
+        self.elements().iter()
+    }
 }
 
-impl<'a, T: GpuType, D: Fixed> ManagedView<'a, T, D> {
-    pub fn on_host(array: &'a ArrayRef<T, D>) -> Self {
-        Self { view: array.view(), mirror: None }
-    }
-
-    /// `None` unless the lease holds an array with axes.
-    pub fn held(lease: &'a Lease<'_>) -> Option<Self> {
-        let (mirror, elements, shape) = lease.strided::<T>()?;
-        let (mut lens, mut steps) = <(D, D)>::default();
-        for axis in 0..shape.rank {
-            (lens[axis], steps[axis]) = (shape.lens[axis], shape.strides[axis].unsigned_abs());
-        }
-        // SAFETY: the lease borrows these elements. A view is no reference, so the mirror may still write them.
-        let mut view =
-            unsafe { ndarray::ArrayView::from_shape_ptr(lens.strides(steps), elements.cast_const()) };
-        (0..shape.rank).filter(|&axis| shape.strides[axis] < 0).for_each(|axis| view.invert_axis(Axis(axis)));
-        Some(Self { view, mirror: Some(mirror) })
-    }
-
-    /// The array, brought up to date.
-    #[inline]
-    pub fn current(&self) -> &ArrayRef<T, D> {
-        if let Some(mirror) = self.mirror {
-            mirror.sync_host();
-        }
-        &self.view
-    }
-
-    pub fn push<'s>(&'s self, args: &mut Args<'s>) {
-        let Some(mirror) = self.mirror else { return push_shared(args, &self.view) };
-        args.push(Arg::mirrored(mirror.for_reading()));
-        args.set_shape(strided_of(&self.view));
+impl<A: ?Sized, K> ReadView<&Seen<A>, K> {
+    /// The array itself, as a function takes it.
+    #[inline(always)]
+    pub fn argument(&self) -> &A {
+        self.get()
     }
 }
 
@@ -203,9 +184,8 @@ impl<T: GpuType, D: Fixed> CaptureMut for ArrayRef<T, D> {
 
     #[inline]
     fn view_mut<L: Length>(&mut self, body: Generated) -> StridedView<'_, T, D> {
-        let lengths = Lengths(strided_of(self), PhantomData);
-        // SAFETY: the array is borrowed exclusively, and `number` names only its elements.
-        StridedView { flat: unsafe { ArrayView::from_raw(self.host_mut(), body) }, lengths }
+        // SAFETY: the array is borrowed exclusively.
+        unsafe { StridedView::new(self.host_mut(), strided_of(self), body) }
     }
 
     #[inline]
@@ -223,64 +203,80 @@ impl<T: GpuType, D: Fixed> CaptureMut for ArrayRef<T, D> {
 /// The view of an array that the loop writes, as [`ArrayView`] is that of a slice.
 pub struct StridedView<'a, T, D> {
     flat: ArrayView<'a, T, AnyLength>,
-    lengths: Lengths<D>,
+    shape: StrideShape,
+    /// The same elements. It is no reference, and makes none until a method borrows one.
+    whole: ManuallyDrop<ArrayViewMut<'a, T, D>>,
 }
 
-/// All that a body can ask of a written array as a whole.
-#[derive(Clone, Copy, Debug)]
-pub struct Lengths<D>(StrideShape, PhantomData<D>);
-
-impl<D: Fixed> Lengths<D> {
-    /// The length of each axis.
-    #[inline(always)]
-    pub fn raw_dim(&self) -> D {
-        let mut lens = D::default();
-        (0..D::RANK).for_each(|axis| lens[axis] = self.0.lens[axis]);
-        lens
-    }
-}
-
-// SAFETY: a view takes only ndarray's own indices.
-unsafe impl<D, I> Marked<operators::Index, I> for Lengths<D> {
-    const BUILT_IN: bool = true;
-
-    fn link_methods(_: &mut Linker) {}
-    fn describe(_: &str, _: &mut Linker) {}
-}
+// SAFETY: as for `flat`, and `whole` gives out elements only where that would.
+unsafe impl<T, D> Sync for StridedView<'_, T, D> {}
 
 impl<D: Fixed> Indexing for D {
-    type View<'a, T: GpuType, L: Length> = StridedView<'a, T, D>;
+    type View<'a, T: Member + 'a, L: Length> = StridedView<'a, T, D>;
 
     #[inline]
-    fn view<T: GpuType, L: Length>(
+    fn view<T: Member, L: Length>(
         elements: &mut [T],
         shape: Option<StrideShape>,
         body: Generated,
     ) -> StridedView<'_, T, D> {
         let shape =
             shape.filter(|shape| shape.extent() <= elements.len()).expect("the axes fit the flat array");
-        StridedView { flat: ArrayView::new(elements, body), lengths: Lengths(shape, PhantomData) }
+        // SAFETY: the flat array is borrowed exclusively.
+        unsafe { StridedView::new(elements, shape, body) }
     }
 }
 
 #[allow(missing_docs, reason = "each method stands in for the one of `ArrayView`")]
-impl<T: GpuType, D: Fixed> StridedView<'_, T, D> {
+impl<T: Member, D: Fixed> StridedView<'_, T, D> {
+    /// # Safety
+    /// The elements that the shape names in the flat array are borrowed exclusively while the view lives.
+    #[inline]
+    unsafe fn new(flat: *mut [T], shape: StrideShape, body: Generated) -> Self {
+        let (mut lens, mut steps) = <(D, D)>::default();
+        for axis in 0..D::RANK {
+            (lens[axis], steps[axis]) = (shape.lens[axis], shape.strides[axis].unsigned_abs());
+        }
+        // SAFETY: the caller's promise, and `number` names only those elements.
+        unsafe {
+            let mut whole = match shape.count() {
+                0 => ArrayViewMut::from_shape_ptr(lens, flat.cast()),
+                _ => ArrayViewMut::from_shape_ptr(lens.strides(steps), flat.cast()),
+            };
+            (0..D::RANK)
+                .filter(|&axis| shape.strides[axis] < 0)
+                .for_each(|axis| whole.invert_axis(Axis(axis)));
+            Self { flat: ArrayView::from_raw(flat, body), shape, whole: ManuallyDrop::new(whole) }
+        }
+    }
+
     /// The position of an element in the flat array.
     #[inline(always)]
     #[track_caller]
     fn number(&self, index: impl Point<D>) -> usize {
-        let StrideShape { origin, lens, strides, .. } = &self.lengths.0;
+        let StrideShape { origin, lens, strides, .. } = &self.shape;
         origin.wrapping_add_signed(offset(index, &lens[..D::RANK], strides))
     }
 
     #[inline(always)]
-    pub fn measure<R>(&self, on_array: impl FnOnce(&Lengths<D>) -> R, _: impl FnOnce(&Lengths<D>) -> R) -> R {
-        on_array(&self.lengths)
+    pub fn measure<'v, R>(
+        &'v self,
+        on_array: impl FnOnce(&'v ArrayRef<T, D>) -> R,
+        _: impl FnOnce(&'v ArrayRef<T, D>) -> R,
+    ) -> R {
+        on_array(&self.whole)
     }
 
     #[inline(always)]
-    pub fn whole(&self) -> &Lengths<D> {
-        &self.lengths
+    pub fn whole(&self) -> &ArrayRef<T, D> {
+        self.flat.assert_uncontended();
+        &self.whole
+    }
+
+    #[inline(always)]
+    pub fn whole_mut(&mut self) -> &mut ArrayRef<T, D> {
+        self.flat.assert_uncontended();
+        &mut self.whole
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -297,7 +293,10 @@ impl<T: GpuType, D: Fixed> StridedView<'_, T, D> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     #[track_caller]
-    pub fn swap<I: Point<D>>(&mut self, a: I, b: I) {
+    pub fn swap<I: Point<D>>(&mut self, a: I, b: I)
+    where
+        T: GpuType,
+    {
         self.flat.swap(self.number(a), self.number(b));
     }
 }
@@ -327,11 +326,13 @@ impl<T, D> Targets for StridedView<'_, T, D> {
     }
 }
 
-impl<T: GpuType, D: Fixed> Views for StridedView<'_, T, D> {
+impl<T: Member, D: Fixed> Views for StridedView<'_, T, D> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     unsafe fn enter<const LEAN: bool>(&self, targets: &mut slice::Iter<'_, Target>) -> Self {
-        // SAFETY: the caller's promise.
-        Self { flat: unsafe { self.flat.enter::<LEAN>(targets) }, lengths: self.lengths }
+        // SAFETY: the caller's promise, which says who else has the elements.
+        unsafe {
+            Self { flat: self.flat.enter::<LEAN>(targets), shape: self.shape, whole: ptr::read(&self.whole) }
+        }
     }
 
     #[inline(always)]

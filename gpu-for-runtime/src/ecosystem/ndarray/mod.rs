@@ -2,13 +2,14 @@
 
 mod elements;
 mod managed;
+mod member;
 mod source;
 
 use std::fmt::Debug;
 use std::ops::{Index, IndexMut};
 
-pub use elements::Lengths;
-use elements::{Seen, push_shared};
+pub use elements::Seen;
+use elements::push_shared;
 use ndarray::{ArrayBase, ArrayRef, Data, DataMut, Dim, Dimension, IntoDimension};
 
 use crate::args::Args;
@@ -27,6 +28,15 @@ use crate::model::{StrideShape, Ty};
 pub trait Fixed: Dimension + Copy + 'static {
     /// The number.
     const RANK: usize;
+}
+
+/// An array or a view, of values.
+#[allow(missing_docs)]
+pub trait Axial {
+    type Item: GpuType;
+    type Dim: Fixed;
+
+    fn elements(&self) -> &ArrayRef<Self::Item, Self::Dim>;
 }
 
 /// What names one element.
@@ -68,14 +78,14 @@ fn strided_of<T, D: Fixed>(array: &ArrayRef<T, D>) -> StrideShape {
 }
 
 // An index is not a position in the flat array, so the plan's bounds say nothing of it.
-impl<T, D> Extent for Seen<T, D> {
+impl<A: ?Sized> Extent for Seen<A> {
     #[inline(always)]
     fn extent(&self) -> usize {
         usize::MAX
     }
 }
 
-impl<T, D> Extent for &Seen<T, D> {
+impl<A: ?Sized> Extent for &Seen<A> {
     #[inline(always)]
     fn extent(&self) -> usize {
         usize::MAX
@@ -84,23 +94,34 @@ impl<T, D> Extent for &Seen<T, D> {
 
 prelude_types! {
     [T: GpuType, D: Fixed] ArrayRef<T, D> where T => Ty::Strided(T.into(), D::RANK);
-    [T: GpuType, D: Fixed] Seen<T, D> where T => Ty::Strided(T.into(), D::RANK);
+    [T: GpuType, D: Fixed, S: Data<Elem = T>] ArrayBase<S, D, T> where T => Ty::Strided(T.into(), D::RANK);
+    [T: GpuType, A: Axial<Item = T> + ?Sized] Seen<A> where T => Ty::Strided(T.into(), A::Dim::RANK);
 }
 
 macro_rules! captures {
     ($([$($generics:tt)*] $array:ty;)*) => {$(
-        #[diagnostic::do_not_recommend]
-        impl<T: GpuType, D: Fixed, $($generics)*> Capture<ByBuffer> for $array {
-            type View<'a> = &'a Seen<T, D> where Self: 'a;
-            type Target<'a> = Seen<T, D> where Self: 'a;
+        impl<T: GpuType, D: Fixed, $($generics)*> Axial for $array {
+            type Item = T;
+            type Dim = D;
 
             #[inline(always)]
-            fn target(&self) -> &Seen<T, D> {
+            fn elements(&self) -> &ArrayRef<T, D> {
+                self
+            }
+        }
+
+        #[diagnostic::do_not_recommend]
+        impl<T: GpuType, D: Fixed, $($generics)*> Capture<ByBuffer> for $array {
+            type View<'a> = &'a Seen<Self> where Self: 'a;
+            type Target<'a> = Seen<Self> where Self: 'a;
+
+            #[inline(always)]
+            fn target(&self) -> &Seen<Self> {
                 Seen::of(self)
             }
 
             #[inline(always)]
-            fn view(&self) -> &Seen<T, D> {
+            fn view(&self) -> &Seen<Self> {
                 Seen::of(self)
             }
 

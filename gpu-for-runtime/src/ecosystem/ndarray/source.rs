@@ -1,14 +1,11 @@
 //! ndarray's arrays at the start of a chain.
 
-use std::borrow::Cow;
-
 use ndarray::{ArcArray, Array, ArrayRef, ArrayView, ArrayViewMut, CowArray, Dimension, Ix2};
 
-use super::Fixed;
 use super::elements::Seen;
-use crate::capture::items::Sequence;
+use super::{Axial, Fixed};
+use crate::capture::items::{InOrder, Sequence};
 use crate::capture::source::{Elements, Matrix, References, Source, Values};
-use crate::link::types::GpuType;
 
 macro_rules! sources {
     ($($array:ty),* => $yields:ty) => {$(
@@ -31,12 +28,13 @@ impl<T> Matrix for ArrayRef<T, Ix2> {
     }
 }
 
-impl<T: GpuType, D: Fixed> Sequence for Seen<T, D> {
-    type Element = T;
+impl<A: Axial + ?Sized> Sequence for Seen<A> {
+    type Element = A::Item;
     const IS_FLAT: bool = false;
 
-    fn in_order(&self) -> Cow<'_, [T]> {
-        self.as_slice().map_or_else(|| self.iter().copied().collect(), Cow::Borrowed)
+    fn in_order(&self) -> InOrder<'_, A::Item> {
+        let array = self.elements();
+        array.as_slice().map_or_else(|| InOrder::Copied(array.iter().copied().collect()), InOrder::Borrowed)
     }
 }
 

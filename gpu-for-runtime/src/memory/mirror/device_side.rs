@@ -45,6 +45,11 @@ impl MirrorBorrow<'_> {
         self.mirror.len
     }
 
+    /// Brings the host's copy up to date.
+    pub(crate) fn sync_host(self) {
+        self.mirror.sync_host();
+    }
+
     /// Brings home what only another device has. The caller must hold no device's lock.
     #[inline]
     pub(crate) fn leave_other_devices(self, gpu: &Gpu) -> Result<()> {

@@ -10,8 +10,8 @@ use super::{Mirror, MirrorBorrow, State};
 use crate::base::audit::{POISON, can_afford};
 use crate::base::error::Result;
 use crate::base::lock;
-use crate::link::types::{GpuType, decode, encode};
-use crate::memory::{Gpu, HostSpan, Session, Transfer};
+use crate::link::types::{GpuType, Member, decode, encode};
+use crate::memory::{Gpu, HostSpan, Image, Session, Transfer};
 use crate::model::{Element, Primitive};
 
 // SAFETY: elements are `Send + Sync`, and the host's copy is written only under the state's lock while
@@ -28,13 +28,68 @@ impl Mirror {
     /// is ever written. The owner may read it only after [`Self::sync_host`], and write it only after
     /// [`Self::sync_host_mut`], each until the next write through the mirror.
     #[inline]
-    pub unsafe fn new<T: GpuType>(host: *mut T, len: usize) -> Self {
-        Self {
-            host: host.cast(),
-            len,
-            element: Element::of::<T>(),
-            host_is_current: true.into(),
-            state: Mutex::default(),
+    pub unsafe fn new<T: Member>(host: *mut T, len: usize) -> Self {
+        // SAFETY: the caller's promise.
+        unsafe { Self::erased(T::ELEMENT, host.cast(), len) }
+    }
+
+    /// # Safety
+    /// As for [`Self::new`], and the values are of this type.
+    #[inline]
+    pub unsafe fn erased(element: &'static Element, host: *mut u8, len: usize) -> Self {
+        Self { host, len, element, image: None, host_is_current: true.into(), state: Mutex::default() }
+    }
+
+    /// # Safety
+    /// As for [`Self::new`], of the image's items. No single element may be used.
+    pub unsafe fn of_image(image: Image) -> Self {
+        // SAFETY: every use of the whole goes through the image.
+        let bare = unsafe { Self::erased(image.element(), ptr::null_mut(), image.len()) };
+        Self { image: Some(image), ..bare }
+    }
+
+    /// The host's copy.
+    ///
+    /// # Safety
+    /// As for [`HostSpan::from_raw`], of the part that is used.
+    unsafe fn span(&self, writable: bool) -> HostSpan<'_> {
+        // SAFETY: the caller's promise.
+        unsafe {
+            match &self.image {
+                Some(image) => HostSpan::of_image(image, writable),
+                None => HostSpan::from_raw(self.element, self.host, self.len, writable),
+            }
+        }
+    }
+
+    /// The position of the element that has this address.
+    pub fn position_of(&self, address: usize) -> Option<usize> {
+        let index = address.checked_sub(self.host.addr())?.checked_div(self.element.host_size)?;
+        (index < self.len && self.image.is_none()).then_some(index)
+    }
+
+    /// Brings one element up to date in the host's copy.
+    #[track_caller]
+    pub fn sync_one(&self, index: usize) {
+        let one = index..index + 1;
+        if !lock(&self.state).stale.covers(&one) {
+            return;
+        }
+        let fetched = self.with_stale_values(|state, session| {
+            state.single_accesses += 1;
+            match session {
+                Some(session) if state.single_accesses <= self.most_single_accesses() => {
+                    let from = self.on_device(&state.replicas[0], one.clone());
+                    // SAFETY: the replica has the element, and nothing reads it on the host while it is stale.
+                    unsafe { session.download(&[Transfer::new(self.span(true).slice(one.clone()), from)]) }?;
+                    state.stale.remove(one);
+                    Ok(())
+                }
+                session => self.bring_home(state, session),
+            }
+        });
+        if let Err(error) = fetched {
+            error.raise();
         }
     }
 
@@ -43,7 +98,7 @@ impl Mirror {
     /// # Safety
     /// As for [`Self::new`]. The type, the length and the bytes must be those of the old place.
     #[inline]
-    pub unsafe fn set_host<T: GpuType>(&mut self, host: *mut T) {
+    pub unsafe fn set_host<T: Member>(&mut self, host: *mut T) {
         self.host = host.cast();
     }
 
@@ -126,7 +181,7 @@ impl Mirror {
     pub(super) fn on_host<'s>(&'s self, state: &'s State, range: Range<usize>) -> HostSpan<'s> {
         assert!(state.stale.within(range.clone()).chain(state.blank.within(range.clone())).next().is_none());
         // SAFETY: those that are kept hold values, and the mirror writes others only under the state's lock.
-        unsafe { HostSpan::from_raw(self.element, self.host, self.len, false) }.slice(range)
+        unsafe { self.span(false) }.slice(range)
     }
 
     /// Makes the host's copy current. The session is needed if anything is stale.
@@ -135,7 +190,7 @@ impl Mirror {
             let session = session.expect("stale elements come with their device");
             // SAFETY: the replica has these elements, and nothing reads them on the host while they are stale.
             unsafe {
-                let host = HostSpan::from_raw(self.element, self.host, self.len, true);
+                let host = self.span(true);
                 let transfer = |range: Range<_>| {
                     Transfer::new(host.slice(range.clone()), self.on_device(&state.replicas[0], range))
                 };
@@ -186,7 +241,14 @@ impl Mirror {
             Ok(State { stale, blank, fill, replicas: Vec::from_iter(replica), single_accesses: 0 })
         })?;
         let host_is_current = (state.stale.is_empty() && state.blank.is_empty()).into();
-        Ok(Self { host, len: self.len, element: self.element, host_is_current, state: state.into() })
+        Ok(Self {
+            host,
+            len: self.len,
+            element: self.element,
+            image: None,
+            host_is_current,
+            state: state.into(),
+        })
     }
 }
 
@@ -229,9 +291,7 @@ impl<'a> MirrorBorrow<'a> {
         mirror.bring_home(&mut state, Some(session))?;
         state.replicas.retain(|replica| !will_write && !ptr::eq(replica.gpu, gpu));
         // SAFETY: the copy is current, and the mirror is borrowed for `'a`, mutably if it is writable.
-        Ok(unsafe {
-            HostSpan::from_raw(mirror.element, mirror.host, mirror.len, self.writable && will_write)
-        })
+        Ok(unsafe { mirror.span(self.writable && will_write) })
     }
 }
 

@@ -20,10 +20,10 @@ pub(crate) use host_side::MirroredVec;
 use ranges::RangeSet;
 pub(crate) use unwritten::UnwrittenVec;
 
-use crate::base::error::{Cause, DeviceError, Result};
+use crate::base::error::{Cause, DeviceError, Result, warn};
 use crate::base::lock;
 use crate::driver::DeviceSpan;
-use crate::memory::{Buffer, Gpu, Session};
+use crate::memory::{Buffer, Gpu, Image, Session};
 use crate::model::Element;
 
 /// Knows which parts of each copy are current. Dropping it discards the device's copy.
@@ -31,6 +31,8 @@ pub(crate) struct Mirror {
     host: *mut u8,
     len: usize,
     element: &'static Element,
+    /// Set if the elements are the units of an image, in which case `host` is null.
+    image: Option<Image>,
     /// Set if nothing is stale or blank. Only a mutable borrow of the mirror can lead to its clearing.
     host_is_current: AtomicBool,
     state: Mutex<State>,
@@ -101,6 +103,27 @@ impl Mirror {
     #[inline]
     pub fn len(&self) -> usize {
         self.len
+    }
+
+    pub fn element(&self) -> &'static Element {
+        self.element
+    }
+
+    /// Brings the array home from a destructor.
+    #[inline(never)]
+    pub fn leave(&self) {
+        match self.try_sync_host() {
+            Ok(()) => {}
+            // A second panic would abort the process.
+            Err(error) if std::thread::panicking() => {
+                warn(format_args!("an array could not be brought home: {error}"))
+            }
+            Err(error) => error.raise(),
+        }
+    }
+
+    pub fn image(&self) -> Option<&Image> {
+        self.image.as_ref()
     }
 
     #[cold]

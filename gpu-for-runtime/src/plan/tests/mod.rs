@@ -173,6 +173,9 @@ impl Program {
             prints: false,
             checks_overflow: false,
             refusal: None,
+            leaves: Vec::new(),
+            packings: Vec::new(),
+            serial: None,
             functions_known: None,
         }
     }

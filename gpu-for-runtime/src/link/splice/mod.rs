@@ -4,15 +4,18 @@
 //! accesses to the capture, inside the guards and loops around the call. An array that cannot be followed stays
 //! [`Elements::Whole`], which is always true.
 
+mod structs;
+
 use std::collections::HashMap;
 
 use super::Code;
 use super::drafts::{Draft, DraftId};
+use super::views::{NodeId, Tree};
 use crate::model::summary::{
     Access, Argument, Call, CaptureId, Edge, Effect, Elements, Guard, Handover, Loop, LoopId, Operator,
     Summary, Term, TermId, Window,
 };
-use crate::model::{Hook, HookKind, Primitive};
+use crate::model::{Hook, HookKind, Primitive, Ty};
 
 /// Calls can nest to an exponential number. None is followed once the summary has this many parts.
 const MOST_PARTS: usize = 8192;
@@ -27,30 +30,57 @@ const UNKNOWN: TermId = 0;
 
 /// The summary of a program, with its tables.
 pub(super) struct Spliced {
-    pub summary: &'static Summary,
+    /// It has neither captures nor accesses yet.
+    pub summary: Summary,
+    pub accesses: Vec<Access>,
     pub term_types: Vec<Option<Primitive>>,
     pub term_values: Vec<Option<i128>>,
     pub accumulated: Vec<Option<Primitive>>,
     pub hooks: Vec<Hook>,
 }
 
-/// `drafts` has each function after its callees, and `root` is the loop's. `has_view` says whether the kernel can hand
-/// a callee its own view of a capture. The loop's accesses and inner loops keep their numbers.
-pub(super) fn splice(drafts: &[Draft], root: DraftId, has_view: &dyn Fn(CaptureId) -> bool) -> Spliced {
-    let mut splicer = Splicer { drafts, has_view, is_called: vec![false; drafts.len()], ..Splicer::new() };
-    splicer.intern(Term::Unknown, None, None);
+/// The drafts of each `index` and `index_mut`, by its name between its operands.
+pub(super) type Indexers = HashMap<(Ty, String, Ty), DraftId>;
+
+/// `drafts` has each function after its callees, and `root` is the loop's. `has_views` says whether the kernel can hand
+/// a callee its own view of an array. The loop's accesses and inner loops keep their numbers.
+pub(super) fn splice(
+    drafts: &[Draft],
+    root: DraftId,
+    indexers: &Indexers,
+    tree: &mut Tree,
+    has_views: bool,
+) -> Spliced {
     let own = &drafts[root].summary;
-    let captures = (0..own.captures.len() as CaptureId)
-        .map(|capture| Some(Lent { capture, mutable: true, window: None }));
+    let all = 0..number(tree.arguments.len());
+    let mut splicer = Splicer::new(drafts, indexers, tree, has_views);
+    splicer.intern(Term::Unknown, None, None);
+    let captures = Vec::from_iter(all.clone().map(|capture| match splicer.tree.root(capture) {
+        Some(node) => Passed::Struct { node, mutable: true },
+        None => Passed::Array(Lent { capture, mutable: true, window: None, leaf: None }),
+    }));
     let instance = splicer.instantiate(root, Origin::Loop);
-    splicer.body(instance, &Vec::from_iter(captures), &[], true);
+    splicer.accesses.extend(
+        own.accesses
+            .iter()
+            .map(|it| Access { elements: Elements::Length, ..Access::whole(it.capture, Effect::Read) }),
+    );
+    splicer.body(instance, captures.iter().copied().map(Some).collect(), &[], true);
+    // A function value reads all that it captures.
+    for capture in all.skip(own.captures.len()) {
+        splicer.use_whole(instance, captures[usize::from(capture)], &Access::whole(capture, Effect::Borrow));
+    }
+    for (node, mutable) in std::mem::take(&mut splicer.escapes) {
+        let uses = splicer.tree.escape(node, mutable);
+        splicer.accesses.extend(uses);
+    }
     let nested_reduction = own.nested_reduction.map(|len| splicer.term(instance, len));
 
     // Operators and function values are reached by no call in a summary. They cost at least one run.
     for draft in (0..drafts.len()).rev() {
         if !splicer.is_called[draft] && splicer.has_room() {
             let instance = splicer.instantiate(draft, Origin::Unknown);
-            splicer.body(instance, &[], &[], false);
+            splicer.body(instance, Vec::new(), &[], false);
         }
     }
 
@@ -59,7 +89,6 @@ pub(super) fn splice(drafts: &[Draft], root: DraftId, has_view: &dyn Fn(CaptureI
     accumulated.resize(accesses.len(), None);
     let summary = Summary {
         terms: Vec::from_iter(terms.iter().map(|it| it.0)).leak(),
-        accesses: accesses.leak(),
         loops: loops.leak(),
         operations,
         calls: &[],
@@ -69,7 +98,7 @@ pub(super) fn splice(drafts: &[Draft], root: DraftId, has_view: &dyn Fn(CaptureI
         ..*own
     };
     let (term_types, term_values) = terms.iter().map(|it| (it.1, it.2)).unzip();
-    Spliced { summary: Box::leak(Box::new(summary)), term_types, term_values, accumulated, hooks }
+    Spliced { summary, accesses, term_types, term_values, accumulated, hooks }
 }
 
 /// A term, with its type and value where it has them.
@@ -79,7 +108,11 @@ type InstanceId = usize;
 
 struct Splicer<'a> {
     drafts: &'a [Draft],
-    has_view: &'a dyn Fn(CaptureId) -> bool,
+    indexers: &'a Indexers,
+    tree: &'a mut Tree,
+    has_views: bool,
+    /// The structs that code with no summary gets, each with whether that is mutably.
+    escapes: Vec<(NodeId, bool)>,
     /// By draft.
     is_called: Vec<bool>,
     instances: Vec<Instance<'a>>,
@@ -102,6 +135,11 @@ struct Instance<'a> {
     terms: Vec<Option<TermId>>,
     /// By call.
     callees: Vec<Option<InstanceId>>,
+    /// Whether hooks are passed to it, so that a schedule can serve its accesses.
+    has_hooks: bool,
+    /// Set if the caller copies or assigns the element that it returns. That access is then the caller's.
+    result_effect: Option<Effect>,
+    result: Option<(Access, Lent)>,
 }
 
 #[derive(Clone, Copy)]
@@ -119,22 +157,49 @@ struct Lent {
     mutable: bool,
     /// Which part, in the terms of the program.
     window: Option<Window>,
+    /// Set if it was reached through a struct.
+    leaf: Option<NodeId>,
+}
+
+/// What a parameter, or a part of one, is to the loop.
+#[derive(Clone, Copy)]
+enum Passed {
+    /// An argument of the kernel.
+    Array(Lent),
+    /// A field of one that is a value.
+    Inside(Lent),
+    Struct {
+        node: NodeId,
+        mutable: bool,
+    },
+    /// Something behind a struct's `Deref`.
+    Behind {
+        node: NodeId,
+        mutable: bool,
+    },
 }
 
 impl Lent {
     /// A callee's access, as one of the capture.
     fn carry(self, access: Access) -> Access {
-        let effect = if access.effect.writes() && !self.mutable { Effect::Borrow } else { access.effect };
+        let effect = match access.effect {
+            effect if effect.writes() && !self.mutable => Effect::Borrow,
+            Effect::Write if access.elements == Elements::Whole => Effect::BorrowMut,
+            effect => effect,
+        };
         Access { capture: self.capture, effect, ..access }
     }
 }
 
 impl<'a> Splicer<'a> {
-    fn new() -> Self {
+    fn new(drafts: &'a [Draft], indexers: &'a Indexers, tree: &'a mut Tree, has_views: bool) -> Self {
         Self {
-            drafts: &[],
-            has_view: &|_| false,
-            is_called: Vec::new(),
+            drafts,
+            indexers,
+            tree,
+            has_views,
+            escapes: Vec::new(),
+            is_called: vec![false; drafts.len()],
             instances: Vec::new(),
             terms: Vec::new(),
             numbers: HashMap::new(),
@@ -148,9 +213,10 @@ impl<'a> Splicer<'a> {
         }
     }
 
-    /// Adds all that an instance does. `arrays` is by parameter, and `around` and `always` are the call's.
-    fn body(&mut self, instance: InstanceId, arrays: &[Option<Lent>], around: &[LoopId], always: bool) {
-        let Instance { draft, origin, .. } = self.instances[instance];
+    /// Adds all that an instance does. `passed` is by parameter, and `around` and `always` are the call's.
+    fn body(&mut self, instance: InstanceId, passed: Vec<Option<Passed>>, around: &[LoopId], always: bool) {
+        let Instance { draft, origin, has_hooks, result_effect, .. } = self.instances[instance];
+        let passed = self.with_parts(instance, passed);
         let summary = &draft.summary;
         let first_loop = number(self.loops.len());
         let nested = |own: &[LoopId]| {
@@ -169,7 +235,7 @@ impl<'a> Splicer<'a> {
             self.loops.push(Loop { parent, variable, step, handover, ..*it });
         }
         for (position, &edge) in summary.edges.iter().enumerate() {
-            if self.edges.len() < MOST_EDGES && !matches!(origin, Origin::Unknown) {
+            if self.edges.len() < MOST_EDGES && has_hooks && !matches!(origin, Origin::Unknown) {
                 let edge = self.edge(instance, edge);
                 // The loop's own edges keep their numbers.
                 if instance > 0 && self.is_void(edge) {
@@ -180,29 +246,82 @@ impl<'a> Splicer<'a> {
             }
         }
 
+        let mut indexed = Vec::new();
         for (position, &access) in summary.accesses.iter().enumerate() {
-            let Some(&Some(array)) = arrays.get(usize::from(access.capture)) else { continue };
+            let Some(&Some(target)) = passed.get(usize::from(access.capture)) else { continue };
             let is_lent =
                 summary.calls.iter().any(|call| call.arguments.contains(&Argument::Lent(number(position))));
+            let array = match target {
+                Passed::Array(array) => array,
+                _ if is_lent || matches!(access.elements, Elements::Within { .. }) => continue,
+                _ => {
+                    indexed.push((position, target));
+                    continue;
+                }
+            };
             let elements = if is_lent { Elements::Length } else { self.elements(instance, access.elements) };
-            let mut access = Access { elements, ..array.carry(access) };
+            let effect = array.leaf.map_or(access.effect, |leaf| self.effect_on(instance, leaf, &access));
+            let mut access = Access { elements, ..array.carry(Access { effect, ..access }) };
             if array.window.is_some() || !matches!(elements, Elements::Length | Elements::Whole) {
                 (access.guards, access.loops) =
                     (self.guards(instance, access.guards).leak(), nested(access.loops).leak());
                 access.always &= always;
             }
-            if let Origin::Loop = origin {
-                self.accesses.push(access);
-            } else if let Some(number) = self.add(access, array) {
-                self.hook(instance, HookKind::Access, position, number);
+            match result_effect.filter(|_| summary.returned == Some(number(position))) {
+                Some(effect) if matches!(elements, Elements::One(_)) && access.whole_element => {
+                    self.instances[instance].result = Some((Access { effect, ..access }, array));
+                }
+                _ => self.put(instance, position, access, array),
+            }
+        }
+        for (position, target) in indexed {
+            let access = &summary.accesses[position];
+            let is_followed = matches!(target, Passed::Struct { node, mutable }
+                if self.index(instance, position, (node, mutable), &nested(access.loops), always));
+            if !is_followed {
+                self.use_whole(instance, target, access);
             }
         }
         for &divisor in summary.divisors {
-            self.divisors
-                .extend(self.captured_value(instance, divisor).filter(|it| !self.divisors.contains(it)));
+            let capture = self.captured_value(instance, divisor).filter(|it| !self.divisors.contains(it));
+            self.divisors.extend(capture);
         }
         for (position, call) in summary.calls.iter().enumerate() {
-            self.call(instance, position, arrays, &nested(call.loops), always && call.always);
+            self.call(instance, position, &passed, &nested(call.loops), always && call.always);
+        }
+    }
+
+    /// Lists the access at this position of an instance.
+    fn put(&mut self, instance: InstanceId, position: usize, mut access: Access, array: Lent) {
+        if instance == 0 {
+            array.leaf.into_iter().for_each(|leaf| self.tree.reach(leaf));
+            self.accesses[position] = access;
+            return;
+        } else if !self.instances[instance].has_hooks {
+            // A schedule serves only single elements.
+            (access.elements, access.effect) = match access.elements {
+                Elements::One(index) => {
+                    let one = self.intern(Term::Literal(1), Some(Primitive::Usize), None);
+                    let effect = if access.effect.writes() { Effect::BorrowMut } else { Effect::Borrow };
+                    let is_flat = self.tree.arguments[usize::from(array.capture)].binding.axes().is_none();
+                    let is_known = is_flat && index != UNKNOWN;
+                    (
+                        if is_known {
+                            Elements::Range(index, self.sum(index, one))
+                        } else {
+                            Elements::One(UNKNOWN)
+                        },
+                        effect,
+                    )
+                }
+                Elements::Within { start, end, .. } => {
+                    (Elements::Within { start, end, index: UNKNOWN }, access.effect)
+                }
+                other => (other, access.effect),
+            };
+        }
+        if let Some(number) = self.add(access, array) {
+            self.hook(instance, HookKind::Access, position, number);
         }
     }
 
@@ -210,37 +329,45 @@ impl<'a> Splicer<'a> {
         &mut self,
         caller: InstanceId,
         position: usize,
-        arrays: &[Option<Lent>],
+        own: &[Option<Passed>],
         around: &[LoopId],
         always: bool,
     ) {
         let (draft, callee) = (self.instances[caller].draft, self.callee(caller, position));
-        let takes = callee.map_or(&[][..], |it| self.instances[it].draft.summary.arrays);
+        let of_callee =
+            callee.map(|it| self.instances[it].draft).filter(|_| self.accesses.len() < MOST_ACCESSES);
         let mut passed = Vec::new();
         for (parameter, argument) in (0..).zip(draft.summary.calls[position].arguments) {
-            let is_followed = takes.contains(&parameter) && self.accesses.len() < MOST_ACCESSES;
-            let array_of = |capture: CaptureId| *arrays.get(usize::from(capture))?;
+            let takes_array = of_callee.is_some_and(|it| it.takes_array(parameter));
+            let target_of = |capture: CaptureId| *own.get(usize::from(capture))?;
             let lent = match *argument {
                 Argument::Slice(window)
-                    if let Some(array) = array_of(window.capture).filter(|_| is_followed) =>
+                    if takes_array && let Some(Passed::Array(array)) = target_of(window.capture) =>
                 {
-                    self.part(caller, array, window)
+                    self.part(caller, array, window).map(Passed::Array)
                 }
                 Argument::Lent(access) => {
                     let access = draft.summary.accesses[usize::from(access)];
-                    let Some(array) = array_of(access.capture) else { continue };
-                    let is_followed =
-                        is_followed && (array.window.is_some() || (self.has_view)(array.capture));
-                    if !is_followed {
-                        let loops =
-                            if array.window.is_some() { around.to_vec().leak() } else { access.loops };
-                        self.add(Access { loops, ..array.carry(access) }, array);
+                    match target_of(access.capture) {
+                        Some(Passed::Array(array)) => {
+                            self.lend(caller, access, array, takes_array, around).map(Passed::Array)
+                        }
+                        Some(Passed::Struct { node, mutable })
+                            if of_callee
+                                .zip(self.tree.struct_type(node))
+                                .is_some_and(|(it, ty)| it.takes(parameter, ty)) =>
+                        {
+                            let mutable = mutable && self.effect_on(caller, node, &access).writes();
+                            Some(Passed::Struct { node, mutable })
+                        }
+                        other => other.and_then(|target| {
+                            self.use_whole(caller, target, &access);
+                            None
+                        }),
                     }
-                    is_followed.then_some(Lent { mutable: array.mutable && access.effect.writes(), ..array })
                 }
                 _ => None,
             };
-            passed.resize(parameter.into(), None);
             passed.push(lent);
         }
         match callee {
@@ -253,7 +380,7 @@ impl<'a> Splicer<'a> {
                         number: callee,
                     });
                 }
-                self.body(callee, &passed, around, always);
+                self.body(callee, passed, around, always);
             }
             None if draft.callees[position] == Code::Brief => {}
             None => {
@@ -270,6 +397,27 @@ impl<'a> Splicer<'a> {
         }
     }
 
+    /// An array as a callee gets it. If that is not followed, it counts as used whole.
+    fn lend(
+        &mut self,
+        caller: InstanceId,
+        access: Access,
+        array: Lent,
+        is_taken: bool,
+        around: &[LoopId],
+    ) -> Option<Lent> {
+        let effect = array.leaf.map_or(access.effect, |leaf| self.effect_on(caller, leaf, &access));
+        // A view is no slice, so neither a user's `Deref` or `Index` nor an array with axes could take it.
+        let has_view =
+            self.has_views && self.tree.arguments[usize::from(array.capture)].binding.axes().is_none();
+        if is_taken && (array.window.is_some() || has_view) {
+            return Some(Lent { mutable: array.mutable && effect.writes(), ..array });
+        }
+        let loops = if array.window.is_some() { around.to_vec().leak() } else { access.loops };
+        self.add(Access { loops, ..array.carry(Access { effect, ..access }) }, array);
+        None
+    }
+
     /// Adds a callee's access to an array, and gives its number. The borrow of a window answers for all of it, so
     /// only single elements of one are listed, and whatever else an inner loop uses.
     fn add(&mut self, mut access: Access, array: Lent) -> Option<usize> {
@@ -282,6 +430,7 @@ impl<'a> Splicer<'a> {
             access.elements = Elements::Within { start, end, index };
         }
         (access.elements != Elements::Length).then(|| {
+            array.leaf.into_iter().for_each(|leaf| self.tree.reach(leaf));
             self.accesses.iter().position(|known| *known == access).unwrap_or_else(|| {
                 self.accesses.push(access);
                 self.accesses.len() - 1
@@ -373,7 +522,17 @@ impl<'a> Splicer<'a> {
         self.is_called[draft] = true;
         let draft = &self.drafts[draft];
         let (terms, callees) = (vec![None; draft.summary.terms.len()], vec![None; draft.callees.len()]);
-        self.instances.push(Instance { draft, origin, terms, callees });
+        let passes_hooks = |it: &Instance<'_>| it.has_hooks && it.draft.summary.takes_hooks;
+        let has_hooks = !matches!(origin, Origin::Call(caller, _) if !passes_hooks(&self.instances[caller]));
+        self.instances.push(Instance {
+            draft,
+            origin,
+            terms,
+            callees,
+            has_hooks,
+            result_effect: None,
+            result: None,
+        });
         self.instances.len() - 1
     }
 
@@ -408,9 +567,11 @@ impl<'a> Splicer<'a> {
     }
 
     /// The capture of the loop that a parameter is a copy of, or a reference to.
-    fn captured_value(&self, instance: InstanceId, parameter: CaptureId) -> Option<CaptureId> {
+    fn captured_value(&mut self, instance: InstanceId, parameter: CaptureId) -> Option<CaptureId> {
         if let Origin::Loop = self.instances[instance].origin {
             return Some(parameter);
+        } else if let Some(leaf) = self.leaf(instance, parameter) {
+            return Some(leaf);
         }
         let (caller, argument) = self.argument(instance, parameter)?;
         let summary = &self.instances[caller].draft.summary;
@@ -422,6 +583,20 @@ impl<'a> Splicer<'a> {
                 self.captured_value(caller, it)
             }
             _ => None,
+        }
+    }
+
+    /// The value of a parameter, or of a part of one.
+    fn value(&mut self, instance: InstanceId, parameter: CaptureId) -> TermId {
+        if let Some(capture) = self.captured_value(instance, parameter) {
+            return self.intern(Term::Capture(capture), None, None);
+        }
+        match self.argument(instance, parameter) {
+            Some((caller, Argument::Value(term))) => self.term(caller, term),
+            Some((caller, Argument::Lent(access))) => {
+                self.value(caller, self.instances[caller].draft.summary.accesses[usize::from(access)].capture)
+            }
+            _ => self.component(instance, parameter).unwrap_or(UNKNOWN),
         }
     }
 
@@ -453,14 +628,9 @@ impl<'a> Splicer<'a> {
         let draft = self.instances[instance].draft;
         let (ty, value) = (draft.term_types[id], draft.term_values[id]);
         let term = match draft.summary.terms[id] {
-            Term::Capture(parameter) => match self.argument(instance, parameter) {
-                _ if let Some(capture) = self.captured_value(instance, parameter) => {
-                    return self.intern(Term::Capture(capture), None, None);
-                }
-                Some((caller, Argument::Value(term))) if self.term(caller, term) != UNKNOWN => {
-                    return self.term(caller, term);
-                }
-                _ => Term::Unknown,
+            Term::Capture(parameter) => match self.value(instance, parameter) {
+                UNKNOWN => Term::Unknown,
+                known => return known,
             },
             Term::Len(parameter) => return self.len(instance, parameter),
             Term::AxisLen(parameter, axis) => {
@@ -476,8 +646,12 @@ impl<'a> Splicer<'a> {
                 return self.fresh((Term::Inner { start, end, inclusive }, None, None));
             }
             Term::Binary(operator, left, right) => {
+                let is_point = |term| matches!(term, Term::Binary(Operator::Beside, ..));
+                let was_point = is_point(draft.summary.terms[usize::from(left)]);
                 match (self.term(instance, left), self.term(instance, right)) {
                     (UNKNOWN, _) | (_, UNKNOWN) => Term::Unknown,
+                    // A tuple inside a tuple has no more axes for that.
+                    (left, _) if !was_point && is_point(self.terms[usize::from(left)].0) => Term::Unknown,
                     (left, right) => Term::Binary(operator, left, right),
                 }
             }
