@@ -10,6 +10,7 @@ mod everyday;
 mod folds;
 mod host_data;
 mod maps;
+mod methods;
 mod peers;
 mod physics;
 mod residency;
@@ -55,6 +56,8 @@ const ON_THE_GPU: &[(&str, Benchmark)] = &[
     ("histogram", folds::histogram),
     ("matrix-vector", folds::matrix_vector),
     ("chains", chains::on_the_gpu),
+    ("methods", methods::on_the_gpu::run),
+    ("ragged-upload", methods::ragged_upload),
     ("managed", residency::managed),
     ("break-even", residency::break_even),
     ("launch", costs::queued_launch),
@@ -91,6 +94,7 @@ const ON_THE_CPU: &[(&str, Benchmark)] = &[
     ("cpu-histogram", cpu::histogram),
     ("cpu-n-body", cpu::n_body),
     ("cpu-chains", chains::on_the_cpu),
+    ("cpu-methods", methods::on_the_cpu::run),
     ("cpu-tiny", cpu::tiny),
     ("cpu-few-heavy", cpu::few_heavy),
 ];

@@ -8,7 +8,7 @@
 pub mod capture {
     pub use crate::capture::Whole;
     pub use crate::capture::structs::{
-        Receiving, around, around_mut, destination_methods, receive, receiving,
+        Callable, Receiving, around, around_mut, destination_methods, receiving,
     };
 }
 

@@ -5,6 +5,7 @@ mod back_ends;
 #[path = "../suite/harness/mod.rs"]
 mod harness;
 
+mod array_rows;
 mod arrays;
 mod chains;
 mod complexes;

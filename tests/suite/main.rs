@@ -19,4 +19,5 @@ mod runtime;
 mod schedules;
 mod simulator;
 mod values;
+mod views;
 mod with_real_nvrtc;

@@ -102,7 +102,7 @@ pub fn expand(rt: &TokenStream, input: &DeriveInput) -> syn::Result<TokenStream>
                 fn link_selection(__linker: &mut #rt::link::Linker, __host: #rt::link::Selection<Self>) {
                     __linker.user_selection::<Self>(__host);
                 }
-                fn sample() -> ::core::option::Option<::std::boxed::Box<Self>> {
+                fn arbitrary_value() -> ::core::option::Option<::std::boxed::Box<Self>> {
                     #rt::link::sample()
                 }
             }

@@ -49,7 +49,7 @@ pub fn expand(rt: &TokenStream, input: &DeriveInput) -> syn::Result<TokenStream>
             // SAFETY of all: the names, the offsets and the anatomies list the same fields in the same order.
             #[automatically_derived]
             unsafe impl #parameters #rt::GpuView for #this #bounds {
-                fn structure() -> #rt::types::Structure {
+                fn view_structure() -> #rt::types::Structure {
                     use #rt::types::field_levels::*;
                     #rt::types::Structure {
                         shape: &#rt::types::ViewShape { name: #spelt, module: ::core::module_path!(), fields: &[#(#names),*] },
@@ -98,7 +98,7 @@ pub fn expand(rt: &TokenStream, input: &DeriveInput) -> syn::Result<TokenStream>
                 #[automatically_derived]
                 impl #parameters #rt::types::Extent for #indexed #bounds {
                     #[inline(always)]
-                    fn extent(&self) -> usize {
+                    fn checked_length(&self) -> usize {
                         usize::MAX
                     }
                 }

@@ -8,6 +8,7 @@ use super::nesting::{DEEPEST, too_deep};
 use super::{Lowerer, Want};
 use crate::ir::*;
 use crate::syntax::operators::{is_assigning, is_lazy, operator_trait};
+use crate::syntax::std_types::OWNING_POINTERS;
 use crate::syntax::{bare, first_span, last_name};
 
 impl Lowerer {
@@ -133,7 +134,8 @@ impl Lowerer {
 
     /// Rejects the types that the tokens show to be impossible on the device.
     pub fn check_type(&mut self, ty: &syn::Type) {
-        struct Checker<'a>(&'a mut Lowerer);
+        /// The flag says that the type lies behind a reference, where an array may own its elements.
+        struct Checker<'a>(&'a mut Lowerer, bool);
         impl syn::visit::Visit<'_> for Checker<'_> {
             fn visit_type(&mut self, ty: &syn::Type) {
                 let message = match ty {
@@ -144,7 +146,12 @@ impl Lowerer {
                         "a host function pointer means nothing on the GPU; use a `GpuFnPtr`, made by `gpu_fn_ptr!`"
                     }
                     syn::Type::Ptr(_) => "GPU code has no raw pointers; use references and slices",
-                    syn::Type::Path(path) if super::call::allocates(last_name(&path.path)) => {
+                    syn::Type::Reference(it) => return Checker(self.0, true).visit_type(&it.elem),
+                    syn::Type::Path(path)
+                        if super::call::allocates(last_name(&path.path))
+                            && !(self.1
+                                && OWNING_POINTERS.iter().any(|name| last_name(&path.path) == name)) =>
+                    {
                         super::call::NO_ALLOCATION
                     }
                     // The `fn(..)` inside it only gives a signature, so it is allowed.
@@ -155,7 +162,7 @@ impl Lowerer {
                 self.0.error(ty, message);
             }
         }
-        syn::visit::Visit::visit_type(&mut Checker(self), ty);
+        syn::visit::Visit::visit_type(&mut Checker(self, false), ty);
     }
 }
 

@@ -18,6 +18,9 @@ pub const ALLOCATING: &[&str] = &[
     "VecDeque",
 ];
 
+/// Those of them that device code can borrow.
+pub const OWNING_POINTERS: &[&str] = &["Arc", "Box", "Rc", "Vec"];
+
 /// Pointers through which a borrow of one field borrows the whole target, since they need `DerefMut`.
 pub const EXCLUSIVE_POINTERS: &[&str] = &["MutexGuard", "Pin", "RefMut", "RwLockWriteGuard"];
 

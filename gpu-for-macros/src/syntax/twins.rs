@@ -12,7 +12,8 @@ pub fn twin(name: &syn::Ident) -> syn::Ident {
 
 /// Whether only rustc can tell if a method of this name takes `&mut self`. Each marked one has a [`receiver_twin`].
 pub fn may_take_any_receiver(method: &syn::Ident) -> bool {
-    !std_methods::is_listed(method) && !super::chains::is_own_method(method) && method != "call"
+    let is_std = std_methods::is_listed(method) && !std_methods::has(method, Fact::Locks);
+    !is_std && !super::chains::is_own_method(method) && method != "call"
 }
 
 /// The name of a method that only borrows its receiver, as the marked one does. It is missing unless the receiver is a

@@ -123,8 +123,8 @@ impl<V: Value> Deref for ValueView<'_, V> {
 
 impl<T: GpuType> Extent for ValueView<'_, T> {
     #[inline(always)]
-    fn extent(&self) -> usize {
-        T::extent(self)
+    fn checked_length(&self) -> usize {
+        T::checked_length(self)
     }
 }
 

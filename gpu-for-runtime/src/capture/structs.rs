@@ -12,7 +12,7 @@ use super::{Capture, CaptureMut, Captures, Whole, read};
 use crate::args::{Arg, Args, Root};
 use crate::cpu::{Generated, Length, OfStruct, StructView};
 use crate::link::captures::{Linked, Through};
-use crate::link::types::{Anatomy, GpuView};
+use crate::link::types::{Anatomy, GpuType, GpuView};
 use crate::link::{Linker, ReadsSelf, Receives, WritesSelf};
 
 /// The `How` of a struct with arrays.
@@ -295,17 +295,33 @@ pub fn receiving<R: Receives>(borrow: impl FnOnce() -> Receiving<R>) -> Receivin
     if R::WRITES { borrow() } else { Receiving(ptr::null_mut(), PhantomData) }
 }
 
-/// Captures a place as its methods need it.
-///
-/// # Safety
-/// `receiver` was made from the place, and nothing else may use that before the launch ends.
-#[inline(always)]
-pub unsafe fn receive<'a, How: Found, C: Capture<How> + ?Sized, R: Borrows<'a, How, C>>(
-    receiver: Receiving<R>,
-    place: &'a C,
-) -> How::Then<R::Capture> {
-    How::then(R::capture(receiver, place))
+impl<R> Receiving<R> {
+    /// Captures a place as its methods need it.
+    ///
+    /// # Safety
+    /// `self` was made from the place, and nothing else may use that before the launch ends.
+    #[inline(always)]
+    pub unsafe fn receive<'a, How: Found, C: Capture<How> + ?Sized>(
+        self,
+        place: &'a C,
+    ) -> How::Then<R::Capture>
+    where
+        R: Borrows<'a, How, C>,
+    {
+        How::then(R::capture(self, place))
+    }
 }
+
+/// A value, on which no method needs more than a shared borrow of the capture.
+#[diagnostic::on_unimplemented(
+    message = "a loop cannot call this method of `{Self}`",
+    label = "needs `#[gpu_fn]`",
+    note = "mark the method with `#[gpu_fn]`, and its type with `#[derive(GpuView)]` if that holds arrays, or else with `#[derive(Clone, Copy, GpuType)]`"
+)]
+pub trait Callable {}
+
+#[diagnostic::do_not_recommend]
+impl<T: GpuType> Callable for T {}
 
 /// [`ReadsSelf`], or [`WritesSelf`] if a `C` can be lent so.
 pub trait Borrows<'a, How, C: ?Sized>: Sized {

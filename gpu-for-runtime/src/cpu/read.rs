@@ -6,8 +6,8 @@ use crate::link::types::Extent;
 
 impl<T: Extent + ?Sized, const WAS_MUTABLE: bool> Extent for Pointer<'_, T, WAS_MUTABLE> {
     #[inline(always)]
-    fn extent(&self) -> usize {
-        T::extent(self.0)
+    fn checked_length(&self) -> usize {
+        T::checked_length(self.0)
     }
 }
 

@@ -181,7 +181,7 @@ impl<V: Deref, K> ReadView<V, K> {
         if (self.trusting || self.auditable)
             && let Some(index) = usize::from_any(&index)
         {
-            let len = self.view.extent();
+            let len = self.view.checked_length();
             if self.trusting {
                 // SAFETY: the promise of `trust_indices`.
                 unsafe { hint::assert_unchecked(index < len) }

@@ -23,6 +23,18 @@ pub trait Iterable: IntoIterator {}
 impl<I: DeviceIterator> Iterable for I {}
 impl<T: DeviceType> Iterable for &[T] {}
 impl<T: DeviceType> Iterable for &mut [T] {}
+
+macro_rules! owners {
+    ($($owner:ty),*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<T: DeviceType> Iterable for &$owner {}
+        #[diagnostic::do_not_recommend]
+        impl<T: DeviceType> Iterable for &mut $owner {}
+    )*};
+}
+
+owners!(Vec<T>, Box<[T]>, crate::gpu_vec::GpuVec<T>);
+
 #[diagnostic::do_not_recommend]
 impl<T: DeviceType, const N: usize> Iterable for [T; N] {}
 impl<T: DeviceType, const N: usize> Iterable for &[T; N] {}

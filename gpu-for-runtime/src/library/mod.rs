@@ -54,7 +54,7 @@ families! {
     values: boolean, ordering, partial_eq, partial_ord, ord, cloning, default;
     conversions: from, into, try_from, try_into;
     options: option, option_of_ref, option_of_option, option_of_pair, result;
-    slices: slice, slice_of_arrays, array, range, bounded_range, inclusive_range, chunks_exact, chunks_exact_mut;
+    slices: slice, slice_of_arrays, array, vec, range, bounded_range, inclusive_range, chunks_exact, chunks_exact_mut;
     iterators: into_iterator, iterator, double_ended, exact_size;
     ["half"] halves: methods;
     ["num-complex"] complexes: construction, methods;

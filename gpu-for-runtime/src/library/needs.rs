@@ -52,7 +52,7 @@ needs! {
     Orders<T: [Ord + DeviceType + ?Sized]> |linker, _| linker.comparison::<operators::Ord, T>();
     /// It uses the comparison `Op` of a `T` with an `R`.
     Relates<Op: [Operator + lookup::Compares<T, R>], T: [DeviceType + ?Sized], R: [DeviceType + ?Sized]> |linker, _| {
-        let compare = || T::sample().zip(R::sample()).map(|(a, b)| _ = Op::compare(&a, &b));
+        let compare = || T::arbitrary_value().zip(R::arbitrary_value()).map(|(a, b)| _ = Op::compare(&a, &b));
         if !linker.link_marked::<Op, T, R>(compare) {
             T::link_comparison(linker, Op::COMPARISON.expect("it is a comparison"));
         }

@@ -90,6 +90,16 @@ family! {
 }
 
 family! {
+    mod vec = "`Vec`, in a struct or an array", "slice_";
+    trait[T] as Twins<T>: [];
+    impl[T: DeviceType] for Vec<T>;
+    rows {
+        fn as_slice(&self) -> &[T];
+        fn as_mut_slice(&mut self) -> &mut [T] => is("slice_as_slice");
+    }
+}
+
+family! {
     mod range = "Ranges", "range_";
     trait[T] as Twins<T>: [];
     impl[T: DeviceType + PartialOrd] for Range<T>, RangeInclusive<T>, RangeFrom<T>, RangeTo<T>, RangeToInclusive<T>;

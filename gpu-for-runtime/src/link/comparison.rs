@@ -89,7 +89,7 @@ fn finding<T: 'static>(how: Comparison) -> Option<Finding> {
 fn marked<T: UserType>(how: Comparison, host: Option<crate::link::types::Compare<'_, T>>) -> Option<Answer> {
     let registered = Registered::find_impl(&format!("{how:?}"), TypeId::of::<T>(), TypeId::of::<T>());
     registered.map(|link| Answer(Some(link))).or_else(|| {
-        let (host, value) = (host?, T::sample()?);
+        let (host, value) = (host?, T::arbitrary_value()?);
         lookup::ask(|| _ = host(&value, &value))
     })
 }

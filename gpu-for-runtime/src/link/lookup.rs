@@ -121,38 +121,38 @@ macro_rules! calls {
         $(
             impl<L: ops::$operator<R> + DeviceType, R: DeviceType> Invoke<L, R> for operators::$operator {
                 fn invoke() -> Option<()> {
-                    Some(_ = L::$method(*L::sample()?, *R::sample()?))
+                    Some(_ = L::$method(*L::arbitrary_value()?, *R::arbitrary_value()?))
                 }
             }
 
             impl<L: ops::$assign<R> + DeviceType, R: DeviceType> Invoke<L, R> for operators::$assign {
                 fn invoke() -> Option<()> {
-                    Some(L::$assigning(&mut *L::sample()?, *R::sample()?))
+                    Some(L::$assigning(&mut *L::arbitrary_value()?, *R::arbitrary_value()?))
                 }
             }
         )*
 
         impl<T: ops::Neg + DeviceType> Invoke<T, T> for operators::Neg {
             fn invoke() -> Option<()> {
-                Some(_ = T::neg(*T::sample()?))
+                Some(_ = T::neg(*T::arbitrary_value()?))
             }
         }
 
         impl<T: ops::Not + DeviceType> Invoke<T, T> for operators::Not {
             fn invoke() -> Option<()> {
-                Some(_ = T::not(*T::sample()?))
+                Some(_ = T::not(*T::arbitrary_value()?))
             }
         }
 
         impl<L: ops::Index<R> + DeviceType + ?Sized, R: DeviceType> Invoke<L, R> for operators::Index {
             fn invoke() -> Option<()> {
-                Some(_ = L::index(&*L::sample()?, *R::sample()?))
+                Some(_ = L::index(&*L::arbitrary_value()?, *R::arbitrary_value()?))
             }
         }
 
         impl<L, R: Into<L> + DeviceType> Invoke<L, R> for operators::From {
             fn invoke() -> Option<()> {
-                Some(_ = R::into(*R::sample()?))
+                Some(_ = R::into(*R::arbitrary_value()?))
             }
         }
 

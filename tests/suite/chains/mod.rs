@@ -21,7 +21,7 @@ fn numbers(len: usize) -> Vec<i32> {
 
 /// Asserts how many bytes a GPU moves for `work`.
 #[track_caller]
-fn moved<R>(up: u64, down: u64, work: impl FnOnce() -> R) -> R {
+pub fn moved<R>(up: u64, down: u64, work: impl FnOnce() -> R) -> R {
     let (result, used) = gpu_for::profile(work);
     if gpu_for::Device::current().is_gpu() {
         assert_eq!((used.bytes_to_device, used.bytes_to_host, used.cpu_loops), (up, down, 0));

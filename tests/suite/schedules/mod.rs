@@ -24,7 +24,7 @@ macro_rules! compare {
 }
 
 mod accumulation;
-mod choices;
+pub mod choices;
 mod cost;
 mod cpu;
 mod helper_spellings;

@@ -40,18 +40,15 @@ impl CpuWriter<'_> {
     pub fn borrow(&self, id: CaptureId, place: &syn::Expr) -> TokenStream {
         let capture = &self.unit.captures[id];
         let (rt, span) = (self.rt, first_span(&capture.place));
+        let [a, b] = ["__a", "__b"].map(|name| Ident::new(name, Span::mixed_site().located_at(span)));
         // SAFETY of the calls that are wrapped so: the result goes straight to the launch, whose summary has the parts.
-        let unsafely = |function: TokenStream, arguments: &[TokenStream]| {
-            let names = Vec::from_iter(
-                (0..arguments.len())
-                    .map(|k| Ident::new(["__a", "__b"][k], Span::mixed_site().located_at(span))),
-            );
-            let call = quote_spanned!(span=> (#rt::capture::#function)(#(#names),*));
-            let call = quote!(unsafe { #call });
-            quote_spanned!(span=> match (#(#arguments,)*) { (#(#names,)*) => #call })
+        let unsafely = |call: TokenStream| quote!(unsafe { #call });
+        let around = |function: TokenStream, place: TokenStream| {
+            let call = unsafely(quote_spanned!(span=> (#rt::capture::#function)(#a)));
+            quote_spanned!(span=> match (#place,) { (#a,) => #call })
         };
         let shared = || match self.is_borrowed_first(id) {
-            true => unsafely(quote!(around), &[quote_spanned!(span=> &#place)]),
+            true => around(quote!(around), quote_spanned!(span=> &#place)),
             false => quote_spanned!(span=> &#place),
         };
         match capture.role {
@@ -71,7 +68,10 @@ impl CpuWriter<'_> {
                 quote_spanned!(span=> (#rt::launch::read)((#rt::link::items::called)(&#place)))
             }
             Role::Read if !capture.methods.is_empty() => {
-                unsafely(quote!(receive), &[self.receiver(capture, place), shared()])
+                // As a method, it raises no error of its own if the receiver has raised one.
+                let [receiver, place] = [self.receiver(capture, place), shared()];
+                let call = unsafely(quote_spanned!(span=> (#a).receive(#b)));
+                quote_spanned!(span=> match (#receiver, #place) { (#a, #b) => #call })
             }
             Role::Read => {
                 let reference = shared();
@@ -92,7 +92,7 @@ impl CpuWriter<'_> {
                 if capture.flattened {
                     array = quote_spanned!(span=> &mut (#rt::chain::items_mut)(#array));
                 } else if self.is_borrowed_first(id) {
-                    array = unsafely(quote!(around_mut), &[array]);
+                    array = around(quote!(around_mut), array);
                 }
                 quote_spanned!(span=> (#rt::launch::write)(#length, #array))
             }
@@ -117,7 +117,7 @@ impl CpuWriter<'_> {
         quote!({
             #[allow(dead_code, non_snake_case)]
             trait __OfValues: Sized { #(fn #names(self) -> #shared)* }
-            impl<T: #rt::GpuType> __OfValues for T {}
+            impl<T: #rt::capture::Callable> __OfValues for T {}
             #[allow(dead_code, non_snake_case)]
             trait __OfSlices { #(fn #names(&mut self) -> #shared)* }
             impl<T> __OfSlices for [T] {}

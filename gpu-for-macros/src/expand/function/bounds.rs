@@ -59,6 +59,14 @@ pub fn add_bounds(rt: &TokenStream, generics: &mut Generics) -> Vec<Ident> {
     deduced
 }
 
+/// Lets a method of a type that lacks its derive compile, so that the one error is at the loop that needs it.
+pub fn defer_self_bound(rt: &TokenStream, signature: &mut Signature) {
+    if mentions(signature.to_token_stream(), &[format_ident!("self"), format_ident!("Self")]) {
+        let bound = parse_quote!(for<'__any> Self: #rt::types::DeviceType);
+        signature.generics.make_where_clause().predicates.push(bound);
+    }
+}
+
 /// Bounds the associated types of its own parameters that a signature spells, such as `T::Score`.
 pub fn bound_projections(rt: &TokenStream, signature: &mut Signature) {
     struct Projections(Vec<Ident>, Vec<syn::TypePath>);

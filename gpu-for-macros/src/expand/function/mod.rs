@@ -16,7 +16,7 @@ use syn::{Attribute, ImplItem, Item, ItemFn, ItemImpl, ItemTrait, Signature, Tra
 pub use self::body::{Function, mentions};
 use self::body::{check_signature, turbofish, turbofish_and};
 pub use self::bounds::trait_name;
-use self::bounds::{add_bounds, bound_associated_types};
+use self::bounds::{add_bounds, bound_associated_types, defer_self_bound};
 use crate::emit::cpu::Description;
 use crate::ir::CallStyle;
 use crate::syntax::std_traits::{HOST_ONLY, OPERATORS};
@@ -343,6 +343,7 @@ fn lone_method(rt: &TokenStream, method: &mut ItemFn, errors: &mut Errors) -> To
     let (attributes, visibility) = (generated(&method.attrs), &method.vis);
     inline(&mut method.attrs);
     let mut function = Function::new(rt, &method.sig);
+    defer_self_bound(rt, &mut function.signature);
     let outer = marks::outer_parameters(method);
     let bounds =
         outer.iter().map(|name| -> syn::WherePredicate { parse_quote!(for<'__any> #name: #rt::GpuType) });
@@ -376,7 +377,10 @@ fn impl_block(rt: &TokenStream, item: &mut ItemImpl, errors: &mut Errors) -> Tok
         if operator.is_some() || is_host_only {
             continue;
         }
-        let function = Function::new(rt, &method.sig);
+        let mut function = Function::new(rt, &method.sig);
+        if is_inherent {
+            defer_self_bound(rt, &mut function.signature);
+        }
         let calls_itself = |style: &CallStyle, on_self| is_inherent && is_of_self(style, on_self);
         let mut block = method.block.clone();
         if let Some(number) = &number {

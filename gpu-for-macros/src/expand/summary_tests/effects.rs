@@ -131,20 +131,20 @@ fn what_escapes_by_reference_is_borrowed() {
 }
 
 #[test]
-fn an_index_is_trusted_only_if_no_impl_of_the_users_can_be_behind_it() {
+fn an_index_is_a_claim_since_an_impl_of_the_users_can_be_behind_it() {
     check_all(
         "
         y[i] = x[i];
             always Read x[i] [Elements: Index]
-            always Write y[i]
+            always Write y[i] [Elements: Index]
         y[2 * i + 1] = y[2 * i];
-            always Read y[2 * i]
-            always Write y[(2 * i) + 1]
+            always Read y[2 * i] [Elements: Index]
+            always Write y[(2 * i) + 1] [Elements: Index]
         y[w] = 0;
             always Write y[w] [Elements: Index]
         y[x[i] as usize] = 0;
             always Read x[i] [Elements: Index]
-            always Write y[cast(?)]
+            always Write y[cast(?)] [Elements: Index]
         y[i..i + w].copy_from_slice(&x[..w]);
             always Write y[i .. i + w] [Effect: copy_from_slice]
             always Borrow x[0 .. w] [Elements: Index]
@@ -165,10 +165,12 @@ fn threads_share_an_iteration_only_if_its_start_can_be_repeated() {
         z[i] = 0; y[i] = gpu_reduce!(0..w, 0, |t| t, |a, b| a + b);
             always Write z[i]
             always Write y[i]
+            trusts Index: the sharing
             shares a reduction of saturating_sub(w, 0)
         p[i][0] = 0; y[i] = gpu_reduce!(0..w, 0, |t| t, |a, b| a + b);
             always Write p[i][_] [Parts: Index]
             always Write y[i]
+            trusts Index: the sharing
             trusts Index: the sharing
             shares a reduction of saturating_sub(w, 0)
         p[i][0] = gpu_reduce!(0..w, 0, |t| t, |a, b| a + b);

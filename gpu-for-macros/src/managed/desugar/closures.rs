@@ -227,14 +227,19 @@ impl VisitMut for Uses<'_> {
     }
 
     fn visit_macro_mut(&mut self, mac: &mut Macro) {
-        let is_loop = macros::is_loop(mac);
+        let is_closure = Known::of(mac) == Some(Known::GpuClosure);
+        let is_loop = macros::is_loop(mac) || is_closure;
         let evaluates = matches!(self.macros.kind(mac), macros::Kind::Values | macros::Kind::Format { .. });
         let Some(mut arguments) = Arguments::of(mac).filter(|_| is_loop || evaluates) else {
             return self.is_used_on_host |=
                 !self.hidden && words(&mac.tokens).iter().any(|word| self.name.unraw() == word);
         };
         let before = arguments.to_token_stream();
-        let first_closure = if Known::of(mac) == Some(Known::GpuFor) { 1 } else { 2 };
+        let first_closure = match Known::of(mac) {
+            Some(Known::GpuClosure) => 0,
+            Some(Known::GpuFor) => 1,
+            _ => 2,
+        };
         for (position, argument) in arguments.list.iter_mut().enumerate() {
             let is_work = is_loop && position >= first_closure;
             let is_launched = is_work && self.is_launched(argument);

@@ -133,7 +133,7 @@ macro_rules! primitives {
             fn cuda_type(_: &mut Linker) -> Ty {
                 Ty::Primitive(Primitive::$variant)
             }
-            fn sample() -> Option<Box<Self>> {
+            fn arbitrary_value() -> Option<Box<Self>> {
                 Some(Box::default())
             }
         }
@@ -192,8 +192,8 @@ macro_rules! references {
                     host(&*std::ptr::from_ref(&a).cast::<Self>(), &*std::ptr::from_ref(&b).cast::<Self>())
                 });
             }
-            fn sample() -> Option<Box<Self>> {
-                Some(Box::new(Box::leak(T::sample()?)))
+            fn arbitrary_value() -> Option<Box<Self>> {
+                Some(Box::new(Box::leak(T::arbitrary_value()?)))
             }
             fn referent() -> TypeId {
                 T::referent()
@@ -311,8 +311,8 @@ macro_rules! tuples {
             fn link_comparison(linker: &mut Linker, how: Comparison) {
                 $($part::link_comparison(linker, how);)*
             }
-            fn sample() -> Option<Box<Self>> {
-                Some(Box::new(($(*$part::sample()?,)*)))
+            fn arbitrary_value() -> Option<Box<Self>> {
+                Some(Box::new(($(*$part::arbitrary_value()?,)*)))
             }
         }
 

@@ -25,7 +25,7 @@ use crate::model::{Element, Ty};
 )]
 pub unsafe trait GpuView: Member + Extent {
     #[doc(hidden)]
-    fn structure() -> Structure;
+    fn view_structure() -> Structure;
 
     /// Declares its `Deref`, if the derive can see one.
     #[doc(hidden)]
@@ -188,7 +188,7 @@ impl Anatomy {
 
     /// That of a derived struct.
     pub fn of_struct<T: GpuView>() -> Self {
-        Self::of::<T>(Kind::Struct(T::structure))
+        Self::of::<T>(Kind::Struct(T::view_structure))
     }
 
     /// That of a reference or a `Box`.

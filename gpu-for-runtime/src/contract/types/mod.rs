@@ -123,7 +123,7 @@ pub unsafe trait DeviceType {
     }
 
     /// An arbitrary value, with which to call an impl and see whether it is marked.
-    fn sample() -> Option<Box<Self>> {
+    fn arbitrary_value() -> Option<Box<Self>> {
         None
     }
 

@@ -378,6 +378,7 @@ template <class A, class B> GPU_FN Order order(Ref<A> a, Ref<B> b) {
 }
 
 template <class T> concept Sequence = requires(T place) { as_slice(peel(place)); };
+template <class T> concept HasAxes = requires { typename T::Index; };
 
 template <Sequence A, Sequence B> requires(!is_ref<A> || !is_ref<B>) GPU_FN bool equal(const A& left, const B& right) {
     auto a = as_slice(peel(left));

@@ -38,7 +38,6 @@ template <class T, class P> GPU_FN T reborrow(P&& given) {
 
 template <class T, class I> concept IndexedBy = requires(Ref<T> place, I index) { user_index(Exactly<T>(), place, index); };
 template <class T, class I> concept IndexedMutablyBy = requires(Ref<T> place, I index) { user_index_mut(Exactly<T>(), place, index); };
-template <class T> concept HasAxes = requires { typename T::Index; };
 template <class I> concept IsRange = requires(I index) { RangeAt(index); };
 
 template <bool Writes, class P, class I> GPU_FN decltype(auto) indexed(P&& place, I index, int line) {

@@ -124,7 +124,7 @@ template <class P> GPU_FN auto into_iter(P&& given) {
     using T = Plain<P>;
     using Target = Plain<decltype(peel(given))>;
     if constexpr (Iterator<Target>) return given;
-    else if constexpr (requires { typename Target::Index; }) return peel(given).elements();
+    else if constexpr (HasAxes<Target>) return peel(given).elements();
     else if constexpr (!Sequence<Target>) {
         if constexpr (is_ref<T>) return option_iter(peel(given));
         else return option_into_iter(given);

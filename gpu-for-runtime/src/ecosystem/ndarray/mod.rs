@@ -80,14 +80,14 @@ fn strided_of<T, D: Fixed>(array: &ArrayRef<T, D>) -> StrideShape {
 // An index is not a position in the flat array, so the plan's bounds say nothing of it.
 impl<A: ?Sized> Extent for Seen<A> {
     #[inline(always)]
-    fn extent(&self) -> usize {
+    fn checked_length(&self) -> usize {
         usize::MAX
     }
 }
 
 impl<A: ?Sized> Extent for &Seen<A> {
     #[inline(always)]
-    fn extent(&self) -> usize {
+    fn checked_length(&self) -> usize {
         usize::MAX
     }
 }

@@ -53,7 +53,7 @@ impl Linker {
         if let Some(known) = self.types.get(&id) {
             return known.clone();
         }
-        let structure = T::structure();
+        let structure = T::view_structure();
         let ty = self.define_view(id, &structure);
         self.views.dropped.extend(needs_drop::<T>().then(|| (ty.clone(), type_name::<T>())));
         let ViewShape { module, fields, .. } = structure.shape;
