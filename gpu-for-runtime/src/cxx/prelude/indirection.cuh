@@ -31,9 +31,12 @@ template <bool Writes, class Owner, class P> GPU_FN decltype(auto) followed(P&& 
 }
 
 // Coerces to a `&mut`.
-template <class T, class P> GPU_FN T reborrow(P&& given) {
+template <class T, class P> GPU_FN auto reborrow(P&& given) {
     if constexpr (is_ref<Plain<P>> && !same_type<Plain<P>, T>) return receive<T>(followed<true, T>(given));
-    else return given;
+    else {
+        T converted = given;
+        return converted;
+    }
 }
 
 template <class T, class I> concept IndexedBy = requires(Ref<T> place, I index) { user_index(Exactly<T>(), place, index); };
