@@ -103,7 +103,7 @@ pub mod pointer {
 }
 
 pub mod managed {
-    pub use crate::managed::residents::{Indexed, Residents, Role, Touch, resident_levels};
+    pub use crate::managed::residents::{Indexed, Residents, Role, Shared, Touch, resident_levels};
     pub use crate::managed::{Borrowed, Changed, Lease, Length, Position, Seen, is_from_mem};
 
     pub mod lookup {

@@ -53,6 +53,7 @@ fn lanes_give_what_ndarray_gives_in_every_layout() {
             (a.shape()[1], a.row(i).len(), a.column(i).dim());
             a.rows().into_iter().skip(i).map(|row| row[1]).sum::<f32>();
             a.columns().into_iter().map(|column| column[i]).fold(0.0, f32::max);
+            a.view().outer_iter().map(|row| row[i]).sum::<f32>();
             a.iter().nth(i * 20).copied();
             a.row(i).iter().rev().position(|&x| x > 0.0);
         }

@@ -24,7 +24,7 @@ use proc_macro2::Span;
 use quote::ToTokens;
 
 use self::arrays::ChainArrays;
-pub use self::call::{Callee, callback};
+pub use self::call::{Callee, NO_ALLOCATION, callback};
 pub use self::macros::plain_combine;
 pub use self::nesting::check_nesting;
 use crate::ir::*;

@@ -28,9 +28,11 @@ pub fn on(lease: &Lease, place: &Resolved, action: &Action, context: &Context) -
         Action::Capture { written, .. } if exact => Demand::Loop { written: *written },
         Action::Measure | Action::Peek if exact => Demand::Peek,
         Action::Poke if exact => Demand::Poke,
-        Action::Measure | Action::Peek | Action::Read | Action::Capture { written: false, .. } => {
-            Demand::Read
-        }
+        Action::Measure
+        | Action::MeasureItem
+        | Action::Peek
+        | Action::Read
+        | Action::Capture { written: false, .. } => Demand::Read,
         _ if place.hints.frozen => Demand::Read,
         Action::Method(name) if only_reads(name, (exact || lease.has_residents) && lease.indexed) => {
             Demand::Read

@@ -52,6 +52,7 @@ impl<'a> Rewriter<'a> {
             _ => self.mentions(expr, usage),
         };
         found.list.extend(assigned.clone().map(|place| Mention {
+            method: None,
             place,
             action: Action::Assign,
             direct: true,

@@ -3,7 +3,7 @@
 use proc_macro2::TokenStream;
 use quote::quote;
 use syn::visit::{self, Visit};
-use syn::{Block, Expr, ExprMethodCall, Item, Lit, Local, Macro, Pat, Stmt, Type};
+use syn::{Block, Expr, ExprMethodCall, Ident, Item, Lit, Local, Macro, Pat, Stmt, Type};
 
 use super::macros::{Arguments, Kind, LocalMacros};
 use super::tokens;
@@ -14,7 +14,7 @@ use crate::syntax::patterns::{self, bound_names};
 use crate::syntax::places::{Place, PlaceExpr};
 use crate::syntax::scopes::Scopes;
 use crate::syntax::std_methods::{self, Fact};
-use crate::syntax::{asks_length, bare, last_name};
+use crate::syntax::{asks_length, asks_size, bare, last_name};
 
 /// The macros of `log` and `tracing`, which are `macro_rules!`.
 const LOGGING: &[&str] = &["debug", "error", "info", "log", "trace", "warn"];
@@ -24,6 +24,8 @@ const LOGGING: &[&str] = &["debug", "error", "info", "log", "trace", "warn"];
 pub enum Action {
     /// `a.len()`, `a.nrows()` and the like.
     Measure,
+    /// `a[k].len()`.
+    MeasureItem,
     /// The value of `a[k]`.
     Peek,
     /// `a[k] = x` and the like.
@@ -48,6 +50,8 @@ pub struct Mention {
     pub action: Action,
     /// It is outside every block, arm and lazy operand of the expression. Those get setup code of their own.
     pub direct: bool,
+    /// The method whose receiver is the place itself, if that is called now.
+    pub method: Option<Ident>,
 }
 
 #[derive(Default)]
@@ -129,7 +133,7 @@ impl Finder<'_> {
             Action::Poke | Action::Capture { .. } if self.state.sealed => (place, Action::Change),
             _ => (place, action),
         };
-        self.found.list.push(Mention { place, action, direct: self.state.direct });
+        self.found.list.push(Mention { place, action, direct: self.state.direct, method: None });
     }
 
     fn within(&mut self, state: State, search: impl FnOnce(&mut Self)) {
@@ -156,7 +160,13 @@ impl Finder<'_> {
 
     fn expr(&mut self, expr: &Expr, usage: Use) {
         if let Some(place) = Place::of(expr) {
+            let (before, is_called) = (self.found.list.len(), !self.state.deferred && !self.state.assigned);
             self.add(place, usage.of_whole());
+            if let (Use::Receiver(call), Some(added), true) =
+                (usage, self.found.list.get_mut(before), is_called)
+            {
+                added.method = Some(call.method.clone());
+            }
         } else if let Some(indexed) = PlaceExpr::indexed(expr) {
             let action = match usage {
                 Use::Value | Use::Discard | Use::Glance if indexed.may_be_element() => Action::Peek,
@@ -164,6 +174,7 @@ impl Finder<'_> {
                     Action::Peek
                 }
                 Use::Value | Use::Discard => Action::Read,
+                Use::Receiver(call) if asks_length(call) && indexed.steps.len() == 1 => Action::MeasureItem,
                 Use::Receiver(call) if asks_length(call) => Action::Read,
                 _ => usage.of_whole(),
             };
@@ -402,12 +413,6 @@ impl Use<'_> {
             Self::Receiver(call) => Action::Method(call.method.to_string()),
         }
     }
-}
-
-/// Whether a call asks only for the length or the shape of an array, if that is what its receiver is.
-pub fn asks_size(call: &ExprMethodCall) -> bool {
-    asks_length(call)
-        || call.args.is_empty() && call.turbofish.is_none() && std_methods::has(&call.method, Fact::Shape)
 }
 
 /// Whether `expr` assigns within one element, and means the same if its value is evaluated first.

@@ -4,8 +4,8 @@
 //! device copies, and is told the path of each place that the host is about to use.
 
 use proc_macro2::TokenStream;
-use syn::Expr;
 use syn::visit::{self, Visit};
+use syn::{Expr, Ident};
 
 use super::demand::{self, Demand};
 use super::flow::NodeId;
@@ -20,19 +20,22 @@ use crate::syntax::bare;
 use crate::syntax::places::Place;
 
 /// The runtime's `Touch`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Touch {
     Measures,
+    MeasuresItem,
     Reads,
     Changes,
 }
 
 /// A place that the host uses, as fields from the one that has the residents.
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone)]
 pub struct Touched {
     pub lease: usize,
     pub path: Vec<String>,
     pub touch: Touch,
+    /// The place and a method that is called on it, which may be known to need less.
+    pub call: Option<(Expr, Ident)>,
 }
 
 /// The fields that lead from a lease's place to another. They are none if the other holds it.
@@ -80,21 +83,26 @@ impl<'a> Rewriter<'a> {
         let is_loop =
             matches!(bare(expr), Expr::Macro(it) if self.region.context.macros.kind(&it.mac) == Kind::Loop);
         let has_block = demands.iter().any(|&(_, direct)| !direct);
-        let mut touched = Vec::new();
-        let mut has_loop = false;
+        let all = |touch| (Touched { lease: lease.number, path: Vec::new(), touch, call: None }, false);
+        let (mut touched, mut has_loop) = (Vec::new(), false);
         for mention in found.list.iter().filter(|it| it.direct) {
             let resolved = self.variables.resolve(&mention.place);
             let is_hidden = self.variables.hidden_by(&mention.place).contains(&lease.array.root);
             match self.touch(lease, mention, &resolved) {
-                _ if is_hidden => touched.push((Vec::new(), Touch::Changes, false)),
-                Some((touch, is_element)) => touched.push((path(lease, &mention.place), touch, is_element)),
+                _ if is_hidden => touched.push(all(Touch::Changes)),
+                Some((touch, is_element)) => {
+                    let method = mention.method.clone().filter(|_| lease.array.contains(&resolved));
+                    let (path, call) =
+                        (path(lease, &mention.place), method.map(|it| (mention.place.expr.clone(), it)));
+                    touched.push((Touched { lease: lease.number, path, touch, call }, is_element));
+                }
                 None => has_loop |= resolved.overlaps(&lease.array),
             }
         }
-        touched.extend(found.may_make_names.then(|| (Vec::new(), Touch::Changes, false)));
+        touched.extend(found.may_make_names.then(|| all(Touch::Changes)));
         // A suspended future may be leaked, so the host's copies must be current at an `.await`.
         let suspends = found.awaits || found.unknown_macro && self.region.is_async;
-        touched.extend(suspends.then(|| (Vec::new(), Touch::Reads, false)));
+        touched.extend(suspends.then(|| all(Touch::Reads)));
         // Once the place has had its last use, the same expression may go on to use an alias of it.
         let ends_here =
             is_last && !demands.is_empty() && !has_block && !self.has_loop_with(expr, lease, demands.len());
@@ -105,20 +113,14 @@ impl<'a> Rewriter<'a> {
         self.current.last_uses.extend(is_last.then_some((lease.number, demands.len())));
         let overlaps = |a: &[String], b: &[String]| a.iter().zip(b).all(|(a, b)| a == b);
         let is_by_element = |path: &[String]| {
-            touched.iter().all(|(other, touch, is_element)| {
-                *is_element || *touch == Touch::Measures || !overlaps(path, other)
+            touched.iter().all(|(other, is_element)| {
+                *is_element || other.touch == Touch::Measures || !overlaps(path, &other.path)
             })
         };
         let (elements, whole): (Vec<_>, Vec<_>) =
-            touched.iter().partition(|(path, _, is_element)| *is_element && is_by_element(path));
-        self.current.by_element.extend(elements.into_iter().map(|(path, ..)| (lease.number, path.clone())));
-        let mut whole = Vec::from_iter(whole.into_iter().map(|(path, touch, _)| Touched {
-            lease: lease.number,
-            path: path.clone(),
-            touch: *touch,
-        }));
-        whole.sort();
-        whole.dedup();
+            touched.iter().partition(|(it, is_element)| *is_element && is_by_element(&it.path));
+        self.current.by_element.extend(elements.into_iter().map(|(it, _)| (lease.number, it.path.clone())));
+        let whole = Vec::from_iter(whole.into_iter().map(|(it, _)| it.clone()));
         // A loop's own arguments are evaluated before it runs. Any other use may come after a loop.
         let stays = |it: &&Touched| !is_loop || it.touch == Touch::Changes;
         self.current.pinned.extend(whole.iter().filter(stays).filter(|_| has_loop || has_block).cloned());
@@ -138,6 +140,7 @@ impl<'a> Rewriter<'a> {
             Action::Capture { .. } if is_inside && self.residents_of(place).is_some() => return None,
             Action::Capture { .. } => (Touch::Changes, false),
             Action::Measure => (Touch::Measures, false),
+            Action::MeasureItem => (Touch::MeasuresItem, false),
             Action::Peek => (Touch::Reads, is_inside),
             Action::Poke => (Touch::Changes, is_inside),
             _ if demand == Demand::Read => (Touch::Reads, false),

@@ -69,7 +69,7 @@ impl Rewriter<'_> {
         }
         let peeked = match &*expr {
             Expr::Index(index) => Place::of(&index.expr),
-            Expr::MethodCall(call) if mentions::asks_size(call) => Place::of(&call.receiver),
+            Expr::MethodCall(call) if crate::syntax::asks_size(call) => Place::of(&call.receiver),
             _ => None,
         };
         let lease =

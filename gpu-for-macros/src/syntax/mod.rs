@@ -167,3 +167,9 @@ pub fn typed_parameters(signature: &Signature) -> Vec<syn::PatType> {
     };
     signature.inputs.iter().map(typed).collect()
 }
+
+/// Whether a call asks only for the length or the shape of an array, if that is what its receiver is.
+pub fn asks_size(call: &syn::ExprMethodCall) -> bool {
+    let is_bare = call.args.is_empty() && call.turbofish.is_none();
+    asks_length(call) || is_bare && std_methods::has(&call.method, std_methods::Fact::Shape)
+}

@@ -23,6 +23,11 @@ pub fn receiver_twin(name: &syn::Ident) -> syn::Ident {
     quote::format_ident!("{}{}_and_GpuView", name, TWIN_SUFFIX, span = span)
 }
 
+/// The name of a method whose result says what the host's call of a marked one reads.
+pub fn host_twin(name: &syn::Ident) -> syn::Ident {
+    quote::format_ident!("{}__on_host", name, span = proc_macro2::Span::call_site())
+}
+
 /// The name of a function, given that or its twin's.
 pub fn without_twin_suffix(name: &syn::Ident) -> String {
     name.to_string().trim_end_matches(TWIN_SUFFIX).to_owned()

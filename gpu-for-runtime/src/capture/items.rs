@@ -35,7 +35,6 @@ pub trait Sequence {
 #[allow(missing_docs)]
 pub enum InOrder<'a, T> {
     Borrowed(&'a [T]),
-    #[cfg_attr(not(feature = "ndarray"), expect(dead_code))]
     Copied(Vec<T>),
 }
 

@@ -12,17 +12,19 @@ use crate::args::{AxisRange, LoopIndex};
 
 /// The largest tile that is stepped. The values that it carries stay in the first-level cache.
 pub(super) const MOST_ROWS: u64 = 16;
-pub(super) const MOST_COLUMNS: u64 = 256;
+
+/// Checks cost a row some setup, and leave at least its last iteration out of the vector loop.
+pub(super) const fn most_columns(is_checked: bool) -> u64 {
+    if is_checked { 1025 } else { 256 }
+}
 
 /// The trips that an iteration takes between pauses. They are unrolled, with its values in registers.
 pub(super) const STRIDE: u64 = 8;
 
-/// The room for one carried value of each iteration.
-const PLANE_BYTES: usize = (MOST_ROWS * MOST_COLUMNS) as usize * size_of::<u64>();
-
 /// One iteration's place in a tile. Each trip of its inner loop hands `VALUES` values to the next.
+/// `CHECKED` is the summary's `pauses_in_checks`.
 #[derive(Debug)]
-pub struct Lane<const VALUES: usize> {
+pub struct Lane<const VALUES: usize, const CHECKED: bool> {
     phase: Phase,
     /// The iteration's position in each plane.
     number: usize,
@@ -44,22 +46,31 @@ enum Phase {
     Start,
     /// [`STRIDE`] trips, and a pause.
     Stride,
+    /// The same trips, with nothing kept. Only their checks remain.
+    Rehearsal,
     /// The remaining trips, and the code after them.
     Finish,
 }
 
-impl<const VALUES: usize> Lane<VALUES> {
+impl<const VALUES: usize, const CHECKED: bool> Lane<VALUES, CHECKED> {
+    const MOST_COLUMNS: u64 = most_columns(CHECKED);
+    /// The room for one carried value of each iteration.
+    const PLANE_BYTES: usize = (MOST_ROWS * Self::MOST_COLUMNS) as usize * size_of::<u64>();
+
     /// The values of the inner loop's range that this call takes.
     #[cfg_attr(not(debug_assertions), inline(always))]
     #[track_caller]
-    pub fn trips<R: AxisRange>(&mut self, range: R) -> Trips<impl FnMut(u64) -> R::Item + use<R, VALUES>> {
+    pub fn trips<R: AxisRange>(
+        &mut self,
+        range: R,
+    ) -> Trips<impl FnMut(u64) -> R::Item + use<R, VALUES, CHECKED>> {
         let (axis, done) = (range.axis(), self.done);
         let count = match self.phase {
             Phase::Start => {
                 self.fewest_trips = Some(self.fewest_trips.unwrap_or(u64::MAX).min(axis.count));
                 0
             }
-            Phase::Stride => STRIDE,
+            Phase::Stride | Phase::Rehearsal => STRIDE,
             Phase::Whole | Phase::Finish => axis.count - done,
         };
         Trips::new(
@@ -78,7 +89,7 @@ impl<const VALUES: usize> Lane<VALUES> {
     /// Keeps a carried value, if the iteration is about to pause.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn keep<T>(&mut self, plane: usize, value: &T) {
-        if self.pauses() {
+        if self.pauses() && self.phase != Phase::Rehearsal {
             match bits_of(value) {
                 Some(bits) => self.bytes::<T>(plane).copy_from_slice(&bits.to_le_bytes()[..size_of::<T>()]),
                 None => self.can_carry = false,
@@ -95,7 +106,7 @@ impl<const VALUES: usize> Lane<VALUES> {
     /// Whether the body must return once it has taken its trips.
     #[inline(always)]
     pub fn pauses(&self) -> bool {
-        matches!(self.phase, Phase::Start | Phase::Stride)
+        matches!(self.phase, Phase::Start | Phase::Stride | Phase::Rehearsal)
     }
 
     /// Calls `sum` or `product`, and gives the result unless the iteration pauses.
@@ -127,7 +138,7 @@ impl<const VALUES: usize> Lane<VALUES> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn bytes<T>(&mut self, plane: usize) -> &mut [u8] {
-        let start = plane * PLANE_BYTES + self.number * size_of::<T>();
+        let start = plane * Self::PLANE_BYTES + self.number * size_of::<T>();
         &mut self.planes[start..start + size_of::<T>()]
     }
 
@@ -140,20 +151,25 @@ impl<const VALUES: usize> Lane<VALUES> {
         views: &mut Vw,
         body: &impl Fn(I, &mut Vw, &mut Self),
     ) {
-        self.phase = phase;
         let mut rows = Rows::<I>::new(job, known);
         // The tile is within these limits. Spelling them out proves that no place in a plane needs a check.
         for above in 0..MOST_ROWS {
             let Some(row) = rows.next() else { break };
-            for position in 0..row.len.min(MOST_COLUMNS) {
-                self.number = (above * MOST_COLUMNS + position) as usize;
+            // A check that the whole row shares would keep it from being vectorised. Once passed, it is dropped.
+            if phase == Phase::Stride && CHECKED && !cfg!(debug_assertions) {
+                (self.phase, self.number) = (Phase::Rehearsal, (above * Self::MOST_COLUMNS) as usize);
+                body(row.index(0), views, self);
+            }
+            self.phase = phase;
+            for position in 0..row.len.min(Self::MOST_COLUMNS) {
+                self.number = (above * Self::MOST_COLUMNS + position) as usize;
                 body(row.index(position), views, self);
             }
         }
     }
 }
 
-impl<const VALUES: usize> Visit for Lane<VALUES> {
+impl<const VALUES: usize, const CHECKED: bool> Visit for Lane<VALUES, CHECKED> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn run<I: LoopIndex, Vw: Views>(job: &Job<'_>, views: &Vw, body: &impl Fn(I, &mut Vw, &mut Self)) {
         job.specialise(
@@ -169,7 +185,7 @@ impl<const VALUES: usize> Visit for Lane<VALUES> {
                     can_carry: true,
                 };
                 if job.in_step && (known.proven || cfg!(debug_assertions)) {
-                    let mut lane = new(vec![0; VALUES * PLANE_BYTES]);
+                    let mut lane = new(vec![0; VALUES * Self::PLANE_BYTES]);
                     lane.sweep(Phase::Start, (job, known), views, body);
                     if lane.can_carry {
                         for _ in 0..lane.fewest_trips.unwrap_or(0) / STRIDE {

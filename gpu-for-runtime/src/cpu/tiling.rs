@@ -2,7 +2,7 @@
 
 use std::array;
 
-use super::lane::{MOST_COLUMNS, MOST_ROWS, STRIDE};
+use super::lane::{MOST_ROWS, STRIDE, most_columns};
 use super::schedule::written_captures;
 use crate::args::{Arg, Args};
 use crate::model::summary::{Access, Elements, Form};
@@ -95,7 +95,7 @@ impl Launch<'_> {
             widest = widest.max(strides?.axes[last].unsigned_abs());
         }
         let mut tiling = Tiling { extents: [1; 3], in_step: true };
-        tiling.extents[last] = MOST_COLUMNS;
+        tiling.extents[last] = most_columns(summary.pauses_in_checks);
         if let Some(rows) = last.checked_sub(1) {
             tiling.extents[rows] = MOST_ROWS;
             self.share_out(&mut tiling, rows, 1);
@@ -136,7 +136,7 @@ impl Launch<'_> {
     fn share_out(&self, tiling: &mut Tiling, axis: usize, least: u64) {
         let enough = TILES_FOR_A_THREAD * (self.threads - 1);
         while tiling.count(self.space) < enough && tiling.extents[axis] > least {
-            tiling.extents[axis] /= 2;
+            tiling.extents[axis] = tiling.extents[axis].div_ceil(2);
         }
     }
 

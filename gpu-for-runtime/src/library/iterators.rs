@@ -6,7 +6,7 @@ use std::iter::{
     Product, Rev, Scan, Skip, SkipWhile, StepBy, Sum, Take, TakeWhile, Zip,
 };
 
-use super::needs::{Compares, Copies, Orders, Relates, Totals};
+use super::needs::{Clones, Compares, Orders, Relates, Totals};
 use super::{DeviceIterator, Iterable};
 use crate::link::operators;
 use crate::link::types::{DeviceType, GpuType};
@@ -36,7 +36,7 @@ family! {
         fn take(self, n: usize) -> Take<Self>;
         fn skip(self, n: usize) -> Skip<Self>;
         fn copied['a, T: Copy + 'a](self) -> Copied<Self> where [Self: Iterator<Item = &'a T>];
-        fn cloned['a, T: Clone + 'a](self) -> Cloned<Self> where [Self: Iterator<Item = &'a T>] => {Copies<T>} is("iter_copied"), clones;
+        fn cloned['a, T: Clone + DeviceType + 'a](self) -> Cloned<Self> where [Self: Iterator<Item = &'a T>] => {Clones<T>} is("iter_copied"), clones;
         fn filter[P: FnMut(&Self::Item) -> bool](self, predicate: P) -> Filter<Self, P>;
         fn filter_map[B: DeviceType, F: FnMut(Self::Item) -> Option<B>](self, f: F) -> FilterMap<Self, F>;
         fn take_while[P: FnMut(&Self::Item) -> bool](self, predicate: P) -> TakeWhile<Self, P>;

@@ -2,7 +2,7 @@
 
 use std::marker::PhantomData;
 
-use ndarray::iter::{Iter, IterMut, Lanes, LanesIter};
+use ndarray::iter::{AxisIter, Iter, IterMut, Lanes, LanesIter};
 use ndarray::{
     ArrayBase, ArrayRef, ArrayView, ArrayView1, ArrayViewMut, ArrayViewMut1, Data, DataMut, Ix1, Ix2,
 };
@@ -97,6 +97,7 @@ family! {
         fn shape(&self) -> &[usize];
         fn get[I: NdIndex<D> + Point<D>](&self, index: I) -> Option<&T> => {Strided};
         fn get_mut[I: NdIndex<D> + Point<D>](&mut self, index: I) -> Option<&mut T> => {Strided} is("strided_get");
+        fn view(&self) -> ArrayView<'_, T, D>;
         fn iter(&self) -> Iter<'_, T, D> => {Strided};
         fn iter_mut(&mut self) -> IterMut<'_, T, D> => {Strided} is("strided_iter");
         fn sum(&self) -> T where [T: GpuType + LinalgScalar] => {Adds<T>} panics, loops;
@@ -125,6 +126,7 @@ family! {
         fn column_mut(&mut self, index: usize) -> ArrayViewMut1<'_, T> => is("strided_column"), panics;
         fn rows(&self) -> Lanes<'_, T, Ix1>;
         fn columns(&self) -> Lanes<'_, T, Ix1>;
+        fn outer_iter(&self) -> AxisIter<'_, T, Ix1> => is("strided_rows");
     }
 }
 
@@ -132,11 +134,13 @@ prelude_types! {
     [T: GpuType, D: Fixed] Iter<'_, T, D> where T => Ty::Prelude("StridedIter", vec![T.into(), D::RANK.into()]);
     [T: GpuType, D: Fixed] IterMut<'_, T, D> where T => Ty::Prelude("StridedIter", vec![T.into(), D::RANK.into()]);
     [T: GpuType] Lanes<'_, T, Ix1> where T => Ty::Prelude("Lanes", vec![T.into()]);
+    [T: GpuType] AxisIter<'_, T, Ix1> where T => Ty::Prelude("Lanes", vec![T.into()]);
     [T: GpuType] LanesIter<'_, T, Ix1> where T => Ty::Prelude("Lanes", vec![T.into()]);
 }
 
 impl<T, D: Fixed> DeviceIterator for Iter<'_, T, D> {}
 impl<T, D: Fixed> DeviceIterator for IterMut<'_, T, D> {}
+impl<T> DeviceIterator for AxisIter<'_, T, Ix1> {}
 impl<T> DeviceIterator for LanesIter<'_, T, Ix1> {}
 
 impl<T> Iterable for Lanes<'_, T, Ix1> {}

@@ -70,6 +70,14 @@ needs! {
     Copies<T: [Sized]> |linker, _| if needs_drop::<T>() {
         linker.refuse(format!("it copies or moves a `{}`, and GPU code can only borrow what owns an array", type_name::<T>()));
     };
+    /// It clones a `T`. No sample of a view struct can show that this is a copy.
+    Clones<T: [DeviceType]> |linker, callee| {
+        Copies::<T>::link(linker, callee);
+        let ty = T::cuda_type(linker);
+        if linker.views.lie_in(&ty) {
+            linker.refuse(format!("it clones a `{}`; derive `Copy`, and copy it", type_name::<T>()));
+        }
+    };
     /// It moves a `T` out of its place.
     Moves<T: [DeviceType]> |linker, callee| {
         Copies::<T>::link(linker, callee);

@@ -2,7 +2,7 @@
 
 use std::fmt::Debug;
 
-use super::needs::Copies;
+use super::needs::Clones;
 use super::needs::Defaults;
 use crate::link::types::{DeviceType, GpuType};
 
@@ -52,7 +52,7 @@ family! {
     impl[T: DeviceType] for Option<&T>, Option<&mut T>;
     rows {
         fn copied(self) -> Option<T> where [T: Copy];
-        fn cloned(self) -> Option<T> where [T: Clone] => {Copies<T>} is("option_copied"), clones;
+        fn cloned(self) -> Option<T> where [T: Clone] => {Clones<T>} is("option_copied"), clones;
     }
 }
 

@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 use std::ops::{Range, RangeBounds, RangeFrom, RangeInclusive, RangeTo, RangeToInclusive};
 use std::slice::{Chunks, ChunksExact, ChunksExactMut, ChunksMut, Iter, IterMut, SliceIndex, Windows};
 
-use super::needs::{Compares, Equates, Length, Moves, Orders};
+use super::needs::{Clones, Compares, Equates, Length, Moves, Orders};
 use crate::link::types::DeviceType;
 
 family! {
@@ -47,7 +47,7 @@ family! {
         fn reverse(&mut self) -> () => {Moves<T>} loops;
         fn rotate_left(&mut self, mid: usize) -> () => {Moves<T>} panics, loops;
         fn rotate_right(&mut self, k: usize) -> () => {Moves<T>} panics, loops;
-        fn fill(&mut self, value: T) -> () where [T: Clone] => loops, clones;
+        fn fill(&mut self, value: T) -> () where [T: Clone + DeviceType] => {Clones<T>} loops, clones;
         fn fill_with[F: FnMut() -> T](&mut self, f: F) -> () => loops;
         fn copy_from_slice(&mut self, src: &[T]) -> () where [T: Copy] => panics, loops;
         fn clone_from_slice(&mut self, src: &[T]) -> () where [T: Copy] => is("slice_copy_from_slice"), panics, loops, clones;

@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use super::needs::{Copies, Defaults, Hideable, Orders, OwnedBy, Relates, Selects};
+use super::needs::{Clones, Defaults, Hideable, Orders, OwnedBy, Relates, Selects};
 use crate::link::hiding::{ByReference, ByValue};
 use crate::link::operators;
 use crate::link::types::{DeviceType, GpuType};
@@ -80,7 +80,7 @@ family! {
     trait: [Sized];
     impl[T: Clone] for T;
     rows {
-        fn clone(&self) -> Self => {(Copies<Self>, Hideable<fn(&Self, (), Self)>)} as_written, clones;
+        fn clone(&self) -> Self => {(Clones<Self>, Hideable<fn(&Self, (), Self)>)} as_written, clones;
     }
 }
 

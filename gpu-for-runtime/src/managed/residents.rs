@@ -23,10 +23,40 @@ pub type Path = &'static [&'static str];
 pub enum Touch {
     /// It calls a method such as `len`, which needs no elements if the place is an array.
     Measures,
+    /// The same, on one of the place's fields.
+    MeasuresFields,
+    /// The same, on one of the place's items.
+    MeasuresItem,
     /// It takes a shared borrow.
     Reads,
     /// Anything else.
     Changes,
+}
+
+impl Touch {
+    /// The touch of a method's call, given what its twin for the host returns.
+    #[inline(always)]
+    pub fn for_call<C: HostCall>(self, _: Slot<C>) -> Self {
+        C::TOUCH.unwrap_or(self)
+    }
+}
+
+/// Says that a marked method takes `&self`, and whether it is a getter: arithmetic on fields and their sizes.
+#[derive(Debug)]
+pub struct Shared<const IS_GETTER: bool>;
+
+/// [`Shared`], or `()` for a method of which nothing is known.
+pub trait HostCall {
+    /// What the call does with its receiver.
+    const TOUCH: Option<Touch>;
+}
+
+impl HostCall for () {
+    const TOUCH: Option<Touch> = None;
+}
+
+impl<const IS_GETTER: bool> HostCall for Shared<IS_GETTER> {
+    const TOUCH: Option<Touch> = Some(if IS_GETTER { Touch::MeasuresFields } else { Touch::Reads });
 }
 
 /// See the module. It stays empty on rayon, and dropping it brings the arrays home.
@@ -51,6 +81,17 @@ impl Resident {
 
     fn is(&self, path: &[&str]) -> bool {
         self.is_exact && self.path == path
+    }
+
+    /// Whether the host needs its elements for a touch.
+    fn is_needed(&self, path: &[&str], touch: Touch) -> bool {
+        self.overlaps(path)
+            && match touch {
+                Touch::Measures => !self.is(path),
+                Touch::MeasuresFields => !(self.is_exact && self.path.len() == path.len() + 1),
+                Touch::MeasuresItem => !(self.is(path) && self.mirror.image().is_some_and(Image::has_rows)),
+                Touch::Reads | Touch::Changes => true,
+            }
     }
 
     /// The address and the number of its elements or items.
@@ -88,9 +129,7 @@ impl Residents {
     #[track_caller]
     pub fn touch(&self, path: Path, touch: Touch) {
         if !self.is_empty() {
-            self.settle(touch == Touch::Changes, &|it| {
-                it.overlaps(path) && !(touch == Touch::Measures && it.is(path))
-            });
+            self.settle(touch == Touch::Changes, &|it| it.is_needed(path, touch));
         }
     }
 
@@ -190,7 +229,7 @@ impl Residents {
     /// What keeps the arrays of a capture at `path`. The host may use each of `pinned` at any time.
     #[inline(always)]
     #[track_caller]
-    pub fn at(&self, path: Path, role: Role, pinned: &'static [(Path, Touch)], root: Root) -> Keep<'_> {
+    pub fn at<'a>(&'a self, path: Path, role: Role, pinned: &'a [(Path, Touch)], root: Root) -> Keep<'a> {
         // A chain reads an array with axes as soon as it is captured, to put it in order.
         if role == Role::Items && !self.is_empty() {
             self.settle(true, &|it| it.overlaps(path) && it.has_axes);
@@ -226,7 +265,7 @@ pub struct Keep<'a> {
     residents: &'a Residents,
     path: Path,
     role: Role,
-    pinned: &'static [(Path, Touch)],
+    pinned: &'a [(Path, Touch)],
     root: Root,
 }
 
@@ -260,12 +299,8 @@ impl<'a> Keep<'a> {
     }
 
     fn is_pinned(&self, resident: &Resident, is_written: bool) -> bool {
-        self.pinned.iter().any(|&(path, touch)| match touch {
-            _ if !resident.overlaps(path) => false,
-            Touch::Measures => is_written && !resident.is(path),
-            Touch::Reads => is_written,
-            Touch::Changes => true,
-        })
+        let is_in_the_way = |touch| is_written || touch == Touch::Changes;
+        self.pinned.iter().any(|&(path, touch)| is_in_the_way(touch) && resident.is_needed(path, touch))
     }
 
     fn admit(&self, guest: &Guest<'_>, is_complete: bool) -> Option<Resident> {
@@ -376,6 +411,22 @@ pub mod resident_levels {
     }
 
     impl<C: ?Sized> IsNoCapture for Slot<C> {}
+
+    pub trait IsPointer<T: ?Sized> {
+        fn referent<'a>(&self) -> &'a T {
+            crate::link::never()
+        }
+    }
+
+    impl<P: IsReference + Deref> IsPointer<P::Target> for &Slot<P> {}
+
+    pub trait IsNoPointer<T: ?Sized> {
+        fn referent<'a>(&self) -> &'a T {
+            crate::link::never()
+        }
+    }
+
+    impl<T: ?Sized> IsNoPointer<T> for Slot<T> {}
 
     macro_rules! locating {
         ($($level:ident[$($generics:tt)*] for $probe:ty => $only_locates:expr;)*) => {$(

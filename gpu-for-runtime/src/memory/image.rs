@@ -65,6 +65,11 @@ impl Image {
         (self.items, self.count)
     }
 
+    /// Whether the items are arrays, whose lengths no loop changes.
+    pub fn has_rows(&self) -> bool {
+        matches!(self.packing.forms[0].contents, Contents::Elements { .. })
+    }
+
     /// Whether it has all that a loop with this packing of the same type reaches.
     pub fn serves(&self, packing: &Packing) -> bool {
         self.is_complete || self.packing.reached().zip(packing.reached()).all(|(has, needs)| has || !needs)

@@ -55,6 +55,8 @@ pub struct Summary {
     pub expected: &'static [(usize, Verdict)],
     /// Whether the CPU's body can pause in its first inner loop.
     pub pauses: bool,
+    /// Whether that loop may run bounds checks that no plan can drop, as a callee's are.
+    pub pauses_in_checks: bool,
     /// Whether the closure carries `#[fast_math]`.
     pub fast_math: bool,
     /// Whether the body of a scan does nothing where `through` equals `before`.
@@ -83,6 +85,7 @@ impl Summary {
         dependence: None,
         expected: &[],
         pauses: false,
+        pauses_in_checks: false,
         fast_math: false,
         filters: false,
     };

@@ -122,6 +122,7 @@ struct Outputs {
     boxed: Box<[u32]>,
     large: [u32; 100],
     small: [u32; 4],
+    bins: [u32; 4],
     planes: [Vec<u32>; 2],
     ragged: Vec<Vec<u32>>,
     inner: Grid,
@@ -134,6 +135,7 @@ impl Outputs {
         self.boxed[k] += 1;
         self.large[k] = self.boxed[k] + self.small[k % 4];
         self.planes[k % 2][k] = k as u32;
+        self.bins[k % 4] += 1;
         self.ragged[k].iter_mut().for_each(|it| *it += 5);
         self.inner.set(0, k, 8);
         self.flags[k] = (k > 4).then_some(k > 9);
@@ -146,6 +148,7 @@ fn every_kind_of_array_can_be_written() {
         boxed: numbers(100).into(),
         large: [1; 100],
         small: [1, 2, 3, 4],
+        bins: [0; 4],
         planes: [numbers(100), numbers(101)],
         ragged: rows(100),
         inner: Grid::new(2, 50),

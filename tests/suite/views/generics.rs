@@ -124,7 +124,12 @@ fn one_method_of_a_plain_type_can_be_marked() {
     impl Celsius {
         #[gpu_fn]
         fn new(kelvin: f32) -> Self {
-            Celsius(kelvin - 273.0)
+            Celsius(kelvin - Self::freezing())
+        }
+
+        #[gpu_fn]
+        fn freezing() -> f32 {
+            273.0
         }
 
         #[gpu_fn]

@@ -166,3 +166,44 @@ fn a_plain_closure_means_in_a_loop_what_it_means_outside() {
     let out = Vec::from_iter((0..100).map(|k| element(k) + 4 + a.get(k + 1).map_or(0, |it| it + element(k))));
     assert_eq!(with_closures(&a, &grid, 3), (out, (0..99).map(element).sum::<u32>() + element(3)));
 }
+
+#[test]
+fn a_plain_closure_has_one_type_and_one_scope() {
+    const STEP: u64 = 1;
+
+    #[gpu_managed]
+    fn run() -> ([u64; 3], [f32; 3], [f64; 3]) {
+        let (mut a, mut narrow, mut wide) = ([0; 3], [0.0; 3], [0.0; 3]);
+        let bit = |i: usize| 1 << i;
+        let mask: u64 = bit(40);
+        gpu_for!(0..3, |i| a[i] = bit(i + 31) as u64 | mask);
+        let weight = |i| if i == 0 { 0.1 } else { 0.7 };
+        gpu_for!(0..3, |i| narrow[i] = weight(i));
+        gpu_for!(0..3, |i| wide[i] = weight(i) as f64);
+        let next = |value: u64| value + STEP;
+        for _ in 0..2 {
+            const STEP: u64 = 100;
+            let twice = |value: u64| next(next(value)) + STEP;
+            gpu_for!(0..3, |i| a[i] = twice(a[i]));
+        }
+        (a, narrow, wide)
+    }
+
+    let narrow = [0.1, 0.7, 0.7];
+    assert_eq!(run(), ([31, 32, 33].map(|k| (1 << k | 1 << 40) + 204), narrow, narrow.map(f64::from)));
+}
+
+#[test]
+fn asking_for_a_size_moves_nothing() {
+    #[gpu_managed]
+    fn run(grid: &mut Grid, all: &mut [Vec<u32>]) {
+        for _ in 0..5 {
+            gpu_for!((0..grid.height(), 0..grid.width), |y, x| grid[(y, x)] += 1);
+            gpu_for!((0..all.len(), 0..all[0].len()), |y, x| all[y][x] += 1);
+        }
+    }
+
+    let (mut grid, mut all) = (Grid { width: 10, cells: vec![0; 1000] }, vec![vec![0; 96]; 10]);
+    moved(8000, 8000, || run(&mut grid, &mut all));
+    assert_eq!((grid.cells, all), (vec![5; 1000], vec![vec![5; 96]; 10]));
+}

@@ -22,7 +22,7 @@ impl Log {
 
 #[test]
 fn a_method_that_changes_a_shared_field_runs_in_order() {
-    assert_refused("it changes `log.count`", || {
+    assert_refused("it may change `log.count`", || {
         let mut log = Log { count: 0, values: vec![0; 50_000] };
         gpu_for!(0..50_000, |k| log.record(k));
         assert!(log.count == 50_000 && log.values.into_iter().eq(0..50_000));
@@ -40,5 +40,23 @@ fn rows_keep_their_places() {
         let (mut a, mut b) = (vec![Grid::new(1, 2)], vec![Grid::new(3, 4)]);
         gpu_for!(0..1, |k| std::mem::swap(&mut a[k], &mut b[k]));
         assert_eq!((a[0].width, b[0].cells.len()), (4, 2));
+    });
+}
+
+#[test]
+fn a_clone_may_do_more_than_copy() {
+    #[derive(GpuView)]
+    struct Counted<'a>(u32, &'a [u32]);
+
+    impl Clone for Counted<'_> {
+        fn clone(&self) -> Self {
+            Self(self.0 + 1, self.1)
+        }
+    }
+
+    assert_refused("it clones a", || {
+        let (counted, mut out) = (Counted(1, &[5, 6]), [0; 2]);
+        gpu_for!(0..2, |k| out[k] = counted.clone().0 * counted.1[k]);
+        assert_eq!(out, [10, 12]);
     });
 }

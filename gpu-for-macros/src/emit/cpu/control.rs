@@ -93,7 +93,11 @@ impl CpuWriter<'_> {
     }
 
     fn let_statement(&self, it: &Let) -> TokenStream {
-        let (attributes, pattern, ty) = (&it.attributes, &it.pattern.syntax, it.ty.iter());
+        // By this attribute `#[gpu_managed]` has a statement typed after its copy of a closure.
+        let (typed, attributes): (Vec<_>, Vec<_>) =
+            it.attributes.iter().partition(|it| it.path().is_ident("__gpu_for_typed"));
+        let typed = typed.iter().flat_map(|it| it.meta.require_list()).map(|it| self.unreached(&it.tokens));
+        let (pattern, ty) = (&it.pattern.syntax, it.ty.iter());
         let value = it.value.iter().map(|value| self.coerced(it.slot, self.atom(value), value.span));
         let otherwise = it.otherwise.iter().map(|otherwise| self.expr(otherwise));
         let ties = it.declared.iter().map(|&(local, slot)| {
@@ -105,7 +109,7 @@ impl CpuWriter<'_> {
         };
         let parts = it.value.as_ref().and_then(|value| self.tie_parts(|| subject(value), [&it.pattern]));
         let (before, after) = if it.slot.is_some() { (None, parts) } else { (parts, None) };
-        quote_spanned!(it.span=> #before #(#attributes)* let #pattern #(: #ty)* #(= #value)* #(else { #otherwise })*; #(#ties)* #after)
+        quote_spanned!(it.span=> #before #(#attributes)* let #pattern #(: #ty)* #(= #value)* #(else { #otherwise })*; #(#ties)* #after #(#typed)*)
     }
 }
 

@@ -7,6 +7,7 @@ use syn::BinOp;
 
 use crate::ir::*;
 use crate::syntax::operators::is_lazy;
+use crate::syntax::std_methods::{self, Fact};
 
 /// More locals than this would not stay in the cache for a whole tile.
 const MOST_CARRIED: usize = 4;
@@ -27,6 +28,8 @@ pub struct Pause<'a> {
     pub closures: Vec<&'a Closure>,
     /// The statements before it that write to a capture, which only an iteration's first call runs.
     pub stores: Vec<&'a Expr>,
+    /// Whether its trips write to no capture, and may run bounds checks that no plan can drop, as a callee's are.
+    pub is_checked: bool,
 }
 
 /// What one trip hands to the next.
@@ -69,6 +72,7 @@ impl<'a> Pause<'a> {
         let mentioned = |&local: &LocalId| in_trips(&|it| matches!(it.kind, Kind::Local(id) if id == local));
         let changed = Vec::from_iter(prefix.mutable.iter().copied().filter(mentioned));
         let (writes, stores) = (in_trips(&writes_capture), !pause.stores.is_empty());
+        let is_checked = !writes && in_trips(&|it| prefix.may_check(it));
         let qualifies = in_trips(&|it| prefix.is_adjacent_use(it))
             && !in_trips(&interrupts)
             && !((writes || stores) && prefix.reads_written_array);
@@ -77,6 +81,7 @@ impl<'a> Pause<'a> {
             _ if changed.is_empty() && !writes => {}
             _ => return None,
         }
+        pause.is_checked = is_checked;
         // An iteration whose values turn out to be no numbers starts again, and would repeat its stores.
         (qualifies && !(stores && pause.values() > 0)).then_some(pause)
     }
@@ -209,7 +214,7 @@ impl<'a> Prefix<'a> {
         // Any other bounds could be `char`s.
         let is_number = |bound: &Expr| literal(bound).is_some() || matches!(bound.kind, Kind::Binary { .. });
         let is_short = literal(start).and(literal(end)).is_some_and(|end| end < LEAST_TRIPS);
-        let pause = Pause { inner, range, carried, closures, stores: self.stores.clone() };
+        let pause = Pause { inner, range, carried, closures, stores: self.stores.clone(), is_checked: false };
         ((is_number(start) || is_number(end)) && !is_short).then_some(pause)
     }
 
@@ -217,6 +222,24 @@ impl<'a> Prefix<'a> {
         let Kind::Call(call, operands) = &expr.kind else { return None };
         let CallSite { name, style, .. } = &self.unit.calls[*call];
         matches!(style, CallStyle::Method { .. }).then_some((name, operands))
+    }
+
+    /// Whether it may index an array out of the body's sight: in a user's function, or in an impl of `Index`.
+    fn may_check(&self, expr: &Expr) -> bool {
+        match &expr.kind {
+            Kind::Access(Access { index: Some(index), .. }) => {
+                matches!(index.kind, Kind::Tuple(..) | Kind::Array(..))
+            }
+            Kind::Call(call, operands) => {
+                let is_lent =
+                    |it: &Expr| matches!(it.kind, Kind::Access(Access { effect: Effect::Borrow, .. }));
+                let is_whole = |it: &Expr| matches!(it.kind, Kind::Access(Access { index: None, .. }));
+                !std_methods::has(&self.unit.calls[*call].name, Fact::Pure)
+                    && operands.len() > 1
+                    && (is_whole(&operands[0]) || operands.iter().any(|it| it.any(&is_lent)))
+            }
+            _ => false,
+        }
     }
 
     /// Whether neighbouring iterations may reach neighbouring elements here, which is what stepping gains from.

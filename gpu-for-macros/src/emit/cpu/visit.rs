@@ -36,7 +36,7 @@ impl<'a> Visit<'a> {
         match self {
             Self::Whole => quote!(),
             Self::Region(interior) => interior.summary_field(),
-            Self::Lane(_) => quote!(pauses: true,),
+            Self::Lane(Pause { is_checked, .. }) => quote!(pauses: true, pauses_in_checks: #is_checked,),
         }
     }
 }
@@ -49,8 +49,8 @@ impl CpuWriter<'_> {
             // It is copied, so that closures in the body can use it.
             Visit::Region(_) => quote!(&mut #name: &mut #rt::cpu::Region),
             Visit::Lane(pause) => {
-                let values = pause.values();
-                quote!(#name: &mut #rt::cpu::Lane<#values>)
+                let (values, is_checked) = (pause.values(), pause.is_checked);
+                quote!(#name: &mut #rt::cpu::Lane<#values, #is_checked>)
             }
         })
     }

@@ -6,8 +6,11 @@ use syn::visit::{self, Visit};
 use syn::{Attribute, Ident, ImplItem, Item, ItemFn, Meta, TraitItem};
 
 use super::generated;
-use crate::syntax::last_name;
+use super::surroundings::Block;
+use crate::lower::NO_ALLOCATION;
 use crate::syntax::std_traits::{HOST_ONLY, OPERATORS};
+use crate::syntax::twins::twin;
+use crate::syntax::{last_name, runtime_path};
 
 /// Reads the attribute's arguments.
 pub fn says_skip(arguments: TokenStream) -> syn::Result<bool> {
@@ -41,7 +44,10 @@ pub fn take_skipped(item: &mut Item) -> syn::Result<Skipped> {
                         "an operator's impl is marked whole or not at all",
                     ));
                 }
-                let witness = has_twins.then(|| witness(&method.sig.ident, &method.attrs));
+                let witness = match block.trait_ {
+                    Some(_) => has_twins.then(|| witness(&method.sig.ident, &method.attrs)),
+                    None => obstruction(method),
+                };
                 skipped.push((position, quote!(#method #witness)));
                 *item = ImplItem::Verbatim(quote!());
             }
@@ -80,6 +86,22 @@ fn witness(method: &Ident, attributes: &[Attribute]) -> TokenStream {
     quote!(#attributes fn #name() where Self: ::core::marker::Sized {})
 }
 
+/// Takes the name of a skipped method's twin, so that no loop calls a namesake behind a `Deref` or in a trait.
+fn obstruction(syn::ImplItemFn { attrs, vis, sig: method, .. }: &syn::ImplItemFn) -> Option<TokenStream> {
+    let syn::ReceiverKind::Reference(_, _, mutability) = &method.receiver()?.kind else { return None };
+    let (rt, name, attributes) = (runtime_path(), twin(&method.ident), generated(attrs));
+    let parameters = vec![quote!(_: impl ::core::marker::Sized); method.inputs.len() - 1];
+    Some(quote! {
+        #attributes
+        #vis fn #name<__Result>(&#mutability self, #(#parameters),*) -> #rt::link::Call<#rt::link::unmarked::Unmarked, __Result>
+        where
+            #rt::link::unmarked::Unmarked: #rt::link::unmarked::HasGpuFn<__Result>,
+        {
+            #rt::link::never()
+        }
+    })
+}
+
 /// Removes any `#[gpu_fn]`, and says whether it was `#[gpu_fn(skip)]`.
 fn take_mark(attributes: &mut Vec<Attribute>) -> syn::Result<bool> {
     let marks = Vec::from_iter(attributes.extract_if(.., |it| last_name(it.path()) == "gpu_fn"));
@@ -102,11 +124,31 @@ impl Visit<'_> for FirstNames {
     fn visit_item(&mut self, _: &Item) {}
 }
 
-/// Whether the tokens show that a function lies in an `impl` block.
-pub fn is_method(function: &ItemFn) -> bool {
+/// Whether a function lies in an inherent `impl` block. It is an error if that is a trait's.
+pub fn is_method(function: &ItemFn) -> syn::Result<bool> {
     let mut names = FirstNames::default();
     names.visit_item_fn(function);
-    function.sig.receiver().is_some() || names.0.iter().any(|name| name == "Self")
+    match Block::around(&function.sig.ident) {
+        Some(Block::OfTrait) => Err(syn::Error::new(
+            function.sig.ident.span(),
+            "in a trait or its `impl`, `#[gpu_fn]` goes on the whole block, and `#[gpu_fn(skip)]` on what stays on the host",
+        )),
+        Some(Block::Inherent) => Ok(true),
+        _ => Ok(function.sig.receiver().is_some() || names.0.iter().any(|name| name == "Self")),
+    }
+}
+
+/// Adds the way out to each error of a method in a marked block.
+pub fn suggest_skip(errors: syn::Error) -> syn::Error {
+    let mut all = errors.into_iter().map(|error| match error.to_string() == NO_ALLOCATION {
+        true => {
+            syn::Error::new(error.span(), format!("{error}; `#[gpu_fn(skip)]` leaves a method to the host"))
+        }
+        false => error,
+    });
+    let mut first = all.next().expect("there is an error");
+    first.extend(all);
+    first
 }
 
 /// The names in a method's signature that look like type parameters of its block: one capital, and perhaps a digit.

@@ -3,10 +3,12 @@
 
 mod body;
 mod bounds;
+mod getters;
 mod lookup;
 mod marks;
 mod objects;
 mod operators;
+mod surroundings;
 
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
@@ -126,7 +128,7 @@ pub fn expand(rt: &TokenStream, arguments: TokenStream, tokens: TokenStream) -> 
     let skipped = marks::take_skipped(&mut item)?;
     signatures(&item).into_iter().try_for_each(check_signature)?;
     let beside = match &mut item {
-        Item::Fn(function) if !marks::is_method(function) => free_function(rt, function, &mut errors),
+        Item::Fn(function) if !marks::is_method(function)? => free_function(rt, function, &mut errors),
         Item::Impl(block) => impl_block(rt, block, &mut errors),
         Item::Trait(definition) => trait_definition(rt, definition, &mut errors),
         Item::Fn(method) => lone_method(rt, method, &mut errors),
@@ -350,8 +352,10 @@ fn lone_method(rt: &TokenStream, method: &mut ItemFn, errors: &mut Errors) -> To
     function.signature.generics.make_where_clause().predicates.extend(bounds);
     let (statements, (_, describer)) =
         (errors.keep(function.describe(&method.block, is_of_self)), describer(&function, rt, None));
-    let twin = method_twin(&function, rt, &quote!(#attributes #[inline(always)] #visibility), None);
-    quote!(#attributes #describer #statements #twin)
+    let prefix = quote!(#attributes #[inline(always)] #visibility);
+    let (twin, on_host) =
+        (method_twin(&function, rt, &prefix, None), getters::twin(rt, &prefix, &method.sig, &method.block));
+    quote!(#attributes #describer #statements #twin #on_host)
 }
 
 fn impl_block(rt: &TokenStream, item: &mut ItemImpl, errors: &mut Errors) -> TokenStream {
@@ -386,8 +390,9 @@ fn impl_block(rt: &TokenStream, item: &mut ItemImpl, errors: &mut Errors) -> Tok
         if let Some(number) = &number {
             PreferInherent { number, by_value: function.takes_self_by_value() }.visit_block_mut(&mut block);
         }
+        let statements = function.describe(&block, calls_itself);
         let (statements, (_, describer)) =
-            (errors.keep(function.describe(&block, calls_itself)), describer(&function, rt, None));
+            (errors.keep(statements.map_err(marks::suggest_skip)), describer(&function, rt, None));
         added.push(quote!(#attributes #describer #statements));
         if let Some((_, describer)) = objects::slice_describer(rt, &method.sig).filter(|_| is_slice) {
             added.push(quote!(#attributes #describer #statements));
@@ -401,7 +406,9 @@ fn impl_block(rt: &TokenStream, item: &mut ItemImpl, errors: &mut Errors) -> Tok
             registered.push(quote!(#attributes const _: () = { #entry };));
         }
         if is_inherent {
-            added.push(method_twin(&function, rt, &quote!(#attributes #[inline(always)] #visibility), None));
+            let prefix = quote!(#attributes #[inline(always)] #visibility);
+            added.push(method_twin(&function, rt, &prefix, None));
+            added.extend(getters::twin(rt, &prefix, &method.sig, &method.block));
         }
     }
     let attributes = generated(&item.attrs);

@@ -1,12 +1,14 @@
 //! Closures that are bound to a name before a loop runs them.
 
-use quote::ToTokens;
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::visit::{self, Visit};
 use syn::visit_mut::{self, VisitMut};
 use syn::{
-    Block, Expr, ExprClosure, Ident, Item, Macro, Pat, PatIdent, Signature, Stmt, parse_quote_spanned,
+    Block, Expr, ExprClosure, Ident, Item, Macro, Pat, PatIdent, Signature, Stmt, parse_quote,
+    parse_quote_spanned,
 };
 
 use crate::managed::macros::{self, Arguments, LocalMacros};
@@ -15,6 +17,7 @@ use crate::managed::tokens::words;
 use crate::syntax::hygiene::{generated, same_name, same_spelling};
 use crate::syntax::macros::Known;
 use crate::syntax::places::Place;
+use crate::syntax::std_methods::{self, Stage};
 use crate::syntax::{bare, bare_mut, hidden};
 
 /// Translates each `let op = |i| ..;` that is handed to a loop, or is used in the body of one.
@@ -43,6 +46,8 @@ struct NamedClosures<'a> {
 
 impl VisitMut for NamedClosures<'_> {
     fn visit_block_mut(&mut self, block: &mut Block) {
+        // The last comes first, so that a closure that another calls is found in that one's loops.
+        visit_mut::visit_block_mut(self, block);
         for at in (0..block.stmts.len()).rev() {
             let (statement, rest) = block.stmts[at..].split_first_mut().expect("in range");
             let Stmt::Local(local) = statement else { continue };
@@ -56,8 +61,9 @@ impl VisitMut for NamedClosures<'_> {
             let free = Vec::from_iter(
                 mentions::of(&init.expr, Use::Value, self.macros).list.into_iter().map(|it| it.place.name),
             );
+            let spelt = words(&closure.to_token_stream());
             let visit = |rest: &mut [Stmt], rewrite: Rewrite<'_>| {
-                let mut uses = Uses::new(name, &free, self.macros, rewrite);
+                let mut uses = Uses::new(name, [&free, &spelt], self.macros, rewrite);
                 uses.statements(rest);
                 (uses.launches, uses.calls, uses.means_the_same, uses.is_used_on_host)
             };
@@ -69,10 +75,18 @@ impl VisitMut for NamedClosures<'_> {
                 continue;
             } else if is_movable && !(is_used_on_host && launches > 0) {
                 let closure = ExprClosure { capture: None, ..closure.clone() };
-                visit(rest, Rewrite::Inline(&definition.pat, &closure));
-                if !is_used_on_host {
-                    block.stmts.remove(at);
-                }
+                let signature =
+                    (calls + usize::from(is_used_on_host) > 1).then(|| shared_signature(name, &closure));
+                let (slot, tie) = signature.unzip();
+                let (pattern, attribute) = (&definition.pat, tie.iter());
+                let copy = parse_quote_spanned!(generated(name.span())=> #(#[__gpu_for_typed(#attribute)])* let #pattern = #closure;);
+                visit(rest, Rewrite::Inline(&copy, &closure));
+                let runtime = crate::syntax::runtime_path();
+                let on_host = tie.filter(|_| is_used_on_host).map(|tie| {
+                    parse_quote_spanned!(generated(name.span())=> #[allow(unreachable_code)] if false { #runtime::link::never(); #tie; })
+                });
+                let start = at + usize::from(is_used_on_host);
+                block.stmts.splice(start..at + 1, slot.into_iter().chain(on_host));
             } else {
                 let facade = crate::syntax::facade_path();
                 *init.expr =
@@ -80,18 +94,42 @@ impl VisitMut for NamedClosures<'_> {
                 visit(rest, Rewrite::Calls);
             }
         }
-        visit_mut::visit_block_mut(self, block);
     }
 
     fn visit_item_mut(&mut self, _: &mut Item) {}
+}
+
+/// A slot for the types that a closure leaves to inference, and a statement that ties a copy of the closure to it.
+/// Each copy would otherwise infer its own. One with another inside may return a type that no copy can share.
+fn shared_signature(name: &Ident, closure: &ExprClosure) -> (Stmt, TokenStream) {
+    struct Inner(bool);
+    impl Visit<'_> for Inner {
+        fn visit_expr_closure(&mut self, _: &ExprClosure) {
+            self.0 = true;
+        }
+
+        // These end in a value of their own.
+        fn visit_expr_method_call(&mut self, call: &syn::ExprMethodCall) {
+            if !std_methods::stage(&call.method).is_some_and(Stage::ends_chain) || call.method == "flat_map" {
+                visit::visit_expr_method_call(self, call);
+            }
+        }
+    }
+    let mut inner = Inner(false);
+    inner.visit_expr(&closure.body);
+    let (runtime, slot) = (crate::syntax::runtime_path(), hidden(&format!("__signature_{}", name.unraw())));
+    let arguments = Vec::from_iter((0..closure.inputs.len()).map(|k| hidden(&format!("__argument{k}"))));
+    let result = if inner.0 { quote!({ #name(#(#arguments),*); }) } else { quote!(#name(#(#arguments),*)) };
+    let tie = quote!({ #(let #arguments = #runtime::link::any();)* #slot.tie((#result, #(#arguments),*)) });
+    (parse_quote!(let #slot = #runtime::link::Slot::NEW;), tie)
 }
 
 /// What becomes of the uses of a named closure.
 #[derive(Clone, Copy)]
 enum Rewrite<'a> {
     Nothing,
-    /// A loop gets the closure itself, or a `let` of it with this pattern at the start of its body.
-    Inline(&'a Pat, &'a ExprClosure),
+    /// A loop gets the closure itself, or this `let` of it at the start of its body.
+    Inline(&'a Stmt, &'a ExprClosure),
     /// `f(x)` becomes `f.call(x)`.
     Calls,
 }
@@ -101,6 +139,8 @@ struct Uses<'a> {
     name: &'a Ident,
     /// The names that the closure takes from its surroundings.
     free: &'a [String],
+    /// Those, and all its other words.
+    words: &'a [String],
     macros: &'a LocalMacros,
     rewrite: Rewrite<'a>,
     /// How many loops it is handed to, and how many closures of loops use it.
@@ -116,11 +156,17 @@ struct Uses<'a> {
 }
 
 impl<'a> Uses<'a> {
-    fn new(name: &'a Ident, free: &'a [String], macros: &'a LocalMacros, rewrite: Rewrite<'a>) -> Self {
+    fn new(
+        name: &'a Ident,
+        [free, words]: [&'a [String]; 2],
+        macros: &'a LocalMacros,
+        rewrite: Rewrite<'a>,
+    ) -> Self {
         let (launches, calls, is_used_on_host, displaced, hidden) = Default::default();
         Self {
             name,
             free,
+            words,
             macros,
             rewrite,
             launches,
@@ -132,13 +178,30 @@ impl<'a> Uses<'a> {
         }
     }
 
+    /// Whether an item may give another meaning to a word of the closure.
+    fn may_hide(&self, item: &Item) -> bool {
+        let mut declared = words(&item.to_token_stream()).into_iter();
+        let has = |word: String| self.words.contains(&word);
+        match item {
+            Item::Use(import) => import.to_token_stream().to_string().contains('*') || declared.any(has),
+            Item::Const(syn::ItemConst { ident, .. })
+            | Item::Enum(syn::ItemEnum { ident, .. })
+            | Item::Fn(syn::ItemFn { sig: Signature { ident, .. }, .. })
+            | Item::Mod(syn::ItemMod { ident, .. })
+            | Item::Static(syn::ItemStatic { ident, .. })
+            | Item::Struct(syn::ItemStruct { ident, .. })
+            | Item::Type(syn::ItemType { ident, .. }) => has(ident.unraw().to_string()),
+            _ => false,
+        }
+    }
+
     fn is_named_in(&self, closure: &Expr) -> bool {
         let is_it = |place: &Place| place.lone_root().is_some_and(|it| same_name(it, self.name));
         !self.hidden && mentions::of(closure, Use::Value, self.macros).list.iter().any(|it| is_it(&it.place))
     }
 
     /// Starts a loop's closure with the definition. Its parameters are bound afterwards, if they would hide a name.
-    fn define_in(&self, closure: &mut ExprClosure, pattern: &Pat, definition: &ExprClosure) {
+    fn define_in(&self, closure: &mut ExprClosure, definition: &Stmt) {
         struct Rename<'a>(&'a [String], Vec<Stmt>);
         impl VisitMut for Rename<'_> {
             fn visit_pat_ident_mut(&mut self, binding: &mut PatIdent) {
@@ -154,7 +217,7 @@ impl<'a> Uses<'a> {
         let mut renamed = Rename(self.free, Vec::new());
         closure.inputs.iter_mut().for_each(|parameter| renamed.visit_pat_mut(parameter));
         let (bindings, body) = (renamed.1, &closure.body);
-        closure.body = parse_quote_spanned!(generated(body.span())=> { let #pattern = #definition; #(#bindings)* #body });
+        closure.body = parse_quote_spanned!(generated(body.span())=> { #definition #(#bindings)* #body });
     }
 
     fn statements(&mut self, statements: &mut [Stmt]) {
@@ -180,7 +243,11 @@ impl<'a> Uses<'a> {
 
 impl VisitMut for Uses<'_> {
     fn visit_block_mut(&mut self, block: &mut Block) {
-        self.scoped(|uses| uses.statements(&mut block.stmts));
+        self.scoped(|uses| {
+            uses.displaced |=
+                block.stmts.iter().any(|it| matches!(it, Stmt::Item(item) if uses.may_hide(item)));
+            uses.statements(&mut block.stmts)
+        });
     }
 
     fn visit_arm_mut(&mut self, arm: &mut syn::Arm) {
@@ -252,8 +319,8 @@ impl VisitMut for Uses<'_> {
                 (Rewrite::Inline(_, closure), argument) if is_launched => {
                     *argument = Expr::Closure(closure.clone())
                 }
-                (Rewrite::Inline(pattern, definition), Expr::Closure(closure)) if is_called => {
-                    self.define_in(closure, pattern, definition)
+                (Rewrite::Inline(definition, _), Expr::Closure(closure)) if is_called => {
+                    self.define_in(closure, definition)
                 }
                 (Rewrite::Nothing, _) if is_launched || is_called => {}
                 (_, argument) => self.visit_expr_mut(argument),

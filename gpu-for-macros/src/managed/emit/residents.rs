@@ -13,20 +13,38 @@ use crate::managed::residents::{Touch, Touched, path};
 use crate::syntax::hygiene::generated;
 use crate::syntax::places::Place;
 use crate::syntax::runtime_path;
+use crate::syntax::twins::host_twin;
 
 fn touch_tokens(touch: Touch) -> TokenStream {
     let (rt, variant) = (managed_path(), format_ident!("{touch:?}"));
     quote!(#rt::Touch::#variant)
 }
 
+impl Touched {
+    /// Its path and its `Touch`.
+    fn tokens(&self) -> TokenStream {
+        let (path, touch) = (&self.path, touch_tokens(self.touch));
+        let Some((place, method)) = &self.call else { return quote!(&[#(#path),*], #touch) };
+        let (rt, runtime, twin) = (managed_path(), runtime_path(), host_twin(method));
+        code!(place.span() => &[#(#path),*], {
+            use #rt::resident_levels::*;
+            #[allow(dead_code, non_snake_case)]
+            trait __Unmarked { fn #twin(&self) {} }
+            impl<T: ?::core::marker::Sized> __Unmarked for &T {}
+            let (__place, __call) = (#runtime::link::Slot::NEW, #runtime::link::Slot::NEW);
+            #[allow(unreachable_code, clippy::unit_arg)]
+            if false { #runtime::link::never(); __place.tie_ref(&#place); __call.tie((&&__place).referent().#twin()); }
+            #touch.for_call(__call)
+        })
+    }
+}
+
 impl Lease {
     /// Readies these places for the host.
     pub fn touch(&self, touched: &[Touched]) -> TokenStream {
         let lease = self.name();
-        let each = touched.iter().map(|Touched { path, touch, .. }| {
-            let touch = touch_tokens(*touch);
-            code!(lease.span() => #lease.touch(&[#(#path),*], #touch);)
-        });
+        let each =
+            touched.iter().map(Touched::tokens).map(|touched| code!(lease.span() => #lease.touch(#touched);));
         each.collect()
     }
 
@@ -44,14 +62,10 @@ impl Lease {
                 "Array"
             }
         );
-        let pinned =
-            pinned.iter().filter(|it| it.lease == self.number).map(|Touched { path, touch, .. }| {
-                let touch = touch_tokens(*touch);
-                quote!((&[#(#path),*], #touch))
-            });
+        let pinned = pinned.iter().filter(|it| it.lease == self.number).map(Touched::tokens);
         let root = place.ancestor(path.len());
         Expr::Verbatim(
-            code!(place.expr.span() => #lease.at(&[#(#path),*], #rt::Role::#role, &[#(#pinned),*], {
+            code!(place.expr.span() => #lease.at(&[#(#path),*], #rt::Role::#role, &[#((#pinned)),*], {
                 use #rt::resident_levels::*;
                 let __root = #runtime::link::Slot::NEW;
                 #[allow(unreachable_code)]

@@ -35,7 +35,8 @@ use crate::model::{Element, Layout, Ty};
     message = "`{Self}` cannot live on the GPU",
     label = "not a `GpuType`",
     note = "add `#[derive(Clone, Copy, GpuType)]` to a struct or enum of your own",
-    note = "types that allocate or borrow, such as `String` and `Vec`, are no plain values: use a fixed-size array, or `#[derive(GpuView)]` for a struct that holds arrays"
+    note = "types that allocate or borrow, such as `String` and `Vec`, are no plain values: use a fixed-size array, or `#[derive(GpuView)]` for a struct that holds arrays",
+    note = "a generic function or a trait's default method takes a `GpuView` only if it has that bound, as in `trait Field: GpuView`"
 )]
 pub unsafe trait GpuType: DeviceType + Copy + Send + Sync + 'static {
     #[doc(hidden)]

@@ -135,6 +135,7 @@ template <class V, int N> GPU_FN auto strided_dim(const Strided<V, N>& array) {
 }
 
 template <class V, int N> GPU_FN Ref<Slice<usize>> strided_shape(const Strided<V, N>& array) { return slice_ref((usize*)array.words.lens, N); }
+template <class T, int N> GPU_FN auto strided_view(const Strided<Slice<T>, N>& array) { return array; }
 GPU_FN auto strided_iter(const auto& array) { return array.elements(); }
 
 template <class V, int N> GPU_FN auto strided_get(const Strided<V, N>& array, auto given) {

@@ -35,6 +35,15 @@ impl Views {
         self.shapes.contains_key(ty)
     }
 
+    /// Whether a value of the type has one of them in itself.
+    pub fn lie_in(&self, ty: &Ty) -> bool {
+        match ty {
+            Ty::Tuple(parts) => parts.iter().any(|part| self.lie_in(part)),
+            Ty::Array(item, _) | Ty::Option(item) => self.lie_in(item),
+            _ => self.contains(ty),
+        }
+    }
+
     pub(super) fn is_empty(&self) -> bool {
         self.shapes.is_empty()
     }

@@ -41,6 +41,8 @@ struct Node {
     pointers: Vec<Holding>,
     /// Whether a `&mut` to the captured struct lets a loop write here.
     is_writable: bool,
+    /// Whether the loop has such a `&mut`.
+    is_lent_mutably: bool,
     root: usize,
     route: Vec<Hop>,
     path: Vec<&'static str>,
@@ -82,7 +84,8 @@ impl Tree {
             self.serial = Some("it takes `&mut` of a struct, which only one thread can have");
         }
         if self.roots[capture].is_none() {
-            self.roots[capture] = Some(self.grow(linker, Node::new(anatomy, capture)));
+            let root = Node { is_lent_mutably: *mutable, ..Node::new(anatomy, capture) };
+            self.roots[capture] = Some(self.grow(linker, root));
         }
     }
 
@@ -102,6 +105,7 @@ impl Tree {
                 let child = Node {
                     name: Some(name),
                     is_writable: node.is_writable,
+                    is_lent_mutably: node.is_lent_mutably,
                     route: [&node.route[..], &[Hop::Field { offset }]].concat(),
                     path: [&node.path[..], &[name.name]].concat(),
                     before_deref,
@@ -195,7 +199,7 @@ impl Tree {
     pub fn replace(&mut self, id: NodeId) {
         let name = self.name(id);
         self.refuse(format!(
-            "it changes `{name}`, which all iterations share; a method can change only the elements of a captured struct's arrays"
+            "it may change `{name}`, which all iterations share; a method can change only the elements of a captured struct's arrays"
         ));
         let mut open = vec![id];
         while let Some(node) = open.pop().map(|id| &self.nodes[id]) {
@@ -371,6 +375,7 @@ impl Node {
             name: None,
             pointers: Vec::new(),
             is_writable: true,
+            is_lent_mutably: false,
             root,
             route: Vec::new(),
             path: Vec::new(),
@@ -413,7 +418,9 @@ impl Node {
 
     fn storage(&self) -> Storage {
         match self.anatomy.kind {
-            Kind::Value { element, fixed: Some((item, len)) } if element.layout.size > SMALL_ARRAY_BYTES => {
+            Kind::Value { element, fixed: Some((item, len)) }
+                if element.layout.size > SMALL_ARRAY_BYTES || self.is_lent_mutably && self.is_writable =>
+            {
                 Storage::Inline(item, len)
             }
             Kind::Value { element, fixed } => Storage::Value(element, fixed.map(|(_, len)| len)),
