@@ -19,7 +19,7 @@
 //! | run an iterator chain, std's or rayon's | [`gpu!`] |
 //! | combine values, or take running totals | [`gpu_reduce!`], [`gpu_scan!`] |
 //! | keep data on the GPU between loops | [`macro@gpu_managed`], [`GpuVec`] |
-//! | call your own functions and use your own types | [`macro@gpu_fn`], [`derive@GpuType`] |
+//! | call your own functions and use your own types | [`macro@gpu_fn`], [`derive@GpuType`], [`derive@GpuView`] |
 //! | pass a loop body or a function around | [`gpu_closure!`], [`gpu_fn_ptr!`] |
 //! | choose a device, or see what was done | [`Device`], [`profile()`], [`diagnostics`] |
 //!

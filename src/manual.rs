@@ -20,5 +20,6 @@ pages! {
     inspecting: "docs/inspecting.md",
     kernel_language: "docs/kernel-language.md",
     standard_library: "docs/standard-library.md",
+    structs: "docs/structs.md",
     values: "docs/values.md",
 }

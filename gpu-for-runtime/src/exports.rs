@@ -8,7 +8,7 @@
 pub mod capture {
     pub use crate::capture::Whole;
     pub use crate::capture::structs::{
-        Callable, Receiving, around, around_mut, destination_methods, receiving,
+        IsValue, Receiving, WithoutGpuFn, around, around_mut, destination_methods, receiving,
     };
 }
 

@@ -140,3 +140,25 @@ fn a_loop_is_checked_while_its_thread_ends() {
     // Destructors run in reverse order, so this one follows any that the first loop registers.
     std::thread::spawn(|| AT_EXIT.with(|_| fill())).join().unwrap();
 }
+
+#[test]
+fn a_field_is_watched_while_methods_read_another() {
+    #[derive(GpuView)]
+    struct Moves {
+        to: Vec<usize>,
+        out: Vec<usize>,
+    }
+
+    #[gpu_fn]
+    impl Moves {
+        fn target(&self, i: usize) -> usize {
+            self.to[i]
+        }
+    }
+
+    let mut moves = Moves { to: vec![0, 1, 2, 1], out: vec![9; 4] };
+    gpu_for!(0..3, |i| moves.out[moves.target(i)] = i + 5);
+    assert_conflict("iteration 1 changes `moves.out[1]`, and iteration 3 changes it", || {
+        gpu_for!(0..4, |i| moves.out[moves.target(i)] = i);
+    });
+}

@@ -20,7 +20,7 @@ pub fn may_take_any_receiver(method: &syn::Ident) -> bool {
 /// `GpuType`, or a marked method of a `GpuView`, and rustc's error then shows the name.
 pub fn receiver_twin(name: &syn::Ident) -> syn::Ident {
     let span = proc_macro2::Span::call_site().located_at(name.span());
-    quote::format_ident!("{}{}_and_GpuView", name, TWIN_SUFFIX, span = span)
+    quote::format_ident!("{}{}_and_derive_GpuView", name, TWIN_SUFFIX, span = span)
 }
 
 /// The name of a method whose result says what the host's call of a marked one reads.

@@ -267,7 +267,7 @@ impl Receiving<ReadsSelf> {
 
     /// That of two methods.
     #[inline(always)]
-    pub fn and<R>(self, other: Receiving<R>) -> Receiving<R> {
+    pub fn and<R>(self, other: R) -> R {
         other
     }
 }
@@ -284,44 +284,61 @@ impl Receiving<WritesSelf> {
 
     /// That of two methods.
     #[inline(always)]
-    pub fn and<R>(self, _other: Receiving<R>) -> Self {
+    pub fn and<R>(self, _other: R) -> Self {
         self
     }
 }
 
+/// A [`Receiving`]. As a type of its own, one that is missing raises no further error.
+pub trait MayReceive: Sized {
+    /// The value if nothing needs to be borrowed.
+    const UNBORROWED: Option<Self>;
+}
+
+impl<R: Receives> MayReceive for Receiving<R> {
+    const UNBORROWED: Option<Self> = if R::WRITES { None } else { Some(Self(ptr::null_mut(), PhantomData)) };
+}
+
 /// Borrows a capture as a method would. Only a mutable borrow needs to happen, so no other runs a `Deref`.
 #[inline(always)]
-pub fn receiving<R: Receives>(borrow: impl FnOnce() -> Receiving<R>) -> Receiving<R> {
-    if R::WRITES { borrow() } else { Receiving(ptr::null_mut(), PhantomData) }
+pub fn receiving<R: MayReceive>(borrow: impl FnOnce() -> R) -> R {
+    R::UNBORROWED.unwrap_or_else(borrow)
 }
 
 impl<R> Receiving<R> {
-    /// Captures a place as its methods need it.
-    ///
-    /// # Safety
-    /// `self` was made from the place, and nothing else may use that before the launch ends.
+    /// Adds the place that it was made from.
     #[inline(always)]
-    pub unsafe fn receive<'a, How: Found, C: Capture<How> + ?Sized>(
-        self,
-        place: &'a C,
-    ) -> How::Then<R::Capture>
-    where
-        R: Borrows<'a, How, C>,
-    {
-        How::then(R::capture(self, place))
+    pub fn of<How: Found, C: Capture<How> + ?Sized>(self, place: &C) -> How::Then<Receiver<'_, R, How, C>> {
+        How::then(Receiver(self, place, PhantomData))
     }
 }
 
-/// A value, on which no method needs more than a shared borrow of the capture.
-#[diagnostic::on_unimplemented(
-    message = "a loop cannot call this method of `{Self}`",
-    label = "needs `#[gpu_fn]`",
-    note = "mark the method with `#[gpu_fn]`, and its type with `#[derive(GpuView)]` if that holds arrays, or else with `#[derive(Clone, Copy, GpuType)]`"
-)]
-pub trait Callable {}
+/// See [`Receiving::of`].
+pub struct Receiver<'a, R, How, C: ?Sized>(Receiving<R>, &'a C, PhantomData<How>);
+
+impl<'a, R, How, C: ?Sized> Receiver<'a, R, How, C> {
+    /// Captures the place as its methods need it.
+    ///
+    /// # Safety
+    /// It is the one that was the receiver, and nothing else may use it before the launch ends.
+    #[inline(always)]
+    pub unsafe fn capture(self) -> R::Capture
+    where
+        R: Borrows<'a, How, C>,
+    {
+        R::capture(self.0, self.1)
+    }
+}
+
+/// The type of a receiver that has no marked method of some name. Only a value can do without.
+#[derive(Debug)]
+pub struct WithoutGpuFn<T>(PhantomData<T>);
+
+/// See [`WithoutGpuFn`].
+pub trait IsValue {}
 
 #[diagnostic::do_not_recommend]
-impl<T: GpuType> Callable for T {}
+impl<T: GpuType> IsValue for WithoutGpuFn<T> {}
 
 /// [`ReadsSelf`], or [`WritesSelf`] if a `C` can be lent so.
 pub trait Borrows<'a, How, C: ?Sized>: Sized {
@@ -361,7 +378,7 @@ impl<S: GpuView> Captures for Received<'_, S> {
 
     #[inline]
     fn into_views(self, body: Generated) -> StructView<S> {
-        // SAFETY: the promise of `receive`, and the linker is told so.
+        // SAFETY: the promise of `Receiver::capture`, and the linker is told so.
         unsafe { StructView::new(self.0, body) }
     }
 

@@ -120,18 +120,30 @@ impl Callee {
     }
 }
 
-/// Whether a method can be called on a capture that is borrowed as `Borrow` says. If not, this is the error.
-#[diagnostic::on_unimplemented(
-    message = "this method changes something that the loop captures, so the write must show in the loop",
-    label = "takes `&mut self`",
-    note = "borrow the element first, as in `(&mut particles[i]).step()`; a value that all iterations share cannot be changed"
-)]
-pub trait LeavesCapture<Borrow = ReadsSelf> {}
+macro_rules! with_hidden_write_error {
+    ($($definition:item)*) => {$(
+        #[diagnostic::on_unimplemented(
+            message = "this method changes something that the loop captures, so the write must show in the loop",
+            label = "takes `&mut self`",
+            note = "borrow the element first, as in `(&mut particles[i]).step()`; a value that all iterations share cannot be changed"
+        )]
+        $definition
+    )*};
+}
+
+with_hidden_write_error! {
+    /// Whether a method can be called on a capture that is only read.
+    pub trait LeavesCapture {}
+    /// Whether it can be called on a capture that is borrowed as `Borrow` says.
+    pub trait FitsBorrow<Borrow> {}
+}
 
 #[diagnostic::do_not_recommend]
-impl<Borrow> LeavesCapture<Borrow> for ReadsSelf {}
+impl LeavesCapture for ReadsSelf {}
 #[diagnostic::do_not_recommend]
-impl LeavesCapture<WritesSelf> for WritesSelf {}
+impl<Borrow> FitsBorrow<Borrow> for ReadsSelf {}
+#[diagnostic::do_not_recommend]
+impl FitsBorrow<WritesSelf> for WritesSelf {}
 
 /// A function or closure that describes device code to a linker. It holds no data.
 pub trait Describe: Fn(&mut Linker) + Copy {}

@@ -4,7 +4,7 @@ use std::any::TypeId;
 use std::marker::PhantomData;
 
 use super::Source;
-use super::callee::{Call, LeavesCapture};
+use super::callee::{Call, FitsBorrow, LeavesCapture};
 
 /// Names a type that rustc will infer. It has no size, and no effect when the code runs.
 pub struct Slot<T: ?Sized>(PhantomData<fn(&T) -> &T>);
@@ -64,7 +64,7 @@ impl<T> Slot<T> {
     #[inline(always)]
     pub fn called_on<Borrow, R>(self, _: Slot<Borrow>, call: Call<T, R>) -> R
     where
-        T: Source<Receives: LeavesCapture<Borrow>>,
+        T: Source<Receives: FitsBorrow<Borrow>>,
     {
         call.into_result()
     }

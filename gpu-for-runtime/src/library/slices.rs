@@ -90,7 +90,7 @@ family! {
 }
 
 family! {
-    mod vec = "`Vec`, in a struct or an array", "slice_";
+    mod vec = "`Vec`", "slice_";
     trait[T] as Twins<T>: [];
     impl[T: DeviceType] for Vec<T>;
     rows {

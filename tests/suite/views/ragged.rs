@@ -54,7 +54,7 @@ fn rows_are_written_in_place() {
     assert_eq!(addresses(&all), before);
     like_serial! { all;
         0..301, |k| for j in 0..all[k].len() { all[k][j] += other[k][j] + j as u32 };
-        0..301, |k| all[k][..].reverse();
+        0..301, |k| all[k].as_mut_slice().reverse();
         0..301, |k| double(&mut all[k]);
         0..301, |k| for value in &mut all[k] { *value += 1 };
         0..301, |k| if let Some(last) = all[k].last_mut() { *last = k as u32 };

@@ -68,9 +68,9 @@ impl CpuWriter<'_> {
                 quote_spanned!(span=> (#rt::launch::read)((#rt::link::items::called)(&#place)))
             }
             Role::Read if !capture.methods.is_empty() => {
-                // As a method, it raises no error of its own if the receiver has raised one.
+                // As a method, each step raises no error of its own if the one before has raised one.
                 let [receiver, place] = [self.receiver(capture, place), shared()];
-                let call = unsafely(quote_spanned!(span=> (#a).receive(#b)));
+                let call = unsafely(quote_spanned!(span=> (#a).of(#b).capture()));
                 quote_spanned!(span=> match (#receiver, #place) { (#a, #b) => #call })
             }
             Role::Read => {
@@ -114,12 +114,13 @@ impl CpuWriter<'_> {
             .iter()
             .map(|name| quote_spanned!(name.span()=> (#rt::capture::receiving)(|| (#place).#name())));
         let all = calls.reduce(|all, call| quote!(#all.and(#call)));
+        // With the receivers' types spelt out, rustc does not advise users to implement these traits.
         quote!({
-            #[allow(dead_code, non_snake_case)]
-            trait __OfValues: Sized { #(fn #names(self) -> #shared)* }
-            impl<T: #rt::capture::Callable> __OfValues for T {}
-            #[allow(dead_code, non_snake_case)]
-            trait __OfSlices { #(fn #names(&mut self) -> #shared)* }
+            #[allow(dead_code, non_snake_case, clippy::needless_arbitrary_self_type)]
+            trait __OfValues: Sized { #(fn #names(self: Self) -> #shared)* }
+            impl<T> __OfValues for T where #rt::capture::WithoutGpuFn<T>: #rt::capture::IsValue {}
+            #[allow(dead_code, non_snake_case, clippy::needless_arbitrary_self_type)]
+            trait __OfSlices { #(fn #names(self: &mut Self) -> #shared)* }
             impl<T> __OfSlices for [T] {}
             impl __OfSlices for str {}
             #all
