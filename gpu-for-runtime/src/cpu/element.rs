@@ -512,8 +512,8 @@ impl<T: Member> Indexable for T {
     unsafe fn elements(place: *mut T) -> Option<(*mut u8, usize)> {
         match (T::FIXED, T::ELEMENT.layout.tearable) {
             (Some((_, len)), _) => Some((place.cast(), len)),
-            // SAFETY: the caller's promise.
             (None, false) if let Kind::Elements { locate, .. } = T::anatomy().kind => {
+                // SAFETY: the caller's promise.
                 Some(unsafe { locate(place.cast()) })
             }
             _ => None,
@@ -543,8 +543,8 @@ impl<T: Indexable + ?Sized> Place<T> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     #[track_caller]
     fn indexed<I, U>(self, index: I, through_impl: impl FnOnce(*mut T, I) -> *mut U) -> Place<U> {
-        // SAFETY: the pointer is valid.
         if let Some(index) = usize::from_any(&index)
+            // SAFETY: the pointer is valid.
             && let Some((first, len)) = unsafe { T::elements(self.pointer) }
         {
             // With a `usize`, `U` is the array's element.

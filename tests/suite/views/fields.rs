@@ -220,7 +220,7 @@ fn empty_arrays_and_structs_are_no_obstacle() {
     #[gpu_fn]
     impl Nothing {
         fn count(&self, grid: &Grid) -> usize {
-            grid.cells.iter().count() + 1
+            grid.cells.iter().sum::<u32>() as usize + 1
         }
     }
 

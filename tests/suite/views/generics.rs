@@ -99,7 +99,7 @@ impl<F: Field> Field for Scaled<F> {
 }
 
 #[gpu_fn]
-fn twice(field: &(impl Field + GpuView), k: usize) -> u32 {
+fn twice<F: Field + GpuView>(field: &F, k: usize) -> u32 {
     2 * field.slope(k)
 }
 

@@ -110,6 +110,7 @@ fn nodes(len: usize) -> Vec<Node> {
 }
 
 #[test]
+#[allow(clippy::needless_borrow)]
 fn the_items_may_be_structs_that_own_arrays() {
     let (mut all, old, mut out) = (nodes(101), nodes(101), vec![0; 101]);
     let mut grids = Vec::from_iter((1..20).map(|k| Grid::new(2, k)));
