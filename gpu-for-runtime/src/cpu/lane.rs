@@ -28,7 +28,8 @@ pub struct Lane<const VALUES: usize, const CHECKED: bool> {
     phase: Phase,
     /// The iteration's position in each plane.
     number: usize,
-    planes: Vec<u8>,
+    /// Borrowed. With nothing to drop, a lane is in registers soon enough for its trips to be unrolled and then vectorised.
+    planes: *mut [u8],
     /// The trips that every iteration of the tile has taken.
     done: u64,
     /// The least trip count in the tile, once an iteration has reached the loop.
@@ -139,7 +140,9 @@ impl<const VALUES: usize, const CHECKED: bool> Lane<VALUES, CHECKED> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn bytes<T>(&mut self, plane: usize) -> &mut [u8] {
         let start = plane * Self::PLANE_BYTES + self.number * size_of::<T>();
-        &mut self.planes[start..start + size_of::<T>()]
+        // SAFETY: only `run` makes a lane, and its planes are that lane's alone for as long as it lives.
+        let planes = unsafe { &mut *self.planes };
+        &mut planes[start..start + size_of::<T>()]
     }
 
     /// Calls the body once for each iteration of a tile.
@@ -176,7 +179,7 @@ impl<const VALUES: usize, const CHECKED: bool> Visit for Lane<VALUES, CHECKED> {
             views,
             #[inline(always)]
             |views, known| {
-                let new = |planes| Self {
+                let new = |planes: &mut [u8]| Self {
                     phase: Phase::Whole,
                     number: 0,
                     planes,
@@ -185,7 +188,8 @@ impl<const VALUES: usize, const CHECKED: bool> Visit for Lane<VALUES, CHECKED> {
                     can_carry: true,
                 };
                 if job.in_step && (known.proven || cfg!(debug_assertions)) {
-                    let mut lane = new(vec![0; VALUES * Self::PLANE_BYTES]);
+                    let mut planes = vec![0; VALUES * Self::PLANE_BYTES];
+                    let mut lane = new(&mut planes[..VALUES * Self::PLANE_BYTES]);
                     lane.sweep(Phase::Start, (job, known), views, body);
                     if lane.can_carry {
                         for _ in 0..lane.fewest_trips.unwrap_or(0) / STRIDE {
@@ -195,7 +199,7 @@ impl<const VALUES: usize, const CHECKED: bool> Visit for Lane<VALUES, CHECKED> {
                         return lane.sweep(Phase::Finish, (job, known), views, body);
                     }
                 }
-                let (mut lane, mut rows) = (new(Vec::new()), Rows::<I>::new(job, known));
+                let (mut lane, mut rows) = (new(&mut []), Rows::<I>::new(job, known));
                 while let Some(row) = rows.next() {
                     for position in 0..row.len {
                         body(row.index(position), views, &mut lane);

@@ -18,6 +18,7 @@ mod element;
 mod expansion;
 mod fold;
 mod indexing;
+#[expect(unsafe_code)]
 mod lane;
 mod ledger;
 mod length;
