@@ -33,7 +33,10 @@ fn in_runtime(chosen: impl Fn(&Row) -> bool) -> Names {
 }
 
 fn in_macros(chosen: impl Fn(&str) -> bool) -> Names {
-    METHODS.iter().map(|(name, _)| *name).filter(|name| chosen(name)).collect()
+    // The runtime has these only with that feature.
+    let of_ndarray = ["column", "column_mut", "dot", "row", "row_mut"];
+    let is_built = |name: &&str| cfg!(feature = "ndarray") || !of_ndarray.contains(name);
+    METHODS.iter().map(|(name, _)| *name).filter(is_built).filter(|name| chosen(name)).collect()
 }
 
 fn with(fact: Fact) -> Names {
