@@ -61,7 +61,10 @@ impl Audit {
         }
         let arrays = written_captures(program, args, plan).map(|written| {
             let Arg::Array(array) = written.arg else { return None };
-            let (plan, size) = (written.plan.clone(), array.element.host_size);
+            // An array of arrays is measured in the units of its image, which the CPU does not use.
+            let packing = program.packings.iter().find(|(arg, _)| *arg == written.capture);
+            let size = packing.map_or(array.element.host_size, |(_, packing)| packing.forms[0].host_size);
+            let plan = written.plan.clone();
             let owned = if plan.owns_writes && audit::can_afford(plan.written.len(), size) {
                 plan.written.len()
             } else {
