@@ -54,7 +54,8 @@ impl Linker {
         let refusal = linker.refusal.or(tree.refusal.take()).or_else(|| linker.cloning.refusal());
         let refusal = refusal.or_else(|| linker.views.refusal(&text));
         // Only marked code is known to leave alone the fields that threads cannot share.
-        let is_unmarked = refusal.is_some() && (is_nested || !linker.views.is_empty());
+        let is_unmarked =
+            refusal.is_some() && (is_nested || !linker.views.is_empty()) || linker.views.has_unmarked_deref;
         let is_written = |(arg, _): &(usize, Packing)| summary.uses(*arg).any(|(_, it)| it.effect.writes());
         let unwatched = (cfg!(feature = "race-check") && packings.iter().any(is_written))
             .then_some("the race checker cannot watch an array of arrays");

@@ -93,6 +93,7 @@ impl Linker {
             });
         }
         let Some(link) = link else {
+            self.views.has_unmarked_deref |= operator == Deref::NAME && self.views.contains(&left);
             // NVRTC shows a backtick as a question mark.
             let unmarked = spelling::<L, R>(operator).replace('`', "");
             let message = quoted(&format!("gpu-for: {unmarked} needs #[gpu_fn]"));

@@ -60,3 +60,25 @@ fn a_clone_may_do_more_than_copy() {
         assert_eq!(out, [10, 12]);
     });
 }
+
+#[test]
+fn threads_never_share_an_unmarked_deref() {
+    #[derive(GpuView)]
+    struct Watched {
+        looks: std::cell::Cell<usize>,
+        values: Vec<u32>,
+    }
+
+    impl std::ops::Deref for Watched {
+        type Target = [u32];
+
+        fn deref(&self) -> &[u32] {
+            self.looks.set(self.looks.get() + 1);
+            &self.values
+        }
+    }
+
+    let (watched, mut out) = (Watched { looks: 0.into(), values: vec![1; 500_000] }, vec![0; 500_000]);
+    Device::cpu().install(|| gpu_for!(0..500_000, |k| out[k] = watched[k]));
+    assert_eq!((watched.looks.get(), out), (500_000, watched.values));
+}

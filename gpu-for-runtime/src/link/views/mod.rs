@@ -28,6 +28,8 @@ pub(crate) struct Views {
     dropped: Vec<(Ty, &'static str)>,
     /// Whether a call may move a reference out of its place.
     pub moves_references: bool,
+    /// Whether one has a `Deref` that is not marked, which only the CPU can call.
+    pub has_unmarked_deref: bool,
 }
 
 impl Views {
