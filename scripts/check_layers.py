@@ -22,8 +22,8 @@ LAYERS = {
         "capture execute",
         "dispatch",
         "gpu_vec managed",
-        "ecosystem",
         "library",
+        "ecosystem",
         "exports",
     ],
 }

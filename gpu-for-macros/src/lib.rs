@@ -61,6 +61,13 @@ pub fn gpu_fn(arguments: TokenStream, item: TokenStream) -> TokenStream {
     attribute(item, |item| function::expand(&runtime_path(), arguments.into(), item))
 }
 
+/// For the runtime, which documents it in `ecosystem::binding`.
+#[proc_macro_attribute]
+pub fn binding(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    let expanded = function::binding::expand(&quote!(crate::exports), arguments.into(), item.into());
+    expanded.unwrap_or_else(syn::Error::into_compile_error).into()
+}
+
 #[allow(missing_docs, reason = "the facade documents it")]
 #[proc_macro_attribute]
 pub fn gpu_managed(arguments: TokenStream, item: TokenStream) -> TokenStream {

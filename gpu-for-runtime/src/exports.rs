@@ -5,6 +5,10 @@
 
 #![allow(missing_docs, reason = "each module lists part of the private one of the same name")]
 
+// What the expansions of `#[binding]` name besides.
+#[cfg(feature = "bindings")]
+pub(crate) use crate::{contract::types::GpuType, ecosystem::binding};
+
 pub mod capture {
     pub use crate::capture::Whole;
     pub use crate::capture::structs::{
@@ -52,9 +56,14 @@ pub mod launch {
 }
 
 pub mod library {
-    pub use crate::library::{
-        DeviceIterator, FAMILIES, Family, Iterable, OPTIONAL_FAMILIES, functions, traits, twins,
-    };
+    pub use crate::ecosystem::{ARRAY_FAMILIES, BINDINGS};
+    pub use crate::library::{DeviceIterator, Entry, FAMILIES, Family, Iterable, traits};
+
+    pub mod twins {
+        #[allow(unused_imports, reason = "it is empty with no features")]
+        pub use crate::ecosystem::twins::*;
+        pub use crate::library::twins::*;
+    }
 }
 
 pub mod link {
@@ -65,7 +74,7 @@ pub mod link {
     pub use crate::link::types::Visibility;
     pub use crate::link::{
         Assumption, Call, Callee, Claim, Compared, Describe, Empty, FunctionSource, GPU_FOR_REGISTRY,
-        HostComparisons, IfSized, Linker, Marked, Method, MutableForm, Never, Part, Probe, ReadsSelf,
+        HostComparisons, IfSized, Linker, Marked, Method, MutableForm, Named, Never, Part, Probe, ReadsSelf,
         Registered, Shape, Slot, Source, Text, UserType, Variable, Variant, WritesSelf, any, deref_levels,
         identify, mutable_levels, never, not_hidden, panic_with, probe_levels, sample, unmarked, user_order,
     };
@@ -129,7 +138,8 @@ pub mod summary {
 pub mod types {
     pub use crate::link::types::{
         Anatomy, Compare, Comparison, Decoder, DeviceType, Encoder, Extent, FieldName, FieldOf, Member,
-        Structure, ViewShape, copy_field_relaxed, copy_scalar_relaxed, field_levels, in_order, no_value,
+        SizedDeviceType, Structure, ViewShape, copy_field_relaxed, copy_scalar_relaxed, field_levels,
+        in_order, no_value,
     };
     pub use crate::model::{Field, Layout, Ty};
 }

@@ -15,10 +15,10 @@ mod cpu;
 mod cxx;
 mod dispatch;
 mod driver;
-mod ecosystem;
 mod execute;
 pub mod exports;
 mod gpu_vec;
+#[macro_use]
 mod library;
 mod link;
 mod managed;
@@ -26,6 +26,9 @@ mod memory;
 mod model;
 mod plan;
 mod schedule;
+
+// After the macros that it uses.
+mod ecosystem;
 
 pub use base::error::DeviceError;
 pub use base::profile::{Profile, profile};

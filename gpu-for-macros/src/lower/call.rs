@@ -5,6 +5,7 @@ use syn::parse_quote_spanned;
 
 use super::{FreeNames, Lowerer};
 use crate::ir::*;
+use crate::syntax::foreign::LOWER_CASE_TYPES;
 use crate::syntax::places::is_subslice;
 use crate::syntax::std_methods::{self, Fact};
 use crate::syntax::std_types::{self, PRIMITIVES};
@@ -36,7 +37,7 @@ impl Callee {
         } else if path.qself.is_some()
             || owner.is_some_and(is_capitalised)
             || is_one_of(PRIMITIVES)
-            || is_one_of(std_types::HALVES)
+            || is_one_of(LOWER_CASE_TYPES)
         {
             Self::Associated(path.clone())
         } else {

@@ -1,6 +1,7 @@
 //! Questions about Rust's syntax that more than one pass asks. Each is answered from the tokens alone.
 
 pub mod chains;
+pub mod foreign;
 pub mod format;
 pub mod groups;
 pub mod hygiene;

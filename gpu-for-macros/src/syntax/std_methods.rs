@@ -53,6 +53,8 @@ pub enum Fact {
     Combines(Combination),
     /// It is an inherent method of floats whose name users' numeric traits repeat.
     OfFloats,
+    /// As [`OfFloats`], for those that no trait of floats in general has.
+    OfPrimitiveFloats,
     /// As [`OfFloats`], for all integers.
     OfIntegers,
     /// As [`OfFloats`], for signed integers.
@@ -61,7 +63,7 @@ pub enum Fact {
     OfTraits,
     /// Nothing is known, but that a loop can call one of this name on something that is no value.
     OfArrays,
-    /// It is a free function, with a module in the runtime's `library::functions`.
+    /// It is a free function, with a row in the runtime's `library::functions`.
     Free,
 }
 
@@ -243,7 +245,7 @@ pub const METHODS: &[(&str, &[Fact])] = &[
     ("default", &[OfTraits]),
     ("dim", &[Shape]),
     ("div_ceil", &[Panics]),
-    ("div_euclid", &[Panics, OfFloats, OfIntegers]),
+    ("div_euclid", &[Panics, OfPrimitiveFloats, OfIntegers]),
     ("dot", &[Panics]),
     ("drop", &[Free]),
     ("end", &[OfArrays]),
@@ -272,7 +274,7 @@ pub const METHODS: &[(&str, &[Fact])] = &[
     ("for_each", &[Callback { at: 0, arity: 1 }, Items { at: 0, parameter: 0 }, Chains(Exhausts)]),
     ("fract", &[OfFloats]),
     ("from", &[OfTraits]),
-    ("from_bits", &[OfFloats]),
+    ("from_bits", &[OfPrimitiveFloats]),
     ("from_digit", &[Panics]),
     ("from_fn", &[Callback { at: 0, arity: 1 }, Free]),
     ("ge", &[OfArrays]),
@@ -332,7 +334,7 @@ pub const METHODS: &[(&str, &[Fact])] = &[
     ("max", &[Pure, Combines(Max), OfFloats, Free, Chains(Exhausts)]),
     ("max_by", &[Callback { at: 0, arity: 2 }, Callback { at: 2, arity: 2 }, Free, Chains(Exhausts)]),
     ("max_by_key", &[Callback { at: 0, arity: 1 }, Callback { at: 2, arity: 1 }, Free, Chains(Exhausts)]),
-    ("midpoint", &[OfFloats]),
+    ("midpoint", &[OfPrimitiveFloats]),
     ("min", &[Pure, Combines(Min), OfFloats, Free, Chains(Exhausts)]),
     ("min_by", &[Callback { at: 0, arity: 2 }, Callback { at: 2, arity: 2 }, Free, Chains(Exhausts)]),
     ("min_by_key", &[Callback { at: 0, arity: 1 }, Callback { at: 2, arity: 1 }, Free, Chains(Exhausts)]),
@@ -367,7 +369,7 @@ pub const METHODS: &[(&str, &[Fact])] = &[
     ("rchunks", &[ReadsArrays]),
     ("recip", &[Pure, OfFloats]),
     ("reduce", &[Callback { at: 0, arity: 2 }, Chains(Exhausts)]),
-    ("rem_euclid", &[Panics, OfFloats, OfIntegers]),
+    ("rem_euclid", &[Panics, OfPrimitiveFloats, OfIntegers]),
     ("repeat", &[ReadsArrays, Free]),
     ("repeat_n", &[Free]),
     ("replace", &[Mutates, Free]),
@@ -440,14 +442,14 @@ pub const METHODS: &[(&str, &[Fact])] = &[
     ("tan", &[OfFloats]),
     ("tanh", &[OfFloats]),
     ("then_with", &[Callback { at: 0, arity: 0 }]),
-    ("to_bits", &[Pure, OfFloats]),
+    ("to_bits", &[Pure, OfPrimitiveFloats]),
     ("to_degrees", &[OfFloats]),
     ("to_digit", &[Panics]),
     ("to_owned", &[Reads]),
     ("to_radians", &[OfFloats]),
     ("to_string", &[Pure]),
     ("to_vec", &[Reads]),
-    ("total_cmp", &[OfFloats]),
+    ("total_cmp", &[OfPrimitiveFloats]),
     ("trailing_zeros", &[OfIntegers]),
     ("trunc", &[OfFloats]),
     ("try_from", &[OfTraits]),

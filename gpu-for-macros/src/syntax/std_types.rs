@@ -1,7 +1,7 @@
 //! What the macros know of std's types, by name.
 
 use super::std_methods::{self, Fact};
-use super::std_traits;
+use super::{foreign, std_traits};
 
 /// Types that allocate.
 pub const ALLOCATING: &[&str] = &[
@@ -30,9 +30,6 @@ pub const PRIMITIVES: &[&str] = &[
     "u128", "usize",
 ];
 
-/// The types of the half crate, whose names are in lower case too.
-pub const HALVES: &[&str] = &["bf16", "f16"];
-
 /// The primitive type that stands alone before a function's name. `path` is without that name.
 pub fn primitive_owner(path: &syn::ExprPath) -> Option<syn::Ident> {
     let owner = match (&path.qself, path.path.segments.first()) {
@@ -46,7 +43,8 @@ pub fn primitive_owner(path: &syn::ExprPath) -> Option<syn::Ident> {
 /// Whether the path of an associated item shows that it is a function of std's.
 pub fn is_std_function(path: &syn::ExprPath) -> bool {
     let owners =
-        [PRIMITIVES, HALVES, std_traits::WITH_TWINS, &["Complex", "Option", "Ordering", "Result"]].concat();
+        [PRIMITIVES, std_traits::WITH_TWINS, &["Option", "Ordering", "Result"], foreign::WITH_VALUE_TWINS]
+            .concat();
     let mut names = path.path.segments.iter().rev().map(|segment| &segment.ident);
     path.qself.is_some()
         || names.next().is_some_and(|name| std_methods::has(name, Fact::OfTraits))

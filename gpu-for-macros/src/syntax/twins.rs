@@ -28,6 +28,12 @@ pub fn host_twin(name: &syn::Ident) -> syn::Ident {
     quote::format_ident!("{}__on_host", name, span = proc_macro2::Span::call_site())
 }
 
+/// The runtime's `link::name_key`, by which the twin of another crate's free function is found.
+pub fn name_key(name: &syn::Ident) -> u128 {
+    let name = syn::ext::IdentExt::unraw(name).to_string();
+    name.bytes().fold(0, |key: u128, byte| key.wrapping_mul(131).wrapping_add(byte.into()))
+}
+
 /// The name of a function, given that or its twin's.
 pub fn without_twin_suffix(name: &syn::Ident) -> String {
     name.to_string().trim_end_matches(TWIN_SUFFIX).to_owned()
@@ -47,6 +53,7 @@ pub fn called_twin(name: &syn::Ident) -> syn::Ident {
 pub fn inherent_twins(number: &syn::Ident, method: &syn::Ident) -> Option<syn::Ident> {
     let twins = match number.to_string().chars().next()? {
         'f' if std_methods::has(method, Fact::OfFloats) => "Float",
+        'f' if std_methods::has(method, Fact::OfPrimitiveFloats) => "PrimitiveFloat",
         'i' | 'u' if std_methods::has(method, Fact::OfIntegers) => "Integer",
         'i' if std_methods::has(method, Fact::OfSigned) => "Signed",
         _ => return None,

@@ -11,10 +11,20 @@ thread_local! {
 
 /// Runs code that is not expected to panic. If it does, only the first panic is printed.
 pub fn attempt<R>(work: impl FnOnce() -> R) -> Option<R> {
+    quietly(work).ok()
+}
+
+/// The same, for the message of the panic.
+pub fn panic_message(work: impl FnOnce()) -> Option<String> {
+    let payload = quietly(work).err()?;
+    payload.downcast_ref::<&str>().map(|&text| text.into()).or_else(|| payload.downcast_ref().cloned())
+}
+
+fn quietly<R>(work: impl FnOnce() -> R) -> std::thread::Result<R> {
     let outer = QUIET.replace(true);
-    let result = panic::catch_unwind(AssertUnwindSafe(work)).ok();
+    let result = panic::catch_unwind(AssertUnwindSafe(work));
     QUIET.set(outer);
-    if result.is_none() {
+    if result.is_err() {
         expect_panics();
     }
     result

@@ -66,7 +66,7 @@ pub fn accumulator<T: GpuType>(scalar: &mut T) -> Accumulator<'_, T> {
     const {
         assert!(
             T::ACCUMULATES,
-            "an accumulator must be a number, `bool` or `char`: combine values of other types with `gpu_reduce!`"
+            "an accumulator must be a number, a vector of numbers, `bool` or `char`: combine values of other types with `gpu_reduce!`"
         );
     }
     Accumulator(scalar)

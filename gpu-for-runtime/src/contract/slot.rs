@@ -45,6 +45,12 @@ impl<T> Slot<T> {
         never()
     }
 
+    /// Says that `T` is the result of this call.
+    #[inline(always)]
+    pub fn result_of<S>(self, call: Call<S, T>) -> Call<S, T> {
+        call
+    }
+
     /// Says that `T` is the source of this call.
     #[inline(always)]
     pub fn called<R>(self, call: Call<T, R>) -> R {

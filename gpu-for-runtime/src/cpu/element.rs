@@ -16,7 +16,7 @@ use super::length::{Length, checked_range, units};
 use super::race::{self, Use};
 use super::select::{Select, SelectOne};
 use super::view::{Sharing, Target, Targets, Views};
-use super::{Scalar, arithmetic, audit};
+use super::{Scalar, arithmetic, audit, lanes};
 use crate::base::lock;
 use crate::link::types::{GpuType, Kind, Member};
 use crate::model::summary::Accumulation;
@@ -325,6 +325,13 @@ impl<T: ?Sized> Place<T> {
         Self { pointer, sharing: Target::exclusive(pointer.cast()).sharing }
     }
 
+    /// # Safety
+    /// The pointer is valid, and `sharing` is true of it.
+    #[inline(always)]
+    pub(super) unsafe fn shared(pointer: *mut T, sharing: Sharing) -> Self {
+        Self { pointer, sharing }
+    }
+
     /// A field or inner element.
     ///
     /// # Safety
@@ -394,8 +401,13 @@ impl<T: GpuType> Place<T> {
     /// spelling of `how`.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn accumulate<V>(self, how: Accumulation, value: V, operation: impl FnOnce(&mut T, V) + Copy) {
-        if const { T::LAYOUT.primitive.is_none() } || !self.sharing.reordered {
+        if const { T::LAYOUT.totals().is_none() } || !self.sharing.reordered {
             return self.update(value, operation);
+        } else if const { T::LAYOUT.lanes.is_some() } {
+            // SAFETY: the pointer is valid, and `sharing` is true of it.
+            return unsafe {
+                lanes::accumulate((self.pointer, self.pointer.addr(), self.sharing), how, value, operation)
+            };
         }
         self.sharing.accumulate(
             self.pointer.addr(),
@@ -407,7 +419,7 @@ impl<T: GpuType> Place<T> {
 
     /// [`arithmetic::apply`] in place, for a primitive.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn apply(self, how: Accumulation, operand: T) -> i8 {
+    pub(super) fn apply(self, how: Accumulation, operand: T) -> i8 {
         if !self.sharing.contended {
             return self.apply_alone(how, operand);
         }

@@ -20,6 +20,8 @@ mod fold;
 mod indexing;
 #[expect(unsafe_code)]
 mod lane;
+#[expect(unsafe_code)]
+mod lanes;
 mod ledger;
 mod length;
 mod number;

@@ -8,7 +8,7 @@ use super::team::Team;
 use super::tiling::Tiling;
 use crate::args::{Arg, Args, Array};
 use crate::model::summary::{Accumulation, Combine, Effect, Elements, Form};
-use crate::model::{Element, Primitive, Program, Space};
+use crate::model::{Element, Layout, Primitive, Program, Space};
 use crate::plan::{ArrayPlan, Bounds, Cost, Inputs, Interior, LatestPlan, Plan};
 
 /// A loop of short iterations is not cut finer than this.
@@ -38,8 +38,8 @@ pub(super) enum Role {
     Shared,
     /// Each thread accumulates into its own copy of these primitives of the array.
     Bins(Primitive, Accumulation, Range<usize>),
-    /// Each chunk accumulates into its own scalar.
-    Accumulator(Primitive, Accumulation),
+    /// Each chunk accumulates into its own value, which is a primitive or has lanes.
+    Accumulator(Layout, Accumulation),
     /// The race checker watches it.
     #[cfg(feature = "race-check")]
     Watched(super::race::Subject),
@@ -218,7 +218,9 @@ fn accumulator_role(written: &Written<'_>) -> Result<Role, &'static str> {
     let (Arg::Accumulator(variable), Some(how)) = (written.arg, written.plan.uses.accumulation) else {
         return Err("it is changed by operations that do not commute");
     };
-    Ok(Role::Accumulator(reorderable(written.program, variable.element.layout.primitive, how)?, how))
+    let layout = variable.element.layout;
+    reorderable(written.program, layout.totals().map(|(primitive, _)| primitive), how)?;
+    Ok(Role::Accumulator(layout, how))
 }
 
 fn reorderable(

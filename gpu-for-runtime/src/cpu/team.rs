@@ -111,9 +111,12 @@ impl Team {
         });
 
         for output in &outputs {
-            if let Some(partials) = &output.partials {
-                // SAFETY: the home of an accumulator is one primitive, and every job has ended.
-                unsafe { output.merge(partials, 0..self.chunks(), 0) };
+            if let (Role::Accumulator(layout, _), Some(partials)) = (output.role, &output.partials) {
+                let (_, lanes) = layout.totals().expect("it has partial totals");
+                for chunk in 0..self.chunks() {
+                    // SAFETY: an accumulator's home and each of its partial results have these lanes. Every job has ended.
+                    unsafe { output.merge(partials, chunk * output.width(), 0..lanes) };
+                }
             }
         }
         for ledger in &ledgers {
@@ -165,7 +168,7 @@ impl Team {
             if let (Role::Bins(.., span), Some(bins)) = (output.role, bins) {
                 let _held = lock(&output.merging);
                 // SAFETY: the span lies within the array, which jobs leave alone and the lock protects.
-                unsafe { output.merge(bins, span.clone(), 1) };
+                unsafe { output.merge(bins, 0, span.clone()) };
             }
         }
     }
@@ -180,21 +183,32 @@ impl<'a> Output<'a> {
             home.sharing.ledger = ptr::from_ref(ledger);
         }
         let partials = match *role {
-            Role::Accumulator(primitive, how) => Some(Bins::new(primitive, how, team.chunks())),
+            Role::Accumulator(layout, how) => {
+                let (primitive, _) = layout.totals().expect("it has partial totals");
+                Some(Bins::new(primitive, how, team.chunks() * layout.size / primitive.size()))
+            }
             _ => None,
         };
         Self { role, home, ledger, partials, merging: Mutex::new(()) }
     }
 
-    /// Accumulates each of these bins, in order, into the user's value number `position * stride`.
+    /// The number of bins from one chunk's partial result to the next.
+    fn width(&self) -> usize {
+        match (self.role, &self.partials) {
+            (Role::Accumulator(layout, _), Some(partials)) => layout.size / partials.primitive.size(),
+            _ => 0,
+        }
+    }
+
+    /// Accumulates bin number `first + position` into the user's primitive number `position`.
     ///
     /// # Safety
     /// Those bins and values exist and have one type, and no other thread is using them.
-    unsafe fn merge(&self, bins: &Bins, positions: Range<usize>, stride: usize) {
-        let (home, first, how, ledger) = (self.home.base, bins.at(0), bins.how, self.ledger);
+    unsafe fn merge(&self, bins: &Bins, first: usize, positions: Range<usize>) {
+        let (home, first, how, ledger) = (self.home.base, bins.at(first), bins.how, self.ledger);
         with_type!(bins.primitive, N => for position in positions {
             // SAFETY: the caller's promise.
-            let (target, bin) = unsafe { (&mut *home.cast::<N>().add(position * stride), *first.cast::<N>().add(position)) };
+            let (target, bin) = unsafe { (&mut *home.cast::<N>().add(position), *first.cast::<N>().add(position)) };
             let wrap = apply(how, target, bin);
             ledger.inspect(|ledger| ledger.record(ptr::from_mut(target).addr(), wrap));
         });
@@ -210,7 +224,7 @@ impl<'a> Output<'a> {
     fn target(&self, own_bins: Option<&Bins>, chunk: usize) -> Target {
         match (own_bins, &self.partials) {
             (Some(bins), _) => self.home.redirected(bins.at(0)),
-            (_, Some(partials)) => self.home.redirected(partials.at(chunk)),
+            (_, Some(partials)) => self.home.redirected(partials.at(chunk * self.width())),
             _ => self.home,
         }
     }

@@ -124,10 +124,17 @@ impl Sharing {
     ) {
         let wrap = apply(arithmetic::operand(how, value, operation));
         // SAFETY: a ledger outlives the jobs of its loop.
+        if let Some((ledger, overflow)) = unsafe { self.ledger.as_ref() }.zip(overflowing(operation)) {
+            ledger.remember(how, overflow);
+        }
+        self.record(address, wrap);
+    }
+
+    /// Records that a sum into the primitive at `address` has wrapped in this direction, if that is not zero.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn record(&self, address: usize, wrap: i8) {
+        // SAFETY: a ledger outlives the jobs of its loop.
         if let Some(ledger) = unsafe { self.ledger.as_ref() } {
-            if let Some(overflow) = overflowing(operation) {
-                ledger.remember(how, overflow);
-            }
             ledger.record(address.wrapping_add(self.to_home), wrap);
         }
     }
@@ -241,6 +248,10 @@ impl<'a, T: GpuType> AccumulatorView<'a, T> {
         let Target { base, sharing } = self.target;
         if !sharing.reordered {
             return operation(&mut self.value, value);
+        } else if const { T::LAYOUT.lanes.is_some() } {
+            let own = (&raw mut self.value, base.addr(), Sharing { contended: false, ..sharing });
+            // SAFETY: the value is this view's own.
+            return unsafe { super::lanes::accumulate(own, how, value, operation) };
         }
         sharing.accumulate(
             base.addr(),

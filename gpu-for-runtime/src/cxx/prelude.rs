@@ -38,8 +38,7 @@ static LIBRARY: LazyLock<Library> = LazyLock::new(|| {
         include_str!("prelude/filters.cuh"),
         include_str!("prelude/consumers.cuh"),
         include_str!("prelude/strided.cuh"),
-        include_str!("prelude/halves.cuh"),
-        include_str!("prelude/complexes.cuh"),
+        include_str!("prelude/parts.cuh"),
     ])
 });
 

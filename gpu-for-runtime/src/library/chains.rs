@@ -70,12 +70,11 @@ pub fn empty_product<P: Product + GpuType>() -> P {
     iter::empty::<P>().product()
 }
 
-/// half keeps an `f32` until the end. Partial totals of its own types would soon stop growing.
+/// A library of short floats keeps a wider total until the end. Partial totals of its own types would soon stop growing.
 #[track_caller]
 fn check_partial_totals<T: GpuType>() {
-    #[cfg(feature = "half")]
     assert!(
-        ![typeid::of::<half::f16>(), typeid::of::<half::bf16>()].contains(&typeid::of::<T>()),
+        !T::WIDENS_TOTALS,
         "gpu-for: a chain cannot keep a total in half precision; write `.map(|x| x.to_f32()).sum::<f32>()`"
     );
 }

@@ -7,18 +7,47 @@ use std::marker::PhantomData;
 use std::num::TryFromIntError;
 
 use super::needs::{Hideable, Needs};
+use crate::link::foreign::Operand;
 use crate::link::lookup::Invoke;
 use crate::link::types::{DeviceType, prelude_types};
 use crate::link::{Callee, Linker, Receiver, Slot, operators};
 use crate::model::Ty;
 
-family! {
-    mod from = "`From`", "";
-    trait[T] as Twins<T>: [From<T>];
-    impl[T, U: From<T>] for U;
-    rows {
-        fn from(value: T) -> Self where [T: DeviceType, Self: DeviceType] => {Converts<T, Self>} is("convert");
+/// It is written out, because another crate's trait may give a type a `from` with another result.
+pub mod from {
+    use super::*;
+    use crate::library::table::{Row, Std};
+    use crate::library::{Entry, Family};
+    use crate::link::{Call, ReadsSelf};
+
+    /// The twin of a `from` that makes an `R` of a `T`.
+    #[allow(missing_docs, non_snake_case)]
+    pub trait Twins<T, R> {
+        type Source;
+        fn from__needs_gpu_fn(value: T) -> Call<Self::Source, R>;
     }
+
+    impl<T, U: From<T>> Twins<T, U> for U {
+        type Source = Std<Conversion, Converts<T, U>>;
+
+        #[inline(always)]
+        #[track_caller]
+        fn from__needs_gpu_fn(value: T) -> Call<Self::Source, U> {
+            Call::new(Self::from(value))
+        }
+    }
+
+    /// Its row.
+    #[derive(Debug)]
+    pub enum Conversion {}
+
+    impl Row for Conversion {
+        type Receives = ReadsSelf;
+        const ENTRY: Entry = Entry::new("").named("from").as_written().is("convert");
+    }
+
+    /// Its line in the manual.
+    pub const FAMILY: Family = Family { title: "`From`", entries: &[Conversion::ENTRY] };
 }
 
 family! {
@@ -55,12 +84,13 @@ pub struct Converts<T, U>(PhantomData<(T, U)>);
 impl<T: DeviceType + Into<U>, U: DeviceType> Needs for Converts<T, U> {
     fn link(linker: &mut Linker, callee: &mut Callee) {
         let (from, to) = (T::cuda_type(linker), U::cuda_type(linker));
-        let of_number = [&from, &to].into_iter().find_map(|ty| ty.number()?.conversion(&from, &to));
-        callee.function = match of_number {
-            Some(function) => function,
-            None if std_converts(&from, &to) => format!("convert<{to}>"),
-            None => linker
-                .user_conversion::<operators::From, T, U>("from", <operators::From as Invoke<U, T>>::invoke),
+        let (operands, invoke) =
+            ([Operand::of::<T>(linker), Operand::of::<U>(linker)], <operators::From as Invoke<U, T>>::invoke);
+        callee.function = if std_converts(&from, &to) {
+            format!("convert<{to}>")
+        } else {
+            let foreign = linker.foreign_conversion(operands);
+            foreign.unwrap_or_else(|| linker.user_conversion::<operators::From, T, U>("from", invoke))
         };
         callee.receiver = Receiver::Typed(from);
     }

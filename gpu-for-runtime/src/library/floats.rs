@@ -5,9 +5,10 @@ use std::cmp::Ordering;
 use super::integers::Number;
 use super::needs::Names;
 
+// Those that other types of floats have too.
 family! {
     mod float = "`f32` and `f64`", "";
-    trait: [Number];
+    trait: [Sized];
     impl[] for f32, f64;
     rows {
         fn abs(self) -> Self;
@@ -15,25 +16,18 @@ family! {
         fn floor(self) -> Self;
         fn ceil(self) -> Self;
         fn round(self) -> Self;
-        fn round_ties_even(self) -> Self;
         fn trunc(self) -> Self;
         fn fract(self) -> Self;
         fn recip(self) -> Self;
         fn sqrt(self) -> Self;
         fn to_degrees(self) -> Self;
         fn to_radians(self) -> Self;
-        fn next_up(self) -> Self;
-        fn next_down(self) -> Self;
         fn min(self, other: Self) -> Self;
         fn max(self, other: Self) -> Self;
-        fn midpoint(self, other: Self) -> Self;
         fn copysign(self, other: Self) -> Self;
-        fn div_euclid(self, other: Self) -> Self;
-        fn rem_euclid(self, other: Self) -> Self;
         fn clamp(self, min: Self, max: Self) -> Self => panics;
         fn mul_add(self, a: Self, b: Self) -> Self;
         fn powi(self, n: i32) -> Self;
-        fn total_cmp(&self, other: &Self) -> Ordering;
         fn is_nan(self) -> bool;
         fn is_infinite(self) -> bool;
         fn is_finite(self) -> bool;
@@ -41,14 +35,6 @@ family! {
         fn is_subnormal(self) -> bool;
         fn is_sign_positive(self) -> bool;
         fn is_sign_negative(self) -> bool;
-        fn to_bits(self) -> Self::Unsigned;
-        fn from_bits(bits: Self::Unsigned) -> Self;
-        fn to_be_bytes(self) -> Self::Bytes;
-        fn to_le_bytes(self) -> Self::Bytes;
-        fn to_ne_bytes(self) -> Self::Bytes => is("to_le_bytes");
-        fn from_be_bytes(bytes: Self::Bytes) -> Self => {Names<Self>};
-        fn from_le_bytes(bytes: Self::Bytes) -> Self => {Names<Self>};
-        fn from_ne_bytes(bytes: Self::Bytes) -> Self => {Names<Self>} is("from_le_bytes");
 
         fn cbrt(self) -> Self;
         fn exp(self) -> Self;
@@ -75,6 +61,29 @@ family! {
         fn hypot(self, other: Self) -> Self;
         fn atan2(self, other: Self) -> Self;
         fn sin_cos(self) -> (Self, Self);
+    }
+}
+
+family! {
+    mod primitive_float = "`f32` and `f64`", "";
+    trait: [Number];
+    impl[] for f32, f64;
+    rows {
+        fn round_ties_even(self) -> Self;
+        fn next_up(self) -> Self;
+        fn next_down(self) -> Self;
+        fn midpoint(self, other: Self) -> Self;
+        fn div_euclid(self, other: Self) -> Self;
+        fn rem_euclid(self, other: Self) -> Self;
+        fn total_cmp(&self, other: &Self) -> Ordering;
+        fn to_bits(self) -> Self::Unsigned;
+        fn from_bits(bits: Self::Unsigned) -> Self;
+        fn to_be_bytes(self) -> Self::Bytes;
+        fn to_le_bytes(self) -> Self::Bytes;
+        fn to_ne_bytes(self) -> Self::Bytes => is("to_le_bytes");
+        fn from_be_bytes(bytes: Self::Bytes) -> Self => {Names<Self>};
+        fn from_le_bytes(bytes: Self::Bytes) -> Self => {Names<Self>};
+        fn from_ne_bytes(bytes: Self::Bytes) -> Self => {Names<Self>} is("from_le_bytes");
     }
 }
 

@@ -1,5 +1,4 @@
-//! Free functions of std. If a called path ends in `NAME` and has no twin of its own, the macros use
-//! `NAME::callee` from here.
+//! Free functions of std. If a called path has no twin of its own, the macros look for one by its last name.
 
 use std::any::{TypeId, type_name};
 use std::cmp::Ordering;
@@ -10,7 +9,7 @@ use super::needs::{Defaults, Measures, Moves, Names, Orders, Selects};
 use super::table::{Row, Std};
 use super::{Entry, Family, Iterable};
 use crate::link::types::{DeviceType, GpuType};
-use crate::link::{Call, Callee, FunctionSource, Linker, OwnSource, ReadsSelf};
+use crate::link::{Call, Callee, FunctionSource, Linker, Named, OwnSource, ReadsSelf, name_key};
 
 /// Rows are as in `family!`, with the function's module in front.
 macro_rules! functions {
@@ -26,7 +25,7 @@ macro_rules! functions {
                 #[derive(Debug)]
                 pub struct callee {}
 
-                impl callee {
+                impl Named<{ name_key(stringify!($name)) }> {
                     #[inline(always)]
                     #[track_caller]
                     pub fn gpu_fn<$($generics)*>($($argument: $type),*) -> Call<Signed<Std<callee $($(, $needs)?)?>, fn($($type),*) -> $result>, $result> {

@@ -4,61 +4,50 @@
 //! against, the name of a function in the C++ prelude, and an entry in the manual.
 
 #[macro_use]
-mod table;
+pub mod table;
 
 pub mod chains;
-#[cfg(feature = "num-complex")]
-mod complexes;
-mod conversions;
-mod floats;
-pub mod functions;
-#[cfg(feature = "half")]
-mod halves;
+pub mod conversions;
+pub mod floats;
+mod functions;
 mod integers;
 mod iterator_types;
 mod iterators;
-#[cfg(feature = "ndarray")]
-mod ndarrays;
-mod needs;
+pub mod needs;
 mod options;
 mod slices;
 mod trips;
 mod unsupported;
 mod values;
+mod wrapping;
 
 pub use floats::FloatExt;
 pub use iterator_types::{DeviceIterator, Iterable};
 pub use table::{Entry, Family};
 
 macro_rules! families {
-    ($($module:ident: $($family:ident),*;)* $([$feature:literal] $optional:ident: $($extra:ident),*;)*) => {
+    ($($module:ident: $($(#[$condition:meta])? $family:ident),*;)*) => {
         /// Every twin, for a glob import that brings in no names.
         pub mod twins {
             pub use super::chains::{keys::Twins as _, totals::Twins as _};
             pub use super::unsupported::{Gathering as _, Growing as _, Texts as _};
-            $($(pub use super::$module::$family::Twins as _;)*)*
-            $($(#[cfg(feature = $feature)] pub use super::$optional::$extra::Twins as _;)*)*
+            $($($(#[$condition])? pub use super::$module::$family::Twins as _;)*)*
         }
 
         /// The whole table, in the order of the manual.
         pub const FAMILIES: &[Family] = &[$($($module::$family::FAMILY,)*)* functions::FAMILY];
-
-        /// What the enabled features add for other crates' types.
-        pub const OPTIONAL_FAMILIES: &[Family] = &[$($(#[cfg(feature = $feature)] $optional::$extra::FAMILY,)*)*];
     };
 }
 
 families! {
     integers: integer, signed, unsigned, ascii, character;
-    floats: float, extension;
+    // A binding may have these twins for more types, and one type cannot have two.
+    floats: #[cfg(not(feature = "generic-floats"))] float, primitive_float, extension;
     values: boolean, ordering, partial_eq, partial_ord, ord, cloning, default;
     conversions: from, into, try_from, try_into;
     options: option, option_of_ref, option_of_option, option_of_pair, result;
     slices: slice, slice_of_arrays, array, vec, range, bounded_range, inclusive_range, chunks_exact, chunks_exact_mut;
     iterators: into_iterator, iterator, double_ended, exact_size;
-    ["half"] halves: methods;
-    ["num-complex"] complexes: construction, methods;
-    ["ndarray"] ndarrays: shaped, vector, matrix;
 }
 
 /// The twins of std's traits under std's names, and those of numbers, for calls by a path such as `Ord::max`.
@@ -68,6 +57,7 @@ pub mod traits {
     pub use super::conversions::try_from::Twins as TryFrom;
     pub use super::conversions::try_into::Twins as TryInto;
     pub use super::floats::float::Twins as Float;
+    pub use super::floats::primitive_float::Twins as PrimitiveFloat;
     pub use super::integers::integer::Twins as Integer;
     pub use super::integers::signed::Twins as Signed;
     pub use super::iterators::double_ended::Twins as DoubleEndedIterator;

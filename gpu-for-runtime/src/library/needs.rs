@@ -1,10 +1,12 @@
 //! What a call needs from the linker, beyond the name of a function.
 
 use std::any::type_name;
+use std::iter::{self, Product, Sum};
 use std::marker::PhantomData;
 use std::mem::needs_drop;
 
 use super::table::Std;
+use crate::link::foreign::Operand;
 use crate::link::hiding::Signed;
 use crate::link::lookup::{self, Invoke};
 use crate::link::operators::{self, Operator};
@@ -91,17 +93,43 @@ needs! {
     /// It is made from the size of `T` on the host.
     Measures<T: [Sized]> |linker, callee| callee.function += &format!("({})", linker.constant(&size_of::<T>()));
     /// It adds up or multiplies `Item`s into a `T`.
-    Totals<Op: [Operator + Invoke<T, Item>], T: [GpuType], Item: [DeviceType]> |linker, callee| {
+    Totals<Op: [Operator + Invoke<T, Item> + Folds<T, Item>], T: [GpuType], Item: [DeviceType]> |linker, callee| {
         let (total, item, method) = (T::cuda_type(linker), Item::cuda_type(linker), Op::NAME.to_lowercase());
-        let function = match T::LAYOUT.primitive {
-            Some(_) => Some(format!("{}<{total}>", callee.function)),
-            None => total.number().and_then(|number| number.total(&method, &total)),
-        };
-        match function.filter(|_| item.is_or_borrows(&total)) {
-            Some(function) => callee.function = function,
-            None => (callee.function, callee.takes_line) = (linker.user_conversion::<Op, Item, T>(&method, Op::invoke), false),
+        let (operand, is_alike) = (Operand::of::<T>(linker), item.is_or_borrows(&total));
+        if is_alike && (total.primitive().is_some() || total.wraps_primitive()) {
+            callee.function += &format!("<{total}>");
+        } else if let Some(own) = linker.foreign_method(&total, Op::NAME).filter(|_| is_alike) {
+            (callee.function, callee.takes_line) = (own.function, false);
+        } else if is_alike && linker.foreign_operator(Op::STEP.0, [operand.clone(), operand]) {
+            callee.function = format!("total_from<'{}'>({})", Op::STEP.1, linker.constant(&Op::empty()));
+        } else {
+            (callee.function, callee.takes_line) = (linker.user_conversion::<Op, Item, T>(&method, Op::invoke), false);
         }
     };
+}
+
+/// `Sum` or `Product`, for a type whose total is a plain fold.
+pub trait Folds<T, Item> {
+    /// The trait and the symbol of the fold's operator.
+    const STEP: (&str, char);
+    /// The total of no items.
+    fn empty() -> T;
+}
+
+impl<T: Sum<Item>, Item> Folds<T, Item> for operators::Sum {
+    const STEP: (&str, char) = ("Add", '+');
+
+    fn empty() -> T {
+        iter::empty().sum()
+    }
+}
+
+impl<T: Product<Item>, Item> Folds<T, Item> for operators::Product {
+    const STEP: (&str, char) = ("Mul", '*');
+
+    fn empty() -> T {
+        iter::empty().product()
+    }
 }
 
 /// It takes `N` as a template argument.

@@ -121,7 +121,7 @@ pub struct Entry {
 }
 
 impl Entry {
-    pub(super) const fn new(prefix: &'static str) -> Self {
+    pub(crate) const fn new(prefix: &'static str) -> Self {
         Self {
             name: "",
             function: (prefix, ""),
@@ -134,46 +134,51 @@ impl Entry {
         }
     }
 
-    pub(super) const fn named(self, name: &'static str) -> Self {
+    /// A row of a binding, of which only the name is listed.
+    pub const fn bound(name: &'static str) -> Self {
+        Self::new("").named(name)
+    }
+
+    pub(crate) const fn named(self, name: &'static str) -> Self {
         Self { name, function: (self.function.0, name), ..self }
     }
 
-    pub(super) const fn listed_as(self, name: &'static str) -> Self {
+    pub(crate) const fn listed_as(self, name: &'static str) -> Self {
         Self { name, ..self }
     }
 
     /// The prelude has it under another name.
-    pub(super) const fn is(self, function: &'static str) -> Self {
+    pub(crate) const fn is(self, function: &'static str) -> Self {
         Self { function: ("", function), ..self }
     }
 
     /// There is no receiver, or `Self` may itself be a reference.
-    pub(super) const fn as_written(self) -> Self {
+    pub(crate) const fn as_written(self) -> Self {
         Self { follows_references: false, by_place: false, ..self }
     }
 
-    pub(super) const fn by_place(self) -> Self {
+    pub(crate) const fn by_place(self) -> Self {
         Self { by_place: true, ..self }
     }
 
-    pub(super) const fn mutates(self) -> Self {
+    pub(crate) const fn mutates(self) -> Self {
         Self { mutates: true, ..self }
     }
 
-    pub(super) const fn panics(self) -> Self {
+    pub(crate) const fn panics(self) -> Self {
         Self { panics: true, ..self }
     }
 
-    pub(super) const fn loops(self) -> Self {
+    pub(crate) const fn loops(self) -> Self {
         Self { loops: true, ..self }
     }
 
     /// It calls `Clone::clone`, where the prelude copies.
-    pub(super) const fn clones(self) -> Self {
+    pub(crate) const fn clones(self) -> Self {
         Self { clones: true, ..self }
     }
 
-    fn callee(self) -> Callee {
+    pub(crate) fn callee(self) -> Callee {
         let receiver = match self {
             Self { by_place: true, .. } => Receiver::Place,
             Self { follows_references: true, .. } => Receiver::Value,
@@ -216,11 +221,11 @@ impl<R: Row, N: Needs> OwnSource for Std<R, N> {
 
 #[cfg(test)]
 mod tests {
-    use crate::library::{FAMILIES, OPTIONAL_FAMILIES};
+    use crate::library::FAMILIES;
 
     #[test]
     fn the_prelude_defines_every_entry() {
-        for entry in FAMILIES.iter().chain(OPTIONAL_FAMILIES).flat_map(|family| family.entries) {
+        for entry in FAMILIES.iter().flat_map(|family| family.entries) {
             let function = entry.callee().function;
             assert!(crate::cxx::prelude::defines(&function), "`{}` needs `{function}`", entry.name);
         }

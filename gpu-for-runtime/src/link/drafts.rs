@@ -3,7 +3,7 @@
 use super::substitute::Replacement;
 use super::{Claim, Code, Linker, Linking, Slot, Trusted, claims};
 use crate::link::types::DeviceType;
-use crate::model::summary::{Access, CaptureId, Summary};
+use crate::model::summary::{Access, Accumulation, CaptureId, Effect, Summary};
 use crate::model::{Primitive, Ty};
 
 /// A position in the linker's drafts.
@@ -103,7 +103,11 @@ impl Trusted<'_> {
 
     /// Gives the type that an access of the summary accumulates into.
     pub fn accumulated<T: DeviceType>(&mut self, access: usize, _: Slot<T>) {
-        self.frame().draft.accumulated[access] = T::cuda_type(self).primitive();
+        let (ty, effect) = (T::cuda_type(self), self.frame().draft.summary.accesses[access].effect);
+        let sums = matches!(effect, Effect::Accumulate(Accumulation::Add | Accumulation::Sub));
+        let lanes = self.outline(&ty).filter(|it| it.sums_by_lanes && sums).and_then(|_| self.lanes_of(&ty));
+        let total = lanes.and_then(|mut lanes| lanes.pop()).map_or(ty, |(_, lane)| lane);
+        self.frame().draft.accumulated[access] = total.primitive();
     }
 }
 

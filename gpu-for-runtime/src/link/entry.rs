@@ -49,7 +49,9 @@ impl Linker {
             splice(&linker.drafts, root, &linker.indexers, &mut tree, !linker.indirections.found);
         let leaves = tree.finish(&mut accesses, linker.views.moves_references);
         let (captures, accesses) = (tree.names.clone().leak(), accesses.leak());
-        let summary = &*Box::leak(Box::new(Summary { captures, accesses, parts: &[], ..summary }));
+        let operations = summary.operations.saturating_add(linker.foreigners.operations);
+        let summary =
+            &*Box::leak(Box::new(Summary { captures, accesses, operations, parts: &[], ..summary }));
         let packings = pack(&mut tree, summary, linker.views.moves_references, &mut text);
         let refusal = linker.refusal.or(tree.refusal.take()).or_else(|| linker.cloning.refusal());
         let refusal = refusal.or_else(|| linker.views.refusal(&text));

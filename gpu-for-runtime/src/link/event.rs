@@ -7,11 +7,19 @@ use std::sync::{LazyLock, Mutex, PoisonError};
 use super::definitions::LINES_PER_FUNCTION;
 use super::shown::{Shown, Side};
 use super::{Linker, Slot};
+use crate::base::quiet::{expect_panics, panic_message};
 use crate::link::types::Decoder;
 use crate::model::{Action, Event};
 
-/// By the number in its `#line`: the `describe` function of each callee of a program. The loop's own is `None`.
-pub(crate) struct Describers(pub(super) Vec<Option<fn(&mut Linker)>>);
+/// One for each function of a program, by the number in its `#line`.
+pub(crate) struct Describers(pub(super) Vec<Describer>);
+
+pub(super) struct Describer {
+    /// The loop's own is `None`.
+    pub describe: Option<fn(&mut Linker)>,
+    /// Whether its lines are gpu-for's, and so of no use to the user.
+    pub is_binding: bool,
+}
 
 impl Describers {
     /// Prints, or panics at the user's line. `describe` is the closure that the program was linked from.
@@ -22,8 +30,13 @@ impl Describers {
             .checked_sub(1)
             .and_then(|function| self.0.get(function))
         {
-            Some(Some(callee)) => callee(&mut linker),
-            Some(None) => describe(&mut linker),
+            Some(Describer { describe: Some(callee), is_binding: true }) if expect_panics() => {
+                if let Some(message) = panic_message(|| callee(&mut linker)) {
+                    raise(&message);
+                }
+            }
+            Some(Describer { describe: Some(callee), .. }) => callee(&mut linker),
+            Some(Describer { describe: None, .. }) => describe(&mut linker),
             None => {}
         }
         // A failure at no line of the user's is reported at the loop.

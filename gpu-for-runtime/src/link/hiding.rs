@@ -24,6 +24,11 @@ impl<D, Receives, Signature> Signed for Method<D, Receives, Signature> {
     type Signature = Signature;
 }
 
+/// A type that may have a method without a twin: a derived one, or another crate's.
+pub trait HasOwnMethods: GpuType {}
+
+impl<T: UserType> HasOwnMethods for T {}
+
 /// Stands for `&T` in a signature.
 #[derive(Debug)]
 pub struct ByReference<T: ?Sized>(PhantomData<T>);
@@ -76,7 +81,7 @@ impl<First: Sampled, Rest: Sampled> Sampled for (First, Rest) {
 #[derive(Debug)]
 pub struct Comparer<T, A, R>(PhantomData<(T, A, R)>);
 
-impl<T: UserType, A: Sampled, R: GpuType> Comparer<T, A, R> {
+impl<T: GpuType, A: Sampled, R: GpuType> Comparer<T, A, R> {
     /// `call` is the placeholder of a call of `method`, which has been linked.
     ///
     /// # Panics
@@ -124,7 +129,7 @@ impl<S> Unneeded<S> {
     pub fn compare<A>(self, _: &mut Linker, _: [&str; 2], _: [fn(&mut S, A); 2]) {}
 }
 
-/// Autoref specialisation. Only where the receiver is known to be a derived type can it have a method of its own.
+/// Autoref specialisation. Only where the receiver is known to be such a type can it have a method of its own.
 #[allow(missing_docs)]
 pub mod levels {
     use super::*;
@@ -135,7 +140,7 @@ pub mod levels {
         }
     }
 
-    impl<S: Signed<Signature = fn(&T, A, R)>, T: UserType, A: Sampled, R: GpuType> MayBeHidden<T, A, R>
+    impl<S: Signed<Signature = fn(&T, A, R)>, T: HasOwnMethods, A: Sampled, R: GpuType> MayBeHidden<T, A, R>
         for &Slot<S>
     {
     }

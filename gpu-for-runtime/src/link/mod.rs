@@ -12,6 +12,7 @@
 //! | Autoref specialisation ([`probe`]) | the impl behind an operator | An operator has no name to change. |
 //! | The [`registry`] | an impl for generic code, and a function that is a value | Only a bound or a type is known. |
 //! | A [`lookup`] | an impl with type parameters, for generic code | A `static` cannot list every instance. |
+//! | A request to a binding ([`foreign`]) | an operator or conversion of another crate's type | Nobody can mark that crate's impls. |
 //!
 //! What none of them finds must be an operation of the prelude, which is decided from the operands' [`Ty`]s.
 
@@ -27,6 +28,7 @@ pub mod dispatchers;
 mod drafts;
 mod entry;
 mod event;
+pub(crate) mod foreign;
 pub mod hiding;
 mod indirection;
 pub mod items;
@@ -61,6 +63,7 @@ pub use probe::{Probe, levels as probe_levels};
 pub use registry::{GPU_FOR_REGISTRY, Registered};
 pub use samples::sample;
 pub use scope::{Variable, not_hidden};
+pub use unmarked::{Named, name_key};
 pub use user_type::{Part, Shape, UserType, Variant};
 
 use self::captures::{Binding, Linked};
@@ -81,19 +84,21 @@ pub struct Linking {
     pub(crate) definitions: Definitions,
     /// What has been defined for each type and function.
     types: HashMap<TypeId, Ty>,
-    functions: HashMap<TypeId, Callee>,
+    /// A function's key includes what its stand-in types mean.
+    functions: HashMap<(TypeId, Vec<Ty>), Callee>,
     /// The derived types.
     shapes: HashMap<Ty, Shape>,
     /// The function of each marked method that has no C++ overload, by its name between its operands.
     methods: HashMap<(Ty, String, Ty), String>,
     indexers: splice::Indexers,
+    foreigners: foreign::Foreigners,
     pub(crate) views: views::Views,
     /// The functions that are being described, outermost first. The first is the loop.
     open: Vec<Frame>,
     /// The calls that lead to the innermost of them.
     calls: Vec<String>,
-    /// By the number in their `#line`. The loop's own has none here.
-    describers: Vec<Option<fn(&mut Linker)>>,
+    /// By the number in their `#line`.
+    describers: Vec<event::Describer>,
     /// The loop's captures, and then those of the function values among them.
     arguments: Vec<Option<Linked>>,
     entry: entry::Entry,
@@ -162,6 +167,8 @@ struct Frame {
     code: Code,
     /// The position of its next capture among the launch's arguments.
     next_argument: usize,
+    /// Set if it has no text of its own.
+    redirected: Option<Callee>,
 }
 
 impl Linking {
@@ -174,6 +181,7 @@ impl Linking {
             shapes: HashMap::new(),
             methods: HashMap::new(),
             indexers: HashMap::new(),
+            foreigners: foreign::Foreigners::default(),
             views: views::Views::default(),
             open: Vec::new(),
             calls: Vec::new(),
@@ -260,14 +268,15 @@ impl Linker {
         frame.name = unique;
         frame.open_ended |= prints;
         let (placeholders, describe) = (std::mem::take(&mut frame.placeholders), frame.describe);
-        self.describers.push(describe);
+        self.describers.push(event::Describer { describe, is_binding: false });
         self.definitions.add_function(text, placeholders);
     }
 
     /// Links a `#[gpu_fn]` or a function value, once for each instantiation of `describe`.
     pub fn function<D: Describe>(&mut self, describe: D) -> Callee {
         let id = identify(&describe);
-        if let Some(known) = self.functions.get(&id).cloned() {
+        let key = (id, self.foreigners.stand_ins.clone());
+        if let Some(known) = self.functions.get(&key).cloned() {
             self.frame().open_ended |= known.open_ended;
             return known;
         }
@@ -278,15 +287,15 @@ impl Linker {
             return Callee { open_ended: true, ..Callee::default() };
         }
         let frame = self.describing(Frame { id: Some(id), ..Frame::default() }, describe, |_| {});
-        let callee = Callee {
+        let callee = frame.redirected.unwrap_or(Callee {
             receiver: frame.receiver.map_or(Receiver::AsWritten, Receiver::Typed),
             code: frame.code,
             by_parts: frame.by_parts,
             open_ended: frame.open_ended,
             mutable_parameters: frame.mutable_parameters,
             ..Callee::plain(frame.name)
-        };
-        self.functions.insert(id, callee.clone());
+        });
+        self.functions.insert(key, callee.clone());
         self.frame().open_ended |= callee.open_ended;
         callee
     }

@@ -86,7 +86,13 @@ impl Linker {
     }
 
     pub(crate) fn refuse_unmarked<Op: Operator, L: ?Sized, R: ?Sized>(&mut self) {
-        self.refuse(format!("{} needs #[gpu_fn]", spelling::<L, R>(Op::NAME)));
+        let foreign = [typeid::of::<L>(), typeid::of::<R>()].iter().all(|id| !self.types.contains_key(id));
+        let reason = if foreign && self.has_foreign_types() {
+            "is not supported in GPU code"
+        } else {
+            "needs #[gpu_fn]"
+        };
+        self.refuse(format!("{} {reason}", spelling::<L, R>(Op::NAME)));
     }
 
     /// The function of the marked impl of `Op<T>` for `U`, whose method is `method`. With none, the loop is refused.

@@ -6,6 +6,7 @@
 use std::marker::PhantomData;
 use std::ops::Deref;
 
+use super::foreign::Operand;
 use super::lookup::{Compares, Invoke};
 use super::operators::{self, Index, NeedsMark, Operator};
 use super::{Linker, Marked, Registered, Slot, UserType};
@@ -138,10 +139,17 @@ fn by_types<Op: Operator, L: DeviceType + ?Sized, R: DeviceType + ?Sized>(
     if has_operators(&left, right) {
         return true;
     }
+    if foreign_operator::<Op, L, R>(linker) {
+        // What the summary says of an index holds only for an array.
+        return Op::NAME != Index::NAME;
+    }
     let mut indexed = (Op::NAME == Index::NAME).then(L::referent);
     while let Some(id) = indexed {
         if let Some(link) = Registered::find_impl(Index::NAME, id, typeid::of::<R>()) {
             link(linker);
+            return false;
+        }
+        if id != L::referent() && linker.has_foreign_index(&left, right) {
             return false;
         }
         if has_index(&left, right) {
@@ -159,10 +167,17 @@ fn by_types<Op: Operator, L: DeviceType + ?Sized, R: DeviceType + ?Sized>(
     false
 }
 
+fn foreign_operator<Op: Operator, L: DeviceType + ?Sized, R: DeviceType + ?Sized>(
+    linker: &mut Linker,
+) -> bool {
+    let operands = [Operand::of::<L>(linker), Operand::of::<R>(linker)];
+    linker.foreign_operator(Op::NAME, operands)
+}
+
 /// Whether the prelude has the operators between these types.
 fn has_operators(left: &Ty, right: &Ty) -> bool {
-    let mut numbers = [left, right].into_iter().filter_map(Ty::number);
-    left.primitive().and(right.primitive()).is_some() || numbers.any(|it| it.has_operators(left, right))
+    let is_number = left.primitive().is_some() || left.wraps_primitive();
+    is_number && (left == right || right.primitive().is_some())
 }
 
 /// Whether the prelude takes this index into this type.

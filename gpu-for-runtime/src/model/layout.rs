@@ -15,8 +15,10 @@ pub struct Layout {
     pub tearable: bool,
     /// Set if the type is a primitive.
     pub primitive: Option<Primitive>,
-    /// Set if the type is a primitive, or arrays of one to any depth.
+    /// Set if the type is a primitive, or arrays or vectors of one to any depth, with no padding.
     pub leaf: Option<Primitive>,
+    /// Set for a vector that starts with so many of a primitive, and whose `+` and `-` act on each of those alone.
+    pub lanes: Option<(Primitive, usize)>,
 }
 
 /// One field of a struct or tuple.
@@ -33,12 +35,12 @@ const fn max(a: usize, b: usize) -> usize {
 impl Layout {
     pub(crate) const fn of_primitive(primitive: Primitive) -> Self {
         let (size, this) = (primitive.size(), Some(primitive));
-        Self { size, align: size, plain: true, tearable: true, primitive: this, leaf: this }
+        Self { size, align: size, plain: true, tearable: true, primitive: this, leaf: this, lanes: None }
     }
 
     pub(crate) const fn converted(size: usize, align: usize) -> Self {
         let size = max(size, 1).next_multiple_of(align);
-        Self { size, align, plain: false, tearable: false, primitive: None, leaf: None }
+        Self { size, align, plain: false, tearable: false, primitive: None, leaf: None, lanes: None }
     }
 
     pub(crate) const fn of_array(element: Self, len: usize) -> Self {
@@ -48,6 +50,7 @@ impl Layout {
             plain: element.plain && len > 0,
             primitive: None,
             leaf,
+            lanes: None,
             ..element
         }
     }
@@ -67,6 +70,11 @@ impl Layout {
         }
         let layout = Self::converted(end, align);
         Self { plain: plain && layout.size == size_of::<T>(), tearable, ..layout }
+    }
+
+    /// The primitive and the number of the totals that an accumulator of this type keeps.
+    pub(crate) const fn totals(self) -> Option<(Primitive, usize)> {
+        if let Some(primitive) = self.primitive { Some((primitive, 1)) } else { self.lanes }
     }
 
     /// An enum `T`: the position of its variant, and then a union of the variants' fields.

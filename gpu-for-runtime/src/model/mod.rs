@@ -22,4 +22,4 @@ pub use primitive::Primitive;
 pub use program::{Facility, Hook, HookKind, Parameter, Program};
 pub use shape::{MOST_AXES, StrideShape};
 pub use space::{Axis, Space, too_many_iterations};
-pub use ty::{Number, Ty};
+pub use ty::Ty;

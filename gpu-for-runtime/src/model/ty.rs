@@ -1,7 +1,6 @@
 //! The types of device code. `Display` gives a type's name in C++.
 
-use std::fmt::{self, Debug, Display};
-use std::hash::{Hash, Hasher};
+use std::fmt::{self, Display};
 
 use super::Primitive;
 
@@ -28,11 +27,11 @@ pub enum Ty {
     Option(Box<Ty>),
     /// The range of this name in `std::ops`, with the type of its bounds if it has any.
     Range(&'static str, Option<Box<Ty>>),
-    /// An instance of a template that has arithmetic of its own.
-    Number(&'static dyn Number, Box<TemplateArgument>),
+    /// `Wrapping` or `Saturating`, by its name in the prelude.
+    Wrapper(&'static str, Box<Ty>),
     /// Any other type of the prelude, such as an iterator.
     Prelude(&'static str, Vec<TemplateArgument>),
-    /// A struct that the linker has defined, for a derived type or a function pointer.
+    /// A struct that the linker has defined, for a derived or foreign type or a function pointer.
     Defined(String),
 }
 
@@ -45,52 +44,18 @@ pub enum TemplateArgument {
     Flag(bool),
 }
 
-/// A template of the prelude for a library's numbers, such as `Complex`. The library's impls cannot be marked,
-/// so this says which of them the prelude has.
-pub trait Number: Debug + Sync {
-    /// Its name, which no other has.
-    fn name(&self) -> &'static str;
-
-    /// Whether the prelude has the operators between these types, one of which is an instance of this.
-    fn has_operators(&self, left: &Ty, right: &Ty) -> bool;
-
-    /// The prelude's function for the `sum` or `product` of items of an instance.
-    fn total(&self, method: &str, of: &Ty) -> Option<String>;
-
-    /// The prelude's function for a `From` between these types, one of which is an instance of this.
-    fn conversion(&self, _from: &Ty, _to: &Ty) -> Option<String> {
-        None
-    }
-}
-
 impl Ty {
     /// `()`
     pub const UNIT: Self = Self::Tuple(Vec::new());
-
-    /// The instance of `number` with this argument.
-    pub fn of_number(number: &'static dyn Number, argument: impl Into<TemplateArgument>) -> Self {
-        Self::Number(number, Box::new(argument.into()))
-    }
 
     /// The primitive that it is, if any.
     pub fn primitive(&self) -> Option<Primitive> {
         if let Self::Primitive(primitive) = self { Some(*primitive) } else { None }
     }
 
-    /// The template of numbers that it is an instance of, if any.
-    pub fn number(&self) -> Option<&'static dyn Number> {
-        if let Self::Number(number, _) = self { Some(*number) } else { None }
-    }
-
-    /// Its `T`, if it is `number<T>`.
-    pub fn part_in(&self, number: &dyn Number) -> Option<&Self> {
-        match self {
-            Self::Number(own, argument) if own.name() == number.name() => match &**argument {
-                TemplateArgument::Type(part) => Some(part),
-                _ => None,
-            },
-            _ => None,
-        }
+    /// Whether it is a `Wrapping` or a `Saturating` of a primitive, which has arithmetic.
+    pub fn wraps_primitive(&self) -> bool {
+        matches!(self, Self::Wrapper(_, inner) if inner.primitive().is_some())
     }
 
     /// What lies behind any references.
@@ -118,7 +83,7 @@ impl Display for Ty {
             Self::Ref(target) => write!(f, "Ref<{target}>"),
             Self::Option(value) => write!(f, "Option<{value}>"),
             Self::Range(name, bound) => instance(f, name, bound.as_slice()),
-            Self::Number(number, argument) => write!(f, "{}<{argument}>", number.name()),
+            Self::Wrapper(name, inner) => write!(f, "{name}<{inner}>"),
             Self::Prelude(name, arguments) => instance(f, name, arguments),
             Self::Defined(name) => f.write_str(name),
         }
@@ -158,19 +123,5 @@ impl From<usize> for TemplateArgument {
 impl From<bool> for TemplateArgument {
     fn from(flag: bool) -> Self {
         Self::Flag(flag)
-    }
-}
-
-impl PartialEq for dyn Number {
-    fn eq(&self, other: &Self) -> bool {
-        self.name() == other.name()
-    }
-}
-
-impl Eq for dyn Number {}
-
-impl Hash for dyn Number {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        self.name().hash(state);
     }
 }

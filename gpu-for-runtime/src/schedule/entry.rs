@@ -290,7 +290,10 @@ impl Entry<'_> {
             Argument::Value { safe_divisor: true, .. } => {
                 self.out.statement(format_args!("schedule::assume_safe_divisor(arg{n})"));
             }
-            Argument::Tally(_) => self.tallies.push(format!("arg{n}")),
+            Argument::Tally(_) => match self.work.accumulator(n).lanes {
+                Some((_, count)) => self.tallies.extend((0..count).map(|k| format!("arg{n}.lanes[{k}]"))),
+                None => self.tallies.push(format!("arg{n}")),
+            },
             _ => {}
         }
     }
@@ -309,6 +312,9 @@ impl Entry<'_> {
             Argument::Value { .. } => format!("{of}& arg{n} = const_cast<{of}&>(value{n})"),
             Argument::Baked => {
                 format!("{of} arg{n} = {}", call(template("schedule::baked", [of]), self.baked_words(n)))
+            }
+            Argument::Tally(_) if self.work.accumulator(n).lanes.is_some() => {
+                format!("schedule::LaneTallies<{of}> arg{n}")
             }
             Argument::Tally(operation) => format!("{} arg{n}", tally(of, operation)),
             Argument::Slice => format!("Slice<{of}> arg{n}{slice}"),

@@ -82,7 +82,9 @@ pub struct Kernel {
 impl Kernel {
     fn new(work: &Work<'_>, config: &Config) -> Self {
         let (program, ordered) = (work.launch.program, config.schedule.features().ordered);
-        let accumulators = config.positions(|argument| matches!(argument, Argument::Tally(_))).count();
+        let accumulators = config.positions(|argument| matches!(argument, Argument::Tally(_)));
+        let accumulators: usize =
+            accumulators.map(|n| work.accumulator(n).lanes.map_or(1, |(_, count)| count)).sum();
         let tallies = accumulators + usize::from(!ordered && work.commuting_operation().is_some());
         let can_wrap = config.arguments.iter().zip(work.usages).any(|(argument, usage)| {
             let shared = matches!(

@@ -35,6 +35,7 @@ pub use records::Claim;
 pub use results::Results;
 
 use crate::args::{Arg, Array, Launch};
+use crate::model::Layout;
 use crate::model::summary::{Accumulation, Combine, Form};
 use crate::plan::{Geometry, Inputs, Operands, Plan, Strides};
 use arguments::Argument;
@@ -115,6 +116,12 @@ impl<'a> Work<'a> {
         };
         self.launch.total?.element.layout.primitive?;
         (operation != Accumulation::Sub).then_some(operation)
+    }
+
+    /// The layout of argument `n`, which is an accumulator.
+    fn accumulator(&self, n: usize) -> Layout {
+        let Arg::Accumulator(variable) = &self.launch.args.list()[n] else { unreachable!("it has a tally") };
+        variable.element.layout
     }
 
     /// The size of the value of a `gpu_reduce!` or `gpu_scan!`.

@@ -11,7 +11,7 @@ use super::tally::{self, Tally};
 use crate::args::{Arg, Variable};
 use crate::cxx::record::Shared;
 use crate::model::summary::Accumulation;
-use crate::model::{Action, Event};
+use crate::model::{Action, Event, Primitive};
 
 /// What starts the message of an audited kernel that has found a claim false.
 const FINDING: &str = "audit: ";
@@ -34,10 +34,10 @@ impl Results {
     pub fn new(scheduled: &Scheduled<'_>) -> Self {
         let mut results = Self::default();
         for (variable, operation) in targets(scheduled) {
-            let primitive = variable.element.layout.primitive.expect("an accumulator is a primitive");
-            let mut value = [0; 16];
-            variable.load(&mut value);
-            results.tallies.push(Tally::new(primitive, operation, value));
+            let (primitive, lanes, mut bytes) = room_for(variable);
+            variable.load(&mut bytes);
+            let values = bytes.chunks(primitive.size()).take(lanes);
+            results.tallies.extend(values.map(|value| Tally::new(primitive, operation, value)));
         }
         if let Some(total) = scheduled.work.launch.total.filter(|_| scheduled.is_ordered()) {
             results.total.resize(total.element.layout.size, 0);
@@ -101,8 +101,13 @@ impl Results {
             self.prints.push(failure);
             return self.prints;
         }
-        for ((variable, _), tally) in targets(scheduled).zip(&self.tallies) {
-            variable.store(&tally.value());
+        let mut tallies = self.tallies.iter();
+        for (variable, _) in targets(scheduled) {
+            let (primitive, lanes, mut bytes) = room_for(variable);
+            for (place, tally) in bytes.chunks_mut(primitive.size()).take(lanes).zip(&mut tallies) {
+                place.copy_from_slice(&tally.value()[..primitive.size()]);
+            }
+            variable.store(&bytes);
         }
         if let Some(total) = scheduled.work.launch.total.filter(|_| scheduled.is_ordered()) {
             total.store(&self.total);
@@ -119,6 +124,13 @@ impl Results {
             .filter(|_| scheduled.work.launch.program.checks_overflow)
             .find_map(Tally::overflow)
     }
+}
+
+/// The type and the number of a variable's tallies, and bytes for its value.
+fn room_for(variable: Variable<'_>) -> (Primitive, usize, SmallVec<[u8; 32]>) {
+    let layout = variable.element.layout;
+    let (primitive, lanes) = layout.totals().expect("it has tallies");
+    (primitive, lanes, SmallVec::from_elem(0, layout.size))
 }
 
 /// The host values that the kernel's tallies belong to, in the kernel's order.

@@ -16,7 +16,9 @@ pub(super) struct Tally {
 
 impl Tally {
     /// Starts from a value's bytes.
-    pub fn new(primitive: Primitive, operation: Accumulation, value: [u8; 16]) -> Self {
+    pub fn new(primitive: Primitive, operation: Accumulation, bytes: &[u8]) -> Self {
+        let mut value = [0; 16];
+        value[..bytes.len()].copy_from_slice(bytes);
         let mut tally = Self { primitive, operation, bits: 0, overflow: Overflow::default() };
         tally.bits = tally.extended(u128::from_le_bytes(value));
         tally.overflow.estimate = tally.rounded();

@@ -76,7 +76,13 @@ impl Totals {
 fn can_be_target(work: &Work<'_>, n: usize) -> bool {
     // A sum that is checked for overflow keeps its updates apart, since each tells its own wrap and line.
     let is_watched = work.launch.program.checks_overflow && work.usages[n].sums_integers;
-    work.plan.arrays[n].bins.is_some() && work.array(n).element.layout.primitive.is_some() && !is_watched
+    if work.plan.arrays[n].bins.is_none() {
+        return false;
+    }
+    let layout = work.array(n).element.layout;
+    let sums_vectors =
+        layout.lanes.is_some() && work.launch.program.summary.uses(n).all(|(_, it)| it.whole_element);
+    (layout.primitive.is_some() || sums_vectors) && !is_watched
 }
 
 /// Whether all uses of an argument in one line are of the same element.

@@ -6,7 +6,7 @@ mod std_methods;
 
 use std::collections::BTreeSet;
 
-use gpu_for::__private::library::{FAMILIES, OPTIONAL_FAMILIES};
+use gpu_for::__private::library::{ARRAY_FAMILIES, FAMILIES};
 use std_methods::{Fact, METHODS};
 
 type Names = BTreeSet<&'static str>;
@@ -20,7 +20,7 @@ struct Row {
 }
 
 fn in_runtime(chosen: impl Fn(&Row) -> bool) -> Names {
-    let rows = FAMILIES.iter().chain(OPTIONAL_FAMILIES).flat_map(|family| {
+    let rows = FAMILIES.iter().chain(ARRAY_FAMILIES).flat_map(|family| {
         family.entries.iter().map(|entry| Row {
             family: family.title,
             // A free function is listed with its module.
@@ -89,7 +89,7 @@ fn no_method_that_is_taken_to_read_changes_its_receiver() {
 #[test]
 fn the_runtime_has_each_twin_that_the_macros_name() {
     assert_none(&with(Fact::Free) ^ &of_family("Functions"));
-    assert_none(&with(Fact::OfFloats) - &of_family("`f32` and `f64`"));
+    assert_none(&(&with(Fact::OfFloats) | &with(Fact::OfPrimitiveFloats)) - &of_family("`f32` and `f64`"));
     assert_none(&with(Fact::OfIntegers) - &of_family("Integers"));
     assert_none(&with(Fact::OfSigned) - &of_family("Signed integers"));
 }

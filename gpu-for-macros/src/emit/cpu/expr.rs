@@ -1,14 +1,11 @@
 //! Expressions that compute a value.
 
 use proc_macro2::{Delimiter, Span, TokenStream, TokenTree};
-use quote::{ToTokens, format_ident, quote, quote_spanned};
+use quote::{ToTokens, quote, quote_spanned};
 
-use super::{CpuWriter, located, received_names, slot_name};
+use super::{CpuWriter, located, slot_name};
 use crate::ir::*;
 use crate::syntax::operators::is_comparison;
-use crate::syntax::std_methods::{self, Fact};
-use crate::syntax::twins::{called_twin, inherent_twins};
-use crate::syntax::{std_traits, std_types};
 
 impl CpuWriter<'_> {
     /// The expression, ending with the span of the user's last token, so that a panic reports the user's line.
@@ -208,95 +205,6 @@ impl CpuWriter<'_> {
         let (output, body) = (&closure.output, self.closure_body(closure));
         let inline = self.is_stepped(closure).then(|| quote_spanned!(span=> #[inline(always)]));
         quote_spanned!(span=> #inline #by_move |#(#parameters),*| #output #body)
-    }
-
-    fn call(&self, site: &CallSite, arguments: &[Expr], span: Span) -> TokenStream {
-        let name = called_twin(&site.name);
-        let list =
-            |arguments: &[Expr]| -> Vec<_> { arguments.iter().map(|argument| self.expr(argument)).collect() };
-        let (how, call) = match &site.style {
-            CallStyle::Method { turbofish, on_capture } => {
-                let rest = list(&arguments[1..]);
-                let call = |receiver| quote_spanned!(span=> #receiver.#name #turbofish(#(#rest),*));
-                let call =
-                    self.measure(&arguments[0], call).unwrap_or_else(|| call(self.atom(&arguments[0])));
-                if let Some(capture) = self.unit.received(site, &arguments[0]) {
-                    let [_, borrow] = received_names(capture);
-                    let tied = self.through(site.slot, "called_on", &quote!(#borrow, #call), span);
-                    return quote_spanned!(span=> (#tied,).0);
-                }
-                (if *on_capture { "called_on_capture" } else { "called" }, call)
-            }
-            _ => {
-                // std's functions take generic parameters, for which Rust does not reborrow a `&mut`.
-                let is_std = std_methods::has(&site.name, Fact::Free);
-                let direct = self.shadowing_twin(site, span).filter(|_| !is_std);
-                let callee =
-                    direct.unwrap_or_else(|| self.twin_path(&site.style, Some(arguments.len()), span));
-                let all = arguments.iter().map(|it| if is_std { self.expr(it) } else { self.argument(it) });
-                ("called", quote_spanned!(span=> #callee(#(#all),*)))
-            }
-        };
-        // The tuple keeps rustc from inferring the slot from the expected type, before any coercion.
-        let tied = self.through(site.slot, how, &call, span);
-        quote_spanned!(span=> (#tied,).0)
-    }
-
-    /// The twin of a function that is named by a path.
-    pub fn twin_path(&self, style: &CallStyle, arity: Option<usize>, span: Span) -> TokenStream {
-        let rt = self.rt;
-        match style {
-            CallStyle::Method { .. } | CallStyle::Item { .. } => unreachable!("no path leads to its twin"),
-            CallStyle::Associated(path) => {
-                let mut path = path.clone();
-                let last = path.path.segments.pop().expect("a path has a segment");
-                let (name, generics) = (called_twin(&last.ident), &last.arguments);
-                // An inherent method beats a user's trait method of its name, so its twin must too.
-                if let Some(number) = std_types::primitive_owner(&path)
-                    && let Some(twins) = inherent_twins(&number, &last.ident)
-                {
-                    return quote_spanned!(span=> (<#number as #rt::library::traits::#twins>::#name #generics));
-                }
-                // The twins of std's traits are in traits of their own.
-                let Some(owner) = path
-                    .path
-                    .segments
-                    .last()
-                    .filter(|it| std_traits::WITH_TWINS.iter().any(|name| it.ident == name))
-                else {
-                    path.path.segments.push(syn::PathSegment { ident: name, ..last });
-                    return path.into_token_stream();
-                };
-                match path.qself.as_ref().map(|qself| &qself.ty) {
-                    Some(ty) => {
-                        quote_spanned!(span=> (<#ty as #rt::library::traits::#owner>::#name #generics))
-                    }
-                    None => quote_spanned!(span=> (#rt::library::traits::#owner::#name #generics)),
-                }
-            }
-            CallStyle::Free(path) => {
-                let mut path = path.clone();
-                let last = path.segments.last_mut().expect("a path has a segment");
-                let (name, generics) =
-                    (last.ident.clone(), std::mem::replace(&mut last.arguments, syn::PathArguments::None));
-                // `#[gpu_fn]` gives a struct the function's name. With no such struct, the glob supplies one.
-                let unmarked =
-                    arity.map_or(format_ident!("pointer"), |arity| format_ident!("arity{}", arity.min(12)));
-                let is_std = std_methods::has(&name, Fact::Free);
-                let fallback = if is_std {
-                    quote!(library::functions::#name)
-                } else {
-                    quote!(link::unmarked::#unmarked)
-                };
-                // A lone name may be a variable, which `use` refuses. This function shadows that, but not the struct.
-                let stand_in = path.get_ident().is_some().then(|| {
-                    let name = &mut path.segments[0].ident;
-                    name.set_span(Span::mixed_site().located_at(name.span()));
-                    quote!(#[allow(dead_code, non_snake_case)] fn #name() {})
-                });
-                quote_spanned!(span=> ({ #stand_in use #path as callee; use #rt::#fallback::*; callee::gpu_fn #generics }))
-            }
-        }
     }
 
     /// The user's own macro, with `value` giving each of the values that the device would send.

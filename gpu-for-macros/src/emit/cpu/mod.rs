@@ -8,6 +8,7 @@
 
 mod access;
 mod borrows;
+mod calls;
 mod control;
 mod describe;
 mod expr;

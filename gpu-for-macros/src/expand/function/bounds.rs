@@ -6,6 +6,7 @@ use syn::visit::{self, Visit};
 use syn::{Generics, Ident, ItemTrait, Signature, TraitItem, TypeParamBound, WherePredicate, parse_quote};
 
 use super::body::mentions;
+use crate::syntax::foreign::GENERATORS;
 use crate::syntax::std_traits::{ARITHMETIC, CALLABLE, ITERATING, OF_VALUES};
 
 pub fn trait_name(bound: &TypeParamBound) -> Option<String> {
@@ -33,6 +34,12 @@ fn bound_result(rt: &TokenStream, bound: &mut TypeParamBound) {
     }
 }
 
+/// Whether these bounds say that a type generates random numbers, and little more.
+fn is_generator(traits: &[String]) -> bool {
+    let generates = |name: &String| GENERATORS.contains(&name.as_str());
+    traits.iter().any(generates) && traits.iter().all(|it| generates(it) || it == "Sized" || it == "Clone")
+}
+
 /// Gives each type parameter the bound that device code needs, and returns those that C++ deduces.
 pub fn add_bounds(rt: &TokenStream, generics: &mut Generics) -> Vec<Ident> {
     let clauses = generics.where_clause.iter_mut().flat_map(|clause| &mut clause.predicates);
@@ -52,7 +59,12 @@ pub fn add_bounds(rt: &TokenStream, generics: &mut Generics) -> Vec<Ident> {
         }
         if iterates.is_some() || traits.iter().any(|name| CALLABLE.contains(&name.as_str())) {
             deduced.push(parameter.ident.clone());
-        } else if traits.iter().all(|name| name != "GpuType" && name != "GpuView") {
+        } else if is_generator(&traits) {
+            parameter.bounds.push(parse_quote!(#rt::types::SizedDeviceType));
+        } else if traits
+            .iter()
+            .all(|name| !["GpuType", "GpuView", "SizedDeviceType"].contains(&name.as_str()))
+        {
             parameter.bounds.push(parse_quote!(#rt::GpuType));
         }
     }

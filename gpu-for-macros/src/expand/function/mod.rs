@@ -1,6 +1,7 @@
 //! `#[gpu_fn]`. The item stays as it is, and gains a twin for each function, which loops call in its
 //! place (see the runtime's `link::Call`).
 
+pub mod binding;
 mod body;
 mod bounds;
 mod getters;
@@ -21,6 +22,7 @@ pub use self::bounds::trait_name;
 use self::bounds::{add_bounds, bound_associated_types, defer_self_bound};
 use crate::emit::cpu::Description;
 use crate::ir::CallStyle;
+use crate::syntax::foreign::GENERATORS;
 use crate::syntax::std_traits::{HOST_ONLY, OPERATORS};
 use crate::syntax::std_types::PRIMITIVES;
 use crate::syntax::twins::{inherent_twins, twin};
@@ -203,14 +205,32 @@ fn register(
     })
 }
 
+/// Where a free function and its twin are.
+struct Home {
+    /// The type that gets the twin.
+    twin_owner: TokenStream,
+    /// What goes before the function's name.
+    module: TokenStream,
+    is_binding: bool,
+}
+
 fn free_function(rt: &TokenStream, item: &mut ItemFn, errors: &mut Errors) -> TokenStream {
-    let attributes = generated(&item.attrs);
+    let (attributes, name, visibility) = (generated(&item.attrs), item.sig.ident.clone(), item.vis.clone());
+    let home = Home { twin_owner: quote!(#name), module: quote!(), is_binding: false };
+    let twin = function_twin(rt, item, &home, errors);
     inline(&mut item.attrs);
+    // In the type namespace, so that `use` brings it along with the function.
+    quote!(#attributes #visibility struct #name {} #twin)
+}
+
+fn function_twin(rt: &TokenStream, item: &ItemFn, home: &Home, errors: &mut Errors) -> TokenStream {
+    let (attributes, Home { twin_owner, module, is_binding }) = (generated(&item.attrs), home);
     let (name, visibility, function) = (&item.sig.ident, &item.vis, Function::new(rt, &item.sig));
     let calls_itself =
         |style: &CallStyle, _| matches!(style, CallStyle::Free(path) if path.segments.len() == 1);
     let (statements, linker) =
         (errors.keep(function.describe(&item.block, calls_itself)), Description::linker());
+    let statements = if *is_binding { quote!({ #statements #linker.end_binding(); }) } else { statements };
 
     let generics = &function.signature.generics;
     let ((parameters, _, bounds), arguments) = (generics.split_for_impl(), turbofish(generics));
@@ -220,15 +240,20 @@ fn free_function(rt: &TokenStream, item: &mut ItemFn, errors: &mut Errors) -> To
         syn::GenericParam::Lifetime(_) => None,
     });
     let type_parameters = generics.type_params().map(|parameter| &parameter.ident);
-    let ((inputs, call), result, types) =
-        (function.forwarding(&quote!()), function.result(), function.parameter_types());
+    let declared = turbofish(&item.sig.generics);
+    let (inputs, call) = match is_binding {
+        true => function.forwarding_to(&quote!(#module #name #declared)),
+        false => function.forwarding(&quote!()),
+    };
+    let (result, types) = (function.result(), function.parameter_types());
     let output =
         Some(&function.signature.output).filter(|output| !quote!(#output).to_string().ends_with('!'));
     let output = output.map_or(quote!(-> #result), |output| quote!(#output));
     let mut with_item = generics.clone();
     with_item.params.push(parse_quote!(__Item: ::core::ops::FnOnce(#(#types),*) #output));
-    let ((with_item, _, _), declared) = (with_item.split_for_impl(), turbofish(&item.sig.generics));
+    let (with_item, _, _) = with_item.split_for_impl();
     let registered = register(rt, generics, &quote!(#name), &quote!(<__Instance as #rt::link::Source>::link));
+    let registered = registered.filter(|_| !is_binding);
     let (mut named, mut anonymous) = (quote!(gpu_fn), None);
     if let Some((outer, types)) = function.anonymous() {
         named = quote!(gpu_fn_named);
@@ -243,17 +268,13 @@ fn free_function(rt: &TokenStream, item: &mut ItemFn, errors: &mut Errors) -> To
         });
     }
     quote! {
-        // In the type namespace, so that `use` brings it along with the function.
-        #attributes
-        #visibility struct #name {}
-
         #attributes
         const _: () = {
             pub struct __Instance<#(#bare_parameters),*>(::core::marker::PhantomData<fn(#(#type_parameters),*)>);
 
             #registered
 
-            impl #name {
+            impl #twin_owner {
                 #anonymous
                 #[inline(always)]
                 #visibility fn #named #parameters(#inputs) -> #rt::link::Call<__Instance #arguments, #result> #bounds {
@@ -269,7 +290,7 @@ fn free_function(rt: &TokenStream, item: &mut ItemFn, errors: &mut Errors) -> To
             }
             impl #with_item #rt::link::FunctionSource<__Item> for __Instance #arguments #bounds {
                 fn function() -> ::core::any::TypeId {
-                    let __function = #name #declared;
+                    let __function = #module #name #declared;
                     // The call settles any `impl Trait` parameters, which a path cannot name.
                     let _ = || { #rt::link::never(); __function(#(#rt::link::any::<#types>()),*); };
                     #rt::link::identify(&__function)
@@ -435,11 +456,17 @@ fn ungrouped(ty: &syn::Type) -> &syn::Type {
     if let syn::Type::Group(group) = ty { ungrouped(&group.elem) } else { ty }
 }
 
+fn names_self_type(method: &syn::TraitItemFn) -> bool {
+    mentions(quote!(#method), &[format_ident!("Self")])
+}
+
 fn trait_definition(rt: &TokenStream, item: &mut ItemTrait, errors: &mut Errors) -> TokenStream {
     let attributes = generated(&[]);
     bound_associated_types(rt, item);
     let may_be_dyn = objects::may_be_dyn(item);
     let is_for_views = item.supertraits.iter().filter_map(trait_name).any(|name| name == "GpuView");
+    // Generic code has no bound `GpuType` for these.
+    let is_for_generators = GENERATORS.iter().any(|name| item.ident == name);
     let beside = may_be_dyn.then(|| objects::slice_twins(rt, item));
     // Without this, an unmarked impl could override a method and leave the device running the default.
     let mut added = vec![quote!(#attributes fn impl_needs_gpu_fn() where Self: ::core::marker::Sized;)];
@@ -459,7 +486,9 @@ fn trait_definition(rt: &TokenStream, item: &mut ItemTrait, errors: &mut Errors)
             added.push(quote!(#attributes #describer { #linker.hidden_slice::<Self>() }));
         }
         let bound = match method.default {
-            Some(_) if is_for_views => quote!(types::DeviceType + ::core::marker::Sized),
+            Some(_) if is_for_views || is_for_generators && !names_self_type(method) => {
+                quote!(types::DeviceType + ::core::marker::Sized)
+            }
             Some(_) => quote!(GpuType),
             None if may_be_dyn || function.moves_self() => quote!(types::DeviceType + ::core::marker::Sized),
             None => quote!(types::DeviceType),

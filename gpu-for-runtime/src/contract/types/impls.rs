@@ -105,8 +105,6 @@ macro_rules! scalar_types {
         }
     )*};
 }
-#[cfg(feature = "half")]
-pub(crate) use scalar_types;
 
 /// Keeps a captured value by copy.
 #[doc(hidden)]

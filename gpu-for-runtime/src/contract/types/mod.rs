@@ -11,8 +11,6 @@ use std::cmp::Ordering;
 pub use codec::{Decoder, Encoder, decode, encode, no_value};
 pub use element::Converted;
 pub use extent::Extent;
-#[cfg(feature = "half")]
-pub(crate) use impls::scalar_types;
 pub use impls::{copy_field_relaxed, copy_scalar_relaxed};
 pub(crate) use impls::{prelude_types, struct_types};
 pub use member::{
@@ -35,6 +33,7 @@ use crate::model::{Element, Layout, Ty};
     message = "`{Self}` cannot live on the GPU",
     label = "not a `GpuType`",
     note = "add `#[derive(Clone, Copy, GpuType)]` to a struct or enum of your own",
+    note = "a type of glam, half, nalgebra, num-complex or rand needs gpu-for's cargo feature of that name",
     note = "types that allocate or borrow, such as `String` and `Vec`, are no plain values: use a fixed-size array, or `#[derive(GpuView)]` for a struct that holds arrays",
     note = "a generic function or a trait's default method takes a `GpuView` only if it has that bound, as in `trait Field: GpuView`"
 )]
@@ -52,7 +51,11 @@ pub unsafe trait GpuType: DeviceType + Copy + Send + Sync + 'static {
 
     /// Whether a captured value can be an accumulator.
     #[doc(hidden)]
-    const ACCUMULATES: bool = Self::LAYOUT.primitive.is_some();
+    const ACCUMULATES: bool = Self::LAYOUT.totals().is_some();
+
+    /// Whether `sum` and `product` work in a wider type.
+    #[doc(hidden)]
+    const WIDENS_TOTALS: bool = false;
 
     /// How a CPU loop keeps a captured value: a copy, which can stay in a register, or a reference.
     #[doc(hidden)]
@@ -101,6 +104,7 @@ pub unsafe trait GpuType: DeviceType + Copy + Send + Sync + 'static {
     message = "`{Self}` cannot live on the GPU",
     label = "not a `GpuType`",
     note = "add `#[derive(Clone, Copy, GpuType)]` to a struct or enum of plain values, or `#[derive(GpuView)]` to a struct that holds arrays or references",
+    note = "a type of glam, half, nalgebra, num-complex or rand needs gpu-for's cargo feature of that name",
     note = "types such as `String` and `HashMap` stay on the host"
 )]
 pub unsafe trait DeviceType {
@@ -133,6 +137,11 @@ pub unsafe trait DeviceType {
         typeid::of::<Self>()
     }
 }
+
+/// What `#[gpu_fn]` asks of a type parameter whose values cannot be copied.
+pub trait SizedDeviceType: DeviceType + Sized {}
+
+impl<T: DeviceType> SizedDeviceType for T {}
 
 /// The trait that a comparison goes through.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

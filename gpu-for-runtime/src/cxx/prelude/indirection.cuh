@@ -19,7 +19,7 @@ template <bool Writes, class P> GPU_FN auto pointer_of(P&& place) {
 // What has a field, which the types `Passed` lack or keep private.
 template <bool Writes, class... Passed, class P> GPU_FN auto owner_of(P&& place) {
     if constexpr ((same_type<Peeled<P>, Passed> || ...)) return owner_of<Writes, Passed...>(dereferenced<Writes>(peel(place)));
-    else return &peel(place);
+    else return Ref<Peeled<P>>(&peel(place));
 }
 
 // A receiver, after each `Deref` on the way to an `Owner`.

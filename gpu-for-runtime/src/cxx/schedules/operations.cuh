@@ -10,10 +10,24 @@ using Op = Accumulation;
 template <Op How> constexpr Op operator_of =
     How == Op::WrappingAdd ? Op::Add : How == Op::WrappingSub ? Op::Sub : How == Op::WrappingMul ? Op::Mul : How;
 
+// A vector whose `+` and `-` act on each lane alone.
+template <class T> concept HasLanes = requires { typename T::Lane; };
+
+template <class V> GPU_FN auto& lane_of(const V& vector, Count k) { return ((typename V::Lane*)&vector)[k]; }
+
+template <class V> GPU_FN V from_lanes(auto lane) {
+    V made;
+#pragma unroll
+    for (Count k = 0; k < V::Lanes; k++) schedule::lane_of(made, k) = lane(k);
+    return made;
+}
+
 // `a How b`, wrapping.
 template <Op Given, class T> GPU_FN T apply(T a, T b) {
     constexpr Op How = operator_of<Given>;
-    if constexpr (is_float<T>) {
+    if constexpr (HasLanes<T>) {
+        return schedule::from_lanes<T>([&](Count k) GPU_LAMBDA { return schedule::apply<How>(lane_of(a, k), lane_of(b, k)); });
+    } else if constexpr (is_float<T>) {
         if constexpr (How == Op::Min) return T(::fmin(a.raw, b.raw));
         else if constexpr (How == Op::Max) return T(::fmax(a.raw, b.raw));
         else return T(How == Op::Add ? a.raw + b.raw : How == Op::Sub ? a.raw - b.raw : a.raw * b.raw);
@@ -34,12 +48,23 @@ template <Op Given, class T> GPU_FN T apply(T a, T b) {
 
 // The operand that changes nothing. For floats that is -0 in a sum, and NaN in a minimum or maximum.
 template <Op How, class T> GPU_FN T neutral() {
-    if constexpr (is_float<T>) return T(How == Op::Add ? -0.0f : How == Op::Mul ? 1.0f : __uint_as_float(0x7fc00000));
+    if constexpr (HasLanes<T>) return schedule::from_lanes<T>([](Count) GPU_LAMBDA { return neutral<How, typename T::Lane>(); });
+    else if constexpr (is_float<T>) return T(How == Op::Add ? -0.0f : How == Op::Mul ? 1.0f : __uint_as_float(0x7fc00000));
     else if constexpr (same_type<T, bool>) return How == Op::And || How == Op::Min;
     else if constexpr (same_type<T, Char>) return Char{How == Op::Min ? 0x10FFFFu : 0u};
     else if constexpr (How == Op::Min) return T(T::max_raw);
     else if constexpr (How == Op::Max) return T(T::min_raw);
     else return T(How == Op::And ? -1 : operator_of<How> == Op::Mul ? 1 : 0);
+}
+
+// The vector that `update(place, value)` adds or subtracts. Any other operand is read back from a start that cannot overflow.
+template <Op How, class T, class V, class F> GPU_FN T lanes_operand(V value, F update) {
+    if constexpr (same_type<Plain<decltype(peel(value))>, T>) return peel(value);
+    else {
+        T start = neutral<How == Op::Sub && is_int<typename T::Lane> ? Op::And : Op::Add, T>(), result = start;
+        update(result, value);
+        return schedule::apply<How>(start, result);
+    }
 }
 
 // A way to fold values: `of` wraps one as an item, `join` joins two items, and `none` is the empty one.
@@ -120,6 +145,11 @@ template <class T, Op How> struct alignas(16) Tally {
         // An estimate of NaN is an infinite product times zero, which fits.
         else return ::fabs(overflow.estimate - double(value.raw)) > double(typename T::Bits(1) << (T::width - 1));
     }
+};
+
+// The running sum of a vector.
+template <class V> struct LaneTallies {
+    Tally<typename V::Lane, Op::Add> lanes[V::Lanes];
 };
 
 template <class T, Op How> struct Tallies {

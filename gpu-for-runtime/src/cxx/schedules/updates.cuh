@@ -19,8 +19,6 @@ template <class A, class T> GPU_FN bool may_be_shared(const A& array, T& place) 
 
 template <class A> constexpr bool is_never_shared = requires { requires A::owns_writes; } || (same_type<A, Anywhere> && !shares_references);
 
-template <class T> constexpr bool is_float_complex = requires { requires T::is_complex; };
-
 template <Op How> constexpr char symbol_of = "+-*&|^"[int(How) < 6 ? int(How) : 6];
 
 template <Op How, class A, class T, class V, class F>
@@ -29,7 +27,14 @@ GPU_FN void update_shared(const A& array, T& place, V value, F update, int line)
     constexpr bool sums = How == Op::Add || How == Op::Sub;
     // Only the user's own `*` can tell whether a product overflows.
     constexpr bool as_written = How == Op::Custom || (How == Op::Mul && is_int<T> && checks_overflow);
-    if constexpr (requires { A::is_private; }) {
+    if constexpr (sums && HasLanes<T>) {
+        T operand = schedule::lanes_operand<How, T>(value, update);
+        if constexpr (requires { array.template take<How>(place, operand, line); }) array.template take<How>(place, operand, line);
+        else {
+#pragma unroll
+            for (Count k = 0; k < T::Lanes; k++) schedule::update_shared<How>(array, lane_of(place, k), lane_of(operand, k), Unit{}, line);
+        }
+    } else if constexpr (requires { A::is_private; }) {
         array.template take<How>(place, peel(value), line);
     } else if constexpr (!as_written && is_primitive<T> && same_type<T, Operand>) {
         schedule::accumulate_shared<How>(array, place, peel(value), schedule::site_of<How>(line));
@@ -38,11 +43,6 @@ GPU_FN void update_shared(const A& array, T& place, V value, F update, int line)
     } else if constexpr (How <= Op::Xor && requires { requires T::wraps; }) {
         constexpr Op wrapping = How == Op::Add ? Op::WrappingAdd : How == Op::Sub ? Op::WrappingSub : How == Op::Mul ? Op::WrappingMul : How;
         schedule::apply_atomically<wrapping>(&place._0, T(peel(value))._0);
-    } else if constexpr (sums && is_float_complex<T> && same_type<Operand, T>) {
-        schedule::apply_atomically<How>(&place.re, peel(value).re);
-        schedule::apply_atomically<How>(&place.im, peel(value).im);
-    } else if constexpr (sums && is_float_complex<T> && is_float<Operand>) {
-        schedule::apply_atomically<How>(&place.re, peel(value));
     } else {
         schedule::change_atomically(&place, [&](T copy) { return update(copy, value), copy; });
     }
@@ -64,6 +64,13 @@ GPU_FN void accumulate(const A& array, T& place, V value, F update, int line) {
 template <Accumulation Now, class T, Accumulation How, class V, class F>
 GPU_FN void accumulate(schedule::Tally<T, How>& total, V value, F, int line) {
     total.template take<Now>(T(peel(value)), line);
+}
+
+// The same on a captured vector.
+template <Accumulation Now, class T, class V, class F> GPU_FN void accumulate(schedule::LaneTallies<T>& total, V value, F update, int line) {
+    T operand = schedule::lanes_operand<Now, T>(value, update);
+#pragma unroll
+    for (Count k = 0; k < T::Lanes; k++) total.lanes[k].template take<Now>(schedule::lane_of(operand, k), line);
 }
 
 // The same, where an operation of the user's allows no partial totals.

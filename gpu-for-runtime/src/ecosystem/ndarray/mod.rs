@@ -3,6 +3,7 @@
 mod elements;
 mod managed;
 mod member;
+pub mod methods;
 mod source;
 
 use std::fmt::Debug;

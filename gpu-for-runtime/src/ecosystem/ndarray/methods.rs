@@ -8,9 +8,10 @@ use ndarray::{
 };
 use ndarray::{LinalgScalar, NdIndex};
 
-use super::needs::Needs;
-use super::{DeviceIterator, Iterable};
-use crate::ecosystem::ndarray::{Axial, Fixed, Point, Seen};
+use super::{Axial, Fixed, Point, Seen};
+use crate::library::needs::Needs;
+use crate::library::{DeviceIterator, Iterable};
+use crate::link::foreign::Operand;
 use crate::link::types::{GpuType, prelude_types};
 use crate::link::{Callee, Linker};
 use crate::model::Ty;
@@ -32,7 +33,10 @@ pub struct Adds<T>(PhantomData<T>);
 impl<T: GpuType> Needs for Adds<T> {
     fn link(linker: &mut Linker, callee: &mut Callee) {
         Strided::link(linker, callee);
-        if let Ty::Defined(_) = T::cuda_type(linker) {
+        let number = Operand::of::<T>(linker);
+        let mut has = |operator| linker.foreign_operator(operator, [number.clone(), number.clone()]);
+        let multiplies = callee.function.ends_with("dot");
+        if matches!(number.ty, Ty::Defined(_)) && !(has("Add") && (!multiplies || has("Mul"))) {
             let name = std::any::type_name::<T>();
             linker.refuse(format!(
                 "ndarray's `sum` and `dot` take only numbers; write a `fold` over the `{name}`s"
