@@ -81,7 +81,7 @@ def section(row: Row) -> str:
         return "cpu"
     if row.name.startswith("everyday-"):
         return "everyday"
-    if row.name in ("chains", "methods"):
+    if row.name in ("chains", "methods", "crates"):
         return row.name
     if row.name in ("host-add", "small-add", "streaming", "ragged-upload"):
         return "host"
@@ -95,7 +95,7 @@ def main() -> None:
         sys.exit(__doc__)
     text = Path(sys.argv[1]).read_text(encoding="utf-8")
     rows = [Row(**fields) for fields in csv.DictReader(text.splitlines())]
-    parts = {name: [row for row in rows if section(row) == name] for name in ("resident", "everyday", "chains", "methods", "host", "residency", "costs", "cpu")}
+    parts = {name: [row for row in rows if section(row) == name] for name in ("resident", "everyday", "chains", "methods", "crates", "host", "residency", "costs", "cpu")}
     if missing := [name for name, found in parts.items() if not found]:
         sys.exit(f"{sys.argv[1]} is not a whole run: it has no rows for {', '.join(missing)}")
 

@@ -3,7 +3,7 @@
 //! The European option pays on the last price, and the Asian one on the geometric mean of all of
 //! them. Both also have a formula, which the example checks the estimates against.
 //!
-//! `cargo run --release --example option_pricing -- [PATHS]`
+//! `cargo run --release --features rand --example option_pricing -- [PATHS]`
 
 mod common;
 
@@ -12,6 +12,9 @@ use std::time::Instant;
 
 use common::Arguments;
 use gpu_for::prelude::*;
+use rand::rngs::SmallRng;
+use rand::{Rng, RngExt, SeedableRng};
+use rand_distr::StandardNormal;
 
 /// The options expire after one year.
 const WEEKS: u32 = 52;
@@ -27,11 +30,12 @@ struct Market {
 #[gpu_fn]
 impl Market {
     /// What the European and the Asian option pay on one path, in today's money.
-    fn payoffs(self, mut random: Random) -> (f64, f64) {
+    fn payoffs(self, rng: &mut impl Rng) -> (f64, f64) {
         let week = 1.0 / f64::from(WEEKS);
         let (mut growth, mut mean_growth) = (0.0, 0.0);
         for _ in 0..WEEKS {
-            growth += self.drift() * week + self.volatility * week.sqrt() * random.normal();
+            growth +=
+                self.drift() * week + self.volatility * week.sqrt() * rng.sample::<f64, _>(StandardNormal);
             mean_growth += growth * week;
         }
         (self.payoff(growth), self.payoff(mean_growth))
@@ -47,33 +51,6 @@ impl Market {
     }
 }
 
-/// SplitMix64. Each path takes its own stretch of the one sequence, so paths can run in any order.
-#[derive(Clone, Copy, GpuType)]
-struct Random {
-    position: u64,
-}
-
-#[gpu_fn]
-impl Random {
-    fn for_path(path: usize) -> Self {
-        Self { position: path as u64 * 2 * u64::from(WEEKS) }
-    }
-
-    /// Above 0, and at most 1.
-    fn uniform(&mut self) -> f64 {
-        self.position += 1;
-        let mut bits = self.position.wrapping_mul(0x9E37_79B9_7F4A_7C15);
-        bits = (bits ^ (bits >> 30)).wrapping_mul(0xBF58_476D_1CE4_E5B9);
-        bits = (bits ^ (bits >> 27)).wrapping_mul(0x94D0_49BB_1331_11EB);
-        (((bits ^ (bits >> 31)) >> 11) + 1) as f64 / (1u64 << 53) as f64
-    }
-
-    /// The Box-Muller transform.
-    fn normal(&mut self) -> f64 {
-        (-2.0 * self.uniform().ln()).sqrt() * (TAU * self.uniform()).cos()
-    }
-}
-
 #[derive(Default)]
 struct Moments {
     sum: f64,
@@ -83,7 +60,7 @@ struct Moments {
 fn simulate(market: Market, paths: usize) -> [Moments; 2] {
     let (mut european, mut asian) = (Moments::default(), Moments::default());
     gpu_for!(0..paths, |path| {
-        let (on_last, on_mean) = market.payoffs(Random::for_path(path));
+        let (on_last, on_mean) = market.payoffs(&mut SmallRng::seed_from_u64(path as u64));
         european.sum += on_last;
         european.squares += on_last * on_last;
         asian.sum += on_mean;

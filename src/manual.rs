@@ -12,7 +12,15 @@ pages! {
     architecture: "docs/architecture.md",
     chains: "docs/chains.md",
     data_movement: "docs/data-movement.md",
-    #[cfg(all(feature = "half", feature = "ndarray", feature = "num-complex"))]
+    #[cfg(all(
+        feature = "glam",
+        feature = "half",
+        feature = "nalgebra",
+        feature = "ndarray",
+        feature = "num-complex",
+        feature = "num-traits",
+        feature = "rand"
+    ))]
     ecosystem: "docs/ecosystem.md",
     failures: "docs/failures.md",
     gpu_managed: "docs/gpu-managed.md",

@@ -5,6 +5,8 @@ mod baselines;
 mod chains;
 mod costs;
 mod cpu;
+#[cfg(feature = "glam")]
+mod crates;
 mod data;
 mod everyday;
 mod folds;
@@ -57,6 +59,8 @@ const ON_THE_GPU: &[(&str, Benchmark)] = &[
     ("matrix-vector", folds::matrix_vector),
     ("chains", chains::on_the_gpu),
     ("methods", methods::on_the_gpu::run),
+    #[cfg(feature = "glam")]
+    ("crates", crates::on_the_gpu),
     ("ragged-upload", methods::ragged_upload),
     ("managed", residency::managed),
     ("break-even", residency::break_even),
@@ -95,6 +99,8 @@ const ON_THE_CPU: &[(&str, Benchmark)] = &[
     ("cpu-n-body", cpu::n_body),
     ("cpu-chains", chains::on_the_cpu),
     ("cpu-methods", methods::on_the_cpu::run),
+    #[cfg(feature = "glam")]
+    ("cpu-crates", crates::on_the_cpu),
     ("cpu-tiny", cpu::tiny),
     ("cpu-few-heavy", cpu::few_heavy),
 ];

@@ -1,27 +1,25 @@
-//! A path tracer in ordinary Rust: structs, enums, operators, `Option` and iterators, all on the GPU.
+//! A path tracer in ordinary Rust: glam, rand, structs, enums, `Option` and iterators, all on the GPU.
 //!
 //! It uses only arithmetic that gpu-for rounds as Rust does, so it checks pixels bit for bit
 //! against plain calls of the same functions.
 //!
-//! `cargo run --release --example ray_tracer -- [WIDTH] [SAMPLES] [PICTURE.png]`
+//! `cargo run --release --features glam,rand --example ray_tracer -- [WIDTH] [SAMPLES] [PICTURE.png]`
 
 #[path = "../common/mod.rs"]
 mod common;
 mod light;
 mod random;
 mod scene;
-mod vector;
 
 use std::process::ExitCode;
 use std::time::Instant;
 
 use common::{Arguments, Outcome};
+use glam::Vec3;
 use gpu_for::prelude::*;
 use indicatif::ProgressBar;
 use light::trace;
-use random::Random;
 use scene::{Camera, Sphere};
-use vector::Vec3;
 
 /// The sum of each pixel's samples. It stays on the GPU from one pass to the next.
 fn render(camera: Camera, spheres: &GpuVec<Sphere>, samples: usize) -> GpuVec<Vec3> {
@@ -41,16 +39,16 @@ fn render(camera: Camera, spheres: &GpuVec<Sphere>, samples: usize) -> GpuVec<Ve
 
 #[gpu_fn]
 fn sample(camera: Camera, spheres: &[Sphere], x: usize, y: usize, pass: usize) -> Vec3 {
-    let mut random = Random::new(y * camera.width + x, pass);
-    let ray = camera.ray(x, y, &mut random);
-    trace(spheres, ray, &mut random)
+    let mut rng = random::generator(y * camera.width + x, pass);
+    let ray = camera.ray(x, y, &mut rng);
+    trace(spheres, ray, &mut rng)
 }
 
 /// Turns light into bytes, easing highlights into white as film does.
 fn develop(film: &GpuVec<Vec3>, samples: usize) -> Vec<[u8; 3]> {
     let mut pixels = vec![[0; 3]; film.len()];
     gpu_for!(0..film.len(), |i| {
-        pixels[i] = [film[i].x, film[i].y, film[i].z].map(|sum| {
+        pixels[i] = film[i].to_array().map(|sum| {
             let light = (sum / samples as f32).powf(1.3);
             (255.0 * (light / (light + 0.45)).powf(1.0 / 2.2)).round() as u8
         });

@@ -1,9 +1,10 @@
 //! What there is to see, and from where.
 
+use glam::Vec3;
 use gpu_for::prelude::*;
+use rand::{Rng, RngExt};
 
-use crate::random::Random;
-use crate::vector::Vec3;
+use crate::random::in_ball;
 
 #[derive(Clone, Copy, GpuType)]
 pub enum Material {
@@ -76,13 +77,13 @@ impl Camera {
     }
 
     /// A ray from somewhere on the lens, through somewhere in a pixel.
-    pub fn ray(self, x: usize, y: usize, random: &mut Random) -> Ray {
-        let forward = (TARGET - EYE).unit();
-        let right = Vec3::UP.cross(forward).unit();
-        let across = x as f32 + random.uniform() - 0.5 * self.width as f32;
-        let down = y as f32 + random.uniform() - 0.5 * self.height as f32;
+    pub fn ray(self, x: usize, y: usize, rng: &mut impl Rng) -> Ray {
+        let forward = (TARGET - EYE).normalize();
+        let right = Vec3::Y.cross(forward).normalize();
+        let across = x as f32 + rng.random::<f32>() - 0.5 * self.width as f32;
+        let down = y as f32 + rng.random::<f32>() - 0.5 * self.height as f32;
         let aim = TARGET + (right * across + right.cross(forward) * down) * (VIEW / self.height as f32);
-        let origin = EYE + random.in_ball() * APERTURE;
-        Ray { origin, direction: (aim - origin).unit() }
+        let origin = EYE + in_ball(rng) * APERTURE;
+        Ray { origin, direction: (aim - origin).normalize() }
     }
 }

@@ -57,7 +57,13 @@ pub mod launch {
 
 pub mod library {
     pub use crate::ecosystem::{ARRAY_FAMILIES, BINDINGS};
-    pub use crate::library::{DeviceIterator, Entry, FAMILIES, Family, Iterable, traits};
+    pub use crate::library::{DeviceIterator, Entry, FAMILIES, Family, Iterable};
+
+    pub mod traits {
+        #[allow(unused_imports, reason = "it is empty with no features")]
+        pub use crate::ecosystem::traits::*;
+        pub use crate::library::traits::*;
+    }
 
     pub mod twins {
         #[allow(unused_imports, reason = "it is empty with no features")]

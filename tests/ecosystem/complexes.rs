@@ -45,7 +45,7 @@ macro_rules! tests {
                     &y * a,
                     y / a,
                     y % a,
-                    a.conj().scale(x),
+                    a.conj().scale(x).unscale(y),
                     a.inv(),
                     a.powi(-6),
                     a.powu(5) * Z::I + Z::i(),
@@ -99,7 +99,7 @@ macro_rules! tests {
                     z.powf(1.5),
                     z.powc(Z::new(0.5, 0.25)),
                     Z::from_polar(r, theta),
-                    Z::cis(z.arg()).fdiv(z),
+                    Z::cis(z.arg()).fdiv(z.finv()),
                     Complex::new(z.norm(), 0.0),
                 ]
             }

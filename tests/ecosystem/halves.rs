@@ -20,7 +20,7 @@ macro_rules! tests {
             #[gpu_fn]
             fn exact(a: $half, b: $half) -> ([$half; 20], [bool; 11], f32, f64) {
                 // Half way to the next value, and just off that on either side.
-                let middle = (a.to_f64() + $half::from_bits(a.to_bits() ^ 1).to_f64()) / 2.0;
+                let middle = (f64::from(a.to_f32()) + $half::from_bits(a.to_bits() ^ 1).to_f64()) / 2.0;
                 let mut c = a;
                 c *= &b;
                 c -= $half::ONE;

@@ -5,13 +5,38 @@ mod back_ends;
 #[path = "../suite/harness/mod.rs"]
 mod harness;
 
+#[macro_use]
+#[path = "../suite/library"]
+#[allow(dead_code)]
+mod library {
+    #[macro_use]
+    pub mod compare;
+    pub mod digest;
+}
+
+#[macro_use]
+mod compare;
+
 mod array_rows;
 mod arrays;
 mod chains;
 mod complexes;
 mod halves;
 mod managed_arrays;
+mod manual;
+mod of_glam;
+mod of_nalgebra;
+mod of_num_traits;
+mod of_rand;
+mod spellings;
 mod totals;
+mod vector_sums;
+
+#[test]
+#[ignore = "slow, so only .ci/run runs it"]
+fn mistakes_get_one_clear_error_each() {
+    trybuild::TestCases::new().compile_fail("tests/ecosystem/ui/*.rs");
+}
 
 #[test]
 fn real_nvrtc_compiles_every_kernel() {

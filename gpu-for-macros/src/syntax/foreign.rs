@@ -7,8 +7,8 @@ pub const LOWER_CASE_TYPES: &[&str] = &["bf16", "f16"];
 /// Types whose functions can be kept as values, as in `let f = Complex::norm`.
 pub const WITH_VALUE_TWINS: &[&str] = &["Complex", "bf16", "f16"];
 
-/// Traits whose functions are called through the trait's name, with the type left to inference.
-pub const CONSTRUCTING_TRAITS: &[&str] = &["NumCast", "SeedableRng"];
+/// Traits that a call may name, as `NumCast::from(x)` does. The runtime's `ecosystem::traits` has their twins.
+pub const WITH_TWINS: &[&str] = &["NumCast", "SeedableRng"];
 
 /// The bounds of random number generators, which cannot be copied and so are no `GpuType`s.
 pub const GENERATORS: &[&str] = &["Rng", "RngCore", "RngExt", "SeedableRng"];

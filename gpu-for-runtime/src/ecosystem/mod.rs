@@ -47,6 +47,14 @@ bindings! {
     "rand": rand,
 }
 
+/// The twins of traits that a call may name, under the traits' names.
+pub mod traits {
+    #[cfg(feature = "num-traits")]
+    pub use super::num_traits::NumCasts as NumCast;
+    #[cfg(feature = "rand")]
+    pub use super::rand::Seedable as SeedableRng;
+}
+
 /// The methods of containers, which like those of slices are functions of the prelude.
 pub const ARRAY_FAMILIES: &[Family] = &[
     #[cfg(feature = "ndarray")]

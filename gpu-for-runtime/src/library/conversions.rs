@@ -7,47 +7,38 @@ use std::marker::PhantomData;
 use std::num::TryFromIntError;
 
 use super::needs::{Hideable, Needs};
+use super::table::Std;
 use crate::link::foreign::Operand;
 use crate::link::lookup::Invoke;
 use crate::link::types::{DeviceType, prelude_types};
-use crate::link::{Callee, Linker, Receiver, Slot, operators};
+use crate::link::{Call, Callee, Linker, Receiver, Slot, operators};
 use crate::model::Ty;
 
-/// It is written out, because another crate's trait may give a type a `from` with another result.
-pub mod from {
-    use super::*;
-    use crate::library::table::{Row, Std};
-    use crate::library::{Entry, Family};
-    use crate::link::{Call, ReadsSelf};
-
-    /// The twin of a `from` that makes an `R` of a `T`.
-    #[allow(missing_docs, non_snake_case)]
-    pub trait Twins<T, R> {
-        type Source;
-        fn from__needs_gpu_fn(value: T) -> Call<Self::Source, R>;
+family! {
+    mod from = "`From`", "";
+    trait[T] as Twins<T>: [From<T>];
+    impl[T, U: From<T>] for U;
+    rows {
+        fn from(value: T) -> Self where [T: DeviceType, Self: DeviceType] => {Converts<T, Self>} is("convert");
     }
+}
 
-    impl<T, U: From<T>> Twins<T, U> for U {
-        type Source = Std<Conversion, Converts<T, U>>;
+/// The twin of a type's `from`, which makes an `R` of a `T`. It is `From`'s, unless another crate's trait gives the type
+/// one with another result.
+#[allow(missing_docs, non_snake_case)]
+pub trait AnyFrom<T, R> {
+    type Source;
+    fn from__needs_gpu_fn(value: T) -> Call<Self::Source, R>;
+}
 
-        #[inline(always)]
-        #[track_caller]
-        fn from__needs_gpu_fn(value: T) -> Call<Self::Source, U> {
-            Call::new(Self::from(value))
-        }
+impl<T, U: From<T>> AnyFrom<T, U> for U {
+    type Source = Std<from::rows::from, Converts<T, U>>;
+
+    #[inline(always)]
+    #[track_caller]
+    fn from__needs_gpu_fn(value: T) -> Call<Self::Source, U> {
+        Call::new(Self::from(value))
     }
-
-    /// Its row.
-    #[derive(Debug)]
-    pub enum Conversion {}
-
-    impl Row for Conversion {
-        type Receives = ReadsSelf;
-        const ENTRY: Entry = Entry::new("").named("from").as_written().is("convert");
-    }
-
-    /// Its line in the manual.
-    pub const FAMILY: Family = Family { title: "`From`", entries: &[Conversion::ENTRY] };
 }
 
 family! {

@@ -30,6 +30,7 @@ macro_rules! families {
         /// Every twin, for a glob import that brings in no names.
         pub mod twins {
             pub use super::chains::{keys::Twins as _, totals::Twins as _};
+            pub use super::conversions::AnyFrom as _;
             pub use super::unsupported::{Gathering as _, Growing as _, Texts as _};
             $($($(#[$condition])? pub use super::$module::$family::Twins as _;)*)*
         }
@@ -44,7 +45,8 @@ families! {
     // A binding may have these twins for more types, and one type cannot have two.
     floats: #[cfg(not(feature = "generic-floats"))] float, primitive_float, extension;
     values: boolean, ordering, partial_eq, partial_ord, ord, cloning, default;
-    conversions: from, into, try_from, try_into;
+    // `AnyFrom` has its twin.
+    conversions: #[cfg(false)] from, into, try_from, try_into;
     options: option, option_of_ref, option_of_option, option_of_pair, result;
     slices: slice, slice_of_arrays, array, vec, range, bounded_range, inclusive_range, chunks_exact, chunks_exact_mut;
     iterators: into_iterator, iterator, double_ended, exact_size;

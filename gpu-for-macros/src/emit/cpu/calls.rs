@@ -80,20 +80,14 @@ impl CpuWriter<'_> {
         {
             return quote_spanned!(span=> (<#number as #rt::library::traits::#twins>::#name #generics));
         }
-        let owner_in =
-            |names: &[&str]| path.path.segments.last().filter(|it| names.iter().any(|name| it.ident == name));
         // Only a trait that is marked has its twins. The others' are in traits of their own.
-        match (path.qself.as_ref().map(|qself| &qself.ty), owner_in(std_traits::WITH_TWINS)) {
+        let mut unmarked = std_traits::WITH_TWINS.iter().chain(foreign::WITH_TWINS);
+        let owner = path.path.segments.last().filter(|it| unmarked.any(|name| it.ident == name));
+        match (path.qself.as_ref().map(|qself| &qself.ty), owner) {
             (Some(ty), Some(owner)) => {
                 quote_spanned!(span=> (<#ty as #rt::library::traits::#owner>::#name #generics))
             }
             (None, Some(owner)) => quote_spanned!(span=> (#rt::library::traits::#owner::#name #generics)),
-            (Some(ty), None) if owner_in(foreign::CONSTRUCTING_TRAITS).is_some() => {
-                quote_spanned!(span=> (<#ty>::#name #generics))
-            }
-            (None, None) if owner_in(foreign::CONSTRUCTING_TRAITS).is_some() => {
-                quote_spanned!(span=> (<_>::#name #generics))
-            }
             (_, None) => {
                 path.path.segments.push(syn::PathSegment { ident: name, ..last });
                 path.into_token_stream()

@@ -124,7 +124,8 @@ pub trait Vectors<T: Real>: Lanes<T> {
     fn min_position(self) -> usize {
         let (mut position, mut least) = (0, self.part(0));
         for k in 1..Self::PARTS {
-            if self.part(k) < least {
+            // Of two lanes, the second wins if either is NaN.
+            if self.part(k) < least || Self::PARTS == 2 && !(least <= self.part(k)) {
                 (position, least) = (k, self.part(k));
             }
         }
@@ -134,7 +135,7 @@ pub trait Vectors<T: Real>: Lanes<T> {
     fn max_position(self) -> usize {
         let (mut position, mut most) = (0, self.part(0));
         for k in 1..Self::PARTS {
-            if self.part(k) > most {
+            if self.part(k) > most || Self::PARTS == 2 && !(most >= self.part(k)) {
                 (position, most) = (k, self.part(k));
             }
         }

@@ -8,7 +8,7 @@ use num_traits::{AsPrimitive, FromPrimitive, NumCast, ToPrimitive};
 
 use super::overloaded::{FromF32, FromF64, ToF32, ToF64};
 use crate::ecosystem::binding::{self, Callee, GpuType, Linker, as_method, binding, body};
-use crate::library::conversions::from;
+use crate::library::conversions::AnyFrom;
 use crate::library::{Entry, Family};
 use crate::link::{Call, OwnSource, ReadsSelf};
 use crate::model::Primitive;
@@ -17,7 +17,7 @@ macro_rules! integers {
     ($($integer:ident)*) => {pastey::paste! {
         #[binding("`FromPrimitive` and `ToPrimitive`", impl<T: FromPrimitive + GpuType> FromPrimitives for T;)]
         pub trait FromPrimitives: GpuType {$(
-            #[code(Checked::<Self, $integer>::link(linker))]
+            #[code(Checked::<Self, $integer, true>::link(linker))]
             fn [<from_ $integer>](value: $integer) -> Option<Self>;
         )*}
 
@@ -37,17 +37,17 @@ pub trait AsPrimitives<U: GpuType>: GpuType {
     fn as_(self) -> U;
 }
 
-#[binding(num_traits)]
-pub fn cast<T: NumCast + GpuType, U: NumCast + GpuType>(value: T) -> Option<U> {
-    checked(value)
+/// The twin of `NumCast::from`, where the call names the trait.
+#[binding("`NumCast`", impl<T: NumCast + GpuType> NumCasts for T;)]
+pub trait NumCasts: GpuType {
+    #[code(Checked::<Self, N>::link(linker))]
+    fn from<N: ToPrimitive>(value: N) -> Option<Self>;
 }
 
 /// The rest, for the manual.
 pub const OVERLOADED: Family = Family {
-    title: "`NumCast`, and the floats of the last three",
+    title: "`FromPrimitive` and `ToPrimitive`",
     entries: &[
-        Entry::bound("from"),
-        Entry::bound("cast"),
         Entry::bound("from_f32"),
         Entry::bound("from_f64"),
         Entry::bound("to_f32"),
@@ -71,7 +71,7 @@ macro_rules! overloads {
 }
 
 overloads! {
-    impl[T: NumCast + GpuType, N: ToPrimitive + GpuType] from::Twins<N, Option<T>>:
+    impl[T: NumCast + GpuType, N: ToPrimitive + GpuType] AnyFrom<N, Option<T>>:
         fn from__needs_gpu_fn(value: N) -> T = Checked<T, N>, NumCast::from(value);
     impl[T: FromPrimitive + GpuType] FromF32<Option<T>>:
         fn from_f32__needs_gpu_fn(value: f32) -> T = Checked<T, f32>, T::from_f32(value);
@@ -83,18 +83,27 @@ overloads! {
         fn to_f64__needs_gpu_fn(self) -> f64 = Checked<f64, T>, self.to_f64();
 }
 
-/// The source of a cast that gives `None` if the value does not fit. A short float gets its value by way of `f32`,
-/// unless the cast is `DIRECT`.
+/// The source of a cast that gives `None` if the value does not fit.
 #[derive(Debug)]
-pub struct Checked<To, From, const DIRECT: bool = false>(PhantomData<(To, From)>);
+pub struct Checked<To, From, const IS_FROM_PRIMITIVE: bool = false>(PhantomData<(To, From)>);
 
-impl<To: GpuType, From: GpuType, const DIRECT: bool> OwnSource for Checked<To, From, DIRECT> {
+impl<To: GpuType, From: GpuType, const IS_FROM_PRIMITIVE: bool> OwnSource
+    for Checked<To, From, IS_FROM_PRIMITIVE>
+{
     type Receives = ReadsSelf;
 
+    // A short float leaves 128-bit integers to the traits' default methods, and otherwise goes by way of `f32`.
     fn link(linker: &mut Linker) -> Callee {
-        as_method(match DIRECT && !To::IS_INTEGER {
-            true => body(linker, always::gpu_fn::<To, From>),
-            false => body(linker, checked::gpu_fn::<To, From>),
+        use Primitive::{F64, I128, U128};
+        as_method(match (From::LAYOUT.primitive, To::LAYOUT.primitive, IS_FROM_PRIMITIVE) {
+            (Some(I128), None, true) | (None, Some(I128), _) => {
+                body(linker, by_way_of::gpu_fn::<To, i64, From>)
+            }
+            (Some(U128), None, true) | (None, Some(U128), _) => {
+                body(linker, by_way_of::gpu_fn::<To, u64, From>)
+            }
+            (Some(F64), None, true) => body(linker, always::gpu_fn::<To, From>),
+            _ => body(linker, checked::gpu_fn::<To, From>),
         })
     }
 }
@@ -113,6 +122,11 @@ impl<T: GpuType> Limits for T {}
 #[binding]
 fn always<To: GpuType, From: GpuType>(value: From) -> Option<To> {
     Some(value.convert())
+}
+
+#[binding]
+fn by_way_of<To: GpuType, Between: GpuType, From: GpuType>(value: From) -> Option<To> {
+    checked(checked::<Between, From>(value)?)
 }
 
 #[binding]

@@ -11,6 +11,9 @@ pub mod float;
 pub mod overloaded;
 
 #[cfg(feature = "num-traits")]
+pub use casts::NumCasts;
+
+#[cfg(feature = "num-traits")]
 exports! {
     float::Floats,
     constants::FloatConstants,
@@ -19,6 +22,6 @@ exports! {
     casts::FromPrimitives,
     casts::ToPrimitives,
     casts::AsPrimitives;
-    listed casts::OVERLOADED, constants::MATHEMATICAL;
+    listed casts::NumCasts, casts::OVERLOADED, constants::MATHEMATICAL;
     pub use super::overloaded::twins::*;
 }

@@ -11,6 +11,8 @@ mod unseeded;
 mod xoshiro;
 mod ziggurat;
 
+pub use seeding::Seedable;
+
 exports! {
     seeding::Seedable,
     draws::Generators,

@@ -1,0 +1,21 @@
+use glam::Vec3;
+use gpu_for::prelude::*;
+use rand::{RngExt, SeedableRng, rngs::SmallRng};
+
+fn unseeded(out: &mut [f32]) {
+    gpu_for!(0..out.len(), |i| {
+        let mut rng = rand::rng();
+        out[i] = rng.random();
+    });
+}
+
+fn unsupported(points: &mut [Vec3]) {
+    gpu_for!(0..points.len(), |i| points[i] = points[i].rotate_towards(Vec3::X, 0.1).normalize());
+}
+
+fn captured(out: &mut [f32]) {
+    let mut rng = SmallRng::seed_from_u64(1);
+    gpu_for!(0..out.len(), |i| out[i] = rng.random());
+}
+
+fn main() {}
