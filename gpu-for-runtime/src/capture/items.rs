@@ -20,7 +20,8 @@ use crate::model::StrideShape;
 /// What a body would see of a [`Source`].
 #[diagnostic::on_unimplemented(
     message = "a chain cannot take its items from `{Self}`",
-    note = "its elements need `#[derive(Clone, Copy, GpuType)]`, or the bound `T: GpuType`"
+    note = "its elements need `#[derive(Clone, Copy, GpuType)]`, or the bound `T: GpuType`",
+    note = "a type of glam, half, nalgebra, num-complex or rand needs gpu-for's cargo feature of that name"
 )]
 pub trait Sequence {
     /// The type of its elements.

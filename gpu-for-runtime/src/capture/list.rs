@@ -49,7 +49,8 @@ impl<How> Found for How {
 #[diagnostic::on_unimplemented(
     message = "a loop cannot write to `{Self}`",
     label = "not an array of `GpuType`s",
-    note = "its elements need `#[derive(Clone, Copy, GpuType)]` or `#[derive(GpuView)]`, or the bound `T: GpuType`"
+    note = "its elements need `#[derive(Clone, Copy, GpuType)]` or `#[derive(GpuView)]`, or the bound `T: GpuType`",
+    note = "a type of glam, half, nalgebra, num-complex or rand needs gpu-for's cargo feature of that name"
 )]
 pub trait Writable<How> {}
 

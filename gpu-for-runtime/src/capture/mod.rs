@@ -38,6 +38,7 @@ use crate::model::{Element, StrideShape, Ty};
     message = "a loop cannot capture `{Self}`",
     label = "neither a `GpuType`, a `GpuView` nor an array of one",
     note = "for a struct or enum of plain values, add `#[derive(Clone, Copy, GpuType)]`",
+    note = "a type of glam, half, nalgebra, num-complex or rand needs gpu-for's cargo feature of that name",
     note = "for a type parameter, add the bound `T: GpuType`",
     note = "for a struct that owns or borrows arrays, add `#[derive(GpuView)]`",
     note = "for a closure, make it with `gpu_closure!` and call it as `f.call(x)`"

@@ -12,7 +12,8 @@ use crate::model::Primitive;
 /// A value that can be written as C++. `How` only keeps the impls apart, and rustc infers it.
 #[diagnostic::on_unimplemented(
     message = "GPU code cannot use a constant of type `{Self}`",
-    note = "it must be a `GpuType`, or a reference to one or to a slice of them"
+    note = "it must be a `GpuType`, or a reference to one or to a slice of them",
+    note = "a type of glam, half, nalgebra, num-complex or rand needs gpu-for's cargo feature of that name"
 )]
 pub trait Constant<How> {
     /// A C++ expression for it, which is an lvalue that lives as long as the kernel if `borrowed`.

@@ -39,7 +39,8 @@ pub unsafe trait GpuView: Member + Extent {
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot live on the GPU",
     label = "neither a `GpuType` nor a `GpuView`",
-    note = "add `#[derive(Clone, Copy, GpuType)]` to a struct or enum of plain values, or `#[derive(GpuView)]` to a struct that holds arrays"
+    note = "add `#[derive(Clone, Copy, GpuType)]` to a struct or enum of plain values, or `#[derive(GpuView)]` to a struct that holds arrays",
+    note = "a type of glam, half, nalgebra, num-complex or rand needs gpu-for's cargo feature of that name"
 )]
 pub unsafe trait Member: DeviceType + Sized {
     /// How an array of these moves. Only values move one by one.

@@ -7,6 +7,7 @@ use ndarray::{
     ArrayBase, ArrayRef, ArrayView, ArrayView1, ArrayViewMut, ArrayViewMut1, Data, DataMut, Ix1, Ix2,
 };
 use ndarray::{LinalgScalar, NdIndex};
+use num_traits::Zero;
 
 use super::{Axial, Fixed, Point, Seen};
 use crate::library::needs::Needs;
@@ -104,7 +105,7 @@ family! {
         fn view(&self) -> ArrayView<'_, T, D>;
         fn iter(&self) -> Iter<'_, T, D> => {Strided};
         fn iter_mut(&mut self) -> IterMut<'_, T, D> => {Strided} is("strided_iter");
-        fn sum(&self) -> T where [T: GpuType + LinalgScalar] => {Adds<T>} panics, loops;
+        fn sum(&self) -> T where [T: GpuType + Zero] => {Adds<T>} panics, loops;
     }
 }
 
