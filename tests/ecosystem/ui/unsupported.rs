@@ -18,4 +18,9 @@ fn captured(out: &mut [f32]) {
     gpu_for!(0..out.len(), |i| out[i] = rng.random());
 }
 
+fn captured_from_the_thread(out: &mut [u8]) {
+    let mut rng = rand::rng();
+    gpu_for!(0..out.len(), |i| out[i] = rng.random_range(0..10));
+}
+
 fn main() {}

@@ -116,6 +116,8 @@ impl CpuWriter<'_> {
         let all = calls.reduce(|all, call| quote!(#all.and(#call)));
         // With the receivers' types spelt out, rustc does not advise users to implement these traits.
         quote!({
+            #[allow(unused_imports)]
+            use #rt::library::twins::*;
             #[allow(dead_code, non_snake_case, clippy::needless_arbitrary_self_type)]
             trait __OfValues: Sized { #(fn #names(self: Self) -> #shared)* }
             impl<T> __OfValues for T where #rt::capture::WithoutGpuFn<T>: #rt::capture::IsValue {}

@@ -20,5 +20,7 @@ exports! {
     pcg::Multiplicative,
     distributions::Distributions,
     distributions::Normals,
-    distributions::Exponentials
+    distributions::Exponentials;
+    listed;
+    pub use super::unseeded::Captured as _;
 }
