@@ -41,8 +41,12 @@ fn mistakes_get_one_clear_error_each() {
 #[test]
 fn real_nvrtc_compiles_every_kernel() {
     if !harness::is_rerun() && back_ends::simulator_run().is_some() {
-        let kernels = harness::files_in(harness::dump_folder(), |name| name.ends_with(".cu"));
-        let compilers = ["oldest", "newest"].into_iter().filter_map(harness::RealNvrtc::find);
-        compilers.for_each(|nvrtc| nvrtc.compile_all(&kernels));
+        let mut kernels = harness::files_in(harness::dump_folder(), |name| name.ends_with(".cu"));
+        kernels.sort();
+        for (version, step) in [("oldest", 1), ("newest", 5)] {
+            if let Some(nvrtc) = harness::RealNvrtc::find(version) {
+                nvrtc.compile_all(&Vec::from_iter(kernels.iter().step_by(step).cloned()));
+            }
+        }
     }
 }

@@ -195,3 +195,75 @@ fn an_assertion_shows_its_vectors() {
     let panic = catch_panic(|| gpu_for!(0..2, |i| assert_eq!(points[i], Vec3::ONE)));
     assert!(panic.message.contains("left: Vec3(1.0, 0.0, 0.0)"), "{panic:?}");
 }
+
+#[deny(unused_imports)]
+mod with_imports_for_loops_alone {
+    use glam::{Vec3, Vec3Swizzles};
+    use gpu_for::prelude::*;
+    use num_traits::{ToPrimitive, Zero};
+    use rand::{RngExt, SeedableRng, rngs::SmallRng};
+
+    #[test]
+    fn none_is_unused() {
+        let mut out = vec![(0, 0.0); 3];
+        gpu_for!(0..3, |i| {
+            let draw = SmallRng::seed_from_u64(0).random_range(4..5);
+            out[i] = (draw + i.to_u8().unwrap(), Vec3::Z.zy().x + f32::zero());
+        });
+        assert_eq!(out, [(4, 1.0), (5, 1.0), (6, 1.0)]);
+    }
+}
+
+#[test]
+fn an_update_draws_its_index_and_its_value_in_rusts_order() {
+    use rand::{Rng, RngExt, SeedableRng, rngs::SmallRng};
+
+    #[gpu_fn]
+    fn pick<R: Rng + Send>(rng: &mut R) -> usize {
+        rng.random_range(0..4)
+    }
+
+    #[gpu_fn]
+    fn kick(forces: &mut [Vec2], rng: &mut SmallRng) {
+        forces[pick(rng)] += Vec2::splat(pick(rng) as f32);
+    }
+
+    macro_rules! run {
+        ($each:ident) => {{
+            let (mut forces, mut counts, mut own) =
+                (vec![Vec2::ZERO; 4], vec![0; 4], vec![[Vec2::ONE; 4]; 9]);
+            $each!(0..9, |i: usize| {
+                let (mut rng, mut local) = (SmallRng::seed_from_u64(i as u64), [Vec2::ONE; 4]);
+                forces[rng.random_range(0..4)] += Vec2::splat(rng.random_range(0..100) as f32);
+                counts[pick(&mut rng)] += rng.random_range(0..100);
+                local[pick(&mut rng)] *= rng.random::<f32>();
+                local[pick(&mut rng)].x += rng.random::<f32>();
+                kick(&mut local, &mut rng);
+                own[i] = local;
+            });
+            (forces, counts, own)
+        }};
+    }
+    macro_rules! serially {
+        ($range:expr, $body:expr) => {
+            ($range).for_each($body)
+        };
+    }
+    assert_eq!(run!(gpu_for), run!(serially));
+}
+
+#[test]
+fn a_shift_by_a_bare_literal_can_be_an_operand() {
+    use glam::{IVec2, UVec3};
+
+    #[gpu_fn]
+    fn hash(mut u: UVec3, v: IVec2) -> (UVec3, IVec2) {
+        u ^= u >> 16;
+        (u ^ (u >> 3) ^ ((u << 1) >> 2), (v << 1) + IVec2::X)
+    }
+
+    let given = |i: usize| (UVec3::new(u32::MAX, i as u32, 70_000), IVec2::new(-5, i as i32));
+    let (inputs, mut out) = (Vec::from_iter((0..5).map(given)), vec![(UVec3::ZERO, IVec2::ZERO); 5]);
+    gpu_for!(0..5, |i| out[i] = hash(inputs[i].0 ^ (inputs[i].0 >> 9), inputs[i].1));
+    assert_eq!(out, Vec::from_iter(inputs.iter().map(|&(u, v)| hash(u ^ (u >> 9), v))));
+}

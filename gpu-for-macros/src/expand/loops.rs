@@ -3,11 +3,11 @@
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
 
-use crate::emit::cpu::{self, CpuWriter, Description, Visit, nested_pairs, slot_name};
+use crate::emit::cpu::{self, CpuWriter, Description, Visit, nested_pairs};
 use crate::emit::device::{Output, Writer};
 use crate::expand::chain;
 use crate::expand::invocation::{Closures, Form, Invocation, Replacement, Work};
-use crate::ir::{Capture, Closure, Kind, Role, Slot, Unit};
+use crate::ir::{Capture, Closure, Kind, Role, Slot, Unit, slot_name};
 use crate::lower::{self, FreeNames, Want};
 use crate::summary::{self, Summary};
 use crate::syntax::places::Place;

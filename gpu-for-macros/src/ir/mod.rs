@@ -12,6 +12,10 @@ use syn::{BinOp, Ident, Member, UnOp};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Slot(pub usize);
 
+pub fn slot_name(slot: Slot) -> Ident {
+    quote::format_ident!("__t{}", slot.0, span = Span::mixed_site())
+}
+
 /// A position in [`Unit::locals`].
 pub type LocalId = usize;
 /// A position in [`Unit::captures`].
@@ -65,6 +69,8 @@ pub struct Local {
     pub mutable: bool,
     /// Whether the tokens show that it is a number, `bool` or `char`.
     pub primitive: bool,
+    /// Whether they show that it is a `&mut`.
+    pub exclusive: bool,
     /// Whether the CPU copy holds a `&mut` to it, as for the target of an accumulation.
     pub behind_reference: bool,
 }

@@ -113,7 +113,38 @@ impl Lowerer {
         Expr::new(Kind::Assign { op: None, place, value, probe: None, update }, first_span(whole))
     }
 
+    /// Rust evaluates the value first if both sides are primitives, and otherwise the place's indices. Where that may
+    /// matter, this has both orders, and the types choose.
     pub(super) fn compound_assignment(&mut self, whole: &syn::Expr, binary: &syn::ExprBinary) -> Expr {
+        let value_first = self.value_first(whole, binary);
+        let operation =
+            if let Kind::Change(change) = &value_first.kind { &change.apply } else { &value_first };
+        let Kind::Assign { probe: Some(probe), .. } = operation.kind else { return value_first };
+        let mut reordered = binary.clone();
+        let mut indices = places::subscripts_mut(&mut reordered.left);
+        if !indices.iter().any(|index| self.share_state([index, &binary.right])) {
+            return value_first;
+        }
+        let span = first_span(whole);
+        let mut statements = Vec::new();
+        for index in &mut indices {
+            let name = self.temporary("index");
+            statements.push(parse_quote_spanned!(span=> let #name = #index;));
+            **index = parse_quote!(#name);
+        }
+        statements.push(parse_quote_spanned!(span=> #reordered;));
+        let then =
+            self.block(&syn::Block { brace_token: Default::default(), stmts: statements }, Want::Nothing);
+        let [left, right] = [probe.left, probe.right].map(slot_name);
+        let condition = self.constant(&parse_quote!(!(#left.is_primitive() && #right.is_primitive())), false);
+        let statements = vec![Statement::Expr(Box::new(value_first))];
+        let otherwise =
+            Kind::Block { block: Block { statements, tail: None, span }, target: None, slot: None };
+        let (condition, otherwise) = (Box::new(condition), Some(Box::new(Expr::new(otherwise, span))));
+        Expr::new(Kind::If { condition, then, otherwise, slot: None }, span)
+    }
+
+    fn value_first(&mut self, whole: &syn::Expr, binary: &syn::ExprBinary) -> Expr {
         let (op, span) = (binary.op, first_span(whole));
         if let Some(outside) = self.outside(&binary.left) {
             let which = accumulation(&op).unwrap_or(Accumulation::Custom);

@@ -4,6 +4,7 @@ use proc_macro2::Span;
 use syn::spanned::Spanned;
 
 use super::{Lowerer, Want};
+use crate::ir::walk::is_mutable_reference;
 use crate::ir::*;
 use crate::syntax::hygiene::same_name;
 use crate::syntax::patterns::{self, Borrow, has_alternatives};
@@ -219,6 +220,10 @@ impl Lowerer {
         if let (Some(local), Some(value)) = (pattern.name(), &value) {
             self.unit.locals[local].primitive = value.is_primitive(&self.unit);
         }
+        if let (Some(named), Some(init)) = (pattern.name(), &local.init) {
+            let borrows = matches!(bare(&init.expr), syn::Expr::Reference(it) if it.mutability.is_some());
+            self.unit.locals[named].exclusive = borrows || ty.as_ref().is_some_and(is_mutable_reference);
+        }
         Let {
             attributes: local.attrs.clone(),
             slot,
@@ -287,6 +292,7 @@ impl Lowerer {
         if let (Some(local), Some(spelled)) = (pattern.name(), spelled) {
             self.unit.locals[local].primitive =
                 crate::syntax::std_types::PRIMITIVES.contains(&spelled.as_str());
+            self.unit.locals[local].exclusive = ty.as_ref().is_some_and(is_mutable_reference);
         }
         Parameter { pattern, deduced: false, slot: ty.as_ref().map(|ty| self.slot_at(ty.span())), ty }
     }

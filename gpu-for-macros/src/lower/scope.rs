@@ -23,6 +23,7 @@ impl Lowerer {
             name: name.clone(),
             mutable,
             primitive: false,
+            exclusive: false,
             behind_reference: false,
         });
         let local = self.unit.locals.len() - 1;

@@ -101,6 +101,29 @@ impl Lowerer {
         matches!(bare(&call.func), syn::Expr::Path(it) if it.path.get_ident().is_some_and(|name| self.lookup(name).is_some()))
     }
 
+    /// Whether one of two operands may change a local that the other names, as two draws from a generator do.
+    pub(super) fn share_state(&self, operands: [&syn::Expr; 2]) -> bool {
+        let [first, second] = operands.map(|operand| {
+            let mut uses = Uses::default();
+            uses.visit_expr(operand);
+            Vec::from_iter(uses.list.iter().filter_map(|(expr, how)| {
+                let used = PlaceExpr::of(expr)?;
+                let id = self.lookup(used.place.lone_root()?)?;
+                let local = &self.unit.locals[id];
+                let changes = match how {
+                    Usage::Changed => true,
+                    Usage::Receiver(method) => {
+                        let is_std = std_methods::is_listed(method) && !std_methods::may_mutate(method);
+                        (local.mutable || local.exclusive) && !local.primitive && !is_std
+                    }
+                    Usage::Value => local.exclusive && used.depth() == 0,
+                };
+                Some((id, changes))
+            }))
+        });
+        first.iter().any(|(id, changes)| second.iter().any(|(other, too)| id == other && (*changes || *too)))
+    }
+
     /// Whether `operand` uses `place` again, or may change it or anything in its indices. The borrow
     /// checker ensures that it cannot do so without naming the place.
     pub(super) fn interferes(&self, operand: &syn::Expr, place: &syn::Expr) -> bool {

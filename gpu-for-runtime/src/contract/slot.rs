@@ -27,6 +27,15 @@ impl<T: ?Sized> Slot<T> {
         place
     }
 
+    /// Whether `T` is a number or a `bool`.
+    #[inline(always)]
+    pub fn is_primitive(self) -> bool {
+        macro_rules! is_among {
+            ($($ty:ty)*) => { $(typeid::of::<T>() == TypeId::of::<$ty>())||* };
+        }
+        is_among!(bool f32 f64 i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize)
+    }
+
     /// A reference to a value of the type, for code that never runs.
     pub fn reference<'a>(self) -> &'a T {
         never()

@@ -18,6 +18,8 @@ const LEAST_CUT_ROW: u64 = 32;
 /// Bins up to this size are always private, and up to the next if there is work enough to pay for merging.
 const FEW_BINS_BYTES: usize = 64 << 10;
 const MOST_BINS_BYTES: usize = 16 << 20;
+/// Larger bins leave a core's cache, and threads seldom meet in them. Atomics then cost little more than a copy's updates.
+const CACHED_BINS_BYTES: usize = 1 << 20;
 
 /// How the CPU runs one launch.
 pub(crate) enum Schedule {
@@ -207,7 +209,8 @@ fn array_role(
     } else if let (Some(how), Some(leaf)) = (plan.bins, layout.leaf) {
         let per_element = layout.size / leaf.size();
         let (leaves, bytes) = (plan.span.end * per_element, plan.span.end * layout.size);
-        if bytes <= FEW_BINS_BYTES || (bytes <= MOST_BINS_BYTES && (leaves * threads / 8) as u64 <= count) {
+        let merging = if bytes <= CACHED_BINS_BYTES { leaves * threads / 8 } else { plan.span.end * threads };
+        if bytes <= FEW_BINS_BYTES || (bytes <= MOST_BINS_BYTES && merging as u64 <= count) {
             return Ok(Role::Bins(leaf, how, plan.span.start * per_element..leaves));
         }
     }

@@ -53,6 +53,18 @@ pub mod traits {
     pub use super::num_traits::NumCasts as NumCast;
     #[cfg(feature = "rand")]
     pub use super::rand::Seedable as SeedableRng;
+
+    /// The crates' own traits, for a glob import that brings in no names.
+    pub mod foreign {
+        #[cfg(feature = "glam")]
+        pub use glam::{Vec2Swizzles as _, Vec3Swizzles as _, Vec4Swizzles as _};
+        #[cfg(feature = "num-traits")]
+        pub use num_traits::{
+            AsPrimitive as _, Float as _, FromPrimitive as _, One as _, ToPrimitive as _, Zero as _,
+        };
+        #[cfg(feature = "rand")]
+        pub use rand::{Rng as _, RngExt as _, SeedableRng as _, distr::Distribution as _};
+    }
 }
 
 /// The methods of containers, which like those of slices are functions of the prelude.

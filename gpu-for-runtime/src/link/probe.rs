@@ -7,8 +7,9 @@ use std::marker::PhantomData;
 use std::ops::Deref;
 
 use super::foreign::Operand;
+use super::hiding::HasOwnMethods;
 use super::lookup::{Compares, Invoke};
-use super::operators::{self, Index, NeedsMark, Operator};
+use super::operators::{self, Index, NeedsMark, OnPrimitives, Operator};
 use super::{Linker, Marked, Registered, Slot, UserType};
 use crate::link::types::DeviceType;
 use crate::model::{Primitive, Ty};
@@ -87,6 +88,11 @@ levels! {
     /// A comparison of one type, whose impl the linker can sample.
     Compared[Op: Operator + Compares<T, T>, T: DeviceType + ?Sized] for &&&Probe<Op, T, T> {
         |linker| { linker.comparison::<Op, T>(); false }
+    }
+    /// A literal that may be any integer, as in `vector >> 16`, is an `i32`. rustc would settle that too late for the
+    /// operators that take the result.
+    TakesLiteral[Op: Operator + OnPrimitives + Invoke<L, i32>, L: HasOwnMethods] for &&&Probe<Op, L, i32> {
+        |linker| by_types::<Op, L, i32>(linker, Op::invoke)
     }
     /// The code is generic, or the operands are std's types.
     Invocable[Op: Operator + Invoke<L, R>, L: DeviceType + ?Sized, R: DeviceType + ?Sized] for &Probe<Op, L, R> {

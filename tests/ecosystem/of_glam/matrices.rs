@@ -68,7 +68,8 @@ macro_rules! precision {
                 compare!(inputs(make), |(p, q, v, s)| [
                     [p + q, p - q, -p, p * s, p / s, Quat::from_xyzw(s, p.x, v.y, q.w), Quat::from_array(p.to_array())],
                     [p * q, p.mul_quat(q), [p, q].iter().product(), [p, q].iter().sum()],
-                    [p.conjugate(), p.inverse(), p.normalize(), p.lerp(q, s)],
+                    // `lerp` looks at the sign of this product, which a NaN leaves open.
+                    [p.conjugate(), p.inverse(), p.normalize(), if p.dot(q).is_nan() { p } else { p.lerp(q, s) }],
                     [p * v, p.mul_vec3(v), p.xyz()],
                     [p.dot(q), p.length(), p.length_squared()],
                     [p.is_normalized(), p.is_finite(), p.is_nan(), p.abs_diff_eq(q, s), p == q],

@@ -23,4 +23,18 @@ fn captured_from_the_thread(out: &mut [u8]) {
     gpu_for!(0..out.len(), |i| out[i] = rng.random_range(0..10));
 }
 
+trait Faint {
+    fn is_zero(&self) -> bool;
+}
+
+impl Faint for f32 {
+    fn is_zero(&self) -> bool {
+        self.abs() < 1e-6
+    }
+}
+
+fn unmarked(x: &[f32], out: &mut [bool]) {
+    gpu_for!(0..out.len(), |i| out[i] = x[i].is_zero());
+}
+
 fn main() {}

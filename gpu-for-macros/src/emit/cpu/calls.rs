@@ -47,19 +47,22 @@ impl CpuWriter<'_> {
         quote_spanned!(span=> (#tied,).0)
     }
 
-    /// One twin stands for all functions of an overloaded name. The result of the call as it is `spelt` tells which.
+    /// Adds the call as it is `spelt`, which never runs. Where one twin stands for several functions, its result tells which.
     fn with_result_of(
         &self,
         site: &CallSite,
         spelt: impl FnOnce() -> TokenStream,
         call: TokenStream,
     ) -> TokenStream {
-        if !foreign::OVERLOADED.iter().any(|name| site.name == name) {
+        if !foreign::is_also_spelt(&site.name.to_string()) {
             return call;
         }
         let (rt, result) = (self.rt, hidden("__result"));
         let tie = self.tie_copy(&result, &spelt(), false);
-        quote!(({ let #result = #rt::link::Slot::NEW; #tie #result }).result_of(#call))
+        // A twin needs no import, so it would beat an unmarked trait of the user's. Here the two are ambiguous.
+        let check = (!foreign::OVERLOADED.iter().any(|name| site.name == name))
+            .then(|| quote!({ #[allow(unused_imports)] use #rt::library::traits::foreign::*; #tie }));
+        quote!(({ let #result = #rt::link::Slot::NEW; #tie #check #result }).result_of(#call))
     }
 
     /// The twin of a function that is named by a path.

@@ -42,10 +42,6 @@ pub struct CpuWriter<'a> {
     pub visit: Option<&'a Visit<'a>>,
 }
 
-pub fn slot_name(slot: Slot) -> Ident {
-    format_ident!("__t{}", slot.0, span = Span::mixed_site())
-}
-
 fn view_name(capture: CaptureId) -> Ident {
     format_ident!("__view{}", capture, span = Span::mixed_site())
 }

@@ -7,10 +7,10 @@ use syn::visit_mut::{self, VisitMut};
 use syn::{FnArg, Generics, Ident, ReturnType, Signature, Type, parse_quote};
 
 use super::bounds::{add_bounds, bound_projections};
-use crate::emit::cpu::{self, CpuWriter, Description, slot_name};
+use crate::emit::cpu::{self, CpuWriter, Description};
 use crate::emit::device::{Output, Writer};
 use crate::ir::walk::is_mutable_reference;
-use crate::ir::{CallSite, CallStyle, Closure, Expr, Kind, SelfUpdate, Unit};
+use crate::ir::{CallSite, CallStyle, Closure, Expr, Kind, SelfUpdate, Unit, slot_name};
 use crate::lower::{self, FreeNames};
 use crate::summary::Summary;
 use crate::syntax::twins::{may_take_any_receiver, receiver_twin};

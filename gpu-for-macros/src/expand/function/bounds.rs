@@ -37,7 +37,10 @@ fn bound_result(rt: &TokenStream, bound: &mut TypeParamBound) {
 /// Whether these bounds say that a type generates random numbers, and little more.
 fn is_generator(traits: &[String]) -> bool {
     let generates = |name: &String| GENERATORS.contains(&name.as_str());
-    traits.iter().any(generates) && traits.iter().all(|it| generates(it) || it == "Sized" || it == "Clone")
+    traits.iter().any(generates)
+        && traits
+            .iter()
+            .all(|it| generates(it) || ["Clone", "Debug", "Send", "Sized", "Sync"].contains(&it.as_str()))
 }
 
 /// Gives each type parameter the bound that device code needs, and returns those that C++ deduces.

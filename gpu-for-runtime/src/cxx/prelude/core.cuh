@@ -1,7 +1,8 @@
 // The types that give C++ Rust's meaning. Every kernel gets this whole file.
 // It comes after `checks_overflow` and `fail` have been defined.
 
-#define GPU_FN __device__ __forceinline__
+// NVRTC inlines these unasked. To force it gives the same code, but takes up to ten times as long for deep calls.
+#define GPU_FN __device__ inline
 #define GPU_LAMBDA __attribute__((always_inline))
 
 template <class T> struct Bare { using Type = T; };

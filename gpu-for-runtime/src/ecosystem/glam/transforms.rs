@@ -1,5 +1,7 @@
 //! Matrices as rotations, scalings and translations.
 
+use glam::Vec3Swizzles;
+
 use super::{Mat2, Mat3, Mat4, Quat, Scalar, Vec2, Vec3, Vec4};
 use crate::ecosystem::binding::*;
 use crate::ecosystem::glam::squares::combination;
