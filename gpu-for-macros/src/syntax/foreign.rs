@@ -16,11 +16,14 @@ pub const GENERATORS: &[&str] = &["Rng", "RngCore", "RngExt", "SeedableRng"];
 /// Functions that a type can have twice, with different results. `f32::from(x)` is `From`'s or `NumCast`'s.
 pub const OVERLOADED: &[&str] = &["from", "from_f32", "from_f64", "to_f32", "to_f64"];
 
+/// Functions that make a generator. Nothing else shows its type, so their result must raise the error that names the feature.
+pub const SEEDING: &[&str] = &["from_rng", "seed_from_u64"];
+
 /// Functions of traits that a program often imports for no other use. A twin alone would leave the import unused.
 #[rustfmt::skip]
 const IMPORTED: &[&str] = &[
-    "from_rng", "from_seed", "next_u32", "next_u64", "random", "random_bool", "random_range", "random_ratio", "sample",
-    "seed_from_u64", "as_", "epsilon", "is_one", "is_zero", "one", "zero",
+    "from_seed", "next_u32", "next_u64", "random", "random_bool", "random_range", "random_ratio", "sample",
+    "as_", "epsilon", "is_one", "is_zero", "one", "zero",
 ];
 
 /// Whether rustc must see a call as the user spelt it, beside that of its twin.
@@ -30,5 +33,5 @@ pub fn is_also_spelt(name: &str) -> bool {
         .iter()
         .filter_map(|it| name.strip_prefix(it))
         .any(|it| super::std_types::PRIMITIVES.contains(&it));
-    OVERLOADED.contains(&name) || IMPORTED.contains(&name) || is_swizzle || is_cast
+    [OVERLOADED, SEEDING, IMPORTED].iter().any(|names| names.contains(&name)) || is_swizzle || is_cast
 }

@@ -6,7 +6,7 @@
 pub mod function;
 #[expect(unsafe_code)]
 pub mod items;
-mod list;
+pub(crate) mod list;
 mod named;
 #[expect(unsafe_code)]
 pub mod pointer;
@@ -21,7 +21,7 @@ use std::rc::Rc;
 use std::sync::{Arc, LazyLock, MutexGuard, RwLockReadGuard, RwLockWriteGuard};
 
 pub(crate) use list::push_all;
-pub use list::{Arguments, Captures, Found, Nesting, accumulator, read, write};
+pub use list::{Arguments, Captures, Nesting, accumulator, read, write};
 pub use named::called;
 
 use crate::args::{Arg, Args, Specialisation};

@@ -5,6 +5,7 @@ use std::marker::PhantomData;
 
 use super::Source;
 use super::callee::{Call, FitsBorrow, LeavesCapture};
+use super::types::DeviceType;
 
 /// Names a type that rustc will infer. It has no size, and no effect when the code runs.
 pub struct Slot<T: ?Sized>(PhantomData<fn(&T) -> &T>);
@@ -34,6 +35,14 @@ impl<T: ?Sized> Slot<T> {
             ($($ty:ty)*) => { $(typeid::of::<T>() == TypeId::of::<$ty>())||* };
         }
         is_among!(bool f32 f64 i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize)
+    }
+
+    /// Says that `T` must have a form on the device.
+    #[inline(always)]
+    pub fn lives_on_device(self)
+    where
+        T: DeviceType,
+    {
     }
 
     /// A reference to a value of the type, for code that never runs.

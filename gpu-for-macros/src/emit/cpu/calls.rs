@@ -62,7 +62,10 @@ impl CpuWriter<'_> {
         // A twin needs no import, so it would beat an unmarked trait of the user's. Here the two are ambiguous.
         let check = (!foreign::OVERLOADED.iter().any(|name| site.name == name))
             .then(|| quote!({ #[allow(unused_imports)] use #rt::library::traits::foreign::*; #tie }));
-        quote!(({ let #result = #rt::link::Slot::NEW; #tie #check #result }).result_of(#call))
+        let seeded = (matches!(site.style, CallStyle::Associated(_))
+            && foreign::SEEDING.iter().any(|it| site.name == it))
+        .then(|| quote_spanned!(site.name.span()=> (#result).lives_on_device();));
+        quote!(({ let #result = #rt::link::Slot::NEW; #tie #check #seeded #result }).result_of(#call))
     }
 
     /// The twin of a function that is named by a path.

@@ -1,7 +1,7 @@
 //! Twins for draws from a generator that all iterations would share: the thread's, or a captured one. Each has a bound
 //! that nothing meets, so that the one error shows what to write instead.
 
-use crate::capture::Found;
+use crate::capture::list::Found;
 use crate::capture::structs::Receiving;
 use crate::link::unmarked::Unmarked;
 use crate::link::{Call, Named, WritesSelf, name_key, never};

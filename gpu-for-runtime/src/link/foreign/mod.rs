@@ -3,7 +3,7 @@
 //! A binding describes each by an [`Outline`]. Whatever a loop then needs of the type that no twin leads to, such as an
 //! operator, is put to the binding as a [`Request`].
 
-#![cfg_attr(not(feature = "bindings"), allow(dead_code, unused_imports))]
+#![allow(dead_code, unused_imports, reason = "each feature uses some of it")]
 
 mod operations;
 mod outline;
