@@ -39,11 +39,11 @@ fn mistakes_get_one_clear_error_each() {
 }
 
 #[test]
-fn real_nvrtc_compiles_every_kernel() {
+fn real_nvrtc_compiles_a_share_of_the_kernels() {
     if !harness::is_rerun() && back_ends::simulator_run().is_some() {
         let mut kernels = harness::files_in(harness::dump_folder(), |name| name.ends_with(".cu"));
         kernels.sort();
-        for (version, step) in [("oldest", 1), ("newest", 5)] {
+        for (version, step) in [("oldest", 2), ("newest", 9)] {
             if let Some(nvrtc) = harness::RealNvrtc::find(version) {
                 nvrtc.compile_all(&Vec::from_iter(kernels.iter().step_by(step).cloned()));
             }

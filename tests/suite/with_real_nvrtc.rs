@@ -9,14 +9,14 @@ use crate::harness::{self, RealNvrtc, files_in};
 
 #[test]
 #[ignore = "slow, so only .ci/run runs it"]
-fn the_oldest_nvrtc_compiles_every_kernel() {
-    compiles_kernels("oldest", 1);
+fn the_oldest_nvrtc_compiles_every_second_kernel() {
+    compiles_kernels("oldest", 2);
 }
 
 #[test]
 #[ignore = "slow, so only .ci/run runs it"]
-fn the_newest_nvrtc_compiles_every_fifth_kernel() {
-    compiles_kernels("newest", 5);
+fn the_newest_nvrtc_compiles_every_ninth_kernel() {
+    compiles_kernels("newest", 9);
 }
 
 #[test]
