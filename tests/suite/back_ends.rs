@@ -58,10 +58,8 @@ fn may_rerun() -> bool {
     !pinned
 }
 
-/// Leaves out the tests that this run does. Passes on the summary and what was skipped. The error is all of the output.
+/// Passes on the run's summary and what it skipped. The error is all of its output.
 fn rerun(back_end: &str, command: &mut Command) -> Result<(), String> {
-    let arguments = Vec::from_iter(env::args());
-    command.args(arguments.windows(2).filter(|pair| pair[0] == "--skip").flatten());
     let output = command.env(harness::RERUN, "1").output().unwrap();
     let text = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
     if !output.status.success() {

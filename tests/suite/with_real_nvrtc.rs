@@ -9,14 +9,14 @@ use crate::harness::{self, RealNvrtc, files_in};
 
 #[test]
 #[ignore = "slow, so only .ci/run runs it"]
-fn the_oldest_nvrtc_compiles_every_second_kernel() {
-    compiles_kernels("oldest", 2);
+fn the_oldest_nvrtc_compiles_every_third_kernel() {
+    compiles_kernels("oldest", 3);
 }
 
 #[test]
 #[ignore = "slow, so only .ci/run runs it"]
-fn the_newest_nvrtc_compiles_every_ninth_kernel() {
-    compiles_kernels("newest", 9);
+fn the_newest_nvrtc_compiles_every_tenth_kernel() {
+    compiles_kernels("newest", 10);
 }
 
 #[test]

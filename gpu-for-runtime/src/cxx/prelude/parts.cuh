@@ -41,13 +41,16 @@ template <class V> GPU_FN auto& indexed_part(const V& whole, PartIndex index, co
     }
 }
 
+// NVRTC 12.0 would compile both branches inside a lambda.
+template <char Symbol, class V> GPU_FN auto total_with(V total, At<V> item) {
+    if constexpr (Symbol == '+') return total + item;
+    else return total * item;
+}
+
 // `sum` or `product`, from the total of no items.
 template <char Symbol, class V> GPU_FN auto total_from(V none) {
     return [=](auto given, int line) {
-        return iter_fold(given, none, [=](V total, auto item) {
-            if constexpr (Symbol == '+') return total + At<V>(item, line);
-            else return total * At<V>(item, line);
-        });
+        return iter_fold(given, none, [=](V total, auto item) { return total_with<Symbol>(total, At<V>(item, line)); });
     };
 }
 
