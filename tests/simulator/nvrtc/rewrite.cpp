@@ -31,7 +31,7 @@ size_t token_length(std::string_view rest) {
 class Rewriter {
     // Each token, and the spaces and comments that follow it.
     std::vector<std::string> tokens{""}, gaps{""};
-    // `__forceinline__`, and the macros that stand for it.
+    // `__forceinline__`, and the macros that stand for it or for `__device__ inline`.
     std::set<std::string> inline_words{"__forceinline__"};
 
 public:
@@ -51,7 +51,8 @@ public:
     std::string run() {
         std::string text;
         for (size_t k = 0; k < tokens.size(); k++) {
-            if (inline_words.contains(tokens[k])) spare_alignment_checks(k);
+            bool is_inline = inline_words.contains(tokens[k]) || (is(k, "inline") && is(k - 1, "__device__"));
+            if (is_inline) spare_alignment_checks(k);
             else if (is(k, "__global__")) register_kernel(k);
             else if (is(k, "asm") || is(k, "__asm__")) inline_ptx(k);
             else if (is(k, "extern")) dynamic_shared(k);
