@@ -20,7 +20,7 @@ pub(crate) enum Cause {
     Setting,
     /// Device or pinned memory ran out.
     OutOfMemory,
-    /// NVRTC rejected a source, and would again.
+    /// NVRTC or the driver rejected a kernel, and would again.
     Rejected,
     /// Values are gone, so the CPU cannot take over.
     DataLost,

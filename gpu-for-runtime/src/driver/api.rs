@@ -7,11 +7,10 @@ use std::ffi::{CStr, c_void};
 use std::marker::PhantomData;
 use std::mem::MaybeUninit;
 use std::ops::Range;
-use std::sync::LazyLock;
+use std::sync::{LazyLock, OnceLock};
 use std::{fmt, ptr, slice};
 
-use cudarc::driver::sys::{self, CUdevice_attribute as Attribute};
-use libloading::Library;
+use cudarc_binding::driver::sys::{self, CUdevice_attribute as Attribute};
 
 use super::DeviceSpan;
 use crate::base::error::{Cause, DeviceError, Result};
@@ -20,12 +19,24 @@ use crate::model::GridShape;
 const OUT_OF_MEMORY: u32 = 2;
 const STUB_LIBRARY: u32 = 34;
 const NO_DEVICE: u32 = 100;
+const SYMBOL_NOT_FOUND: u32 = 500;
+
+static LIBRARY: OnceLock<sys::Lib> = OnceLock::new();
 
 /// `CUresult` is an enum, and a newer driver may return a code that it lacks. So nothing ever
 /// matches on one: it becomes an integer at once.
-macro_rules! call {
+macro_rules! code_of {
     ($function:ident($($argument:expr),*)) => {
-        match sys::$function($($argument),*) as u32 {
+        match LIBRARY.get().map(|library| &library.$function) {
+            Some(Ok(function)) => function($($argument),*) as u32,
+            _ => SYMBOL_NOT_FOUND,
+        }
+    };
+}
+
+macro_rules! call {
+    ($function:ident $arguments:tt) => {
+        match code_of!($function $arguments) {
             0 => Ok(()),
             code => Err(failure(stringify!($function), code)),
         }
@@ -34,19 +45,21 @@ macro_rules! call {
 
 #[cold]
 fn failure(function: &str, code: u32) -> DeviceError {
-    let meaning = match code {
-        OUT_OF_MEMORY => " (out of memory)",
-        4 => " (the driver is shutting down)",
-        46 => " (the GPU is busy or unavailable)",
-        214 => " (uncorrectable memory error)",
-        700 => " (illegal address)",
-        701 => " (too many resources requested)",
-        702 => " (the display's watchdog ended a kernel)",
-        719 => " (a kernel failed)",
-        803 | 804 => " (the driver's library and kernel module do not match)",
-        _ => "",
+    let (cause, meaning) = match code {
+        OUT_OF_MEMORY => (Cause::OutOfMemory, " (out of memory)"),
+        4 => (Cause::Other, " (the driver is shutting down)"),
+        46 => (Cause::Other, " (the GPU is busy or unavailable)"),
+        200 | 209 => (Cause::Rejected, " (the compiled kernel does not suit this GPU)"),
+        214 => (Cause::Other, " (uncorrectable memory error)"),
+        218 | 222 => (Cause::Rejected, " (the driver cannot compile this NVRTC's output)"),
+        221 | 223 => (Cause::Rejected, " (the driver's compiler is missing or turned off)"),
+        700 => (Cause::Other, " (illegal address)"),
+        701 => (Cause::Other, " (too many resources requested)"),
+        702 => (Cause::Other, " (the display's watchdog ended a kernel)"),
+        719 => (Cause::Other, " (a kernel failed)"),
+        803 | 804 => (Cause::Other, " (the driver's library and kernel module do not match)"),
+        _ => (Cause::Other, ""),
     };
-    let cause = if code == OUT_OF_MEMORY { Cause::OutOfMemory } else { Cause::Other };
     DeviceError::new(cause, format!("{function} failed with CUDA error {code}{meaning}"))
 }
 
@@ -60,14 +73,13 @@ impl fmt::Display for Version {
     }
 }
 
-/// Proof that the driver is loaded and initialised, without which cudarc would panic.
+/// Proof that the driver is loaded and initialised.
 #[derive(Debug)]
 pub struct Driver {
     /// The newest CUDA that it supports.
     pub version: Version,
     /// How many devices are visible.
     pub devices: usize,
-    _library: Library,
 }
 
 impl Driver {
@@ -80,15 +92,14 @@ impl Driver {
         const INSTALL: &str = "install NVIDIA's driver, version 525 or newer";
         let names: &[&str] = if cfg!(windows) { &["nvcuda.dll"] } else { &["libcuda.so.1", "libcuda.so"] };
         // SAFETY: the driver's initialisers ask nothing of the program.
-        let Some(library) = names.iter().find_map(|name| unsafe { Library::new(*name) }.ok()) else {
+        let Some(library) = names.iter().find_map(|name| unsafe { sys::Lib::new(name) }.ok()) else {
             return Err(DeviceError::new(Cause::NoDriver, format!("{} was not found: {INSTALL}", names[0])));
         };
-        // SAFETY: the symbol is not called through this type.
-        if unsafe { library.get::<extern "C" fn()>("cuDriverGetVersion") }.is_err() {
+        if LIBRARY.get_or_init(|| library).cuDriverGetVersion.is_err() {
             return Err(DeviceError::other(format!("{} is not a CUDA driver: {INSTALL}", names[0])));
         }
-        // SAFETY: the library is there.
-        let problem = match unsafe { sys::cuInit(0) } as u32 {
+        // SAFETY: the call takes no pointer.
+        let problem = match unsafe { code_of!(cuInit(0)) } {
             0 => None,
             STUB_LIBRARY => Some(format!(
                 "the CUDA driver is the toolkit's stub: take its `stubs` folder off the library path, and {INSTALL}"
@@ -112,7 +123,7 @@ impl Driver {
         if version.0 < 12 {
             return Err(DeviceError::other(format!("the driver supports only CUDA {version}: {INSTALL}")));
         }
-        Ok(Self { version, devices: devices as usize, _library: library })
+        Ok(Self { version, devices: devices as usize })
     }
 
     /// Describes a device.
@@ -142,6 +153,8 @@ impl Driver {
                 + attribute(Attribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)?,
             multiprocessors: attribute(Attribute::CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)? as u32,
             memory,
+            has_watchdog: attribute(Attribute::CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT)? != 0,
+            is_integrated: attribute(Attribute::CU_DEVICE_ATTRIBUTE_INTEGRATED)? != 0,
         })
     }
 }
@@ -155,12 +168,18 @@ pub struct Card {
     pub architecture: i32,
     pub multiprocessors: u32,
     pub memory: usize,
+    /// Whether the system ends a kernel that runs for seconds, as it does on a card with a display.
+    pub has_watchdog: bool,
+    /// Whether its memory is the host's, as on Tegra.
+    pub is_integrated: bool,
 }
 
 impl fmt::Display for Card {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { name, architecture, multiprocessors, memory, .. } = self;
-        write!(f, "{name}, sm_{architecture}, {multiprocessors} multiprocessors, {} MiB", memory >> 20)
+        write!(f, "{name}, sm_{architecture}, {multiprocessors} multiprocessors, {} MiB", memory >> 20)?;
+        f.write_str(if self.is_integrated { " shared with the host" } else { "" })?;
+        f.write_str(if self.has_watchdog { ", with a watchdog" } else { "" })
     }
 }
 
@@ -281,6 +300,15 @@ impl Context {
     }
 }
 
+impl Function {
+    /// The bytes that each thread keeps outside its registers.
+    pub fn local_bytes(self) -> Result<usize> {
+        let (mut bytes, which) = (0, sys::CUfunction_attribute::CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES);
+        // SAFETY: the output is valid, and the function is never unloaded.
+        unsafe { call!(cuFuncGetAttribute(&mut bytes, which, self.0)) }.map(|()| bytes as usize)
+    }
+}
+
 /// Device memory, which stays allocated until it is given to [`Context::free`].
 #[derive(Debug, Default)]
 pub struct Allocation {
@@ -361,6 +389,14 @@ impl PinnedBuffer {
         unsafe { call!(cuMemcpyHtoDAsync_v2(to.address, from, to.len, self.stream.0)) }
     }
 
+    /// Queues an upload of a copy of these bytes, behind those that the stream has. Without room, this waits.
+    pub fn send(&mut self, to: DeviceSpan<'_>, from: &[u8]) -> Result<()> {
+        let start = self.in_use;
+        let Some(room) = self.bytes(start).get_mut(..from.len()) else { return self.stream.upload(to, from) };
+        room.write_copy_of_slice(from);
+        self.upload(to.slice(..from.len()), start)
+    }
+
     /// Queues a download to this offset.
     #[inline]
     pub fn download(&mut self, start: usize, from: DeviceSpan<'_>) -> Result<()> {
@@ -396,11 +432,12 @@ impl Stream {
         unsafe { call!(cuStreamSynchronize(self.0)) }
     }
 
-    /// Queues an upload of pageable memory, which the driver has read by the time that this returns.
+    /// Uploads pageable memory, and waits for that, since the driver may read it at any time until then.
     pub fn upload<B: Byte>(self, to: DeviceSpan<'_>, from: &[B]) -> Result<()> {
         assert_eq!(to.len, from.len());
-        // SAFETY: both places are in bounds, and the host's is only read.
-        unsafe { call!(cuMemcpyHtoDAsync_v2(to.address, from.as_ptr().cast(), to.len, self.0)) }
+        // SAFETY: both places are in bounds, and the host's is borrowed until the copy is done.
+        unsafe { call!(cuMemcpyHtoDAsync_v2(to.address, from.as_ptr().cast(), to.len, self.0)) }?;
+        self.settle()
     }
 
     /// Downloads to pageable memory, and waits for that.
@@ -408,7 +445,13 @@ impl Stream {
         assert_eq!(to.len(), from.len);
         // SAFETY: both places are in bounds, and the host's is borrowed until the copy is done.
         unsafe { call!(cuMemcpyDtoHAsync_v2(to.as_mut_ptr().cast(), from.address, from.len, self.0)) }?;
-        self.wait()
+        self.settle()
+    }
+
+    /// Waits for a copy whose host memory is about to be given up. If the wait fails, the copy may still be queued.
+    fn settle(self) -> Result<()> {
+        // SAFETY: the call has no arguments.
+        self.wait().inspect_err(|_| drop(unsafe { call!(cuCtxSynchronize()) }))
     }
 
     /// Like [`Self::download`], into a new vector.

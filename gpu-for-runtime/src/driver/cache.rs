@@ -19,7 +19,8 @@ const MOST_ENTRIES: usize = 4096;
 const SUFFIX: &str = ".gpu-for-kernel";
 
 pub fn read(folder: &Path, key: u128) -> Option<Image> {
-    let mut file = File::open(entry(folder, key)).ok()?;
+    let path = entry(folder, key);
+    let mut file = File::open(&path).ok()?;
     let metadata = file.metadata().ok()?;
     if !is_private(&metadata) || metadata.len() > MOST_BYTES {
         return None;
@@ -28,8 +29,8 @@ pub fn read(folder: &Path, key: u128) -> Option<Image> {
     file.read_to_end(&mut contents).ok()?;
     let (stored, [can_fail, bytes @ ..]) = contents.split_first_chunk()? else { return None };
     let image = Image { bytes: bytes.into(), can_fail: *can_fail != 0 };
-    // The time says which entries were used last.
-    let _ = file.set_modified(SystemTime::now());
+    // The time says which entries were used last. Windows sets it only through a handle that can write.
+    let _ = File::options().write(true).open(path).and_then(|file| file.set_modified(SystemTime::now()));
     (*stored == checksum(key, &image)).then_some(image)
 }
 

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::Path;
 use std::sync::{Arc, Mutex, Once, PoisonError, RwLock};
 use std::time::Instant;
-use std::{fmt, fs, ptr, thread};
+use std::{fmt, fs, mem, ptr, thread};
 
 use xxhash_rust::xxh3::xxh3_128;
 
@@ -17,6 +17,9 @@ use crate::driver::{Context, Function, Version};
 
 /// NVRTC recurses deeply, and the caller may have little stack.
 const STACK_BYTES: usize = 32 << 20;
+
+/// The local memory that a thread can have on any GPU: 512 KiB, less what the driver keeps of it.
+const LOCAL_BYTES: usize = (512 << 10) - 1024;
 
 /// A kernel that can be compiled.
 pub trait KernelSource {
@@ -36,14 +39,24 @@ pub struct Compiler {
     /// By the kernel's address, which spares a launch from writing the source.
     by_kernel: RwLock<HashMap<usize, Result<Compiled>>>,
     /// Each entry stays locked while it compiles, so that racing threads wait for it.
-    by_key: Mutex<HashMap<u128, Arc<Mutex<Option<Compiled>>>>>,
+    by_key: Mutex<HashMap<u128, Arc<Mutex<Progress>>>>,
+}
+
+/// How far a source has come.
+#[derive(Default)]
+enum Progress {
+    #[default]
+    New,
+    /// The driver did not load it, for a reason that may pass, such as a lack of memory.
+    Waiting(Image),
+    Settled(Result<Compiled>),
 }
 
 /// A kernel that is ready to launch.
 #[derive(Clone, Copy, Debug)]
 pub struct Compiled {
     pub function: Function,
-    /// Whether its PTX has an `exit;`, which is how a failed check leaves.
+    /// Whether its PTX has the exit by which a failed check leaves.
     pub can_fail: bool,
 }
 
@@ -74,7 +87,7 @@ impl Compiler {
             return known.clone();
         }
         let result = self.load(context, kernel);
-        if result.as_ref().err().is_none_or(|error| error.cause == Cause::Rejected) {
+        if is_final(&result) {
             self.by_kernel.write().unwrap_or_else(PoisonError::into_inner).insert(address, result.clone());
         }
         result
@@ -87,30 +100,39 @@ impl Compiler {
         let key = xxh3_128(format!("{} {options:?}\n{source}", self.nvrtc.version).as_bytes());
         let entry = Arc::clone(lock(&self.by_key).entry(key).or_default());
         let mut entry = lock(&entry);
-        if let Some(compiled) = *entry {
-            return Ok(compiled);
-        }
-        if let Some(folder) = &self.settings.dump {
-            dump(folder, name, &source);
-        }
         let load = |image: &Image| {
             // SAFETY: the image is as NVRTC made it, for the cache checks what it returns.
             let function = unsafe { context.load(&image.bytes, &c_string(name)?) }?;
+            check_local_memory(function.local_bytes()?)?;
             Ok(Compiled { function, can_fail: image.can_fail })
         };
-        let folder = self.settings.cache.as_deref();
-        if let Some(Ok(compiled)) = folder.and_then(|folder| cache::read(folder, key)).as_ref().map(load) {
-            tracing::debug!(target: "gpu_for", kernel = name, "loaded from the cache");
-            return Ok(*entry.insert(compiled));
-        }
-        let image = self.compile(name, &source, &options)?;
-        if let Some(Err(error)) = folder.map(|folder| cache::write(folder, key, &image)) {
-            tracing::debug!(target: "gpu_for", kernel = name, %error, "could not write to the cache");
-        }
-        Ok(*entry.insert(load(&image)?))
+        let loaded = |image: Image| (load(&image), Some(image));
+        let (result, image) = match mem::take(&mut *entry) {
+            Progress::Settled(result) => (result, None),
+            Progress::Waiting(image) => loaded(image),
+            Progress::New => {
+                self.settings.dump.iter().for_each(|folder| dump(folder, name, &source));
+                match self.cached(name, key) {
+                    Some(image) => loaded(image),
+                    None => {
+                        self.compile(name, &source, &options, key).map_or_else(|it| (Err(it), None), loaded)
+                    }
+                }
+            }
+        };
+        *entry = match is_final(&result) {
+            true => Progress::Settled(result.clone()),
+            false => image.map_or(Progress::New, Progress::Waiting),
+        };
+        result
     }
 
-    fn compile(&self, name: &str, source: &str, options: &[String]) -> Result<Image> {
+    fn cached(&self, name: &str, key: u128) -> Option<Image> {
+        cache::read(self.settings.cache.as_deref()?, key)
+            .inspect(|_| tracing::debug!(target: "gpu_for", kernel = name, "loaded from the cache"))
+    }
+
+    fn compile(&self, name: &str, source: &str, options: &[String], key: u128) -> Result<Image> {
         let start = Instant::now();
         let image = thread::scope(|scope| {
             let builder = thread::Builder::new().name("gpu-for nvrtc".into()).stack_size(STACK_BYTES);
@@ -121,6 +143,11 @@ impl Compiler {
         })?;
         profile::count(|total| total.compilations += 1);
         tracing::info!(target: "gpu_for", kernel = name, time = ?start.elapsed(), "compiled");
+        if let Some(Err(error)) =
+            self.settings.cache.as_deref().map(|folder| cache::write(folder, key, &image))
+        {
+            tracing::debug!(target: "gpu_for", kernel = name, %error, "could not write to the cache");
+        }
         Ok(image)
     }
 
@@ -137,6 +164,23 @@ impl Compiler {
         }
         options
     }
+}
+
+/// Whether another attempt would end the same way.
+fn is_final(result: &Result<Compiled>) -> bool {
+    result.as_ref().err().is_none_or(|error| error.cause == Cause::Rejected)
+}
+
+/// The driver loads a kernel that is past the limit, and then fails each launch with no reason.
+fn check_local_memory(bytes: usize) -> Result<()> {
+    if bytes <= LOCAL_BYTES {
+        return Ok(());
+    }
+    let message = format!(
+        "an iteration's local variables take {bytes} bytes, and a GPU thread has at most 512 KiB: \
+         keep large scratch arrays outside the loop, with a part for each iteration"
+    );
+    Err(DeviceError::new(Cause::Rejected, message))
 }
 
 fn dump(folder: &Path, name: &str, source: &str) {

@@ -14,6 +14,9 @@ use crate::driver::Version;
 const COMPILATION_FAILED: c_int = 6;
 const BUILTINS_MISSING: c_int = 7;
 
+/// How a failed check leaves, in `report.cuh`. NVRTC copies it as it stands, and may add a bare `exit;` of its own.
+const FAILING_EXIT: &str = "exit; // panic";
+
 type Handle = *mut c_void;
 type Text = *const c_char;
 type GetSize = unsafe extern "C" fn(Handle, *mut usize) -> c_int;
@@ -59,7 +62,9 @@ impl Nvrtc {
         let library = ManuallyDrop::new(library);
         macro_rules! symbol {
             ($name:literal) => {
-                *library.get($name).map_err(|_| DeviceError::other(concat!("it has no ", $name)))?
+                *library
+                    .get($name.as_bytes())
+                    .map_err(|_| DeviceError::other(concat!("it has no ", $name)))?
             };
         }
         // SAFETY: each signature is that in nvrtc.h, and each output is valid.
@@ -125,7 +130,7 @@ impl Nvrtc {
         }
         check("nvrtcCompileProgram", code)?;
         let ptx = program.output("nvrtcGetPTX", self.ptx)?;
-        let can_fail = String::from_utf8_lossy(&ptx).contains("exit;");
+        let can_fail = String::from_utf8_lossy(&ptx).contains(FAILING_EXIT);
         let bytes = match target {
             Target::Cubin(_) => program.output("nvrtcGetCUBIN", self.cubin)?,
             Target::Ptx(_) => ptx,

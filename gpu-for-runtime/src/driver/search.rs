@@ -19,6 +19,9 @@ const NAMES: &[&str] = if cfg!(windows) {
 const SUBFOLDERS: &[&str] =
     if cfg!(windows) { &["", "bin", "bin/x64", "bin/x86_64", "Library/bin"] } else { &["", "lib64", "lib"] };
 
+/// The architectures of Tegra. Such a chip runs only its own CUBINs, and no other runs those.
+const TEGRA: &[i32] = &[53, 62, 72, 87, 88, 101, 110];
+
 /// The first usable NVRTC. If `chosen` is given, no other place is searched.
 pub fn find(chosen: Option<&Path>, driver: Version, architecture: i32) -> Result<(Nvrtc, Target)> {
     let mut first_problem = None;
@@ -59,9 +62,13 @@ fn target(nvrtc: Version, supported: &[i32], driver: Version, architecture: i32)
     if nvrtc.0 < 12 {
         return Err(format!("version {nvrtc} is too old"));
     }
-    let target = match supported.iter().filter(|&&known| known <= architecture).max() {
+    let suits = |known: i32| known == architecture || known < architecture && !TEGRA.contains(&known);
+    let target = match supported.iter().filter(|&&known| suits(known)).max() {
         None => return Err(format!("version {nvrtc} cannot compile for this GPU (sm_{architecture})")),
-        Some(&nearest) if nearest / 10 == architecture / 10 => Target::Cubin(nearest),
+        Some(&nearest) if nearest == architecture => Target::Cubin(nearest),
+        Some(&nearest) if nearest / 10 == architecture / 10 && !TEGRA.contains(&architecture) => {
+            Target::Cubin(nearest)
+        }
         Some(&nearest) => Target::Ptx(nearest),
     };
     // A driver loads any CUBIN of its major version, but no PTX that is newer than itself.
@@ -118,5 +125,14 @@ mod tests {
         assert!(pick(Version(13, 0), Version(12, 8), 90).unwrap_err().contains("newer than the driver"));
         assert!(pick(Version(13, 0), Version(13, 0), 70).unwrap_err().contains("sm_70"));
         assert!(pick(Version(11, 8), Version(13, 0), 90).unwrap_err().contains("too old"));
+    }
+
+    #[test]
+    fn tegra_cubins_go_only_to_their_own_chip() {
+        let pick =
+            |architecture| target(Version(12, 8), &[80, 86, 87, 100, 101], Version(13, 0), architecture);
+        assert_eq!([87, 101].map(pick), [Ok(Target::Cubin(87)), Ok(Target::Cubin(101))]);
+        assert_eq!([89, 103].map(pick), [Ok(Target::Cubin(86)), Ok(Target::Cubin(100))]);
+        assert_eq!([88, 110].map(pick), [Ok(Target::Ptx(86)), Ok(Target::Ptx(100))]);
     }
 }

@@ -3,14 +3,12 @@
 //! Batches run one after another, and each starts from what the last one stored. So they may share
 //! halos and bins, and scans stay in order.
 
-use std::ops::Range;
-
-use super::chunks::round_down;
 use super::operand::{self, Operand, Operands};
 use super::{Job, Progress, part};
 use crate::args::Home;
 use crate::base::error::{Cause, DeviceError, Result};
 use crate::memory::Session;
+use crate::model::{Portion, round_down};
 
 #[cold]
 pub fn run<'a>(
@@ -30,7 +28,7 @@ pub fn run<'a>(
                 operand.home = Home::Host(mirror.evict(session, operand.writes())?);
             }
         }
-        match job.batch(session, progress, &operands, 0..job.positions()) {
+        match job.batch(session, progress, &operands, &job.whole()) {
             Err(error) if job.only_lacked_room(&error) => {}
             outcome => return outcome,
         }
@@ -60,10 +58,10 @@ fn run_each<'a>(
     tracing::debug!(target: "gpu_for", kernel = job.launch.program.name, batches = job.positions().div_ceil(len), "streaming");
     let mut start = 0;
     while start < job.positions() && !progress.results.failed() {
-        let positions = batch(job, start, len);
-        let spans = operand::narrow(job.launch, operands, positions.clone());
-        match job.batch(session, progress, &spans, positions.clone()) {
-            Ok(()) => start = positions.end,
+        let portion = batch(job, start, len);
+        let spans = operand::narrow(job.launch, operands, &portion);
+        match job.batch(session, progress, &spans, &portion) {
+            Ok(()) => start = portion.positions.end,
             // Free memory is an estimate, and other programs want it too.
             Err(error) if job.only_lacked_room(&error) && len > 1 => len = round_down(len / 2),
             Err(error) => return Err(error),
@@ -81,8 +79,9 @@ fn batch_len<'a>(job: &Job<'a>, operands: &[Operand<'a>], room: usize) -> Option
     while len > 1 {
         len = round_down(len / 2);
         let Some(room) = (room - room / 16).checked_sub(part::scratch_bytes(job, len)) else { continue };
-        let fits =
-            |k| operand::host_bytes(&operand::narrow(job.launch, operands, batch(job, k * len, len))) <= room;
+        let fits = |k| {
+            operand::host_bytes(&operand::narrow(job.launch, operands, &batch(job, k * len, len))) <= room
+        };
         // Spans that grow with the index are largest at one end, so try the ends first.
         let count = job.positions().div_ceil(len);
         if fits(count - 1) && (0..count).all(fits) {
@@ -92,8 +91,8 @@ fn batch_len<'a>(job: &Job<'a>, operands: &[Operand<'a>], room: usize) -> Option
     None
 }
 
-fn batch(job: &Job<'_>, start: u64, len: u64) -> Range<u64> {
-    start..job.positions().min(start.saturating_add(len))
+fn batch(job: &Job<'_>, start: u64, len: u64) -> Portion {
+    job.launch.space.portion(start..job.positions().min(start.saturating_add(len)))
 }
 
 fn size(bytes: usize) -> String {

@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::operand::{self, Operand, Operands};
 use super::{Job, part};
 use crate::memory::staging::{BUFFER_BYTES, SMALL_BYTES, piece_bytes};
+use crate::model::{Portion, round_down};
 
 /// A kernel with long iterations needs about this many of them to occupy its share of the device.
 const LEAST_HEAVY_ITERATIONS: u64 = 1 << 15;
@@ -59,9 +60,9 @@ impl<'a> Chunks<'a> {
         (self.positions.end - self.positions.start).div_ceil(self.len) as usize
     }
 
-    pub fn positions(&self, chunk: usize) -> Range<u64> {
+    pub fn portion(&self, job: &Job<'_>, chunk: usize) -> Portion {
         let start = self.positions.start + chunk as u64 * self.len;
-        start..self.positions.end.min(start.saturating_add(self.len))
+        job.launch.space.portion(start..self.positions.end.min(start.saturating_add(self.len)))
     }
 
     pub fn carries(&self, operand: &Operand<'_>) -> bool {
@@ -75,7 +76,7 @@ impl<'a> Chunks<'a> {
         let mut covered: Vec<Option<Range<usize>>> = vec![None; self.carried.len()];
         let mut fits = true;
         for chunk in 0..count {
-            let spans = operand::narrow(job.launch, &self.carried, self.positions(chunk));
+            let spans = operand::narrow(job.launch, &self.carried, &self.portion(job, chunk));
             for (operand, covered) in spans.iter().zip(&mut covered).filter(|(it, _)| !it.span.is_empty()) {
                 let Range { start, end } = operand.span;
                 let halo = if streams && !operand.writes() { operand.span.len() / 4 } else { 0 };
@@ -101,9 +102,4 @@ enum Survey {
     /// Two chunks need the same elements of this argument, which had better go up once.
     Shared(usize),
     TooLarge,
-}
-
-/// Round numbers of positions keep each part's vector accesses aligned and its blocks full.
-pub fn round_down(positions: u64) -> u64 {
-    if positions >= 1024 { positions / 1024 * 1024 } else { 1 << positions.max(1).ilog2() }
 }

@@ -7,6 +7,7 @@
 //! | any other | uploaded whole before the kernel, and downloaded after it |
 //!
 //! A launch that does not fit on the device is cut into [`batches`], each of which travels in those ways.
+//! On a card with a [`watchdog`], a long batch runs as several kernels.
 
 #![deny(unsafe_code)]
 
@@ -20,6 +21,7 @@ mod part;
 mod pipeline;
 #[expect(unsafe_code)]
 mod placement;
+mod watchdog;
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -27,11 +29,11 @@ use operand::{Operand, Operands};
 use placement::Progress;
 use smallvec::{SmallVec, smallvec};
 
-use crate::args::Launch;
+use crate::args::{Arg, Launch, Variable};
 use crate::base::error::{Cause, DeviceError, Result};
 use crate::driver::Compiled;
 use crate::memory::Gpu;
-use crate::model::Event;
+use crate::model::{Event, Portion, Primitive};
 use crate::plan::Plan;
 use crate::schedule::{Hardware, Kernels, Results, Scheduled};
 
@@ -77,13 +79,12 @@ pub fn run(
     operands.iter().filter_map(Operand::mirror).try_for_each(|mirror| mirror.leave_other_devices(gpu))?;
 
     let mut progress = Progress::new(Results::new(&scheduled));
-    let outcome =
-        gpu.session(|session| match job.batch(session, &mut progress, &operands, 0..job.positions()) {
-            Err(error) if job.only_lacked_room(&error) => {
-                batches::run(&job, session, &mut progress, operands.clone())
-            }
-            outcome => outcome,
-        });
+    let outcome = gpu.session(|session| match job.batch(session, &mut progress, &operands, &job.whole()) {
+        Err(error) if job.only_lacked_room(&error) => {
+            batches::run(&job, session, &mut progress, operands.clone())
+        }
+        outcome => outcome,
+    });
     match outcome {
         Ok(()) => Ok(progress.results.finish(&scheduled)),
         Err(error) if job.irreversible.into_inner() => {
@@ -111,6 +112,19 @@ impl Job<'_> {
     /// The length of the first axis.
     fn positions(&self) -> u64 {
         self.launch.space.axes()[0].count
+    }
+
+    fn whole(&self) -> Portion {
+        Portion { positions: 0..self.positions(), space: self.launch.space }
+    }
+
+    /// Whether a total is a float, whose bits depend on how the launch is cut.
+    fn rounds(&self) -> bool {
+        let is_float = |variable: &Variable<'_>| {
+            matches!(variable.element.layout.totals(), Some((Primitive::F32 | Primitive::F64, _)) | None)
+        };
+        let accumulates = |arg: &Arg<'_>| matches!(arg, Arg::Accumulator(variable) if is_float(variable));
+        self.launch.total.as_ref().is_some_and(is_float) || self.launch.args.list().iter().any(accumulates)
     }
 
     fn no_addresses(&self) -> Addresses {

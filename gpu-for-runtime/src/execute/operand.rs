@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use crate::args::{Arg, Home, Launch};
 use crate::memory::pool::ALIGNMENT;
 use crate::memory::{HostSpan, MirrorBorrow};
-use crate::model::Element;
+use crate::model::{Element, Portion};
 use crate::plan::{Partition, Plan};
 
 pub type Operands<'a> = SmallVec<[Operand<'a>; 12]>;
@@ -51,9 +51,9 @@ pub fn collect<'a>(launch: &Launch<'a>, plan: &Plan, operands: &mut Operands<'a>
     }
 }
 
-/// The same operands, for only these positions of the launch's first axis.
-pub fn narrow<'a>(launch: &Launch<'a>, operands: &[Operand<'a>], positions: Range<u64>) -> Operands<'a> {
-    let mut plan = None;
+/// The same operands, for only a portion of the launch.
+pub fn narrow<'a>(launch: &Launch<'a>, operands: &[Operand<'a>], portion: &Portion) -> Operands<'a> {
+    let (Portion { positions, space }, mut plan) = (portion, None);
     let narrow_one = |whole: &Operand<'a>| {
         let (span, written, overwritten) = match whole.partition {
             // The kernel may load all of its partitions, even those that this part's guards would spare.
@@ -62,10 +62,8 @@ pub fn narrow<'a>(launch: &Launch<'a>, operands: &[Operand<'a>], positions: Rang
                 (span.clone(), span, whole.overwritten)
             }
             None => {
-                let space = launch.space.part(positions.clone());
-                let facts = &plan
-                    .get_or_insert_with(|| Plan::new(launch.program, &space, launch.args))
-                    .arrays[whole.arg];
+                let facts = &plan.get_or_insert_with(|| Plan::new(launch.program, space, launch.args)).arrays
+                    [whole.arg];
                 (facts.span.clone(), facts.written.clone(), facts.overwritten)
             }
         };

@@ -10,10 +10,11 @@ use super::audit::Audit;
 use super::operand::{self, Operand};
 use super::{Addresses, Job};
 use crate::base::error::Result;
-use crate::driver::{DeviceSpan, PinnedBuffer, Stream};
+use crate::driver::{DeviceSpan, PinnedBuffer};
 use crate::memory::pool::ALIGNMENT;
 use crate::memory::staging::REPLY_BYTES;
 use crate::memory::{Buffer, HostSpan};
+use crate::model::Portion;
 use crate::schedule::{Claim, Grids, Results};
 
 /// A part that has been queued.
@@ -66,13 +67,13 @@ impl<'p> Part<'p> {
     /// comes from `spare` first, and then from the pool.
     ///
     /// # Safety
-    /// `packed` covers these positions. `addresses` has every other array of the `batch`, whose span is there
+    /// `packed` covers the portion. `addresses` has every other array of the `batch`, whose span is there
     /// with its current values unless it is overwritten. Those spans and `spare` stay so until the buffer's stream
     /// has done the part, and nothing else writes what the part uses.
     #[inline]
     pub unsafe fn begin<'o, 'a: 'o + 'p>(
         job: &Job<'_>,
-        positions: Range<u64>,
+        portion: &Portion,
         batch: &[Operand<'_>],
         packed: impl Iterator<Item = &'o Operand<'a>> + Clone,
         addresses: &mut Addresses,
@@ -109,14 +110,15 @@ impl<'p> Part<'p> {
         }
 
         let stream = buffer.stream();
-        let grids = job.scheduled.grids(positions.clone(), addresses, job.compiled.can_fail);
+        let grids = job.scheduled.grids(portion, addresses, job.compiled.can_fail);
         let scratch = Workspace::take(job, &mut spare, grids.scratch.as_ref().map_or(0, |it| it.bytes))?;
         let reply = grids.scratch.as_ref().and_then(|scratch| scratch.reply.clone());
         // SAFETY: each array is at its address: the packed ones from above, and the rest by the caller's promise.
-        let enqueue =
-            |claims: &[Claim]| unsafe { enqueue(job, stream, scratch.span(), &grids, earlier, claims) };
+        let mut enqueue = |claims: &[Claim]| unsafe {
+            enqueue(job, (buffer, start + end + REPLY_BYTES), scratch.span(), &grids, earlier, claims)
+        };
         if job.scheduled.is_audited() {
-            let operands = operand::narrow(job.launch, batch, positions);
+            let operands = operand::narrow(job.launch, batch, portion);
             let spans = operands.iter().filter(|operand| !operand.span.is_empty()).map(|operand| {
                 let size = operand.element.layout.size;
                 let address = addresses[operand.arg].wrapping_add((operand.span.start * size) as u64);
@@ -191,20 +193,24 @@ impl<'p> Workspace<'p> {
     }
 }
 
-/// Prepares the scratch memory of a part, and queues its grids.
+/// Prepares the scratch memory of a part, and queues its grids. The part has the buffer up to `taken`.
 ///
 /// # Safety
 /// Each array must be where the grids were told that it is, until the stream has run them.
 #[inline]
 unsafe fn enqueue(
     job: &Job<'_>,
-    stream: Stream,
+    (buffer, taken): (&mut PinnedBuffer, usize),
     memory: DeviceSpan<'_>,
     grids: &Grids<'_>,
     earlier: Option<&Results>,
     claims: &[Claim],
 ) -> Result<()> {
-    let upload = |offset, bytes: &[u8]| stream.upload(memory.slice(offset..offset + bytes.len()), bytes);
+    let stream = buffer.stream();
+    let mut upload = |offset, bytes: &[u8]| {
+        buffer.map(0..taken);
+        buffer.send(memory.slice(offset..offset + bytes.len()), bytes)
+    };
     if let Some(scratch) = &grids.scratch {
         assert!(scratch.bytes <= memory.len());
         stream.set(memory.slice(scratch.zeroed.clone()), 0)?;
@@ -226,6 +232,7 @@ unsafe fn enqueue(
 /// The scratch memory that a part of this many positions would ask for.
 pub fn scratch_bytes(job: &Job<'_>, positions: u64) -> usize {
     let addresses = job.no_addresses();
-    let grids = job.scheduled.grids(0..positions, &addresses, job.compiled.can_fail);
+    let grids =
+        job.scheduled.grids(&job.launch.space.portion(0..positions), &addresses, job.compiled.can_fail);
     grids.scratch.map_or(0, |scratch| scratch.bytes)
 }

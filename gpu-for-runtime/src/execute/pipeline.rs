@@ -96,14 +96,14 @@ impl Pieces for Pipeline<'_, '_> {
         buffer: &'b mut PinnedBuffer,
         number: usize,
     ) -> Result<Self::Pending<'b>> {
-        let positions = self.chunks.positions(chunk);
-        let spans = operand::narrow(self.job.launch, &self.chunks.carried, positions.clone());
+        let portion = self.chunks.portion(self.job, chunk);
+        let spans = operand::narrow(self.job.launch, &self.chunks.carried, &portion);
         let room = (buffer, self.workspaces[number].as_ref().map(Buffer::span).unwrap_or_default());
         // SAFETY: the promise of `run`. The spans are the chunk's own, and the workspace goes with the buffer.
         let part = unsafe {
             Part::begin(
                 self.job,
-                positions,
+                &portion,
                 self.operands,
                 spans.iter(),
                 &mut self.addresses.clone(),

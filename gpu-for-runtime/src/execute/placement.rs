@@ -1,19 +1,20 @@
 //! Runs one batch: puts its arrays on the device, runs its parts, and takes the results for values.
 
+use std::iter;
 use std::ops::Range;
 use std::sync::atomic::Ordering;
 
 use super::chunks::Chunks;
 use super::operand::{self, Operand};
 use super::part::Part;
+use super::watchdog::Slices;
 use super::{Addresses, Job, pipeline};
-use crate::args::Arg;
 use crate::base::error::Result;
 use crate::driver::DeviceSpan;
 use crate::memory::staging::SMALL_BYTES;
 use crate::memory::transfer::Direction;
 use crate::memory::{Buffer, Session, Transfer};
-use crate::model::Primitive;
+use crate::model::Portion;
 use crate::schedule::Results;
 
 /// What a launch carries from one batch to the next.
@@ -38,16 +39,16 @@ impl Progress {
 }
 
 impl<'a> Job<'a> {
-    /// Runs these positions, whose arrays must all fit on the device, and settles the mirrors.
+    /// Runs a portion, whose arrays must all fit on the device, and settles the mirrors.
     pub(super) fn batch(
         &self,
         session: &mut Session<'_>,
         progress: &mut Progress,
         operands: &[Operand<'a>],
-        positions: Range<u64>,
+        portion: &Portion,
     ) -> Result<()> {
         self.launched.store(false, Ordering::Relaxed);
-        let outcome = self.place_and_run(session, progress, operands, positions);
+        let outcome = self.place_and_run(session, progress, operands, portion);
         if !self.launched.load(Ordering::Relaxed) {
             return outcome;
         }
@@ -74,13 +75,16 @@ impl<'a> Job<'a> {
         session: &mut Session<'_>,
         progress: &mut Progress,
         operands: &[Operand<'a>],
-        positions: Range<u64>,
+        portion: &Portion,
     ) -> Result<()> {
-        let small = operand::host_bytes(operands) <= SMALL_BYTES;
+        let mut slices = Slices::of(self, portion);
+        let small = operand::host_bytes(operands) <= SMALL_BYTES && slices.is_none();
         let chunks = match !small && self.may_overlap(progress.streams) {
-            true => Chunks::choose(self, operands, positions.clone(), progress.streams),
+            true => Chunks::choose(self, operands, portion.positions.clone(), progress.streams),
             false => None,
         };
+        let chunks =
+            chunks.filter(|it| slices.as_ref().is_none_or(|slices| slices.allow(&it.portion(self, 0))));
         let threads = chunks.as_ref().map_or(Ok(0), |chunks| session.staging.threads(chunks.count()))?;
         let chunks = chunks.filter(|_| threads > 0);
         let goes_whole = |operand: &&Operand<'_>| {
@@ -135,9 +139,14 @@ impl<'a> Job<'a> {
                 Some((chunks, workspaces)) => {
                     pipeline::run(self, session, results, chunks, operands, &workspaces, &addresses)?
                 }
+                None if let Some(slices) = &mut slices => {
+                    while let Some(slice) = slices.next(session)?.filter(|_| !results.failed()) {
+                        self.run_once(session, results, &slice, operands, iter::empty(), &mut addresses)?;
+                    }
+                }
                 None => {
                     let packed = operands.iter().filter(|operand| small && operand.on_host());
-                    self.run_once(session, results, positions, operands, packed, &mut addresses)?;
+                    self.run_once(session, results, portion, operands, packed, &mut addresses)?;
                 }
             }
         }
@@ -164,16 +173,15 @@ impl<'a> Job<'a> {
         &'o self,
         session: &mut Session<'_>,
         results: &mut Results,
-        positions: Range<u64>,
+        portion: &Portion,
         operands: &[Operand<'_>],
         packed: impl Iterator<Item = &'o Operand<'o>> + Clone,
         addresses: &mut Addresses,
     ) -> Result<()> {
         let room = (&mut session.staging.ring, DeviceSpan::default());
         // SAFETY: the caller's promise, and the pool is ordered by this stream.
-        let mut part = unsafe {
-            Part::begin(self, positions, operands, packed.clone(), addresses, room, Some(results))
-        }?;
+        let mut part =
+            unsafe { Part::begin(self, portion, operands, packed.clone(), addresses, room, Some(results)) }?;
         Direction::Up.record(part.bytes_up);
         if part.is_silent() {
             return Ok(());
@@ -192,13 +200,7 @@ impl<'a> Job<'a> {
     /// Whether parts of a batch may run at the same time.
     fn may_overlap(&self, streams: bool) -> bool {
         // Cutting a float reduction would change its bits from those that arrays on the device give.
-        let is_float = |arg: &Arg<'_>| match arg {
-            Arg::Accumulator(variable) => {
-                matches!(variable.element.layout.primitive, Some(Primitive::F32 | Primitive::F64))
-            }
-            _ => false,
-        };
-        let rounds = self.launch.total.is_some() || self.launch.args.list().iter().any(is_float);
+        let rounds = self.launch.total.is_some() || self.rounds();
         !self.scheduled.is_ordered() && !self.launch.program.prints && (streams || !rounds)
     }
 }

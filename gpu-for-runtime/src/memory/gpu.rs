@@ -50,7 +50,7 @@ impl Gpu {
         let _bound = context.bind()?;
         let main = context.stream()?;
         let staging = Mutex::new(Staging::new(context, main)?);
-        let pool = Pool::new(context, card.memory, settings.memory_limit);
+        let pool = Pool::new(context, &card, settings.memory_limit);
         Ok(Self { ordinal, card, context, main, pool, compiler, staging, lost: OnceLock::new() })
     }
 

@@ -7,7 +7,7 @@ use std::sync::Mutex;
 
 use crate::base::error::{Cause, DeviceError, Result};
 use crate::base::lock;
-use crate::driver::{Allocation, Context, DeviceSpan};
+use crate::driver::{Allocation, Card, Context, DeviceSpan};
 
 /// Every buffer starts and ends on a multiple of this.
 pub const ALIGNMENT: usize = 256;
@@ -20,6 +20,7 @@ pub struct Pool {
     /// The most that it can hold.
     pub limit: usize,
     most_idle_bytes: usize,
+    is_integrated: bool,
     state: Mutex<State>,
 }
 
@@ -40,9 +41,16 @@ pub struct Buffer {
 }
 
 impl Pool {
-    pub fn new(context: Context, device_bytes: usize, limit: Option<usize>) -> Self {
-        let limit = limit.unwrap_or(usize::MAX).min(device_bytes);
-        Self { context, limit, most_idle_bytes: device_bytes / 4, state: Mutex::default() }
+    pub fn new(context: Context, card: &Card, limit: Option<usize>) -> Self {
+        // Memory that is the host's too must also hold the host's copies, and all other programs.
+        let (most, idle) = if card.is_integrated { (2, 16) } else { (1, 4) };
+        Self {
+            context,
+            limit: limit.unwrap_or(usize::MAX).min(card.memory / most),
+            most_idle_bytes: card.memory / idle,
+            is_integrated: card.is_integrated,
+            state: Mutex::default(),
+        }
     }
 
     /// Gives up idle memory before it fails.
@@ -61,10 +69,13 @@ impl Pool {
             return Err(too_much());
         }
         self.shrink(&mut state, |state| bytes > self.limit - state.held_bytes)?;
-        let block = match self.context.allocate(bytes) {
+        // Under Windows and WSL, an allocation that does not fit succeeds, in host memory that is slow to reach.
+        let allocate =
+            || if bytes <= self.free_bytes()? { self.context.allocate(bytes) } else { Err(too_much()) };
+        let block = match allocate() {
             Err(error) if error.cause == Cause::OutOfMemory && !state.idle.is_empty() => {
                 self.shrink(&mut state, |_| true)?;
-                self.context.allocate(bytes)?
+                allocate()?
             }
             result => result?,
         };
@@ -76,7 +87,13 @@ impl Pool {
     pub fn make_room(&self) -> Result<usize> {
         let mut state = lock(&self.state);
         self.shrink(&mut state, |_| true)?;
-        Ok(self.context.free_memory()?.min(self.limit - state.held_bytes))
+        Ok(self.free_bytes()?.min(self.limit - state.held_bytes))
+    }
+
+    fn free_bytes(&self) -> Result<usize> {
+        // On an integrated GPU the driver's figure leaves out the file cache, which the system gives up on demand.
+        let available = self.is_integrated.then(available_host_bytes).flatten();
+        Ok(self.context.free_memory()?.max(available.unwrap_or(0)))
     }
 
     /// Frees the oldest idle blocks for as long as `more` holds.
@@ -89,6 +106,12 @@ impl Pool {
         }
         Ok(())
     }
+}
+
+fn available_host_bytes() -> Option<usize> {
+    let text = std::fs::read_to_string("/proc/meminfo").ok()?;
+    let kibibytes = text.split_whitespace().skip_while(|&word| word != "MemAvailable:").nth(1)?;
+    Some(kibibytes.parse::<usize>().ok()? << 10)
 }
 
 impl State {

@@ -89,7 +89,8 @@ impl Session<'_> {
             return stream.set(to, value[0]);
         }
         let seed = value.repeat(to.len().min(4096).div_ceil(value.len()));
-        stream.upload(to.slice(..seed.len()), &seed)?;
+        self.staging.ring.make_room(seed.len(), 1)?;
+        self.staging.ring.send(to.slice(..seed.len()), &seed)?;
         let mut done = seed.len();
         while done < to.len() {
             let more = done.min(to.len() - done);
@@ -157,7 +158,6 @@ impl Session<'_> {
             if direction == Direction::Up {
                 piece.host.pack(bytes, piece.device.address());
                 self.gpu.main.upload(piece.device, bytes)?;
-                self.staging.ring.wait()?;
             } else {
                 self.gpu.main.download(bytes, piece.device)?;
                 // SAFETY: the device's values have arrived.

@@ -21,5 +21,5 @@ pub use layout::{Field, Layout};
 pub use primitive::Primitive;
 pub use program::{Facility, Hook, HookKind, Parameter, Program};
 pub use shape::{MOST_AXES, StrideShape};
-pub use space::{Axis, Space, too_many_iterations};
+pub use space::{Axis, Portion, Space, round_down, too_many_iterations};
 pub use ty::Ty;

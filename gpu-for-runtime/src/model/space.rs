@@ -9,6 +9,15 @@ pub struct Space {
     rank: u8,
 }
 
+/// Consecutive iterations of a space, which form a box.
+#[derive(Clone, Debug)]
+pub struct Portion {
+    /// Those of the first axis. If there is only one, the portion may have only some of its iterations.
+    pub positions: Range<u64>,
+    /// The iterations.
+    pub space: Space,
+}
+
 /// The values `start + k * step` for `k` in `0..count`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Axis {
@@ -54,6 +63,28 @@ impl Space {
         part
     }
 
+    /// The same part, with its place.
+    #[inline]
+    pub fn portion(&self, positions: Range<u64>) -> Portion {
+        Portion { space: self.part(positions.clone()), positions }
+    }
+
+    /// The longest box of at most `most` iterations that starts at iteration number `start`, counted in order.
+    pub fn portion_from(&self, start: u64, most: u64) -> Portion {
+        let mut positions = self.axes.map(|axis| 0..axis.count);
+        let mut each = self.count();
+        for (axis, taken) in self.axes.iter().zip(&mut positions) {
+            each /= axis.count;
+            let first = start / each % axis.count;
+            let whole = if start.is_multiple_of(each) { round_down(most / each).min(most / each) } else { 0 };
+            *taken = first..first + whole.clamp(1, axis.count - first);
+            if whole > 0 {
+                break;
+            }
+        }
+        Portion { space: self.block(&positions), positions: positions[0].clone() }
+    }
+
     /// The part of the space in which each axis takes only these of its positions.
     pub(crate) fn block(&self, positions: &[Range<u64>; 3]) -> Self {
         let mut block = *self;
@@ -79,6 +110,11 @@ impl Axis {
     pub fn value(&self, position: u64) -> i128 {
         self.start.wrapping_add(i128::from(position).wrapping_mul(self.step))
     }
+}
+
+/// Round numbers of positions keep each part's vector accesses aligned and its blocks full.
+pub fn round_down(positions: u64) -> u64 {
+    if positions >= 1024 { positions / 1024 * 1024 } else { 1 << positions.max(1).ilog2() }
 }
 
 #[cold]

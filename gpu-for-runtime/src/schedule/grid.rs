@@ -6,7 +6,7 @@ use super::config::Config;
 use super::parameters::{Packed, Values};
 use super::scratch::Scratch;
 use super::{Results, Scheduled, Work, tuning};
-use crate::model::{Axis, GridShape, Space};
+use crate::model::{Axis, GridShape, Portion, Space};
 
 /// The threads of a warp.
 pub(super) const WARP: u32 = 32;
@@ -88,12 +88,12 @@ pub struct Grids<'a> {
 impl<'a> Grids<'a> {
     pub(super) fn new(
         scheduled: &'a Scheduled<'a>,
-        positions: Range<u64>,
+        portion: &Portion,
         addresses: &'a [u64],
         can_fail: bool,
     ) -> Self {
+        let (space, positions) = (portion.space, &portion.positions);
         let (work, config, position) = (&scheduled.work, &scheduled.kernel.config, positions.start);
-        let space = work.launch.space.part(positions.clone());
         let cover = config.schedule.cover(&Part { work, config, space, position, addresses });
         let shape = GridShape { grid: [1; 3], block: cover.block.map(|it| it as u32), shared_bytes: 0 };
         let first = Grid { axes: cover.axes, position, numbers: cover.numbers, bin_copies: 0, shape };
@@ -136,7 +136,8 @@ impl<'a> Grids<'a> {
         self.each_grid(&mut launch)?;
         let mut rest = self.rest.clone();
         while !rest.is_empty() {
-            let grids = Self::new(scheduled, rest, self.addresses, false);
+            let grids =
+                Self::new(scheduled, &scheduled.work.launch.space.portion(rest), self.addresses, false);
             grids.each_grid(&mut launch)?;
             rest = grids.rest;
         }

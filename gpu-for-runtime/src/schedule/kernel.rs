@@ -1,6 +1,7 @@
 //! The kernels that one program has needed so far.
 
 use std::sync::OnceLock;
+use std::sync::atomic::AtomicU64;
 use std::{fmt, iter};
 
 use super::arguments::{Argument, Sharing};
@@ -76,6 +77,8 @@ pub struct Kernel {
     pub(super) entry: String,
     /// What kept its first launch from a faster schedule.
     pub(super) obstacle: Option<&'static str>,
+    /// The operations that a watchdog is known to let one launch of it run, or zero.
+    pub allowance: AtomicU64,
     next: OnceLock<Box<Kernel>>,
 }
 
@@ -105,6 +108,7 @@ impl Kernel {
             total: work.launch.total.filter(|_| ordered).map(|total| total.element.layout),
             always_replies: program.prints || tallies > 0 || ordered || can_wrap || claims.is_some(),
             claims,
+            allowance: 0.into(),
             next: OnceLock::new(),
         }
     }

@@ -27,16 +27,14 @@ mod totals;
 mod tuning;
 mod usage;
 
-use std::ops::Range;
-
 pub use grid::Grids;
 pub use kernel::{Kernel, Kernels};
 pub use records::Claim;
 pub use results::Results;
 
 use crate::args::{Arg, Array, Launch};
-use crate::model::Layout;
 use crate::model::summary::{Accumulation, Combine, Form};
+use crate::model::{Layout, Portion};
 use crate::plan::{Geometry, Inputs, Operands, Plan, Strides};
 use arguments::Argument;
 use stencil::Stencil;
@@ -183,6 +181,11 @@ impl<'a> Scheduled<'a> {
         self.kernel.config.schedule.features().ordered
     }
 
+    /// The threads that share one iteration, or a guess where that varies.
+    pub fn threads_of_iteration(&self) -> u32 {
+        self.kernel.config.group.min(self.kernel.config.threads)
+    }
+
     /// Whether the kernel checks its plan, and so needs a [`Claim`] for each argument.
     pub fn is_audited(&self) -> bool {
         self.kernel.claims.is_some()
@@ -195,13 +198,13 @@ impl<'a> Scheduled<'a> {
             && !(config.schedule.features().repeats_iterations && self.work.usages[argument].writes)
     }
 
-    /// The grids of the part in which the first axis takes these positions.
+    /// The grids of a part.
     ///
     /// `addresses` has an entry for each argument. That of an array is where its element 0 would be, wrapping. The
     /// kernel counts on finding the part's whole span there, in an allocation that starts with an element and is
     /// aligned to 16 bytes at both ends. `can_fail` says whether the compiled kernel has a way to panic.
-    pub fn grids<'s>(&'s self, positions: Range<u64>, addresses: &'s [u64], can_fail: bool) -> Grids<'s> {
-        Grids::new(self, positions, addresses, can_fail)
+    pub fn grids<'s>(&'s self, portion: &Portion, addresses: &'s [u64], can_fail: bool) -> Grids<'s> {
+        Grids::new(self, portion, addresses, can_fail)
     }
 
     /// The room for one copy of the private bins of all earlier arguments.

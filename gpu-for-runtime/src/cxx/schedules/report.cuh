@@ -78,10 +78,10 @@ template <class T> __device__ __forceinline__ unsigned text_mark(T) { return 0; 
 template <class T> __device__ __forceinline__ unsigned text_mark(T*) { return longest_text + 1; }
 static __device__ __forceinline__ unsigned text_mark(Text text) { return (text.len < longest_text ? unsigned(text.len) : longest_text) + 1; }
 
-// The host knows that a kernel can panic by finding this instruction in its PTX.
+// The host knows that a kernel can panic by finding this instruction and its comment in its PTX.
 [[noreturn]] static __device__ __forceinline__ void end_thread() {
     if (shares_references && held_lock()) atomicExch(held_lock(), 0u);
-    asm volatile("exit;");
+    asm volatile("exit; // panic\n");
     __builtin_unreachable();
 }
 

@@ -3,10 +3,9 @@
 
 namespace schedule {
 
-// Ends the thread. The host searches the PTX for `exit;` to learn whether a kernel can panic. This is no
-// way to do so, and the space before its semicolon hides it from that search.
+// Ends the thread, with no panic.
 [[noreturn]] GPU_FN void leave() {
-    asm volatile("exit ;");
+    asm volatile("exit;");
     __builtin_unreachable();
 }
 
