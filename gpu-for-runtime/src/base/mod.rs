@@ -5,6 +5,7 @@ pub mod error;
 pub mod profile;
 pub mod quiet;
 pub mod settings;
+pub mod stack;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 

@@ -47,8 +47,11 @@ pub(crate) fn reduce<I: LoopIndex, Vw: Views, V: GpuType>(
         );
         total.expect("a job is never empty")
     };
-    let whole = Job::alone(space, 0..space.count());
-    let Schedule::Team(team) = schedule else { return fold(&whole, Some(identity), Joiner::USERS) };
+    let whole = || Job::alone(space, 0..space.count());
+    let team = match schedule {
+        Schedule::Serial(stack) => return stack.evaluate(|| fold(&whole(), Some(identity), Joiner::USERS)),
+        Schedule::Team(team) => team,
+    };
 
     let ledger = Ledger::default();
     let joiner = Joiner { wraps: team.sums_integers, ledger: team.checks_overflow.then_some(&ledger) };
@@ -56,17 +59,19 @@ pub(crate) fn reduce<I: LoopIndex, Vw: Views, V: GpuType>(
     team.run(views, &|chunk| {
         let _ = partials[chunk.number].set(fold(&chunk.job, None, joiner));
     });
-    let total = whole.with(views, |views| {
-        let mut total = identity;
-        for partial in &partials {
-            total = joiner.join(total, *partial.wait(), views, combine, false);
-        }
-        if !ledger.is_settled() {
-            // The user's own `+` panics on the user's own line.
-            let most = arithmetic::identity(Accumulation::Min);
-            combine(most, most, views);
-        }
-        total
+    let total = team.stack.evaluate(|| {
+        whole().with(views, |views| {
+            let mut total = identity;
+            for partial in &partials {
+                total = joiner.join(total, *partial.wait(), views, combine, false);
+            }
+            if !ledger.is_settled() {
+                // The user's own `+` panics on the user's own line.
+                let most = arithmetic::identity(Accumulation::Min);
+                combine(most, most, views);
+            }
+            total
+        })
     });
     ledger.settle();
     total
@@ -111,14 +116,18 @@ pub(crate) fn scan<I: LoopIndex, Vw: Views, V: GpuType>(
         )
     };
 
-    let Schedule::Team(team) = schedule else {
+    let alone = || {
         let (mut total, mut start) = (identity, 0);
         while start < space.count() {
             let job = Job::alone(space, start..start + SERIAL_TILE.min(space.count() - start));
             total = finish(&job, total, (&evaluate(&job), None), true);
             start = job.positions.end;
         }
-        return total;
+        total
+    };
+    let team = match schedule {
+        Schedule::Serial(stack) => return stack.evaluate(alone),
+        Schedule::Team(team) => team,
     };
 
     // Integer sums can be redone in the serial order with the same result, which checks exactly the

@@ -87,7 +87,7 @@ pub(crate) fn for_each<I: LoopIndex, Vw: Views, V: Visit>(
 ) {
     let work = |job: &Job<'_>| V::run(job, views, body);
     match schedule {
-        Schedule::Serial => work(&Job::alone(space, 0..space.count())),
+        Schedule::Serial(stack) => stack.run(&mut || work(&Job::alone(space, 0..space.count()))),
         Schedule::Team(team) => team.run(views, &|chunk| work(&chunk.job)),
     }
 }

@@ -25,7 +25,7 @@ pub(super) struct ChunkQueue {
 }
 
 /// What each thread does: takes chunks until there are none, calling its argument after each share.
-pub(super) type Worker<'a> = dyn Fn(&mut dyn FnMut()) + Sync + 'a;
+pub(super) type Worker<'a> = dyn Fn(&mut (dyn FnMut() + Send)) + Sync + 'a;
 
 impl ChunkQueue {
     /// Chunks are taken one by one if they wait for each other.

@@ -7,6 +7,7 @@ use super::audit::Audit;
 use super::team::Team;
 use super::tiling::Tiling;
 use crate::args::{Arg, Args, Array};
+use crate::base::stack::Stack;
 use crate::model::summary::{Accumulation, Combine, Effect, Elements, Form};
 use crate::model::{Element, Layout, Primitive, Program, Space};
 use crate::plan::{ArrayPlan, Bounds, Cost, Inputs, Interior, LatestPlan, Plan};
@@ -23,8 +24,8 @@ const CACHED_BINS_BYTES: usize = 1 << 20;
 
 /// How the CPU runs one launch.
 pub(crate) enum Schedule {
-    /// On the calling thread, exactly as the serial loop would.
-    Serial,
+    /// On one thread, exactly as the serial loop would.
+    Serial(Stack),
     /// In chunks.
     Team(Box<Team>),
 }
@@ -58,7 +59,19 @@ fn fits_one_light_chunk(count: u64) -> bool {
     count <= LEAST_LIGHT_CHUNK && !cfg!(feature = "race-check")
 }
 
+/// The stack for a loop's body. Its values pass through the expansion's own calls, which a debug build does not inline.
+/// An optimised one needs what the serial loop needs, but may not have that on rayon's threads.
+#[inline]
+pub(super) fn stack(program: &Program) -> Stack {
+    Stack::for_values(program.largest_value, if program.checks_overflow { 8 << 10 } else { 128 << 10 })
+}
+
 impl Schedule {
+    #[inline]
+    pub fn serial(program: &Program) -> Self {
+        Self::Serial(stack(program))
+    }
+
     /// `value` is the type of a reduction or scan. Whether the loop is serial, and where its chunks
     /// end, never depend on the number of threads, so neither does the rounding of its totals.
     #[track_caller]
@@ -70,11 +83,11 @@ impl Schedule {
         value: Option<&Element>,
     ) -> Self {
         if is_brief(program, space.count()) {
-            return Self::Serial;
+            return Self::serial(program);
         }
         let plan = latest_plan.get(program, space, args);
         if !plan.cost.is_long() && fits_one_light_chunk(space.count()) {
-            return Self::Serial;
+            return Self::serial(program);
         }
         #[cfg(feature = "race-check")]
         let team = Ok::<_, Obstacle>(super::race::team(program, space, args, &plan));
@@ -86,7 +99,7 @@ impl Schedule {
             Ok(team) => Self::Team(Box::new(team)),
             Err(Obstacle { subject, reason }) => {
                 tracing::info!(target: "gpu_for", name = program.name, subject, reason, "running a loop serially");
-                Self::Serial
+                Self::serial(program)
             }
         }
     }

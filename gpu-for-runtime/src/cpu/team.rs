@@ -10,10 +10,11 @@ use super::bins::Bins;
 use super::ledger::Ledger;
 use super::queue::ChunkQueue;
 use super::rows::Job;
-use super::schedule::Role;
+use super::schedule::{Role, stack};
 use super::tiling::Tiling;
 use super::view::{Target, Targets};
 use crate::base::lock;
+use crate::base::stack::Stack;
 use crate::model::summary::Form;
 use crate::model::{Program, Space};
 use crate::plan::{Bounds, Cost};
@@ -30,6 +31,7 @@ pub(crate) struct Team {
     /// The block that needs no tests for the edges.
     pub(super) interior: Option<Bounds>,
     pub(super) threads: usize,
+    pub(super) stack: Stack,
     /// One for each view that writes.
     pub(super) roles: Vec<Role>,
     /// Whether the combine is `+` on integers, whose partial sums must wrap.
@@ -72,6 +74,7 @@ impl Team {
             tiling: None,
             interior: None,
             threads: 1,
+            stack: stack(program),
             roles: Vec::new(),
             sums_integers: false,
             skips_zeros: false,
@@ -107,7 +110,7 @@ impl Team {
             })
             .collect();
         queue.share(self.threads, self.may_be_short, &|after_share| {
-            self.work_through(&queue, &outputs, work, after_share);
+            self.stack.run(&mut || self.work_through(&queue, &outputs, work, after_share));
         });
 
         for output in &outputs {

@@ -9,6 +9,9 @@ use std::sync::LazyLock;
 
 use super::writer::{Writer, braced, joined, template};
 
+/// No value up to this size `is_large`, in any kernel.
+pub const SMALL_VALUE_BYTES: usize = 256;
+
 const CORE: &str = include_str!("prelude/core.cuh");
 
 static LIBRARY: LazyLock<Library> = LazyLock::new(|| {

@@ -137,7 +137,7 @@ fn start<I: LoopIndex, C: Captures>(
     let (program, device) = (&linked.program, Device::current());
     if !device.is_gpu() && cpu::is_brief(program, count) && !refusal::applies(program, count) {
         profile::count(|used| used.cpu_loops += 1);
-        return Some(Schedule::Serial);
+        return Some(Schedule::serial(program));
     }
     dispatch(device, linked, domain.space(), captures, total, withheld, describe)
 }
@@ -159,7 +159,7 @@ fn dispatch(
     }
     if refusal::dependence(program, space.count()).is_some() && !cfg!(feature = "race-check") {
         profile::count(|used| used.cpu_loops += 1);
-        return Some(Schedule::Serial);
+        return Some(Schedule::serial(program));
     }
     // Threads take a `gpu_for!`'s iterations in no order, so it loses nothing by counting up, as the
     // fast schedules do. A serial run keeps the caller's space.
@@ -198,9 +198,9 @@ fn dispatch(
     profile::count(|used| used.cpu_loops += 1);
     if let Some(reason) = program.serial {
         tracing::info!(target: "gpu_for", name = program.name, reason, "running a loop serially");
-        return Some(Schedule::Serial);
+        return Some(Schedule::serial(program));
     } else if withheld.is_some() && (program.prints || cfg!(feature = "race-check")) {
-        return Some(Schedule::Serial);
+        return Some(Schedule::serial(program));
     }
     let mut args = Args::default();
     push_all(captures, &mut args);

@@ -146,12 +146,16 @@ impl Driver {
             // SAFETY: the output is valid.
             unsafe { call!(cuDeviceGetAttribute(&mut value, which, handle)) }.map(|()| value)
         };
+        let multiprocessors = attribute(Attribute::CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)?;
         Ok(Card {
             handle,
             name: CStr::from_bytes_until_nul(&name).unwrap_or_default().to_string_lossy().into(),
             architecture: attribute(Attribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)? * 10
                 + attribute(Attribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)?,
-            multiprocessors: attribute(Attribute::CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)? as u32,
+            multiprocessors: multiprocessors as u32,
+            resident_threads: (multiprocessors
+                * attribute(Attribute::CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR)?)
+                as usize,
             memory,
             has_watchdog: attribute(Attribute::CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT)? != 0,
             is_integrated: attribute(Attribute::CU_DEVICE_ATTRIBUTE_INTEGRATED)? != 0,
@@ -167,6 +171,8 @@ pub struct Card {
     /// 90 for compute capability 9.0.
     pub architecture: i32,
     pub multiprocessors: u32,
+    /// The threads that it can hold at once.
+    pub resident_threads: usize,
     pub memory: usize,
     /// Whether the system ends a kernel that runs for seconds, as it does on a card with a display.
     pub has_watchdog: bool,
@@ -287,25 +293,68 @@ impl Context {
 
     /// # Safety
     /// `image` is a whole CUBIN, or PTX with its final zero.
-    pub unsafe fn load(self, image: &[u8], entry: &CStr) -> Result<Function> {
-        let (mut module, mut function) = (ptr::null_mut(), ptr::null_mut());
-        // SAFETY: the caller vouches for the image, and nothing else knows of the module.
-        unsafe {
-            call!(cuModuleLoadData(&mut module, image.as_ptr().cast()))?;
-            call!(cuModuleGetFunction(&mut function, module, entry.as_ptr())).inspect_err(|_| {
-                let _ = call!(cuModuleUnload(module));
-            })?;
-        }
-        Ok(Function(function))
+    pub unsafe fn load(self, image: &[u8]) -> Result<Module> {
+        let mut module = ptr::null_mut();
+        // SAFETY: the caller vouches for the image.
+        unsafe { call!(cuModuleLoadData(&mut module, image.as_ptr().cast())) }.map(|()| Module(module))
+    }
+
+    /// The local memory that the driver keeps for each thread. A launch raises it as far as its kernel needs.
+    pub fn stack_bytes(self) -> Result<usize> {
+        let mut bytes = 0;
+        // SAFETY: the output is valid.
+        unsafe { call!(cuCtxGetLimit(&mut bytes, sys::CUlimit::CU_LIMIT_STACK_SIZE)) }.map(|()| bytes)
+    }
+
+    /// Waits for every stream, and sets that.
+    pub fn set_stack_bytes(self, bytes: usize) -> Result<()> {
+        self.wait()?;
+        // SAFETY: the call takes no pointer.
+        unsafe { call!(cuCtxSetLimit(sys::CUlimit::CU_LIMIT_STACK_SIZE, bytes)) }
     }
 }
 
-impl Function {
-    /// The bytes that each thread keeps outside its registers.
-    pub fn local_bytes(self) -> Result<usize> {
-        let (mut bytes, which) = (0, sys::CUfunction_attribute::CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES);
-        // SAFETY: the output is valid, and the function is never unloaded.
-        unsafe { call!(cuFuncGetAttribute(&mut bytes, which, self.0)) }.map(|()| bytes as usize)
+/// Compiled code on the device, which is unloaded again unless it is kept.
+pub struct Module(sys::CUmodule);
+
+impl Module {
+    /// A kernel, and the bytes that each of its threads keeps outside registers. Only a kept module's can be launched.
+    pub fn function(&self, name: &CStr) -> Result<(Function, usize)> {
+        let (mut function, mut bytes) = (ptr::null_mut(), 0);
+        // SAFETY: the outputs are valid.
+        unsafe {
+            call!(cuModuleGetFunction(&mut function, self.0, name.as_ptr()))?;
+            call!(cuFuncGetAttribute(
+                &mut bytes,
+                sys::CUfunction_attribute::CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES,
+                function
+            ))?;
+        }
+        Ok((Function(function), bytes as usize))
+    }
+
+    /// `None` if the compiler has dropped it.
+    pub fn variable(&self, name: &CStr) -> Result<Option<DeviceSpan<'_>>> {
+        let (mut address, mut len) = (0, 0);
+        // SAFETY: the outputs are valid, and a variable lasts as long as its module.
+        unsafe {
+            match code_of!(cuModuleGetGlobal_v2(&mut address, &mut len, self.0, name.as_ptr())) {
+                0 => Ok(Some(DeviceSpan::from_raw(address, len))),
+                SYMBOL_NOT_FOUND => Ok(None),
+                code => Err(failure("cuModuleGetGlobal_v2", code)),
+            }
+        }
+    }
+
+    pub fn keep(self) {
+        std::mem::forget(self);
+    }
+}
+
+impl Drop for Module {
+    fn drop(&mut self) {
+        // SAFETY: none of its kernels has been launched.
+        let _ = unsafe { call!(cuModuleUnload(self.0)) };
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::Path;
 use std::sync::{Arc, Mutex, Once, PoisonError, RwLock};
 use std::time::Instant;
-use std::{fmt, fs, mem, ptr, thread};
+use std::{fmt, fs, mem, ptr};
 
 use xxhash_rust::xxh3::xxh3_128;
 
@@ -12,11 +12,13 @@ use super::nvrtc::{Nvrtc, c_string};
 use super::{cache, search};
 use crate::base::error::{Cause, DeviceError, Result, warn};
 use crate::base::settings::Settings;
+use crate::base::stack::Stack;
 use crate::base::{lock, profile};
-use crate::driver::{Context, Function, Version};
+use crate::driver::{Card, Context, Function, Stream, Version};
+use crate::model::Table;
 
 /// NVRTC recurses deeply, and the caller may have little stack.
-const STACK_BYTES: usize = 32 << 20;
+const STACK: Stack = Stack::of_bytes(32 << 20);
 
 /// The local memory that a thread can have on any GPU: 512 KiB, less what the driver keeps of it.
 const LOCAL_BYTES: usize = (512 << 10) - 1024;
@@ -29,6 +31,8 @@ pub trait KernelSource {
     fn source(&self) -> String;
     /// NVRTC's options, all but the architecture.
     fn options(&self) -> &'static [&'static str];
+    /// The variables that must be filled before it runs.
+    fn tables(&self) -> &[Table];
 }
 
 /// The kernels of one device.
@@ -58,6 +62,8 @@ pub struct Compiled {
     pub function: Function,
     /// Whether its PTX has the exit by which a failed check leaves.
     pub can_fail: bool,
+    /// The device memory that the driver sets aside for its threads' local variables.
+    pub local_reserve: usize,
 }
 
 /// What NVRTC makes, and for which architecture.
@@ -81,12 +87,18 @@ impl Compiler {
     }
 
     #[inline]
-    pub fn get(&self, context: Context, kernel: &'static impl KernelSource) -> Result<Compiled> {
+    pub fn get(
+        &self,
+        card: &Card,
+        context: Context,
+        stream: Stream,
+        kernel: &'static impl KernelSource,
+    ) -> Result<Compiled> {
         let address = ptr::from_ref(kernel).addr();
         if let Some(known) = self.by_kernel.read().unwrap_or_else(PoisonError::into_inner).get(&address) {
             return known.clone();
         }
-        let result = self.load(context, kernel);
+        let result = self.load(card, context, stream, kernel);
         if is_final(&result) {
             self.by_kernel.write().unwrap_or_else(PoisonError::into_inner).insert(address, result.clone());
         }
@@ -94,17 +106,33 @@ impl Compiler {
     }
 
     #[cold]
-    fn load(&self, context: Context, kernel: &dyn KernelSource) -> Result<Compiled> {
+    fn load(
+        &self,
+        card: &Card,
+        context: Context,
+        stream: Stream,
+        kernel: &dyn KernelSource,
+    ) -> Result<Compiled> {
         let _bound = context.bind()?;
         let (name, source, options) = (kernel.name(), kernel.source(), self.options(kernel));
         let key = xxh3_128(format!("{} {options:?}\n{source}", self.nvrtc.version).as_bytes());
-        let entry = Arc::clone(lock(&self.by_key).entry(key).or_default());
+        // One source serves any values of its tables, but one module does not.
+        let module_key =
+            kernel.tables().iter().fold(key, |key, table| key.rotate_left(1) ^ xxh3_128(&table.bytes));
+        let entry = Arc::clone(lock(&self.by_key).entry(module_key).or_default());
         let mut entry = lock(&entry);
         let load = |image: &Image| {
             // SAFETY: the image is as NVRTC made it, for the cache checks what it returns.
-            let function = unsafe { context.load(&image.bytes, &c_string(name)?) }?;
-            check_local_memory(function.local_bytes()?)?;
-            Ok(Compiled { function, can_fail: image.can_fail })
+            let module = unsafe { context.load(&image.bytes) }?;
+            let (function, local_bytes) = module.function(&c_string(name)?)?;
+            let local_reserve = local_reserve(card, local_bytes)?;
+            for table in kernel.tables() {
+                if let Some(variable) = module.variable(&c_string(&table.name)?)? {
+                    stream.upload(variable, &table.bytes)?;
+                }
+            }
+            module.keep();
+            Ok(Compiled { function, can_fail: image.can_fail, local_reserve })
         };
         let loaded = |image: Image| (load(&image), Some(image));
         let (result, image) = match mem::take(&mut *entry) {
@@ -134,13 +162,7 @@ impl Compiler {
 
     fn compile(&self, name: &str, source: &str, options: &[String], key: u128) -> Result<Image> {
         let start = Instant::now();
-        let image = thread::scope(|scope| {
-            let builder = thread::Builder::new().name("gpu-for nvrtc".into()).stack_size(STACK_BYTES);
-            match builder.spawn_scoped(scope, || self.nvrtc.compile(name, source, options, self.target)) {
-                Ok(thread) => thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
-                Err(error) => Err(DeviceError::other(format!("NVRTC's thread did not start: {error}"))),
-            }
-        })?;
+        let image = STACK.evaluate(|| self.nvrtc.compile(name, source, options, self.target))?;
         profile::count(|total| total.compilations += 1);
         tracing::info!(target: "gpu_for", kernel = name, time = ?start.elapsed(), "compiled");
         if let Some(Err(error)) =
@@ -171,13 +193,18 @@ fn is_final(result: &Result<Compiled>) -> bool {
     result.as_ref().err().is_none_or(|error| error.cause == Cause::Rejected)
 }
 
-/// The driver loads a kernel that is past the limit, and then fails each launch with no reason.
-fn check_local_memory(bytes: usize) -> Result<()> {
-    if bytes <= LOCAL_BYTES {
-        return Ok(());
-    }
+/// The driver loads a kernel that is past either limit, and then fails each launch with no reason.
+fn local_reserve(card: &Card, bytes: usize) -> Result<usize> {
+    let (memory, threads) = (card.memory, card.resident_threads);
+    let limit = if bytes > LOCAL_BYTES {
+        "a GPU thread has at most 512 KiB".into()
+    } else if bytes > memory / threads {
+        format!("this GPU's memory has {} KiB for each of its {threads} threads", (memory / threads) >> 10)
+    } else {
+        return Ok(bytes * threads);
+    };
     let message = format!(
-        "an iteration's local variables take {bytes} bytes, and a GPU thread has at most 512 KiB: \
+        "an iteration's local variables take {bytes} bytes, and {limit}: \
          keep large scratch arrays outside the loop, with a part for each iteration"
     );
     Err(DeviceError::new(Cause::Rejected, message))

@@ -87,7 +87,7 @@ needs! {
         linker.views.moves_references |= matches!(ty, Ty::Ref(_)) || linker.views.contains(&ty);
     };
     /// It takes `T` as a template argument.
-    Names<T: [DeviceType]> |linker, callee| callee.function += &format!("<{}>", T::cuda_type(linker));
+    Names<T: [DeviceType]> |linker, callee| callee.function += &format!("<{}>", linker.held_type::<T>());
     /// It is made from `T::default()`, which the host evaluates.
     Defaults<T: [GpuType + Default]> |linker, callee| callee.function += &format!("({})", linker.constant(&T::default()));
     /// It is made from the size of `T` on the host.

@@ -106,6 +106,12 @@ fn has_nan<T: UserType>(value: &T) -> bool {
     value.order_by_fields(value, Comparison::PartialEq) != Some(Ordering::Equal)
 }
 
+fn values_without_nan<T: UserType>(count: usize) -> Vec<T> {
+    let mut values = small_values(count);
+    values.retain(|value| !has_nan(value));
+    values
+}
+
 /// Whether `host` agrees with the derived comparison wherever it gives an answer.
 fn is_derived<T: UserType>(how: Comparison, host: crate::link::types::Compare<'_, T>) -> bool {
     // An order of floats may assume that there is no NaN, and so may the equality that goes with it.
@@ -173,7 +179,7 @@ impl Linker {
         let differs =
             |a: &T, b: &T| attempt(|| user_order(a, b, both[0]) != user_order(a, b, both[1])) == Some(true);
         if are_used && is_marked && expect_panics() {
-            let values = Vec::from_iter(small_values::<T>(32).into_iter().filter(|it| !has_nan(it)));
+            let values = values_without_nan::<T>(32);
             if values.iter().any(|a| values.iter().any(|b| differs(a, b))) {
                 let name = type_name::<T>();
                 self.refuse(format!(
@@ -200,7 +206,7 @@ impl Linker {
             let expected = [low, high, if ties { low } else { high }, if ties { high } else { low }];
             found.each_ref().map(bits) != expected.each_ref().map(bits)
         };
-        let values = Vec::from_iter(small_values::<T>(24).into_iter().filter(|it| !has_nan(it)));
+        let values = values_without_nan::<T>(24);
         if values.iter().any(|a| values.iter().any(|b| attempt(|| overrides(a, b)) == Some(true))) {
             let name = type_name::<T>();
             self.refuse(format!(

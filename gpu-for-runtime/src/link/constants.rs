@@ -1,13 +1,17 @@
-//! Constants and statics, which the host evaluates and writes into the kernel.
+//! Constants and statics, which the host evaluates and gives to the kernel.
 
+use std::slice;
 use std::sync::LazyLock;
 
 use super::substitute::Replacement;
 use super::{Linker, Trusted};
 use crate::cxx::writer::list;
 use crate::link::captures::{ByBuffer, ByValue, Through};
-use crate::link::types::{Comparison, DeviceType, GpuType, Lazy, encode};
-use crate::model::Primitive;
+use crate::link::types::{Comparison, DeviceType, GpuType, Lazy, device_bytes};
+use crate::model::{Primitive, Table, Ty};
+
+/// A table up to this size is written in the source, where the compiler can fold its values. Larger ones are uploaded.
+const SPELLED_BYTES: usize = 16 << 10;
 
 /// A value that can be written as C++. `How` only keeps the impls apart, and rustc infers it.
 #[diagnostic::on_unimplemented(
@@ -29,15 +33,15 @@ pub trait Constant<How> {
 impl<T: GpuType> Constant<ByValue> for T {
     fn spell(&self, linker: &mut Linker, borrowed: bool) -> String {
         match T::LAYOUT.primitive.filter(|_| !borrowed) {
-            Some(primitive) => primitive.literal(&device_bytes(&[*self])),
-            None => format!("(*{})", linker.table(&[*self])),
+            Some(primitive) => primitive.literal(&device_bytes(slice::from_ref(self))),
+            None => format!("(*{})", linker.table(slice::from_ref(self))),
         }
     }
 
     fn integer(&self) -> Option<(Primitive, i128)> {
-        T::LAYOUT
-            .primitive
-            .and_then(|primitive| Some((primitive, primitive.integer_value(&device_bytes(&[*self]))?)))
+        T::LAYOUT.primitive.and_then(|primitive| {
+            Some((primitive, primitive.integer_value(&device_bytes(slice::from_ref(self)))?))
+        })
     }
 }
 
@@ -90,12 +94,6 @@ impl<C: Lazy, F: FnOnce() -> C> Constant<Through<ByValue>> for LazyLock<C, F> {
     }
 }
 
-fn device_bytes<T: GpuType>(values: &[T]) -> Vec<u8> {
-    let mut bytes = vec![0; values.len() * T::LAYOUT.size];
-    bytes.chunks_exact_mut(T::LAYOUT.size).zip(values).for_each(|(place, value)| encode(value, place));
-    bytes
-}
-
 impl Linker {
     /// Says what a constant's placeholder stands for.
     pub fn named_constant<How, C: Constant<How>>(&mut self, placeholder: &str, value: &C, borrowed: bool) {
@@ -112,9 +110,34 @@ impl Linker {
         value.spell(self, true)
     }
 
-    /// Defines the values as words of their own alignment, and returns a pointer to the first.
+    /// Defines the values, and returns a pointer to the first.
     fn table<T: GpuType>(&mut self, values: &[T]) -> String {
-        let (ty, align) = (T::cuda_type(self), T::LAYOUT.align);
+        let (ty, align, bytes) = (T::cuda_type(self), T::LAYOUT.align, device_bytes(values));
+        let name = match bytes.len() <= SPELLED_BYTES {
+            true => self.spelled_table(&ty, align, &bytes),
+            false => self.uploaded_table(&ty, align, bytes),
+        };
+        format!("({ty}*){name}")
+    }
+
+    fn uploaded_table(&mut self, ty: &Ty, align: usize, bytes: Vec<u8>) -> String {
+        if let Some(known) = self.tables.iter().find(|known| known.align >= align && known.bytes == bytes) {
+            return known.name.clone();
+        }
+        let name = self.definitions.unique_name("gpu_for_table");
+        self.definitions.add(|out| {
+            out.comment(format_args!("{ty}, which the host uploads."));
+            out.line(format_args!(
+                "extern \"C\" {{ alignas({align}) __device__ unsigned char {name}[{}]; }}",
+                bytes.len()
+            ));
+        });
+        self.tables.push(Table { name: name.clone(), align, bytes });
+        name
+    }
+
+    /// Writes the bytes as words of their own alignment.
+    fn spelled_table(&mut self, ty: &Ty, align: usize, bytes: &[u8]) -> String {
         let (word, width) = match align {
             1 => ("unsigned char", 1),
             2 => ("unsigned short", 2),
@@ -124,20 +147,19 @@ impl Linker {
         let spell = |word: &[u8]| {
             format!("{:#x}", word.iter().rev().fold(0u64, |bits, &byte| bits << 8 | u64::from(byte)))
         };
-        let mut words = Vec::from_iter(device_bytes(values).chunks(width).map(spell));
+        let mut words = Vec::from_iter(bytes.chunks(width).map(spell));
         // C++ has no empty arrays.
         words.resize(words.len().max(1), "0".into());
 
-        let name = self.definitions.shared(format!("{ty} {}", list(&words)), "constant", |out, name| {
-            out.comment(&ty);
+        self.definitions.shared(format!("{ty} {}", list(&words)), "constant", |out, name| {
+            out.comment(ty);
             out.definition(
                 format_args!("alignas({align}) static __device__ const {word} {name}[] ="),
                 |out| {
                     words.chunks(8).for_each(|row| out.line(format_args!("{},", list(row))));
                 },
             );
-        });
-        format!("({ty}*){name}")
+        })
     }
 }
 

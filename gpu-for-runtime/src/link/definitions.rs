@@ -28,6 +28,8 @@ enum Definition {
     Function {
         text: Text,
         placeholders: HashMap<String, Replacement>,
+        /// Whether each call stays a call.
+        is_outlined: bool,
     },
 }
 
@@ -48,8 +50,13 @@ impl Definitions {
         self.list.push(Definition::Finished(Writer::text(write)));
     }
 
-    pub(super) fn add_function(&mut self, text: Text, placeholders: HashMap<String, Replacement>) {
-        self.list.push(Definition::Function { text, placeholders });
+    pub(super) fn add_function(
+        &mut self,
+        text: Text,
+        placeholders: HashMap<String, Replacement>,
+        is_outlined: bool,
+    ) {
+        self.list.push(Definition::Function { text, placeholders, is_outlined });
     }
 
     /// Records the declaration of an overload, and says whether this is the first time.
@@ -84,7 +91,7 @@ impl Definitions {
     pub(super) fn mentions(&self) -> Mentions {
         let mut mentions = Mentions::default();
         for definition in &self.list {
-            if let Definition::Function { text, placeholders } = definition {
+            if let Definition::Function { text, placeholders, .. } = definition {
                 mentions.add(&template::parse(text.template.trim()), placeholders);
             }
         }
@@ -96,10 +103,15 @@ impl Definitions {
         let mut first_line = 1;
         let spell = |definition: &Definition| match definition {
             Definition::Finished(text) => format!("\n{}\n", text.trim_end()),
-            Definition::Function { text, placeholders } => {
+            Definition::Function { text, placeholders, is_outlined } => {
                 first_line += LINES_PER_FUNCTION;
                 let filler = Filler { placeholders, module: text.module, indirections };
-                format!("\n#line {first_line}\n{}\n", filler.fill(&template::parse(text.template.trim())))
+                let function = filler.fill(&template::parse(text.template.trim()));
+                let [before, after] = ["GPU_OUTLINED", "GPU_INLINED"].map(|how| match is_outlined {
+                    true => format!("#undef GPU_FN\n#define GPU_FN {how}\n"),
+                    false => String::new(),
+                });
+                format!("\n{before}#line {first_line}\n{function}\n{after}")
             }
         };
         indirections.declarations() + &self.list.iter().map(spell).collect::<String>()

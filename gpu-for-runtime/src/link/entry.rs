@@ -39,6 +39,9 @@ impl Linker {
         let Code::Summarised(root) = linker.open[0].code else { unreachable!("the loop has been defined") };
         let (own, module) = (summary.captures.len(), linker.drafts[root].module);
         let mut tree = Tree::new(&mut linker, captures.collect(), summary, module);
+        for argument in &tree.arguments {
+            linker.hold(&argument.cuda_type);
+        }
         let linker: Linking = *linker.0.downcast().expect("it was made above");
         let mut text = linker.definitions.text(&linker.indirections);
         let is_nested = tree.arguments.iter().any(|it| it.nested.is_some());
@@ -86,6 +89,8 @@ impl Linker {
                 .or(unwatched)
                 .or(is_unmarked.then_some("it uses a struct with arrays in a way that a GPU cannot")),
             functions_known,
+            tables: linker.tables,
+            largest_value: linker.largest_value,
         };
         (program, Describers(linker.describers))
     }
@@ -129,6 +134,6 @@ impl Trusted<'_> {
 
     /// Gives the type of the value of a reduction or scan.
     pub fn value_type<T: DeviceType>(&mut self, _: Slot<T>) {
-        self.entry.value_type = Some(T::cuda_type(self));
+        self.entry.value_type = Some(self.held_type::<T>());
     }
 }

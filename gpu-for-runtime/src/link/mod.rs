@@ -40,6 +40,7 @@ mod registry;
 mod samples;
 mod scope;
 mod shown;
+mod sizes;
 mod splice;
 mod substitute;
 mod template;
@@ -77,7 +78,7 @@ pub use crate::contract::{
     Call, Callee, Code, Describe, FunctionSource, Linker, Marked, Method, Never, OwnSource, ReadsSelf,
     Receiver, Receives, Slot, Source, Trusted, WritesSelf, any, captures, identify, never, types,
 };
-use crate::model::{Facility, Ty};
+use crate::model::{Facility, Table, Ty};
 
 /// The state of a [`Linker`] that is linking a loop. One that [performs an event](event) has none.
 pub struct Linking {
@@ -111,6 +112,11 @@ pub struct Linking {
     drafts: Vec<Draft>,
     prints: bool,
     facilities: Vec<Facility>,
+    tables: Vec<Table>,
+    /// The size of each derived type.
+    sizes: HashMap<Ty, usize>,
+    /// The size of the largest value that the code may have on its stack.
+    largest_value: usize,
     refusal: Option<String>,
 }
 
@@ -152,6 +158,8 @@ struct Frame {
     describe: Option<fn(&mut Linker)>,
     placeholders: HashMap<String, Replacement>,
     types: usize,
+    /// The size of the largest type that it names.
+    largest_value: usize,
     receiver: Option<Ty>,
     probes: Vec<probe::Finding>,
     /// The operands of the marked `Index` that the present probe has led to.
@@ -195,6 +203,9 @@ impl Linking {
             drafts: Vec::new(),
             prints: false,
             facilities: Vec::new(),
+            tables: Vec::new(),
+            sizes: HashMap::new(),
+            largest_value: 0,
             refusal: None,
         }
     }
@@ -218,7 +229,7 @@ impl Trusted<'_> {
 impl Linker {
     /// Says what the next of `$T0`, `$T1` and so on stands for.
     pub fn ty<T: DeviceType + ?Sized>(&mut self, _: Slot<T>) {
-        let name = T::cuda_type(self).to_string();
+        let name = self.held_type::<T>().to_string();
         let frame = self.frame();
         frame.placeholders.insert(format!("T{}", frame.types), Replacement::Text(name));
         frame.types += 1;
@@ -268,8 +279,9 @@ impl Linker {
         frame.name = unique;
         frame.open_ended |= prints;
         let (placeholders, describe) = (std::mem::take(&mut frame.placeholders), frame.describe);
+        let is_outlined = frame.largest_value > sizes::INLINED_VALUE_BYTES;
         self.describers.push(event::Describer { describe, is_binding: false });
-        self.definitions.add_function(text, placeholders);
+        self.definitions.add_function(text, placeholders, is_outlined);
     }
 
     /// Links a `#[gpu_fn]` or a function value, once for each instantiation of `describe`.

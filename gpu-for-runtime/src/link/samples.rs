@@ -1,9 +1,10 @@
 //! Sample values, on which the host's own code is compared with what the device would do.
 
 use std::collections::BTreeSet;
+use std::slice;
 
 use crate::base::quiet::attempt;
-use crate::link::types::{GpuType, decode, encode};
+use crate::link::types::{GpuType, decode, device_bytes};
 
 /// Larger values are not sampled, because each passes through the stack.
 const LARGEST: usize = 16 << 10;
@@ -15,9 +16,7 @@ pub fn sample<T: GpuType>() -> Option<Box<T>> {
 
 /// The device's form of a value, in which padding is zero.
 pub(super) fn bits<T: GpuType>(value: &T) -> Vec<u8> {
-    let mut bytes = vec![0; T::LAYOUT.size];
-    encode(value, &mut bytes);
-    bytes
+    device_bytes(slice::from_ref(value))
 }
 
 /// The integer and the float of this width that stand for `number`.
@@ -33,20 +32,26 @@ fn widths<T: GpuType>() -> impl Iterator<Item = usize> {
 
 /// About `count` values whose scalars are small numbers, the first of them zeros.
 pub(super) fn small_values<T: GpuType>(count: usize) -> Vec<T> {
+    if const { T::LAYOUT.size > LARGEST } {
+        return Vec::new();
+    }
     let size = T::LAYOUT.size;
     let mut random = fastrand::Rng::with_seed(1);
     let mut all = BTreeSet::from([vec![0; size]]);
     let kinds: Vec<_> = widths::<T>().flat_map(|width| [(width, 0), (width, 1)]).collect();
-    for &(width, kind) in kinds.iter().cycle().take(if size <= LARGEST { count } else { 0 }) {
+    for &(width, kind) in kinds.iter().cycle().take(count) {
         let mut word = || words([0.0, 1.0, 1.0, 2.0, 2.0, 3.0, 4.0, -1.0][random.usize(..8)], width)[kind];
         all.insert((0..size / width).flat_map(|_| word().to_le_bytes().into_iter().take(width)).collect());
     }
-    all.iter().filter(|_| size <= LARGEST).filter_map(|bytes| attempt(|| decode(bytes))).collect()
+    all.iter().filter_map(|bytes| attempt(|| decode(bytes))).collect()
 }
 
 /// Calls `visit` with pairs until it returns true, and says whether it did. A type of one byte gets every
 /// pair. Others get small values, and values that differ in one scalar by a little, by case, by sign or by a period.
 pub(super) fn any_pair<T: GpuType>(mut visit: impl FnMut(&T, &T) -> bool) -> bool {
+    if const { T::LAYOUT.size > LARGEST } {
+        return false;
+    }
     let size = T::LAYOUT.size;
     let mut any_of = |values: &[T]| values.iter().any(|a| values.iter().any(|b| visit(a, b)));
     if size == 1 {
@@ -58,7 +63,7 @@ pub(super) fn any_pair<T: GpuType>(mut visit: impl FnMut(&T, &T) -> bool) -> boo
         return true;
     }
     let sites = widths::<T>().flat_map(|width| (0..size / width).map(move |k| (k * width, width)));
-    let sites: Vec<_> = sites.filter(|_| size <= LARGEST).collect();
+    let sites: Vec<_> = sites.collect();
     let most = (8192 / size).clamp(4, 64);
     for &(offset, width) in sites.iter().step_by(sites.len().div_ceil(most).max(1)) {
         // In an enum a scalar counts only under some tags.

@@ -3,6 +3,7 @@
 use std::cmp::Ordering;
 
 use super::{HostComparisons, Linker};
+use crate::cxx::prelude::SMALL_VALUE_BYTES;
 use crate::cxx::writer::Writer;
 use crate::link::types::{Comparison, GpuType, Visibility};
 use crate::model::Ty;
@@ -100,12 +101,17 @@ impl Linker {
                     true => write_enum(out, shape.variants, &fields),
                     false => fields[0].iter().for_each(|field| out.statement(field)),
                 }
+                // A union cannot copy a large array by itself.
+                if shape.is_enum && size > SMALL_VALUE_BYTES {
+                    out.line(format_args!("GPU_FOR_LARGE({name})"));
+                }
                 out.line(format_args!("GPU_FOR_USER_TYPE({name})"));
             });
             out.statement(format_args!("static_assert(sizeof({name}) == {size})"));
         });
         let ty = Ty::Defined(name);
         self.shapes.insert(ty.clone(), *shape);
+        self.sizes.insert(ty.clone(), size);
         ty
     }
 }

@@ -81,7 +81,8 @@ impl Gpu {
     #[inline]
     pub(crate) fn compiled(&self, kernel: &'static impl KernelSource) -> Result<Compiled> {
         self.check_not_lost()?;
-        self.compiler.get(self.context, kernel)
+        let compiled = self.compiler.get(&self.card, self.context, self.main, kernel)?;
+        self.pool.expect_local_memory(compiled.local_reserve).map(|()| compiled)
     }
 
     #[inline]

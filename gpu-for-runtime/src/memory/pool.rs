@@ -31,6 +31,8 @@ struct State {
     idle_bytes: usize,
     /// Idle or not.
     held_bytes: usize,
+    /// The local memory that each thread had before a kernel of ours needed much more.
+    usual_stack_bytes: Option<usize>,
 }
 
 /// Device memory with any contents, which goes back to its pool when dropped.
@@ -73,8 +75,8 @@ impl Pool {
         let allocate =
             || if bytes <= self.free_bytes()? { self.context.allocate(bytes) } else { Err(too_much()) };
         let block = match allocate() {
-            Err(error) if error.cause == Cause::OutOfMemory && !state.idle.is_empty() => {
-                self.shrink(&mut state, |_| true)?;
+            Err(error) if error.cause == Cause::OutOfMemory => {
+                self.free_spare(&mut state)?;
                 allocate()?
             }
             result => result?,
@@ -86,8 +88,25 @@ impl Pool {
     /// Frees all idle memory, and returns how much could then be allocated.
     pub fn make_room(&self) -> Result<usize> {
         let mut state = lock(&self.state);
-        self.shrink(&mut state, |_| true)?;
+        self.free_spare(&mut state)?;
         Ok(self.free_bytes()?.min(self.limit - state.held_bytes))
+    }
+
+    /// Notes that a kernel is about to make the driver set this much aside, which it would never give back by itself.
+    #[inline]
+    pub fn expect_local_memory(&self, bytes: usize) -> Result<()> {
+        if bytes > self.most_idle_bytes / 4 {
+            let (_bound, mut state) = (self.context.bind()?, lock(&self.state));
+            state.usual_stack_bytes =
+                Some(state.usual_stack_bytes.map_or_else(|| self.context.stack_bytes(), Ok)?);
+        }
+        Ok(())
+    }
+
+    /// Frees idle blocks, and the local memory that the driver has kept since a kernel with large locals ran.
+    fn free_spare(&self, state: &mut State) -> Result<()> {
+        self.shrink(state, |_| true)?;
+        state.usual_stack_bytes.take().map_or(Ok(()), |bytes| self.context.set_stack_bytes(bytes))
     }
 
     fn free_bytes(&self) -> Result<usize> {

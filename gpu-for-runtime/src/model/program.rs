@@ -54,6 +54,20 @@ pub struct Program {
     pub refusal: Option<String>,
     /// If it calls `GpuFnPtr`s that come from data: how many functions had pointers when it was linked.
     pub functions_known: Option<usize>,
+    /// The constants that the text only declares.
+    pub tables: Vec<Table>,
+    /// The size of the largest local, element or total.
+    pub largest_value: usize,
+}
+
+/// A variable of a kernel's module, and the values that the host must upload to it.
+pub struct Table {
+    /// Its symbol.
+    pub name: String,
+    /// What its address is a multiple of.
+    pub align: usize,
+    /// The values, in the device's form.
+    pub bytes: Vec<u8>,
 }
 
 impl Program {

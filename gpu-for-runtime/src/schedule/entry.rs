@@ -214,7 +214,7 @@ impl Entry<'_> {
         self.declare_iteration("value", &[], &value, self.invoke("loop_value", &[], None));
         let operands =
             ["a", "b"].into_iter().chain(self.work.launch.program.captures.iter().map(String::as_str));
-        let parameters = ["a", "b"].map(|name| format!("{value} {name}"));
+        let parameters = ["a", "b"].map(|name| format!("const {value}& {name}"));
         self.declare_closure("combine", parameters, &value, call("loop_combine", operands));
         let monoid = match self.work.commuting_operation() {
             Some(operation) => template("schedule::Wrapping", [value, accumulation(operation)]) + "()",

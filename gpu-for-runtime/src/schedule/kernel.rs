@@ -14,7 +14,7 @@ use super::{Work, entry, source};
 use crate::args::Launch;
 use crate::base::audit;
 use crate::driver::KernelSource;
-use crate::model::{Layout, Program};
+use crate::model::{Layout, Program, Table};
 use crate::plan::Choice;
 
 /// A list that only grows, so that a launch finds its kernel without a lock.
@@ -125,6 +125,10 @@ impl KernelSource for Kernel {
 
     fn options(&self) -> &'static [&'static str] {
         source::options(self.program)
+    }
+
+    fn tables(&self) -> &[Table] {
+        &self.program.tables
     }
 }
 

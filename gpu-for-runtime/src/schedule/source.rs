@@ -67,6 +67,9 @@ fn settings(kernel: &Kernel, out: &mut Writer) {
     let features = config.schedule.features();
     let rust = [("checks_overflow", program.checks_overflow), ("fast_math", program.summary.fast_math)];
     constants(out, "bool", &rust);
+    let folds = program.value_type.is_some() || program.facilities.contains(&Facility::NestedReduction);
+    let register_bytes = if folds { prelude::SMALL_VALUE_BYTES } else { tuning::VALUE_BYTES_IN_REGISTERS };
+    constants(out, "unsigned", &[("register_bytes", register_bytes)]);
     out.namespace("schedule", |out| {
         let shape = [
             ("threads", config.threads),

@@ -36,6 +36,9 @@ pub const BYTES_IN_FLIGHT_OF_SCAN: u32 = 128;
 pub const SCALAR_ITERATIONS: u32 = 4;
 /// The most bytes of all arrays that a thread holds. That is 64 registers, past which they spill.
 pub const REGISTER_BYTES: u32 = 256;
+/// The largest value that could fit in a thread's 255 registers. Larger ones are copied by loops, as are all but small
+/// ones in a fold, whose trees hold many copies.
+pub const VALUE_BYTES_IN_REGISTERS: usize = 255 * 4;
 /// The most bytes of one array that an iteration holds in registers. It is one sector of the cache, so a wider
 /// partition would not be coalesced anyway.
 pub const PARTITION_BYTES: usize = 32;

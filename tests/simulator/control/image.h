@@ -1,6 +1,7 @@
 // The simulator's "CUBIN" and "PTX": one header line, then a shared object for the host.
 #pragma once
 #include <cstdio>
+#include <cstdlib>
 #include <cstring>
 #include <optional>
 #include <string>
@@ -26,6 +27,9 @@ struct Image {
     // Whether a call to this function of the driver survived optimisation.
     bool calls(const char* symbol) const { return object.find(symbol, 0, strlen(symbol) + 1) != object.npos; }
 
+    // The largest stack frame of its functions, which the compiler's script put on the object's last line.
+    size_t frame_bytes() const { return atoll(object.c_str() + object.rfind("frame=") + strlen("frame=")); }
+
     std::string encode() const {
         char header[128];
         snprintf(header, sizeof header, "// simulated ptx=%d sm_%d nvrtc=%d size=%zu digest=%s\n", is_ptx,
@@ -33,8 +37,9 @@ struct Image {
         std::string text = header;
         if (!is_ptx) return text + object;
         for (unsigned char byte : object) text += {char('a' + byte / 16), char('a' + byte % 16)};
-        if (calls("gpu_sim_exit")) text += "\n\texit;";
-        if (calls("gpu_sim_spaced_exit")) text += "\n\texit ;";
+        // The compiler for Blackwell and later adds exits of its own.
+        if (calls("gpu_sim_exit") || architecture >= 100) text += "\n\texit;";
+        if (calls("gpu_sim_panic_exit")) text += "\n\texit; // panic";
         if (calls("gpu_sim_printf")) text += "\n\tcall.uni vprintf;";
         return text + "\n";
     }

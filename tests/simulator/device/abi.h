@@ -21,8 +21,8 @@ enum class Collective { Sync, Shuffle, Ballot, Match };
 #pragma GCC visibility push(default)
 extern "C" {
 [[noreturn]] void gpu_sim_exit();
-// NVRTC copies inline PTX verbatim, so `exit ;` does not show as `exit;`.
-[[noreturn]] void gpu_sim_spaced_exit();
+// NVRTC copies inline PTX verbatim, so `exit; // panic` keeps its comment.
+[[noreturn]] void gpu_sim_panic_exit();
 [[noreturn]] void gpu_sim_fault(const char* what, const char* file, int line);
 // Returns how many threads voted yes.
 unsigned gpu_sim_barrier(int vote);

@@ -21,8 +21,8 @@ void submit_copy(Stream& stream, char* to, const char* from, size_t size) {
     stream.submit([=] { memmove(to, from, size); });
 }
 
-// A pageable source is staged before the call returns, but even a blocking call may return before
-// the staged bytes arrive.
+// A blocking call stages a pageable source, and may return before the staged bytes arrive. An asynchronous one may
+// read its source as late as the copy runs.
 int upload(Stream& stream, char* to, const char* from, size_t size, bool blocking) {
     if (size == 0) return SUCCESS;
     REQUIRE(device_can_reach(to, size) && is_host_range(from, size), INVALID_VALUE);
@@ -36,7 +36,10 @@ int upload(Stream& stream, char* to, const char* from, size_t size, bool blockin
         stream.submit([] {});
         stream.finish();
     }
-    stream.submit([to, staged = std::string(from, size)] { memcpy(to, staged.data(), staged.size()); });
+    stream.submit([=, staged = std::string(from, size)] {
+        if (!blocking && memcmp(from, staged.data(), size)) die("an asynchronous copy outlived its source");
+        memcpy(to, staged.data(), size);
+    });
     return SUCCESS;
 }
 

@@ -34,7 +34,9 @@ int attribute(int which) {
         case 10: return 32;                      // warp size
         case 13: case 36: return 1'000'000;      // clock rates
         case 16: return setting("GPU_SIM_MULTIPROCESSORS", 2);
-        case 17: case 18: case 20: return 0;     // watchdog, integrated, compute mode
+        case 17: return watchdog_accesses() > 0;
+        case 18: return setting("GPU_SIM_INTEGRATED", 0);
+        case 20: return 0;                       // compute mode
         case 19: case 31: case 41: return 1;     // mapped memory, concurrent kernels, unified addressing
         case 37: return 5120;                    // bus width
         case 38: return 50 << 20;                // L2 size
@@ -57,6 +59,12 @@ Context* current_context() { return top_context() && top_context()->retained ? t
 int driver_version() { return setting("GPU_SIM_DRIVER_VERSION", 13000); }
 int compute_capability() { return setting("GPU_SIM_ARCH", 90); }
 size_t device_memory() { return setting("GPU_SIM_MEMORY", 16ll << 30); }
+uint64_t watchdog_accesses() { return setting("GPU_SIM_WATCHDOG", 0); }
+size_t resident_threads() { return attribute(16) * attribute(39); }
+
+size_t Context::free_memory() const {
+    return device_memory() - std::min(allocated + stack_bytes * resident_threads(), device_memory());
+}
 
 SIM_API int cuInit(unsigned flags) {
     ENTER_UNINITIALISED();
@@ -174,11 +182,27 @@ SIM_API int cuCtxGetDevice(int* device) {
     return SUCCESS;
 }
 
+constexpr int STACK_SIZE = 0;
+
+SIM_API int cuCtxGetLimit(size_t* value, int limit) {
+    ENTER_CONTEXT();
+    if (limit != STACK_SIZE) die("limit %d is not simulated", limit);
+    *value = context->stack_bytes;
+    return SUCCESS;
+}
+
+SIM_API int cuCtxSetLimit(int limit, size_t value) {
+    ENTER_CONTEXT();
+    if (limit != STACK_SIZE) die("limit %d is not simulated", limit);
+    context->stack_bytes = value;
+    return SUCCESS;
+}
+
 SIM_API int cuCtxSynchronize() {
     ENTER_CONTEXT();
     count("synchronisations");
     context->finish();
-    return SUCCESS;
+    return work_status();
 }
 
 }  // namespace sim

@@ -14,7 +14,7 @@
 namespace sim {
 
 constexpr unsigned char POISON = 0xcd;
-constexpr unsigned DEFAULT_SHARED_LIMIT = 48 << 10, OPT_IN_SHARED_LIMIT = 227 << 10;
+constexpr unsigned DEFAULT_SHARED_LIMIT = 48 << 10, OPT_IN_SHARED_LIMIT = 227 << 10, LOCAL_LIMIT = 512 << 10;
 
 struct Context;
 
@@ -36,8 +36,11 @@ struct Context {
     int device;
     int retained = 0;
     size_t allocated = 0;
+    // The local memory of each thread, as the largest kernel so far has needed it.
+    size_t stack_bytes = 0;
     std::shared_ptr<Stream> default_stream = std::make_shared<Stream>(Stream{this, false});
 
+    size_t free_memory() const;
     void finish();
 };
 
@@ -62,11 +65,19 @@ template <class T> struct Handles {
 // State lives on the heap and is never destroyed, because programs make calls at exit.
 inline std::mutex& driver_lock = *new std::mutex;
 inline bool initialised = false;
+// Set when the watchdog has ended a kernel. Every later call fails.
+inline bool timed_out = false;
+
+// What a call that has waited for work returns.
+inline int work_status() { return timed_out ? LAUNCH_TIMEOUT : SUCCESS; }
 
 Context* current_context();
 int driver_version();
 int compute_capability();
 size_t device_memory();
+size_t resident_threads();
+// The loads and stores after which the watchdog ends a kernel, or 0.
+uint64_t watchdog_accesses();
 
 // The current context's stream with this handle, or null.
 std::shared_ptr<Stream> find_stream(uintptr_t handle);
@@ -79,8 +90,9 @@ std::shared_ptr<Stream> find_stream(uintptr_t handle);
 #define ENTER_UNINITIALISED()                 \
     std::lock_guard lock(sim::driver_lock);   \
     if (int injected = sim::enter(__func__)) return injected
-#define ENTER()            \
-    ENTER_UNINITIALISED(); \
+#define ENTER()                               \
+    ENTER_UNINITIALISED();                    \
+    REQUIRE(!sim::timed_out, LAUNCH_TIMEOUT); \
     REQUIRE(sim::initialised, NOT_INITIALIZED)
 #define ENTER_CONTEXT()                             \
     ENTER();                                        \

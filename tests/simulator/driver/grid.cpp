@@ -223,7 +223,7 @@ void kernel_fault(const char* what) {
 using sim::machine;
 
 void gpu_sim_exit() { _longjmp(machine.fiber->restart, 1); }
-void gpu_sim_spaced_exit() { gpu_sim_exit(); }
+void gpu_sim_panic_exit() { gpu_sim_exit(); }
 unsigned gpu_sim_lane() { return machine.thread % 32; }
 
 bool gpu_sim_is_global(const void* address) {

@@ -5,6 +5,7 @@
 
 #include "memory.h"
 #include "modules.h"
+#include "updates.h"
 
 namespace sim {
 namespace {
@@ -79,6 +80,11 @@ SIM_API int cuLaunchKernel(uintptr_t handle, unsigned grid_x, unsigned grid_y, u
     REQUIRE(within(grid, {INT32_MAX, 65535, 65535}) && within(block, {1024, 1024, 64}), INVALID_VALUE);
     REQUIRE(block_x * block_y * block_z <= std::min(kernel.max_threads, 1024u), INVALID_VALUE);
     REQUIRE(dynamic_shared <= function->max_dynamic_shared && !(values && extra), INVALID_VALUE);
+    if (size_t bytes = function->module->local_bytes; bytes > context->stack_bytes) {
+        REQUIRE(bytes <= LOCAL_LIMIT, INVALID_VALUE);
+        REQUIRE((bytes - context->stack_bytes) * resident_threads() <= context->free_memory(), OUT_OF_MEMORY);
+        context->stack_bytes = bytes;
+    }
     auto arguments = std::make_shared<Arguments>(kernel);
     if (int error = extra ? arguments->read_buffer(extra) : arguments->read_each(kernel, values)) return error;
 
@@ -88,6 +94,8 @@ SIM_API int cuLaunchKernel(uintptr_t handle, unsigned grid_x, unsigned grid_y, u
         uint64_t lost = run_grid({function->name.c_str(), function->kernel, arguments->pointers.data(), grid, block,
                                   module.shared_memory(), dynamic_shared, module.sleeps, seed});
         if (lost) report_lost_updates(*function, lost);
+        static const uint64_t longest = watchdog_accesses();
+        timed_out |= longest && updates::accesses > longest;
         arguments->check_margins_of_pointees(function->name.c_str());
         count("kernels_run");
     });

@@ -49,9 +49,9 @@ void account(const Allocation& allocation, int sign) {
 int allocate(char** address, size_t size, Space space, Context* context) {
     REQUIRE(address && size, INVALID_VALUE);
     size_t available = space == Space::Device
-                           ? device_memory() - context->allocated
+                           ? context->free_memory()
                            : setting("GPU_SIM_PINNED_MEMORY", 16ll << 30) - gpu_sim_counter("pinned_bytes");
-    REQUIRE(size <= available, OUT_OF_MEMORY);
+    REQUIRE(size <= available || (space == Space::Device && setting("GPU_SIM_SPILLS", 0)), OUT_OF_MEMORY);
     *address = map_poisoned(size);
     account(allocations[*address] = {*address, size, space, context}, 1);
     return SUCCESS;
@@ -95,7 +95,7 @@ void check_margins(const Allocation& allocation, const char* culprit) {
 SIM_API int cuMemGetInfo_v2(size_t* free, size_t* total) {
     ENTER_CONTEXT();
     *total = device_memory();
-    *free = *total - context->allocated;
+    *free = context->free_memory();
     return SUCCESS;
 }
 

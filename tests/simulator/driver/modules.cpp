@@ -18,6 +18,8 @@ namespace {
 
 auto& modules = *new Handles<Module>{"modules"};
 
+bool is_tegra(int architecture) { return std::ranges::count(std::initializer_list<int>{53, 62, 72, 87, 88, 101, 110}, architecture); }
+
 int check_compatible(const Image& image) {
     int device = compute_capability();
     if (image.is_ptx) {
@@ -26,6 +28,7 @@ int check_compatible(const Image& image) {
     } else {
         REQUIRE(image.nvrtc_version / 1000 <= driver_version() / 1000, INVALID_IMAGE);
         REQUIRE(image.architecture / 10 == device / 10 && image.architecture <= device, NO_BINARY_FOR_GPU);
+        REQUIRE(image.architecture == device || !(is_tegra(image.architecture) || is_tegra(device)), NO_BINARY_FOR_GPU);
     }
     return SUCCESS;
 }
@@ -76,7 +79,9 @@ SIM_API int cuModuleLoadData(uintptr_t* handle, const char* bytes) {
     std::optional<Image> image = Image::decode(bytes);
     REQUIRE(image, INVALID_IMAGE);
     if (int error = check_compatible(*image)) return error;
-    Module module{context, open_library(image->object), 0, 0, image->calls("gpu_sim_sleep")};
+    // A small frame on the host says little about a GPU, which has more registers.
+    size_t local_bytes = image->frame_bytes() > 16 << 10 ? image->frame_bytes() : 0;
+    Module module{context, open_library(image->object), 0, 0, image->calls("gpu_sim_sleep"), local_bytes};
     measure(image->object, module);
     if (module.shared_bytes_per_kernel() > DEFAULT_SHARED_LIMIT)
         die("a kernel has %zu bytes of static shared memory; the limit is 48 KiB", module.shared_bytes_per_kernel());
@@ -135,7 +140,8 @@ SIM_API int cuFuncGetAttribute(int* value, int which, uintptr_t handle) {
     switch (which) {
         case MAX_THREADS: *value = function->kernel->max_threads; break;
         case STATIC_SHARED: *value = function->module->shared_bytes_per_kernel(); break;
-        case CONSTANT: case LOCAL: *value = 0; break;
+        case CONSTANT: *value = 0; break;
+        case LOCAL: *value = function->module->local_bytes; break;
         case REGISTERS: *value = 32; break;
         case PTX_VERSION: case BINARY_VERSION: *value = compute_capability(); break;
         case MAX_DYNAMIC_SHARED: *value = function->max_dynamic_shared; break;

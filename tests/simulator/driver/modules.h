@@ -12,6 +12,8 @@ struct Module {
     size_t kernel_count;
     // Only a kernel that sleeps while it spins can be trusted to let another block catch up.
     bool sleeps;
+    // What the host's compiler gave a thread, which stands for its local memory.
+    size_t local_bytes;
     std::map<std::string, uintptr_t> functions{};
     std::vector<const char*> globals{};
 

@@ -105,7 +105,7 @@ SIM_API int cuStreamSynchronize(uintptr_t handle) {
     count("synchronisations");
     if (handle <= 2) stream->submit([] {});
     stream->finish();
-    return SUCCESS;
+    return work_status();
 }
 
 SIM_API int cuStreamQuery(uintptr_t handle) {
@@ -152,7 +152,7 @@ SIM_API int cuEventSynchronize(uintptr_t handle) {
     ENTER_EVENT(handle);
     count("synchronisations");
     event->mark();
-    return SUCCESS;
+    return work_status();
 }
 
 SIM_API int cuEventQuery(uintptr_t handle) {

@@ -87,11 +87,13 @@ void judge_pending() {
 }
 
 inline void on_load(const void* address, size_t size) {
+    accesses++;
     if (is_local(address)) return;
     for (uintptr_t word = uintptr_t(address) / WORD; word * WORD < uintptr_t(address) + size; word++) read_of(word) = {word, now};
 }
 
 inline void on_store(void* address, size_t size) {
+    accesses++;
     if (is_local(address)) return;
     judge_pending();
     bool was_read = false;
@@ -106,7 +108,7 @@ inline void on_store(void* address, size_t size) {
 
 }  // namespace
 
-void begin_launch(const Launch& next) { launch = &next, launch_time = ++now, lost = 0; }
+void begin_launch(const Launch& next) { launch = &next, launch_time = ++now, lost = accesses = 0; }
 
 uint64_t end_launch() { return lost; }
 

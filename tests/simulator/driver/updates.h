@@ -26,6 +26,8 @@ namespace updates {
 inline Observer observer;
 // Advances whenever a thread starts or goes on.
 inline uint64_t now = 0;
+// The loads and stores of the running launch, which the watchdog takes for its time.
+inline uint64_t accesses = 0;
 
 void begin_launch(const Launch& launch);
 

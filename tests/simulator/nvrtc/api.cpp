@@ -23,8 +23,10 @@ std::vector<int> architectures() {
     int lowest = version() >= 13000 ? 75 : 50;
     int highest = sim::setting("GPU_SIM_NVRTC_MAX_ARCH", version() >= 12080 ? 121 : 90);
     std::vector<int> supported;
-    for (int architecture : {50, 52, 53, 60, 61, 62, 70, 72, 75, 80, 86, 87, 89, 90, 100, 103, 120, 121})
-        if (lowest <= architecture && architecture <= highest) supported.push_back(architecture);
+    for (int architecture : {50, 52, 53, 60, 61, 62, 70, 72, 75, 80, 86, 87, 89, 90, 100, 101, 103, 120, 121}) {
+        bool is_known = architecture == 101 ? version() < 13000 : architecture != 103 || version() >= 12090;
+        if (is_known && lowest <= architecture && architecture <= highest) supported.push_back(architecture);
+    }
     return supported;
 }
 
@@ -135,8 +137,8 @@ SIM_API int nvrtcCompileProgram(Program* program, int option_count, const char* 
     program->log = compiled.log;
     if (!compiled.succeeded) return COMPILATION;
     program->ptx = sim::Image{true, options.architecture, version(), compiled.object}.encode();
-    if (size_t at = program->ptx.find("exit;"); at != std::string::npos && sim::setting("GPU_SIM_HIDE_EXIT", 0))
-        program->ptx.erase(at, 5);
+    if (size_t at = program->ptx.find("// panic"); at != std::string::npos && sim::setting("GPU_SIM_HIDE_EXIT", 0))
+        program->ptx.erase(at, strlen("// panic"));
     if (!options.is_virtual) program->cubin = sim::Image{false, options.architecture, version(), compiled.object}.encode();
     return SUCCESS;
 }

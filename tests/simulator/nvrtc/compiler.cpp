@@ -18,7 +18,7 @@ namespace {
 
 // The driver supplies the sanitizers' handlers, so no library is linked.
 constexpr const char* FLAGS =
-    " -std=c++20 -w -fpermissive -fmax-errors=5 -pipe -nostdinc -nostdlib -shared -fPIC -s"
+    " -std=c++20 -w -fpermissive -fmax-errors=5 -pipe -nostdinc -nostdlib -shared -fPIC -s -fstack-usage"
     " -fvisibility=hidden -fno-exceptions -fno-rtti -fno-asynchronous-unwind-tables -fno-stack-protector"
     " -fno-threadsafe-statics -fno-strict-aliasing -fno-math-errno -fsigned-char -ffp-contract=off -O1"
     " -fsanitize=alignment,bool,bounds,builtin,float-cast-overflow,integer-divide-by-zero,return,shift"
@@ -41,7 +41,8 @@ bool read_file(const std::string& path, std::string& bytes) {
 
 // The environment is our own, so that a test may set PATH or TMPDIR to anything.
 bool run_compiler(const std::string& scratch) {
-    std::string script = std::string(SIM_CXX) + FLAGS + R"( -include "$1/device/cuda.h" "$0.cpp" -o "$0" 2>"$0.log")";
+    std::string script = std::string(SIM_CXX) + FLAGS + R"( -include "$1/device/cuda.h" "$0.cpp" -o "$0" 2>"$0.log")"
+        R"( && { printf '\nframe='; cut -f2 "$0"*.su | sort -n | tail -n1; } >>"$0"; status=$?; rm -f "$0"*.su; exit $status)";
     const char* arguments[] = {"sh", "-c", script.c_str(), scratch.c_str(), SIM_DIR, nullptr};
     const char* environment[] = {"PATH=" SIM_PATH, "TMPDIR=" SIM_DIR "/tmp", nullptr};
     pid_t child;

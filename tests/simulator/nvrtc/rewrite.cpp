@@ -150,7 +150,7 @@ private:
     static std::string translate(const std::string& ptx, const std::vector<std::string>& operands) {
         std::string opcode = ptx.substr(0, ptx.find_first_of(" ;"));
         if (opcode.empty() && ptx.empty()) return "__asm__ volatile(\"\" ::: \"memory\")";
-        if (opcode == "exit") return ptx.starts_with("exit;") ? "gpu_sim_exit()" : "gpu_sim_spaced_exit()";
+        if (opcode == "exit") return ptx.starts_with("exit; // panic") ? "gpu_sim_panic_exit()" : "gpu_sim_exit()";
         if (opcode.starts_with("prefetch.")) return "void()";
         if (opcode == "trap") return "__trap()";
         if (opcode.starts_with("fence.") || opcode.starts_with("membar.")) return "gpu_sim_fence()";

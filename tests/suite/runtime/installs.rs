@@ -56,7 +56,7 @@ fn a_gpu_newer_than_nvrtc_runs_its_ptx() {
         return;
     };
     let old = program.env("GPU_SIM_NVRTC_VERSION", "12000");
-    for (architecture, target) in [("120", "compute_90"), ("88", "sm_87"), ("90", "sm_90")] {
+    for (architecture, target) in [("120", "compute_90"), ("90", "sm_90")] {
         let stdout = old.env("GPU_SIM_ARCH", architecture).run().stdout;
         assert!(
             stdout.starts_with("gpu compiled 1") && stdout.contains(&format!("compiling for {target}")),

@@ -24,7 +24,7 @@ fn racing_first_launches_compile_once() {
             let threads = [1, 2, 3, 4, 5, 6, 7, 8].map(|k| scope.spawn(move || launch(k * 25_000)));
             threads.into_iter().map(|thread| thread.join().unwrap()).sum()
         });
-        assert_eq!(compilations, Device::current().is_gpu().into());
+        assert_eq!(compilations, u64::from(Device::current().is_gpu()));
     });
     program.env("GPU_FOR_CACHE", "off").run();
 }

@@ -155,16 +155,16 @@ fn ptx_shows_an_exit_only_if_one_survives_and_loads_on_a_newer_gpu() {
         let ptx = |statement: &str| {
             let source = format!(
                 r#"struct Int {{ int raw; }};
-                void fail() {{ asm volatile("exit;"); }}
+                void fail() {{ asm volatile("exit; // panic\n"); }}
                 Int operator/(Int a, Int b) {{ if (b.raw == 0) fail(); return {{a.raw / b.raw}}; }}
                 extern "C" __global__ void divide(Int* x, Int n) {{ {statement}; }}"#
             );
             compile(&source, "compute_80").unwrap().ptx + "\0"
         };
-        assert!(ptx("*x = *x / n").contains("exit;"));
+        assert!(ptx("*x = *x / n").contains("exit; // panic"));
         let safe = ptx("__builtin_assume(n.raw != 0); *x = *x / n / Int{3}");
         assert!(!safe.contains("exit;"));
-        assert!(!ptx(r#"asm volatile("exit ;")"#).contains("exit;"));
+        assert!(!ptx(r#"asm volatile("exit;")"#).contains("panic"));
 
         let mut module = 0usize;
         assert_eq!(cu!(gpu, "cuModuleLoadData", &raw mut module, safe.as_ptr()), 0);

@@ -223,6 +223,14 @@ impl Writer<'_> {
         Ok(code![self.ty(slot), "{".repeat(braces), list(&items), "}".repeat(braces)])
     }
 
+    /// Whether it may be an array that is too large to make twice.
+    fn fills_array(&self, expr: &Expr) -> bool {
+        match expr.kind {
+            Kind::Call(call, _) => self.unit.calls[call].name == "from_fn",
+            _ => matches!(expr.kind, Kind::Repeat { .. }),
+        }
+    }
+
     fn construct(&mut self, construct: &Construct) -> Flow<Code> {
         let (ty, variant) = (self.ty(construct.slot), self.variant(&construct.variant));
         let blank = Code::constant(format!("blank<{ty}, {variant}>()"));
@@ -238,7 +246,12 @@ impl Writer<'_> {
         let Some(base) = &construct.base else {
             self.emit(format!("auto {name} = {blank};"));
             for (member, value) in &construct.fields {
-                self.write_to(value, &Destination::Assign(field(member)))?;
+                if self.fills_array(value) {
+                    let value = self.value(value)?;
+                    self.emit_at(format!("GPU_FOR_BUILD({}, {value});", field(member)), value.panics);
+                } else {
+                    self.write_to(value, &Destination::Assign(field(member)))?;
+                }
             }
             return Ok(Code::name(name));
         };

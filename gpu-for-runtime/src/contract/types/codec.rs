@@ -1,6 +1,7 @@
 //! Writing and reading the device's form of a value, field by field.
 
 use super::GpuType;
+use crate::base::stack::Stack;
 use crate::model::Layout;
 
 /// Writes the fields of one value, each at the next offset that suits its alignment.
@@ -17,9 +18,27 @@ pub struct Decoder<'a> {
     at: usize,
 }
 
+/// Larger values are converted on a stack of their own.
+const SMALL_BYTES: usize = 16 << 10;
+
+/// Runs a conversion of values of type `T`. Stable Rust can make an enum only as a whole, so that takes a stack.
+#[inline(always)]
+pub(super) fn converting<T>(mut work: impl FnMut() + Send) {
+    if const { size_of::<T>() > SMALL_BYTES } {
+        Stack::for_values(size_of::<T>(), SMALL_BYTES).run(&mut work)
+    } else {
+        work()
+    }
+}
+
 /// Writes `value` to the start of `bytes`, leaving its padding as it was.
 #[inline]
 pub fn encode<T: GpuType>(value: &T, bytes: &mut [u8]) {
+    converting::<T>(|| encode_here(value, bytes));
+}
+
+#[inline]
+pub(super) fn encode_here<T: GpuType>(value: &T, bytes: &mut [u8]) {
     value.encode(&mut Encoder { bytes: &mut bytes[..T::LAYOUT.size], at: 0 });
 }
 
@@ -49,7 +68,7 @@ impl Encoder<'_> {
     /// Writes the next field.
     #[inline]
     pub fn field<T: GpuType>(&mut self, value: &T) {
-        encode(value, &mut self.bytes[advance(&mut self.at, T::LAYOUT)..]);
+        encode_here(value, &mut self.bytes[advance(&mut self.at, T::LAYOUT)..]);
     }
 
     /// Writes the next field of a derived struct. See [`Field::member`](crate::model::Field::member).

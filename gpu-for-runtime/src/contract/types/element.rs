@@ -1,8 +1,10 @@
 //! Describes a [`GpuType`] as plain data.
 
+use std::mem::MaybeUninit;
 use std::{ptr, slice};
 
-use super::{GpuType, decode, encode};
+use super::codec::{converting, encode_here};
+use super::{GpuType, decode};
 use crate::model::{Element, Field, Layout};
 
 impl Field {
@@ -87,21 +89,35 @@ unsafe fn copy<T: GpuType>(from: *const u8, to: *mut u8, count: usize) {
 unsafe fn to_device<T: GpuType>(host: *const u8, device: *mut u8, count: usize) {
     let size = T::LAYOUT.size;
     // SAFETY: both ranges are valid, as `Element::to_device` requires; zeroing makes the second a slice.
-    unsafe {
+    let (values, bytes) = unsafe {
         device.write_bytes(0, count * size);
-        let places = slice::from_raw_parts_mut(device, count * size).chunks_exact_mut(size);
-        places
-            .zip(slice::from_raw_parts(host.cast::<T>(), count))
-            .for_each(|(place, value)| encode(value, place));
-    }
+        (slice::from_raw_parts(host.cast::<T>(), count), slice::from_raw_parts_mut(device, count * size))
+    };
+    converting::<T>(|| {
+        bytes.chunks_exact_mut(size).zip(values).for_each(|(place, value)| encode_here(value, place))
+    });
 }
 
 unsafe fn to_host<T: GpuType>(device: *const u8, host: *mut u8, count: usize) {
     let size = T::LAYOUT.size;
     // SAFETY: both ranges are valid, as `Element::to_host` requires.
-    unsafe {
-        for (k, bytes) in slice::from_raw_parts(device, count * size).chunks_exact(size).enumerate() {
-            host.cast::<T>().add(k).write(decode(bytes));
+    let (bytes, places) = unsafe {
+        (
+            slice::from_raw_parts(device, count * size),
+            slice::from_raw_parts_mut(host.cast::<MaybeUninit<T>>(), count),
+        )
+    };
+    converting::<T>(|| {
+        for (place, bytes) in places.iter_mut().zip(bytes.chunks_exact(size)) {
+            place.write(decode(bytes));
         }
-    }
+    });
+}
+
+/// The device's form of these values, in which padding is zero.
+pub fn device_bytes<T: GpuType>(values: &[T]) -> Vec<u8> {
+    let mut bytes = vec![0; values.len() * T::LAYOUT.size];
+    // SAFETY: the values are valid, and the bytes have room for them.
+    unsafe { (Element::of::<T>().encode)(values.as_ptr().cast(), bytes.as_mut_ptr(), values.len()) };
+    bytes
 }

@@ -9,7 +9,7 @@ mod member;
 use std::cmp::Ordering;
 
 pub use codec::{Decoder, Encoder, decode, encode, no_value};
-pub use element::Converted;
+pub use element::{Converted, device_bytes};
 pub use extent::Extent;
 pub use impls::{copy_field_relaxed, copy_scalar_relaxed};
 pub(crate) use impls::{prelude_types, struct_types};

@@ -4,11 +4,21 @@ template <class T, class... Rest> GPU_FN Array<T, 1 + sizeof...(Rest)> array(T f
     return {{first, T(rest)...}};
 }
 
+template <class A> GPU_FN A array_from_fn(auto make) {
+    A made{};
+    Count len = as_slice(made).len.raw;
+    if constexpr (is_large<A>) {
+#pragma unroll 1
+        for (Count k = 0; k < len; k++) GPU_FOR_BUILD(made.items[k], make(usize(k)));
+    } else {
+        for (Count k = 0; k < len; k++) made.items[k] = make(usize(k));
+    }
+    return made;
+}
+
 // `[value; N]`.
-template <class A> GPU_FN A repeat(typename A::Item value) {
-    A filled;
-    for (auto& item : filled.items) item = value;
-    return filled;
+template <class A> GPU_FN A repeat(const typename A::Item& value) {
+    return array_from_fn<A>([&](usize) GPU_LAMBDA -> const typename A::Item& { return value; });
 }
 
 // The slice must have at least `N` elements.

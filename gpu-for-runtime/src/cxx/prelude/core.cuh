@@ -1,8 +1,11 @@
 // The types that give C++ Rust's meaning. Every kernel gets this whole file.
-// It comes after `checks_overflow` and `fail` have been defined.
+// It comes after `checks_overflow`, `register_bytes` and `fail` have been defined.
 
 // NVRTC inlines these unasked. To force it gives the same code, but takes up to ten times as long for deep calls.
-#define GPU_FN __device__ inline
+#define GPU_INLINED __device__ inline
+#define GPU_FN GPU_INLINED
+// Each inlined copy of a function gets room of its own for its arrays, but calls share theirs.
+#define GPU_OUTLINED __device__ __noinline__ inline
 #define GPU_LAMBDA __attribute__((always_inline))
 
 template <class T> struct Bare { using Type = T; };
@@ -265,19 +268,53 @@ template <class T> struct Slice {
     GPU_FN Slice operator*() const { return *this; }
 };
 
+// A value that stays in memory. NVRTC would unroll each copy of it, and take minutes over that.
+template <class T> constexpr bool is_large = sizeof(T) > register_bytes;
+
+// Copies the bytes of a `T` between places that have at least this alignment.
+template <class T, unsigned Align = alignof(T)> GPU_FN void copy_bytes(void* to, const void* from) {
+    if constexpr (is_large<T>) {
+        struct alignas(Align < 16 ? Align : 16) Piece { unsigned char bytes[16]; };
+        constexpr Count pieces = sizeof(T) / 16, rest = sizeof(T) % 16;
+#pragma unroll 1
+        for (Count k = 0; k < pieces; k++) ((Piece*)to)[k] = ((const Piece*)from)[k];
+        if constexpr (rest > 0) ::memcpy((Piece*)to + pieces, (const Piece*)from + pieces, rest);
+    } else ::memcpy(to, from, sizeof(T));
+}
+
+// The members of a large type. With a copy constructor of its own it is also built in place, where it is returned to.
+#define GPU_FOR_LARGE(Self)                                            \
+    GPU_FN Self() {}                                                   \
+    GPU_FN Self(const Self& other) { copy_bytes<Self>(this, &other); } \
+    GPU_FN Self& operator=(const Self& other) { return copy_bytes<Self>(this, &other), *this; }
+
+// Initialises a place with no temporary.
+#define GPU_FOR_BUILD(place, ...) ::new ((void*)&place) Plain<decltype(place)>(__VA_ARGS__)
+
+template <class T, Count N> struct LargeItems {
+    T values[N];
+    GPU_FOR_LARGE(LargeItems)
+    template <class... Rest> requires(sizeof...(Rest) + 1 == N)
+    GPU_FN LargeItems(const T& first, const Rest&... rest) : values{first, rest...} {}
+    GPU_FN operator T*() const { return const_cast<T*>(values); }
+};
+
+template <class T, Count N, bool = is_large<T[N]>> struct ItemsOf { using Type = T[N]; };
+template <class T, Count N> struct ItemsOf<T, N, true> { using Type = LargeItems<T, N>; };
+
 template <class T, unsigned long long N> struct Array {
     using Item = T;
-    T items[N > 0 ? N : 1];
+    typename ItemsOf<T, (N > 0 ? N : 1)>::Type items;
     GPU_FN T& operator[](At<usize> index) const {
         check_index(index, usize(N));
         return const_cast<T&>(items[index.value.raw]);
     }
-    GPU_FN Slice<T> operator[](RangeAt range) const { return Slice<T>{const_cast<T*>(items), usize(N)}[range]; }
+    GPU_FN Slice<T> operator[](RangeAt range) const { return Slice<T>{(T*)items, usize(N)}[range]; }
 };
 
 template <class T> GPU_FN Slice<T> as_slice(Slice<T> slice) { return slice; }
 template <class T, unsigned long long N> GPU_FN Slice<T> as_slice(const Array<T, N>& array) {
-    return {const_cast<T*>(array.items), usize(N)};
+    return {(T*)array.items, usize(N)};
 }
 
 // The views that a kernel gives its body derive from `Slice`.

@@ -93,8 +93,11 @@ template <class I> struct Vacancy {
     union { Unit nothing; I it; };
     bool filled;
     GPU_FN Vacancy() : nothing(), filled(false) {}
+    // A union cannot copy a large array by itself.
+    Vacancy(const Vacancy&) = default;
+    GPU_FN Vacancy(const Vacancy& other) requires is_large<I> { copy_bytes<Vacancy>(this, &other); }
     GPU_FN void put(const I& other) {
-        memcpy((void*)&it, &other, sizeof(I));
+        copy_bytes<I>((void*)&it, &other);
         filled = true;
     }
     GPU_FN Option<typename I::Item> note(Option<typename I::Item> x) { return filled = x.tag, x; }

@@ -189,11 +189,6 @@ GPU_FN Unit slice_sort_unstable_by_key(auto&& place, auto key) {
     });
 }
 
-template <class A> GPU_FN A array_from_fn(auto make) {
-    A made{};
-    for (Count k = 0; k < len_of(made).raw; k++) made.items[k] = make(usize(k));
-    return made;
-}
 template <class T, Count N> GPU_FN auto array_map(Array<T, N> from, auto f) {
     return array_from_fn<Array<decltype(f(from.items[0])), N>>([&](usize k) { return f(from.items[k.raw]); });
 }

@@ -96,7 +96,8 @@ GPU_FN V nested_reduce(R range, V identity, Value value, Combine combine, int li
         auto term = [&](Count k) GPU_LAMBDA -> V { return value(I(bounds.start.bits() + typename I::Bits(reversed ? count - 1 - k : k))); };
         auto join = [&](const V& a, const V& b) GPU_LAMBDA -> V { return combine(a, b); };
         if constexpr (!is_primitive<V> || How == Accumulation::Custom || How == Accumulation::Sub) {
-            return schedule::fold_terms(schedule::in_order<V>(join), count, identity, term).value;
+            schedule::fold_step<V>([&]() GPU_LAMBDA { identity = schedule::fold_terms(schedule::in_order<V>(join), count, identity, term).value; });
+            return identity;
         } else if constexpr (schedule::Tally<V, How>::watched) {
             auto tally = schedule::fold_terms(schedule::Tallies<V, How>{line}, count, identity, term);
             if (tally.overflowed()) fail(line, How == Accumulation::Add ? "attempt to add with overflow" : "attempt to multiply with overflow");

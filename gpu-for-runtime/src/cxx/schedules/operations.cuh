@@ -67,6 +67,14 @@ template <Op How, class T, class V, class F> GPU_FN T lanes_operand(V value, F u
     }
 }
 
+GPU_OUTLINED void call_outlined(auto step) { step(); }
+
+// Runs a step of a fold. If its values are large, their temporaries share room with those of other steps.
+template <class V> GPU_FN void fold_step(auto step) {
+    if constexpr (is_large<V>) call_outlined(step);
+    else step();
+}
+
 // A way to fold values: `of` wraps one as an item, `join` joins two items, and `none` is the empty one.
 template <class T, Op How> struct Wrapping {
     using Item = T;
@@ -90,8 +98,10 @@ template <class V, class Combine> struct InOrder {
     GPU_FN V value(const Item& item) const { return item.value; }
     GPU_FN Item join(const Item& a, const Item& b) const {
         Item sum = b;
-        if (a.present && b.present) sum.value = combine(a.value, b.value);
-        else if (a.present) sum = a;
+        fold_step<V>([&]() GPU_LAMBDA {
+            if (a.present && b.present) sum.value = combine(a.value, b.value);
+            else if (a.present) sum = a;
+        });
         return sum;
     }
 };

@@ -13,18 +13,22 @@ GPU_FN void reduce_in_order(const InOrder<V, C>& monoid, Report* report, void* p
     for (Position n = begin; n < end; n++) {
         // Short vectors are for small launches and large bodies, where a second copy of the tree would not pay.
         bool is_whole = vector_width > 4 && n < count / stretch;
-        auto item = fold_vector(n * stretch + lane * vector_width, is_whole);
-        if (is_whole) item = monoid.of(schedule::fold_to_first_lane(Combining<V, C>{monoid.combine}, item.value));
-        else item = schedule::fold_to_first_lane(monoid, item);
-        if (lane == 0) sum = monoid.join(sum, item);
+        fold_step<V>([&]() GPU_LAMBDA {
+            auto item = fold_vector(n * stretch + lane * vector_width, is_whole);
+            fold_step<V>([&]() GPU_LAMBDA {
+                if (is_whole) item = monoid.of(schedule::fold_to_first_lane(Combining<V, C>{monoid.combine}, item.value));
+                else item = schedule::fold_to_first_lane(monoid, item);
+            });
+            if (lane == 0) sum = monoid.join(sum, item);
+        });
     }
 
-    sum = schedule::fold_warps(monoid, sum);
+    fold_step<V>([&]() GPU_LAMBDA { sum = schedule::fold_warps(monoid, sum); });
     auto* items = (typename InOrder<V, C>::Item*)partials;
     if (threadIdx.x == 0) items[blockIdx.x] = sum;
     if (!is_last_block(&report->next_tile)) return;
-    sum = schedule::fold_partials(monoid, items);
-    if (threadIdx.x == 0) *total = monoid.value(monoid.join(monoid.of(seed), sum));
+    fold_step<V>([&]() GPU_LAMBDA { sum = schedule::fold_partials(monoid, items); });
+    if (threadIdx.x == 0) fold_step<V>([&]() GPU_LAMBDA { *total = monoid.value(monoid.join(monoid.of(seed), sum)); });
 }
 
 // Folds `term(index, partitions...)` over a thread's vector.

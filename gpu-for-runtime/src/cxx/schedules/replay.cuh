@@ -27,7 +27,7 @@ template <bool Writes> struct Packer {
         if constexpr (!is_sent_in_parts<T>) put_all(&value, 1);
         else if constexpr (is_ref<T>) put(*value);
         else if constexpr (is_slice<T>) put(value.len), put_all(value.data, value.len.raw);
-        else if constexpr (requires { value.items; }) put_all(value.items, as_slice(value).len.raw);
+        else if constexpr (requires { value.items; }) put_all(as_slice(value).data, as_slice(value).len.raw);
         else if constexpr (requires { value.err; }) put(value.tag), value.tag ? put(value.err._0) : put(value.ok._0);
         else if constexpr (requires { value.tag; }) put(value.tag), value.tag ? put(value._0) : void();
         else if constexpr (requires { value._2; }) put(value._0), put(value._1), put(value._2);

@@ -11,27 +11,27 @@ enum TileState : unsigned { empty, own_sum, total_so_far };
 // What the tiles have published. Each 32 bits of a value share an atomic word with the tile's
 // state, so a reader that finds the same state in every word has one whole value, with no fence.
 template <class M, class V> struct Tiles {
-    static constexpr unsigned words = (sizeof(V) + 3) / 4;
+    static constexpr unsigned words = Words<V>::count;
     // A fold from left to right falls further behind, and so looks further back at once.
     static constexpr int rows = !M::exact && words <= 2 ? 2 : 1;
     Report* report;
     volatile U64* cells;
 
     GPU_FN void publish(unsigned tile, TileState state, const V& value) const {
-        unsigned parts[words] = {};
-        ::memcpy(parts, &value, sizeof value);
+        Words<V> parts(value);
 #pragma unroll(words <= 16 ? words : 1)
-        for (unsigned k = 0; k < words; k++) cells[U64(tile) * words + k] = U64(state) << 32 | parts[k];
+        for (unsigned k = 0; k < words; k++) cells[U64(tile) * words + k] = U64(state) << 32 | parts.at[k];
     }
 
     GPU_FN TileState read(unsigned tile, V& value) const {
-        unsigned parts[words], states = 3;
+        Words<V> parts;
+        unsigned states = 3;
 #pragma unroll(words <= 16 ? words : 1)
         for (unsigned k = 0; k < words; k++) {
             U64 word = cells[U64(tile) * words + k];
-            parts[k] = unsigned(word), states &= word >> 32;
+            parts.at[k] = unsigned(word), states &= word >> 32;
         }
-        if (states) ::memcpy(&value, parts, sizeof value);
+        if (states) parts.copy_to(value);
         return TileState(states);
     }
 
@@ -144,7 +144,7 @@ template <class M, class V> GPU_FN auto before_warp(const M& monoid, Tiles<M, V>
         }
         block_barrier();
         Item before = cells[threadIdx.x / 32];
-        // A tally of the same type may use the cells next.
+        // A tally may use the cells next.
         if constexpr (has_tallies) __syncthreads();
         return before;
     }

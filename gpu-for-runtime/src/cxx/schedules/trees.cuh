@@ -19,15 +19,25 @@ GPU_FN void block_barrier() {
     if (__syncthreads_count(true) != threads) leave();
 }
 
-// Passes a value of any type through a shuffle of 32-bit words.
-template <class T, class F> GPU_FN T shuffled(T value, F shuffle) {
-    constexpr unsigned count = (sizeof(T) + 3) / 4;
-    unsigned words[count] = {};
-    ::memcpy(words, &value, sizeof value);
-#pragma unroll(count <= 64 ? count : 1)
-    for (unsigned k = 0; k < count; k++) words[k] = shuffle(words[k]);
-    ::memcpy(&value, words, sizeof value);
-    return value;
+// A value of any type as 32-bit words.
+template <class T> struct Words {
+    static constexpr unsigned count = (sizeof(T) + 3) / 4, align = alignof(T) < 4 ? alignof(T) : 4;
+    unsigned at[count];
+    GPU_FN Words() {}
+    GPU_FN explicit Words(const T& value) { at[count - 1] = 0, copy_bytes<T, align>(at, &value); }
+    GPU_FN void copy_to(T& value) const { copy_bytes<T, align>(&value, at); }
+};
+
+// Passes a value through a shuffle of words.
+template <class T, class F> GPU_FN T shuffled(const T& value, F shuffle) {
+    T result;
+    fold_step<T>([&]() GPU_LAMBDA {
+        Words<T> words(value);
+#pragma unroll(Words<T>::count <= 64 ? Words<T>::count : 1)
+        for (unsigned k = 0; k < words.count; k++) words.at[k] = shuffle(words.at[k]);
+        words.copy_to(result);
+    });
+    return result;
 }
 
 template <class T> GPU_FN T from_lane(const T& value, unsigned lane) {
@@ -41,8 +51,10 @@ template <class M> GPU_FN auto fold_to_first_lane(const M& monoid, typename M::I
         if (distance >= lanes) break;
         // The user's combine may panic at any step.
         warp_barrier();
-        auto right = schedule::shuffled(item, [=](unsigned word) { return __shfl_down_sync(~0u, word, distance); });
-        if (thread_rank() % (2 * distance) == 0) item = monoid.join(item, right);
+        fold_step<typename M::Item>([&]() GPU_LAMBDA {
+            auto right = schedule::shuffled(item, [=](unsigned word) { return __shfl_down_sync(~0u, word, distance); });
+            if (thread_rank() % (2 * distance) == 0) item = monoid.join(item, right);
+        });
     }
     return item;
 }
@@ -64,30 +76,64 @@ template <class M> GPU_FN auto fold_warp(const M& monoid, typename M::Item item,
     }
 }
 
-// Every thread of the block gets the value of the thread that it names. Shared memory cannot be sure of room
-// for values of any type, so they pass through it a word at a time.
-template <class T> GPU_FN T from_thread(const T& value, unsigned rank) {
+// Shared memory is scarce, and a kernel may fold values of any number of types. So types share their cells, and
+// values that are larger than this pass through them in pieces.
+constexpr unsigned cell_bytes = 128;
+
+GPU_FN unsigned* thread_cells() {
     __shared__ unsigned cells[threads];
+    return cells;
+}
+
+template <unsigned Bytes, unsigned Align> GPU_FN void* cells_of_size() {
+    __shared__ __align__(Align) unsigned char cells[threads / 32 * Bytes];
+    return cells;
+}
+
+// Room for one item of each warp.
+template <class Item, unsigned Bytes = 4> GPU_FN Item* warp_cells() {
+    if constexpr (sizeof(Item) > cell_bytes) return (Item*)cells_of_size<sizeof(Item), alignof(Item)>();
+    else if constexpr (sizeof(Item) > Bytes) return warp_cells<Item, 2 * Bytes>();
+    else return (Item*)cells_of_size<Bytes, Bytes>();
+}
+
+// Every thread of the block gets the value of the thread that it names.
+template <class T> GPU_FN T from_thread(const T& value, unsigned rank) {
     return schedule::shuffled(value, [&](unsigned word) {
-        cells[thread_rank()] = word;
+        thread_cells()[thread_rank()] = word;
         block_barrier();
-        word = cells[rank];
+        word = thread_cells()[rank];
         __syncthreads();
         return word;
     });
 }
 
-// Room for one item of each warp.
-template <class Item> GPU_FN Item* warp_cells() {
-    __shared__ __align__(alignof(Item)) unsigned char cells[threads / 32 * sizeof(Item)];
-    return (Item*)cells;
+// The same with fewer barriers, where all name one thread.
+template <class T> GPU_FN T broadcast(T value, unsigned rank) {
+    Words<T> words(value);
+#pragma unroll 1
+    for (unsigned first = 0; first < words.count; first += threads) {
+        unsigned count = ::min(words.count - first, threads);
+        if (thread_rank() == rank) {
+#pragma unroll 1
+            for (unsigned k = 0; k < count; k++) thread_cells()[k] = words.at[first + k];
+        }
+        block_barrier();
+#pragma unroll 1
+        for (unsigned k = 0; k < count; k++) words.at[first + k] = thread_cells()[k];
+        __syncthreads();
+    }
+    words.copy_to(value);
+    return value;
 }
 
 // Every thread gets the fold of its block's warps, whose first lanes have their items.
 template <class M> GPU_FN auto fold_warps(const M& monoid, typename M::Item item) {
-    if constexpr (threads > 32 && sizeof item > 1024) {
+    if constexpr (threads > 32 && sizeof item > cell_bytes) {
         auto sum = monoid.none();
-        for (unsigned leader = 0; leader < threads; leader += 32) sum = monoid.join(sum, schedule::from_thread(item, leader));
+#pragma unroll 1
+        for (unsigned leader = 0; leader < threads; leader += 32)
+            fold_step<typename M::Item>([&]() GPU_LAMBDA { sum = monoid.join(sum, schedule::broadcast(item, leader)); });
         return sum;
     } else if constexpr (threads > 32) {
         auto* cells = warp_cells<typename M::Item>();
@@ -103,7 +149,10 @@ template <class M> GPU_FN auto fold_warps(const M& monoid, typename M::Item item
 }
 
 template <class M> GPU_FN auto fold_block(const M& monoid, const typename M::Item& item) {
-    return schedule::fold_warps(monoid, schedule::fold_warp(monoid, item));
+    typename M::Item sum;
+    fold_step<typename M::Item>([&]() GPU_LAMBDA { sum = schedule::fold_warp(monoid, item); });
+    fold_step<typename M::Item>([&]() GPU_LAMBDA { sum = schedule::fold_warps(monoid, sum); });
+    return sum;
 }
 
 GPU_FN unsigned block_count() { return gridDim.x * gridDim.y * gridDim.z; }

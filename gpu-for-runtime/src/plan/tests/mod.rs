@@ -177,6 +177,8 @@ impl Program {
             packings: Vec::new(),
             serial: None,
             functions_known: None,
+            tables: Vec::new(),
+            largest_value: 0,
         }
     }
 }
