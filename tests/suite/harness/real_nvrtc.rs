@@ -57,13 +57,15 @@ impl RealNvrtc {
     }
 
     /// Compiles a dumped kernel to machine code with the options that it names. The error is the log.
+    /// The oldest NVRTC takes the oldest architecture. The newest takes Blackwell, which has a compiler of its own.
     pub fn ptx(&self, kernel: &Path) -> Result<String, String> {
         let source = fs::read_to_string(kernel).unwrap();
         let options = source.lines().next().and_then(|line| line.strip_prefix("// nvrtc options:"));
         let options = options.unwrap_or_else(|| panic!("{} names no options", kernel.display()));
         // These depend on the simulated machine.
         let portable = |option: &&str| !option.contains("-arch") && !option.contains("no-cache");
-        let options: Vec<_> = options.split_whitespace().filter(portable).chain(["-arch=sm_90"]).collect();
+        let architecture = if self.version == "oldest" { "-arch=sm_50" } else { "-arch=sm_120" };
+        let options: Vec<_> = options.split_whitespace().filter(portable).chain([architecture]).collect();
         let compiled = self.nvrtc.compile(&source, &options);
         compiled.map(|compiled| compiled.ptx).map_err(|log| format!("{}:\n{log}", kernel.display()))
     }
