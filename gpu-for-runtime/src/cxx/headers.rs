@@ -26,6 +26,7 @@ header!(pub AUDIT = "audit.cuh");
 header!(pub REPLAY = "replay.cuh");
 header!(pub VIEWS = "views.cuh");
 header!(pub PARTITIONS = "partitions.cuh" after VIEWS);
+header!(pub HOLES = "holes.cuh" after VIEWS);
 header!(pub LINE = "line.cuh" after VIEWS);
 header!(pub ROWS = "rows.cuh" after VIEWS);
 header!(pub OPERATIONS = "operations.cuh" after VIEWS);

@@ -1,7 +1,10 @@
 //! Streams a launch that does not fit on the device.
 //!
 //! Batches run one after another, and each starts from what the last one stored. So they may share
-//! halos and bins, and scans stay in order.
+//! halos and bins, and scans stay in order. One that touches pieces of an array that lie far apart, as at the ends
+//! of a periodic stencil, leaves out the holes between them.
+
+use std::sync::atomic::Ordering;
 
 use super::operand::{self, Operand, Operands};
 use super::{Job, Progress, part};
@@ -9,6 +12,9 @@ use crate::args::Home;
 use crate::base::error::{Cause, DeviceError, Result};
 use crate::memory::Session;
 use crate::model::{Portion, round_down};
+
+/// A hole is worth a kernel of its own if it saves one of this many bytes of the room.
+const ROOM_FOR_EACH_OF_HOLE: usize = 64;
 
 #[cold]
 pub fn run<'a>(
@@ -28,13 +34,13 @@ pub fn run<'a>(
                 operand.home = Home::Host(mirror.evict(session, operand.writes())?);
             }
         }
-        match job.batch(session, progress, &operands, &job.whole()) {
+        match run_one(job, session, progress, &operands, &job.whole()) {
             Err(error) if job.only_lacked_room(&error) => {}
             outcome => return outcome,
         }
         room = job.gpu.pool.make_room()?;
         if let Some(len) = batch_len(job, &operands, room) {
-            return run_each(job, session, progress, &operands, len);
+            return run_each(job, session, progress, &operands, len, room);
         }
     }
     let needed = operand::host_bytes(&operands).saturating_add(part::scratch_bytes(job, job.positions()));
@@ -54,13 +60,14 @@ fn run_each<'a>(
     progress: &mut Progress,
     operands: &[Operand<'a>],
     mut len: u64,
+    room: usize,
 ) -> Result<()> {
     tracing::debug!(target: "gpu_for", kernel = job.launch.program.name, batches = job.positions().div_ceil(len), "streaming");
     let mut start = 0;
     while start < job.positions() && !progress.results.failed() {
         let portion = batch(job, start, len);
-        let spans = operand::narrow(job.launch, operands, &portion);
-        match job.batch(session, progress, &spans, &portion) {
+        let spans = operand::carve(job.launch, operands, &portion, room / ROOM_FOR_EACH_OF_HOLE);
+        match run_one(job, session, progress, &spans, &portion) {
             Ok(()) => start = portion.positions.end,
             // Free memory is an estimate, and other programs want it too.
             Err(error) if job.only_lacked_room(&error) && len > 1 => len = round_down(len / 2),
@@ -70,17 +77,34 @@ fn run_each<'a>(
     Ok(())
 }
 
+/// Runs a batch with the kernel for its holes.
+fn run_one<'a>(
+    job: &Job<'a>,
+    session: &mut Session<'_>,
+    progress: &mut Progress,
+    operands: &[Operand<'a>],
+    portion: &Portion,
+) -> Result<()> {
+    let mut holes = vec![&[][..]; job.launch.args.list().len()];
+    operands.iter().for_each(|operand| holes[operand.arg] = &operand.holes);
+    let scheduled = job.scheduled.for_batch(&holes);
+    job.launched.store(false, Ordering::Relaxed);
+    let compiled = job.gpu.compiled(scheduled.kernel())?;
+    Job { scheduled: &scheduled, compiled, ..*job }.batch(session, progress, operands, portion)
+}
+
 /// A length at which every batch fits.
 fn batch_len<'a>(job: &Job<'a>, operands: &[Operand<'a>], room: usize) -> Option<u64> {
     if operands.iter().any(|operand| operand.keeps_gaps && operand.on_host()) {
         return None;
     }
-    let mut len = job.positions();
+    let (mut len, least_hole) = (job.positions(), room / ROOM_FOR_EACH_OF_HOLE);
     while len > 1 {
         len = round_down(len / 2);
         let Some(room) = (room - room / 16).checked_sub(part::scratch_bytes(job, len)) else { continue };
         let fits = |k| {
-            operand::host_bytes(&operand::narrow(job.launch, operands, &batch(job, k * len, len))) <= room
+            operand::host_bytes(&operand::carve(job.launch, operands, &batch(job, k * len, len), least_hole))
+                <= room
         };
         // Spans that grow with the index are largest at one end, so try the ends first.
         let count = job.positions().div_ceil(len);

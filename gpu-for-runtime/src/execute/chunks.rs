@@ -30,8 +30,12 @@ impl<'a> Chunks<'a> {
         positions: Range<u64>,
         streams: bool,
     ) -> Option<Self> {
-        let mut carried: Operands<'a> =
-            operands.iter().filter(|operand| operand.on_host()).cloned().collect();
+        // The kernel knows the holes of the batch, and none of a chunk.
+        let mut carried: Operands<'a> = operands
+            .iter()
+            .filter(|operand| operand.on_host() && operand.holes.is_empty())
+            .cloned()
+            .collect();
         let count = positions.end - positions.start;
         let iterations_each = job.launch.space.count() / job.positions();
         let least =

@@ -48,9 +48,9 @@ struct Job<'a> {
     scheduled: &'a Scheduled<'a>,
     compiled: Compiled,
     /// Whether a kernel of the present batch has been queued.
-    launched: AtomicBool,
+    launched: &'a AtomicBool,
     /// Whether the user's data has changed so that the loop cannot start again.
-    irreversible: AtomicBool,
+    irreversible: &'a AtomicBool,
 }
 
 /// Runs a launch. After an error the CPU can run it instead, unless the cause is [`Cause::DataLost`].
@@ -70,8 +70,8 @@ pub fn run(
         plan,
         scheduled: &scheduled,
         compiled,
-        launched: false.into(),
-        irreversible: false.into(),
+        launched: &false.into(),
+        irreversible: &false.into(),
     };
 
     let mut operands = Operands::new();
@@ -87,7 +87,7 @@ pub fn run(
     });
     match outcome {
         Ok(()) => Ok(progress.results.finish(&scheduled)),
-        Err(error) if job.irreversible.into_inner() => {
+        Err(error) if job.irreversible.load(Ordering::Relaxed) => {
             let message =
                 format!("a loop stopped after it had changed some of its elements, because {error}");
             Err(DeviceError::new(Cause::DataLost, message))

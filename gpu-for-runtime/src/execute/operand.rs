@@ -5,10 +5,11 @@ use std::ops::Range;
 use smallvec::SmallVec;
 
 use crate::args::{Arg, Home, Launch};
+use crate::driver::DeviceSpan;
 use crate::memory::pool::ALIGNMENT;
-use crate::memory::{HostSpan, MirrorBorrow};
+use crate::memory::{HostSpan, MirrorBorrow, Transfer};
 use crate::model::{Element, Portion};
-use crate::plan::{Partition, Plan};
+use crate::plan::{self, Inputs, Partition, Plan};
 
 pub type Operands<'a> = SmallVec<[Operand<'a>; 12]>;
 
@@ -20,6 +21,8 @@ pub struct Operand<'a> {
     pub element: &'static Element,
     pub home: Home<'a>,
     pub span: Range<usize>,
+    /// The ranges, in order, that a batch leaves out of the span of a host array. The device has the rest end to end.
+    pub holes: Vec<Range<usize>>,
     pub written: Range<usize>,
     pub overwritten: bool,
     /// Whether it starts with no values and the loop may leave some elements so. No part of it can come home
@@ -41,6 +44,7 @@ pub fn collect<'a>(launch: &Launch<'a>, plan: &Plan, operands: &mut Operands<'a>
                 element: array.element,
                 home: array.home,
                 span: facts.span.clone(),
+                holes: Vec::new(),
                 written: facts.written.clone(),
                 overwritten: facts.overwritten || array.unwritten,
                 keeps_gaps: array.unwritten && !facts.overwritten,
@@ -72,6 +76,28 @@ pub fn narrow<'a>(launch: &Launch<'a>, operands: &[Operand<'a>], portion: &Porti
         Operand { span, written, overwritten: overwritten || whole.keeps_gaps, ..whole.clone() }
     };
     operands.iter().map(narrow_one).collect()
+}
+
+/// The same for a batch, whose host arrays keep only the pieces that it touches. No hole has less than `least_hole` bytes.
+pub fn carve<'a>(
+    launch: &Launch<'a>,
+    operands: &[Operand<'a>],
+    batch: &Portion,
+    least_hole: usize,
+) -> Operands<'a> {
+    let inputs = Inputs { program: launch.program, space: &batch.space, args: launch.args };
+    let mut operands = narrow(launch, operands, batch);
+    for operand in operands.iter_mut().filter(|it| it.on_host() && !it.is_partitioned()) {
+        let Some(mut pieces) = plan::pieces(inputs, operand.arg) else { continue };
+        pieces.iter_mut().for_each(|piece| *piece = intersection(piece, &operand.span));
+        pieces.retain(|piece| !piece.is_empty());
+        let is_large =
+            |hole: &Range<usize>| hole.len().saturating_mul(operand.element.layout.size) >= least_hole;
+        operand.holes = pieces.windows(2).map(|pair| pair[0].end..pair[1].start).filter(is_large).collect();
+        operand.span = pieces.first().zip(pieces.last()).map_or(0..0, |(first, last)| first.start..last.end);
+        operand.written = intersection(&operand.written, &operand.span);
+    }
+    operands
 }
 
 fn intersection(a: &Range<usize>, b: &Range<usize>) -> Range<usize> {
@@ -128,7 +154,8 @@ impl<'a> Operand<'a> {
 
     /// The device memory that the span takes.
     pub fn bytes(&self) -> usize {
-        let bytes = self.span.len().saturating_mul(self.element.layout.size);
+        let len = self.place(self.span.end) - self.place(self.span.start);
+        let bytes = len.saturating_mul(self.element.layout.size);
         bytes.checked_next_multiple_of(ALIGNMENT).unwrap_or(usize::MAX)
     }
 
@@ -137,21 +164,51 @@ impl<'a> Operand<'a> {
         start.wrapping_sub((self.span.start as u64).wrapping_mul(self.element.layout.size as u64))
     }
 
-    /// What must go up first, of an array on the host. It starts where the span does.
-    pub fn input(&self) -> HostSpan<'a> {
-        self.host().slice(if self.overwritten { 0..0 } else { self.span.clone() })
+    /// Its ranges as they lie on the device, with the holes closed up.
+    pub fn packed(&self) -> Self {
+        let [span, written] = [&self.span, &self.written].map(|it| self.place(it.start)..self.place(it.end));
+        Self { span, written, holes: Vec::new(), ..self.clone() }
     }
 
-    /// What must come down afterwards, and its offset from the start of the span in the device's form.
-    pub fn output(&self) -> (HostSpan<'a>, usize) {
-        (
-            self.host().slice(self.written.clone()),
-            (self.written.start - self.span.start) * self.element.layout.size,
-        )
+    /// What must go up first, of an array on the host.
+    pub fn inputs(&self) -> impl Iterator<Item = Piece<'a>> {
+        self.pieces(if self.overwritten { 0..0 } else { self.span.clone() })
     }
 
-    fn host(&self) -> HostSpan<'a> {
+    /// What must come down afterwards.
+    pub fn outputs(&self) -> impl Iterator<Item = Piece<'a>> {
+        self.pieces(self.written.clone())
+    }
+
+    /// What the holes leave of a part of the span.
+    fn pieces(&self, part: Range<usize>) -> impl Iterator<Item = Piece<'a>> {
         let Home::Host(array) = self.home else { unreachable!("a mirror moves itself") };
-        array
+        (0..=self.holes.len()).filter_map(move |k| {
+            let start = k.checked_sub(1).map_or(0, |before| self.holes[before].end).max(part.start);
+            let end = self.holes.get(k).map_or(usize::MAX, |hole| hole.start).min(part.end);
+            (start < end).then(|| Piece {
+                elements: array.slice(start..end),
+                offset: (self.place(start) - self.span.start) * self.element.layout.size,
+            })
+        })
+    }
+
+    /// An index, less the elements of holes that lie before it.
+    fn place(&self, index: usize) -> usize {
+        index - self.holes.iter().map(|hole| hole.end.min(index).saturating_sub(hole.start)).sum::<usize>()
+    }
+}
+
+/// Consecutive elements of a span.
+pub struct Piece<'a> {
+    pub elements: HostSpan<'a>,
+    /// The bytes from the start of the span on the device.
+    pub offset: usize,
+}
+
+impl<'a> Piece<'a> {
+    /// The copy to or from the memory of its span.
+    pub fn transfer(self, span: DeviceSpan<'a>) -> Transfer<'a> {
+        Transfer::new(self.elements, span.slice(self.offset..))
     }
 }

@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering;
 use smallvec::SmallVec;
 
 use super::audit::Audit;
-use super::operand::{self, Operand};
+use super::operand::{self, Operand, Piece};
 use super::{Addresses, Job};
 use crate::base::error::Result;
 use crate::driver::{DeviceSpan, PinnedBuffer};
@@ -86,21 +86,20 @@ impl<'p> Part<'p> {
         let [up_only, up, down, end] =
             [Route::Up, Route::UpAndDown, Route::Down, Route::Mapped].map(|route| {
                 for operand in packed.clone().filter(|operand| Route::of(job, operand) == route) {
-                    let (input, place) = (operand.input(), start + offset);
+                    let place = start + offset;
                     let address = match route {
                         Route::Mapped => buffer.address(place),
                         _ => copies.span().slice(offset..offset + operand.bytes()).address(),
                     };
-                    input.pack(buffer.bytes(place), address);
+                    for Piece { elements, offset } in operand.inputs() {
+                        elements.pack(buffer.bytes(place + offset), address + offset as u64);
+                        bytes_up += elements.host_bytes();
+                    }
                     if route == Route::Mapped {
                         buffer.map(place..place + operand.bytes());
                     }
-                    bytes_up += input.host_bytes();
                     addresses[operand.arg] = operand.origin(address);
-                    if operand.writes() {
-                        let (output, skipped) = operand.output();
-                        outputs.push((output, place + skipped));
-                    }
+                    operand.outputs().for_each(|it| outputs.push((it.elements, place + it.offset)));
                     offset += operand.bytes();
                 }
                 offset
@@ -118,7 +117,8 @@ impl<'p> Part<'p> {
             enqueue(job, (buffer, start + end + REPLY_BYTES), scratch.span(), &grids, earlier, claims)
         };
         if job.scheduled.is_audited() {
-            let operands = operand::narrow(job.launch, batch, portion);
+            let operands =
+                Vec::from_iter(operand::narrow(job.launch, batch, portion).iter().map(Operand::packed));
             let spans = operands.iter().filter(|operand| !operand.span.is_empty()).map(|operand| {
                 let size = operand.element.layout.size;
                 let address = addresses[operand.arg].wrapping_add((operand.span.start * size) as u64);

@@ -13,7 +13,7 @@ use crate::base::error::Result;
 use crate::driver::DeviceSpan;
 use crate::memory::staging::SMALL_BYTES;
 use crate::memory::transfer::Direction;
-use crate::memory::{Buffer, Session, Transfer};
+use crate::memory::{Buffer, Session};
 use crate::model::Portion;
 use crate::schedule::Results;
 
@@ -29,6 +29,7 @@ pub struct Progress {
 struct WholeSpan {
     arg: usize,
     span: Range<usize>,
+    holes: Vec<Range<usize>>,
     buffer: Buffer,
 }
 
@@ -101,13 +102,16 @@ impl<'a> Job<'a> {
         }
         let mut kept = std::mem::take(&mut progress.whole);
         kept.retain(|old| {
-            whole.clone().any(|new| (new.arg, &new.span) == (old.arg, &old.span) && !new.writes())
+            whole.clone().any(|new| {
+                (new.arg, &new.span, &new.holes) == (old.arg, &old.span, &old.holes) && !new.writes()
+            })
         });
         let already_up = kept.len();
         for operand in whole.clone() {
             if !kept.iter().any(|old| old.arg == operand.arg) {
                 let buffer = self.gpu.allocate(operand.bytes())?;
-                kept.push(WholeSpan { arg: operand.arg, span: operand.span.clone(), buffer });
+                let (span, holes) = (operand.span.clone(), operand.holes.clone());
+                kept.push(WholeSpan { arg: operand.arg, span, holes, buffer });
             }
         }
         let with_buffers = |from: usize| {
@@ -129,7 +133,8 @@ impl<'a> Job<'a> {
                 }
             }
         }
-        let inputs = with_buffers(already_up).map(|(operand, memory)| Transfer::new(operand.input(), memory));
+        let inputs = with_buffers(already_up)
+            .flat_map(|(operand, memory)| operand.inputs().map(move |it| it.transfer(memory)));
         session.upload(&Vec::from_iter(inputs))?;
 
         let results = &mut progress.results;
@@ -152,10 +157,8 @@ impl<'a> Job<'a> {
         }
 
         if !small && !results.failed() {
-            let outputs = with_buffers(0).filter(|(operand, _)| operand.writes()).map(|(operand, memory)| {
-                let (output, skipped) = operand.output();
-                Transfer::new(output, memory.slice(skipped..))
-            });
+            let outputs = with_buffers(0)
+                .flat_map(|(operand, memory)| operand.outputs().map(move |it| it.transfer(memory)));
             self.commit(whole);
             // SAFETY: the kernel has not failed and cannot, and each array that it writes is borrowed mutably.
             unsafe { session.download(&Vec::from_iter(outputs)) }?;

@@ -106,26 +106,12 @@ impl<'a> Footprint<'a> {
     }
 
     /// The elements of the flat array that an index of several axes can reach. Each axis has its own check.
-    fn measure_point(
-        &mut self,
-        facts: &Facts<'_>,
-        shape: &StrideShape,
-        mut point: TermId,
-    ) -> Option<Interval> {
+    fn measure_point(&mut self, facts: &Facts<'_>, shape: &StrideShape, point: TermId) -> Option<Interval> {
         self.form.constant = shape.origin as i128;
         let (mut touched, mut in_bounds, mut has_form) = (Interval::point(self.form.constant), true, true);
-        for axis in (0..shape.rank).rev() {
-            let id = match facts.term(point) {
-                Term::Binary(Operator::Beside, rest, last) => {
-                    point = rest;
-                    last
-                }
-                _ if axis == 0 => point,
-                _ => return None,
-            };
+        for coordinate in coordinates(facts, shape, point) {
+            let (id, valid, stride) = coordinate?;
             let range = facts.of(id).filter(|fact| fact.integer == Primitive::Usize)?.range;
-            let (valid, stride) =
-                (Interval::new(0, shape.lens[axis] as i128 - 1), shape.strides[axis] as i128);
             if range.intersect(valid).is_empty() {
                 return Some(Interval::EMPTY);
             }
@@ -141,6 +127,25 @@ impl<'a> Footprint<'a> {
     fn tighten(&self, range: Interval) -> Interval {
         self.form().and_then(Affine::range).map_or(range, |exact| exact.intersect(range))
     }
+}
+
+/// From the last axis of an array to its first: the term that an index has for it, its valid values and its stride.
+pub(super) fn coordinates(
+    facts: &Facts<'_>,
+    shape: &StrideShape,
+    mut point: TermId,
+) -> impl Iterator<Item = Option<(TermId, Interval, i128)>> {
+    (0..shape.rank).rev().map(move |axis| {
+        let id = match facts.term(point) {
+            Term::Binary(Operator::Beside, rest, last) => {
+                point = rest;
+                last
+            }
+            _ if axis == 0 => point,
+            _ => return None,
+        };
+        Some((id, Interval::new(0, shape.lens[axis] as i128 - 1), shape.strides[axis] as i128))
+    })
 }
 
 fn always_runs(facts: &Facts<'_>, inner: TermId) -> Option<bool> {

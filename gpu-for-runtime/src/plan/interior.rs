@@ -126,7 +126,7 @@ fn operation(facts: &Facts<'_>, term: TermId) -> Option<Verdict> {
 /// For a row or column plus one of a list of offsets, such as `[n - 1, 0, 1]`, each of which always or never wraps.
 fn wrap_of_listed_offset(facts: &Facts<'_>, sum: TermId, divisor: i128) -> Option<Verdict> {
     let Term::Binary(Operator::Add, a, b) = facts.term(sum) else { return None };
-    let (place, mut rest) =
+    let (place, least) =
         [(a, b), (b, a)].into_iter().find_map(|(place, offset)| match facts.term(offset) {
             Term::Inner { start, .. } => Some((place, start)),
             _ => None,
@@ -137,12 +137,7 @@ fn wrap_of_listed_offset(facts: &Facts<'_>, sum: TermId, divisor: i128) -> Optio
             facts.constant(item).and_then(|it| [it, it - divisor].into_iter().find(|it| it.abs() <= near));
         step.is_some_and(|step| places.lo + step >= 0 && places.hi + step < divisor)
     };
-    let mut items = Vec::new();
-    while let Term::Binary(Operator::LeastItem, earlier, item) = facts.term(rest) {
-        items.push(item);
-        rest = earlier;
-    }
-    let are_near = !items.is_empty() && items.into_iter().chain([rest]).all(stays_inside);
+    let are_near = facts.listed(least)?.into_iter().all(stays_inside);
     // No offset may be near both with and without a turn, even in wrapping arithmetic.
     let divisors = 4 * near..Interval::of_type(facts.of(sum)?.integer).hi / 2;
     (are_near && divisors.contains(&divisor)).then(|| near_verdict(facts, place))?

@@ -13,10 +13,12 @@ mod guards;
 mod interior;
 mod interval;
 mod operands;
+mod pieces;
 mod strides;
 mod terms;
 #[cfg(test)]
 mod tests;
+mod unions;
 mod uses;
 
 use std::ops::Range;
@@ -29,6 +31,7 @@ use self::footprint::Footprint;
 pub use self::geometry::{Choice, Geometry};
 pub use self::interior::{Bounds, Interior};
 pub use self::operands::{Operand, Operands};
+pub use self::pieces::pieces;
 pub use self::strides::Strides;
 use self::terms::Facts;
 pub use self::terms::Inputs;

@@ -92,6 +92,16 @@ impl<'a> Facts<'a> {
         self.of(id).filter(|fact| !fact.sources.varies)?.range.as_point()
     }
 
+    /// The items that an inner loop takes, if it starts from the least of a list.
+    pub fn listed(&self, mut start: TermId) -> Option<Vec<TermId>> {
+        let mut items = Vec::new();
+        while let Term::Binary(Operator::LeastItem, earlier, item) = self.term(start) {
+            items.push(item);
+            start = earlier;
+        }
+        (!items.is_empty()).then(|| [&items[..], &[start]].concat())
+    }
+
     /// Whether a cast of the term to this type keeps its value.
     pub fn fits(&self, id: TermId, integer: Primitive) -> bool {
         self.of(id).is_some_and(|fact| fact.range.is_within(Interval::of_type(integer)))
@@ -202,7 +212,7 @@ fn anything(integer: Primitive, sources: Sources) -> Option<Fact> {
 }
 
 /// The exact results of an operator, which the caller checks against the type.
-fn binary(operator: Operator, left: Fact, right: Fact) -> Option<Interval> {
+pub(super) fn binary(operator: Operator, left: Fact, right: Fact) -> Option<Interval> {
     let (a, b) = (left.range, right.range);
     let operands_suit = match operator {
         Operator::Shl | Operator::Shr => b.is_within(Interval::new(0, 8 * left.integer.size() as i128 - 1)),

@@ -19,8 +19,8 @@ pub(super) enum Argument {
     /// An array of which nothing is known.
     Slice,
     /// An array in memory, whose indices are checked unless `proven`. If it is `aligned`, the compiler may merge the
-    /// loads of an unrolled loop into vectors.
-    View { proven: bool, sharing: Sharing, aligned: bool },
+    /// loads of an unrolled loop into vectors. Its indices skip up to this many `holes`.
+    View { proven: bool, sharing: Sharing, aligned: bool, holes: u8 },
     /// An array of which each iteration has `width` elements to itself, which its thread holds in registers.
     Partitioned { width: u8, usage: Use },
     /// An array that is only accumulated into, of which each block keeps copies in shared memory.
@@ -52,6 +52,7 @@ impl Argument {
             Arg::Function | Arg::Struct(_) => Self::Absent,
             Arg::Accumulator(..) => Self::Tally(work.usages[n].accumulation.unwrap_or(Accumulation::Add)),
             Arg::Value(value) => Self::value(work, n, value, narrow),
+            Arg::Array(_) if !work.holes(n).is_empty() => Self::view(work, n),
             Arg::Array(_) if work.usages[n].whole => Self::Slice,
             Arg::Array(_) => (Self::partitioned(work, n).filter(|_| features.holds_partitions))
                 .or_else(|| features.has_private_bins.then(|| Self::bins(work, n, bin_room))?)
@@ -117,7 +118,12 @@ impl Argument {
             (true, true, false) => Sharing::OwnedWrites,
             (true, false, _) => Sharing::Unknown,
         };
-        Self::View { proven: plan.in_bounds, sharing, aligned: false }
+        // Batches with about as many holes share a kernel.
+        let holes = match work.holes(n).len() {
+            0 => 0,
+            count => count.next_power_of_two().try_into().expect("an array has few pieces"),
+        };
+        Self::View { proven: plan.in_bounds, sharing, aligned: false, holes }
     }
 }
 

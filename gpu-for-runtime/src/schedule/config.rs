@@ -165,6 +165,7 @@ impl fmt::Display for Config {
             ("counts compiled in", self.counts.len()),
             ("arrays in registers", count(|argument| matches!(argument, Argument::Partitioned { .. }))),
             ("arrays with private bins", count(|argument| matches!(argument, Argument::Bins { .. }))),
+            ("arrays with holes", count(|argument| matches!(argument, Argument::View { holes: 1.., .. }))),
             ("arrays with bounds checks", count(|argument| argument.is_checked())),
         ];
         let mut present = kinds.iter().filter(|(_, count)| *count > 0);

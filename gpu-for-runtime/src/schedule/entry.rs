@@ -302,7 +302,7 @@ impl Entry<'_> {
         let of = &self.work.launch.program.parameters[n].cuda_type;
         let count = self.config.counts.iter().find_map(|&(argument, count)| (argument == n).then_some(count));
         let len = count.map_or(format!("len{n}"), |count| format!("usize({count})"));
-        let slice = braced("", [format!("const_cast<{of}*>(data{n})"), len]);
+        let slice = braced("", [format!("const_cast<{of}*>(data{n})"), len.clone()]);
         let indices =
             |proven| if proven { "schedule::Indices::proven" } else { "schedule::Indices::checked" };
         Some(match self.config.arguments[n] {
@@ -318,18 +318,20 @@ impl Entry<'_> {
             }
             Argument::Tally(operation) => format!("{} arg{n}", tally(of, operation)),
             Argument::Slice => format!("Slice<{of}> arg{n}{slice}"),
-            Argument::View { proven, sharing, .. } => {
+            Argument::View { proven, sharing, holes, .. } => {
                 let sharing = match sharing {
                     Sharing::ReadOnly => "read_only",
                     Sharing::Exclusive => "exclusive",
                     Sharing::OwnedWrites => "owned_writes",
                     Sharing::Unknown => "unknown",
                 };
-                let indices = indices(proven);
-                braced(
-                    format_args!("schedule::View<{of}, {indices}, schedule::Sharing::{sharing}, {n}> arg{n}"),
-                    [slice],
-                )
+                let view = format!("{of}, {}, schedule::Sharing::{sharing}, {n}", indices(proven));
+                if holes == 0 {
+                    return Some(braced(format_args!("schedule::View<{view}> arg{n}"), [slice]));
+                }
+                let bounds = braced("", (0..2 * holes).map(|k| format!("hole{n}_{k}")));
+                let parts = [braced("", [braced("", ["nullptr", &len])]), braced("", [slice]), bounds];
+                braced(format_args!("schedule::Holed<{view}, {holes}> arg{n}"), parts)
             }
             Argument::Partitioned { width, usage } => {
                 let usage = match usage {

@@ -42,14 +42,16 @@ impl Kernels {
             let mut all = iter::successors(self.first.get(), |kernel| kernel.next.get());
             return all.nth(earlier.kernel).expect("no kernel is ever removed");
         }
-        let (position, kernel) = self.find(work, &Config::choose(work));
+        let (position, kernel) = self.find(work);
         if work.usages.iter().all(|usage| usage.constant.is_none() && (usage.in_terms || !usage.divides)) {
             _ = choice.set(Choice { multiprocessors, kernel: position });
         }
         kernel
     }
 
-    fn find(&self, work: &Work<'_>, config: &Config) -> (usize, &Kernel) {
+    /// Chooses afresh, and gives the kernel's position too.
+    pub(super) fn find(&self, work: &Work<'_>) -> (usize, &Kernel) {
+        let config = &Config::choose(work);
         let (mut link, mut position) = (&self.first, 0);
         loop {
             let kernel = link.get_or_init(|| Box::new(Kernel::new(work, config)));

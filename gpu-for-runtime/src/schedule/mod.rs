@@ -27,6 +27,8 @@ mod totals;
 mod tuning;
 mod usage;
 
+use std::ops::Range;
+
 pub use grid::Grids;
 pub use kernel::{Kernel, Kernels};
 pub use records::Claim;
@@ -58,6 +60,8 @@ struct Work<'a> {
     stencil: Option<&'static Stencil>,
     /// Set if the kernel may know the trips of its short loops: the arguments that it then has as constants.
     counts: Option<&'static [(usize, u32)]>,
+    /// Set in a launch that streams. By argument: the holes in the present batch's span.
+    holes: Option<&'a [&'a [Range<usize>]]>,
 }
 
 impl<'a> Work<'a> {
@@ -134,6 +138,10 @@ impl<'a> Work<'a> {
         array
     }
 
+    fn holes(&self, argument: usize) -> &'a [Range<usize>] {
+        self.holes.map_or(&[], |all| all[argument])
+    }
+
     /// The first element that the iteration at `position` has of a partitioned array.
     fn first_element(&self, argument: usize, position: u64) -> u64 {
         let partition = self.plan.arrays[argument].partition;
@@ -154,6 +162,7 @@ impl<'a> Work<'a> {
 /// A launch, and the kernel that runs it.
 pub struct Scheduled<'a> {
     work: Work<'a>,
+    kernels: &'static Kernels,
     kernel: &'static Kernel,
 }
 
@@ -166,9 +175,19 @@ impl<'a> Scheduled<'a> {
         hardware: Hardware,
     ) -> Self {
         let (usages, stencil) = (kernels.usages(launch), kernels.stencil(launch.program));
-        let mut work = Work { launch, plan, hardware, usages, stencil, counts: None };
+        let mut work = Work { launch, plan, hardware, usages, stencil, counts: None, holes: None };
         work.counts = kernels.counts.admit(&work);
-        Self { work, kernel: kernels.for_work(&work) }
+        Self { work, kernels, kernel: kernels.for_work(&work) }
+    }
+
+    /// The same launch, for one batch. Any array may then come from the host, and `holes` says by argument which
+    /// ranges are left out of its span. Such an array must be used only by indices and sub-slices.
+    ///
+    /// The kernel may be another, whose replies the same [`Results`] can absorb.
+    #[cold]
+    pub fn for_batch(&self, holes: &'a [&'a [Range<usize>]]) -> Self {
+        let work = Work { holes: Some(holes), ..self.work };
+        Self { work, kernel: self.kernels.find(&work).1, ..*self }
     }
 
     /// What to compile.
@@ -201,8 +220,9 @@ impl<'a> Scheduled<'a> {
     /// The grids of a part.
     ///
     /// `addresses` has an entry for each argument. That of an array is where its element 0 would be, wrapping. The
-    /// kernel counts on finding the part's whole span there, in an allocation that starts with an element and is
-    /// aligned to 16 bytes at both ends. `can_fail` says whether the compiled kernel has a way to panic.
+    /// kernel counts on finding the part's whole span there, with any holes closed up, in an allocation that starts
+    /// with an element and is aligned to 16 bytes at both ends. `can_fail` says whether the compiled kernel has a
+    /// way to panic.
     pub fn grids<'s>(&'s self, portion: &Portion, addresses: &'s [u64], can_fail: bool) -> Grids<'s> {
         Grids::new(self, portion, addresses, can_fail)
     }

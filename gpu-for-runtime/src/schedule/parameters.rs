@@ -61,6 +61,8 @@ pub(super) enum Source {
     Len(usize),
     First(usize),
     Bins(usize),
+    /// Of an array: the start and the end of each hole in turn.
+    Hole(usize, usize),
     Value(usize),
 }
 
@@ -138,6 +140,8 @@ impl Parameters {
                     let (size, align) = (size_of::<BinPlace>(), align_of::<BinPlace>());
                     all.add(&format!("place{n}"), "schedule::BinPlace", Source::Bins(n), size, align);
                 }
+                &Argument::View { holes, .. } => (0..2 * usize::from(holes))
+                    .for_each(|k| all.add_word(&format!("hole{n}_{k}"), "schedule::U64", Source::Hole(n, k))),
                 _ => {}
             }
         }
@@ -229,6 +233,7 @@ impl Values<'_> {
             Source::Data(n) => self.addresses[n],
             Source::Len(n) => work.array(n).len as u64,
             Source::First(n) => work.first_element(n, grid.position),
+            Source::Hole(n, k) => work.holes(n).get(k / 2).map_or(0, |it| [it.start, it.end][k % 2] as u64),
             Source::Seed => return to.copy_from_slice(self.seed),
             Source::Start(axis) => {
                 return to.copy_from_slice(&grid.axes[axis].start.to_le_bytes()[..to.len()]);

@@ -115,6 +115,7 @@ fn headers(kernel: &Kernel) -> impl Iterator<Item = &'static Header> {
     let all = [
         (program.facilities.contains(&Facility::Replay), &headers::REPLAY),
         (has(|argument| matches!(argument, Argument::Partitioned { .. })), &headers::PARTITIONS),
+        (has(|argument| matches!(argument, Argument::View { holes: 1.., .. })), &headers::HOLES),
         (has(|argument| matches!(argument, Argument::Bins { .. })), &headers::BINS),
         (kernel.tallies > 0, &headers::TREES),
         (program.facilities.contains(&Facility::Update), &headers::UPDATES),

@@ -64,7 +64,8 @@ pub(super) fn candidates<'a>(work: &Work<'a>) -> Answer<impl Iterator<Item = Can
     }
     let candidate = |(position, operand): (usize, &'a Operand)| {
         let size = work.array(operand.array).element.layout.size.try_into().ok().filter(|&size| size > 0)?;
-        Some(Candidate { position, operand, size })
+        // A schedule finds an operand by its strides, which do not skip holes.
+        work.holes(operand.array).is_empty().then_some(Candidate { position, operand, size })
     };
     Ok(work.operands().list.iter().enumerate().filter_map(candidate))
 }

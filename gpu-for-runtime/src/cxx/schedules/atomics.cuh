@@ -162,6 +162,7 @@ template <Op How, class A, class T> GPU_FN void accumulate_shared(const A& array
     if constexpr (!by_address && requires { A::id; }) id = A::id;
     auto offset = [&] {
         if constexpr (by_address) return U64(&place);
+        else if constexpr (requires { array.packed; }) return array.offset_of(&place);
         else return U64(&place) - U64(array.data);
     };
     T old = schedule::apply_atomically<How>(&place, operand);

@@ -82,8 +82,9 @@ fn has_rows_of_vectors(work: &Work<'_>, n: usize) -> bool {
             && outer.iter().map(|(_, step)| step).chain(&form.axes).chain([&form.offset]).all(is_whole)
     };
     let mut forms = accesses.iter().zip(work.strides()).filter(|(it, _)| usize::from(it.capture) == n);
-    // A mirror starts its allocation, but a part of a host array may start at any element.
-    matches!(array.home, Home::Mirror(_)) && forms.any(|(_, form)| form.as_ref().is_some_and(is_row))
+    // A mirror starts its allocation, but a part of an array that streams or is on the host may start at any element.
+    let stays = matches!(array.home, Home::Mirror(_)) && work.holes.is_none();
+    stays && forms.any(|(_, form)| form.as_ref().is_some_and(is_row))
 }
 
 /// Long iterations get smaller blocks, so that a few of them still reach every multiprocessor.
