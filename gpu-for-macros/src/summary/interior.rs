@@ -210,7 +210,7 @@ impl Finder<'_, '_> {
         for (new, _) in &self.walker.terms.list[self.courses.len()..] {
             let of_operands = new.operands().into_iter().map(|operand| self.courses[operand]).max();
             self.courses.push(match (new, of_operands) {
-                (Term::Unknown | Term::Result(_), _) => Course::Erratic,
+                (Term::Unknown | Term::Either(..) | Term::Result(_), _) => Course::Erratic,
                 (Term::Index(_), _) => Course::Steady,
                 (Term::Binary("Rem" | "And" | "Xor", ..), Some(Course::Steady)) => Course::Erratic,
                 _ => of_operands.unwrap_or(Course::Fixed),

@@ -78,12 +78,16 @@ impl<'a> Summary<'a> {
         walker.root(function, true);
         let is_float = matches!(&function.output, syn::ReturnType::Type(_, ty)
             if matches!(&**ty, syn::Type::Path(it) if it.path.is_ident("f32") || it.path.is_ident("f64")));
-        let result = match &function.body.kind {
-            Kind::Block { block, .. } if !is_float && !function.body.returns() => block.tail.as_deref(),
+        let tail = match &function.body.kind {
+            Kind::Block { block, .. } if !is_float => block.tail.as_deref(),
             _ => None,
         };
-        let returned = result.and_then(|tail| walker.only_borrowed_by(tail));
-        let result = result.map_or(UNKNOWN, |tail| walker.terms.of(tail));
+        let mut result = tail.map_or(UNKNOWN, |tail| walker.terms.of(tail));
+        let returns = function.body.returns();
+        if returns {
+            result = walker.terms.either(&function.body, &[&walker.returns[..], &[result]].concat());
+        }
+        let returned = tail.filter(|_| !returns).and_then(|tail| walker.only_borrowed_by(tail));
         Self { returned, ..Self::new(walker, result, None) }
     }
 

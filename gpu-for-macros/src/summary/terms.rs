@@ -13,6 +13,8 @@ use crate::syntax::std_methods::{self, Fact};
 
 pub type TermId = usize;
 pub const UNKNOWN: TermId = 0;
+/// A longer choice is a table, whose terms would only cost each plan time.
+const MOST_CHOICES: usize = 8;
 
 #[derive(Clone, Copy)]
 pub enum Term {
@@ -30,6 +32,7 @@ pub enum Term {
     },
     /// Names a variant of the runtime's `Operator`.
     Binary(&'static str, TermId, TermId),
+    Either(TermId, TermId),
     Negate(TermId),
     Cast(TermId),
     Result(CallId),
@@ -60,7 +63,7 @@ pub struct Terms<'a> {
 impl Term {
     pub fn operands(&self) -> Vec<TermId> {
         match *self {
-            Self::Inner { start: a, end: b, .. } | Self::Binary(_, a, b) => vec![a, b],
+            Self::Inner { start: a, end: b, .. } | Self::Binary(_, a, b) | Self::Either(a, b) => vec![a, b],
             Self::Negate(a) | Self::Cast(a) => vec![a],
             _ => vec![],
         }
@@ -121,6 +124,21 @@ impl<'a> Terms<'a> {
         let left_key = key(left, !mixes_types && !matches!(self.list[right].0, Term::Literal(_)));
         let key = format!("{left_key} {operator} {}", key(right, true));
         self.share(key, Term::Binary(operator, left, right), TermType::OfLeaves)
+    }
+
+    /// The value of `choice`, which is one of these.
+    pub fn either(&mut self, choice: &Expr, values: &[TermId]) -> TermId {
+        let is_table = values.iter().all(|&it| matches!(self.list[it].0, Term::Literal(_)));
+        if is_table || values.contains(&UNKNOWN) || !(2..=MOST_CHOICES).contains(&values.len()) {
+            return UNKNOWN;
+        }
+        (1..values.len()).fold(values[0], |earlier, k| {
+            self.share(
+                format!("choice {k} of {choice:p}"),
+                Term::Either(earlier, values[k]),
+                TermType::OfLeaves,
+            )
+        })
     }
 
     /// Records what the immutable names of a pattern stand for.
@@ -258,6 +276,14 @@ impl<'a> Terms<'a> {
                 self.note_call(term, base);
                 term
             }
+            Kind::If { then: Block { tail: Some(then), .. }, otherwise: Some(otherwise), .. } => {
+                let values = [then, otherwise].map(|branch| self.of_branch(branch));
+                self.either(expr, &values)
+            }
+            Kind::Match { arms, .. } => {
+                let values = Vec::from_iter(arms.iter().map(|arm| self.of_branch(&arm.body)));
+                self.either(expr, &values)
+            }
             Kind::Literal(literal) => self.literal(literal),
             Kind::Local(local) => self.of_local(*local),
             Kind::Constant(id) => {
@@ -319,6 +345,17 @@ impl<'a> Terms<'a> {
                     }
                     ("wrapping_sub", [a, b]) => self.operation(Some("WrappingSub"), a, b),
                     ("rem_euclid", [a, b]) => self.operation(Some("RemEuclid"), a, b),
+                    ("unwrap_or", [checked, otherwise])
+                        if let Kind::Call(call, operands) = &checked.kind
+                            && let ([a, b], CallSite { name, style: CallStyle::Method { .. }, .. }) =
+                                (&operands[..], &self.unit.calls[*call])
+                            && name == "checked_sub" =>
+                    {
+                        let values = [self.operation(Some("Sub"), a, b), self.of(otherwise)];
+                        let term = self.either(expr, &values);
+                        self.note_call(term, checked);
+                        term
+                    }
                     ("clamp", [a, low, high]) => {
                         let (raised, high) = (self.operation(Some("Max"), a, low), self.of(high));
                         self.binary("Min", raised, high)
@@ -327,6 +364,13 @@ impl<'a> Terms<'a> {
                 }
             }
             _ => UNKNOWN,
+        }
+    }
+
+    fn of_branch(&mut self, branch: &Expr) -> TermId {
+        match &branch.kind {
+            Kind::Block { block: Block { tail: Some(tail), .. }, target: None, .. } => self.of_branch(tail),
+            _ => self.of(branch),
         }
     }
 

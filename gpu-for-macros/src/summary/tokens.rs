@@ -87,6 +87,7 @@ impl Summary<'_> {
                 let operator = format_ident!("{operator}");
                 quote!(Term::Binary(Operator::#operator, #a, #b))
             }
+            (Term::Either(..), [a, b]) => quote!(Term::Either(#a, #b)),
             (Term::Negate(_), [a]) => quote!(Term::Negate(#a)),
             (Term::Cast(_), [a]) => quote!(Term::Cast(#a)),
             (Term::Result(site), _) => {

@@ -8,7 +8,7 @@ use super::calls::Call;
 use super::guards::Guard;
 use super::hooks::{Edge, Hooks, changes_temporaries};
 use super::loops::{Loop, LoopId};
-use super::terms::{Term, TermId, Terms};
+use super::terms::{Term, TermId, Terms, UNKNOWN};
 use crate::ir::*;
 
 /// What holds at one point of the body.
@@ -58,6 +58,8 @@ pub struct Walker<'a> {
     pub claims: Vec<(usize, &'static str, Assumption)>,
     pub divisors: Vec<CaptureId>,
     pub events: Vec<Event>,
+    /// What each `return` and `?` outside any closure gives.
+    pub returns: Vec<TermId>,
     pub context: Context,
     /// How many closures are open.
     pub closures: usize,
@@ -78,6 +80,7 @@ impl<'a> Walker<'a> {
             claims: Vec::new(),
             divisors: Vec::new(),
             events: Vec::new(),
+            returns: Vec::new(),
             context: Context::default(),
             closures: 0,
         }
@@ -173,6 +176,14 @@ impl<'a> Walker<'a> {
                 if matches!(report.style, ReportStyle::Print) {
                     self.events.push(Event::Print);
                 }
+            }
+            Kind::Return(Some(value)) if self.closures == 0 => {
+                self.expr(value);
+                self.returns.push(self.terms.of(value));
+            }
+            Kind::Return(None) | Kind::Try(..) if self.closures == 0 => {
+                self.children(expr);
+                self.returns.push(UNKNOWN);
             }
             _ => self.children(expr),
         }

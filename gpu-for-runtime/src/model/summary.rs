@@ -279,6 +279,8 @@ pub enum Term {
     },
     /// Rust's checked meaning of an operator or method.
     Binary(Operator, TermId, TermId),
+    /// One of two terms, by a choice that is not followed, as of an `if`. No two choices share a term.
+    Either(TermId, TermId),
     /// `-term`
     Negate(TermId),
     /// `term as T`, with `T` in [`Program::term_types`](crate::model::Program::term_types).

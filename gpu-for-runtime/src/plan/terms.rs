@@ -113,6 +113,8 @@ impl<'a> Facts<'a> {
         let declared = || *program.term_types.get(id)?;
         let (range, integer, sources) = match program.summary.terms[id] {
             Term::Unknown | Term::Result(_) => return anything(declared()?, Sources::DATA),
+            // The choice may be what keeps an operand from overflowing. Only `unions.rs` can do without it.
+            Term::Either(..) => return None,
             Term::Literal(value) => (Interval::point(value), declared()?, Sources::default()),
             Term::Constant => {
                 (Interval::point((*program.term_values.get(id)?)?), declared()?, Sources::default())

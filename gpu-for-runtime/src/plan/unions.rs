@@ -106,6 +106,7 @@ impl Unions {
     fn derive(&self, facts: &Facts<'_>, id: TermId) -> Option<Known> {
         let exact = match facts.term(id) {
             Term::Inner { start, .. } => self.one_of(&facts.listed(start)?)?,
+            Term::Either(a, b) => self.one_of(&[a, b])?,
             Term::Binary(operator, a, b) => {
                 let (a, b) = (self.of(a)?, self.of(b)?);
                 let fact =

@@ -112,7 +112,7 @@ pub(super) fn follows_index(summary: &Summary, term: TermId) -> Option<bool> {
     for earlier in &summary.terms[..=usize::from(term)] {
         let of = |term: TermId| known[usize::from(term)];
         known.push(match *earlier {
-            Term::Unknown | Term::Result(_) => None,
+            Term::Unknown | Term::Either(..) | Term::Result(_) => None,
             Term::Index(_) => Some(true),
             Term::Literal(_) | Term::Constant | Term::Capture(_) | Term::Len(_) | Term::AxisLen(..) => {
                 Some(false)

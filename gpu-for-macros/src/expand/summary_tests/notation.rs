@@ -143,6 +143,7 @@ impl Expansion {
                 let dots = if term.field("inclusive").name == "true" { "..=" } else { ".." };
                 format!("{{{}{dots}{}}}", self.term(term.field("start")), self.term(term.field("end")))
             }
+            "Either" => format!("either({}, {})", self.term(term.at(0)), self.term(term.at(1))),
             "Negate" => format!("neg({})", self.term(term.at(0))),
             "Result" => format!("{}(..)", self.callee(self.summary.field("calls").at(term.at(0).number()))),
             "Cast" => format!("cast({})", self.term(term.at(0))),

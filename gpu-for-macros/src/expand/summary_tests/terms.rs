@@ -27,6 +27,24 @@ fn indices_are_terms() {
 }
 
 #[test]
+fn a_choice_is_one_of_its_values() {
+    check(
+        "
+        y[if c { i } else if i < n { let j = i + 1; j } else { 0 }] = 0;
+            always Write y[either(i, either(i + 1, 0))]
+        y[match i { 0 => n - 1, _ => i - 1 }] = 0;
+            always Write y[either(n - 1, i - 1)]
+        y[if c { 'found: { if c { break 'found n; } i } } else { 0 }] = 0;
+            always Write y[?]
+        y[i.checked_sub(1).unwrap_or(n)] = 0;
+            always Write y[either(i - 1, n)]
+            trusts checked_sub: either(i - 1, n)
+            trusts unwrap_or: either(i - 1, n)
+        ",
+    );
+}
+
+#[test]
 fn what_cannot_be_followed_is_unknown() {
     check(
         "
@@ -44,7 +62,9 @@ fn what_cannot_be_followed_is_unknown() {
         y[i.wrapping_add(1)] = 0;
             always Write y[wrappingadd(i, 1)]
             trusts wrapping_add: wrappingadd(i, 1)
-        y[if c { i } else { 0 }] = 0;
+        y[if c { i | 1 } else { 0 }] = 0;
+            always Write y[?]
+        y[if c { 1 } else { 0 }] = 0;
             always Write y[?]
         let p = (i, 1); y[p.1] = 0;
             always Write y[?]

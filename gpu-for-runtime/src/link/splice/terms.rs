@@ -102,6 +102,10 @@ impl Splicer<'_> {
                     (left, right) => Term::Binary(operator, left, right),
                 }
             }
+            Term::Either(a, b) => match (self.term(instance, a), self.term(instance, b)) {
+                (UNKNOWN, _) | (_, UNKNOWN) => Term::Unknown,
+                (a, b) => return self.fresh((Term::Either(a, b), None, None)),
+            },
             Term::Negate(operand) => Term::Negate(self.term(instance, operand)),
             Term::Cast(operand) => Term::Cast(self.term(instance, operand)),
             leaf @ (Term::Unknown | Term::Index(_) | Term::Literal(_) | Term::Constant) => leaf,
