@@ -78,7 +78,8 @@ pub fn narrow<'a>(launch: &Launch<'a>, operands: &[Operand<'a>], portion: &Porti
     operands.iter().map(narrow_one).collect()
 }
 
-/// The same for a batch, whose host arrays keep only the pieces that it touches. No hole has less than `least_hole` bytes.
+/// The same for a batch, whose host arrays keep only the pieces that it touches. A hole has at least `least_hole`
+/// bytes.
 pub fn carve<'a>(
     launch: &Launch<'a>,
     operands: &[Operand<'a>],

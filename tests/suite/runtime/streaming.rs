@@ -52,6 +52,76 @@ fn affine_loops_stream_within_free_memory() {
     program.env("GPU_SIM_MEMORY", LIMIT.to_string()).run();
 }
 
+#[gpu_fn]
+fn before(i: usize, n: usize) -> usize {
+    if i == 0 {
+        return n - 1;
+    }
+    i - 1
+}
+
+/// Runs loops that must all stream, in `LIMIT` bytes.
+fn streams(loops: fn()) {
+    let program = harness::program(|| {
+        let ((), used) = gpu_for::profile(loops);
+        assert_eq!(used.cpu_loops == 0, Device::current().is_gpu());
+    });
+    program.env("GPU_FOR_MEMORY_LIMIT", "256KiB").run();
+}
+
+#[test]
+fn periodic_stencils_move_only_the_ends_that_they_wrap_around_to() {
+    streams(|| {
+        let (n, w) = (N / 4 + 1, 101);
+        let (a, mut r) = (counting(n), vec![0; n]);
+        let ((), used) = gpu_for::profile(|| gpu_for!(0..n, |i| r[i] = a[(i + 1) % n] + 2 * a[before(i, n)]));
+        assert_each(&r, |i| ((i + 1) % n + 2 * before(i, n)) as u32);
+        assert!(used.bytes_to_device < 4 * n as u64 + 1000, "{used:?}");
+
+        let h = n / w;
+        gpu_for!((0..h, 0..w), |y, x| {
+            let above = if y > 0 { y - 1 } else { h - 1 };
+            let mut sum = a[above * w..(above + 1) * w][x];
+            for dy in [-1, 1] {
+                sum += a[(y as isize + dy).rem_euclid(h as isize) as usize * w + (x + 1) % w];
+            }
+            r[y * w + x] = sum;
+        });
+        let at = |i: usize, dy, dx| ((i / w + dy) % h * w + (i + dx) % w) as u32;
+        assert_each(&r[..h * w], |i| at(i, h - 1, 0) + at(i, h - 1, 1) + at(i, 1, 1));
+
+        let message = format!("index out of bounds: the len is {n} but the index is {n}");
+        assert_eq!(catch_panic(|| gpu_for!(0..n, |i| r[i] = a[i + 1] + a[(i + n / 2) % n])).message, message);
+    });
+}
+
+#[test]
+fn writes_and_sums_that_wrap_around_stream() {
+    streams(|| {
+        let (n, shift) = (N / 4, N / 13);
+        let mut r = GpuVec::filled(n, None);
+        gpu_for!(0..n, |i| r[(i + shift) % n] = Some(i as u32));
+        assert_each(&r, |i| Some(((i + n - shift) % n) as u32));
+
+        // Each total overflows in one batch and comes back in another, where it lies elsewhere on the device.
+        let mut totals = vec![i32::MAX; n];
+        gpu_for!(0..n, |i| {
+            totals[(i + shift) % n] += 1;
+            totals[i] -= 1;
+        });
+        assert_each(&totals, |_| i32::MAX);
+    });
+}
+
+#[test]
+fn a_gpu_vec_that_streams_may_start_at_any_element() {
+    streams(|| {
+        let (a, mut r) = (GpuVec::from(counting(N)), vec![0; N / 4]);
+        gpu_for!(1..N / 4, |i| r[i] = (0..4).fold(a[4 * i - 1], |all, k| all ^ a[4 * i + k]));
+        assert_each(&r[1..], |i| 4 * i as u32 + 3);
+    });
+}
+
 #[test]
 fn scans_and_reductions_keep_their_order() {
     let program = harness::program(|| {

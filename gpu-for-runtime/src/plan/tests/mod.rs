@@ -43,8 +43,9 @@ impl Loop {
     fn term(&self, term: Term, integer: Primitive) -> Expr<'_> {
         let declared = matches!(term, Term::Literal(_) | Term::Cast(_)).then_some(integer);
         let mut terms = self.terms.borrow_mut();
-        let shared =
-            terms.iter().position(|&old| old == (term, declared) && !matches!(term, Term::Inner { .. }));
+        let shared = terms.iter().position(|&old| {
+            old == (term, declared) && !matches!(term, Term::Inner { .. } | Term::Either(..))
+        });
         let id = shared.unwrap_or_else(|| {
             terms.push((term, declared));
             terms.len() - 1
@@ -71,6 +72,13 @@ impl Loop {
 
     fn inner(&self, start: Expr<'_>, end: Expr<'_>) -> Expr<'_> {
         self.term(Term::Inner { start: start.id, end: end.id, inclusive: false }, start.integer)
+    }
+
+    /// The variable of a loop over a list.
+    fn listed(&self, items: &[Expr<'_>]) -> Expr<'_> {
+        let [start, end] = [Operator::LeastItem, Operator::Max]
+            .map(|operator| items[1..].iter().fold(items[0], |all, &item| all.apply(operator, item)).id);
+        self.term(Term::Inner { start, end, inclusive: true }, items[0].integer)
     }
 
     fn access(&self, effect: Effect, elements: Elements, guards: &[Guard], loops: &[Expr<'_>]) -> &Self {
@@ -108,9 +116,13 @@ impl Loop {
     fn plan(&self) -> ArrayPlan {
         let plan = self.unchecked_plan();
         if let Err(claim) = oracle::check(self, &plan) {
-            panic!("{claim} is false in {plan:?} of {self:?}");
+            panic!("{claim} is false in {plan:?} and {:?} of {self:?}", self.pieces());
         }
         plan
+    }
+
+    fn pieces(&self) -> Option<Vec<ops::Range<usize>>> {
+        super::pieces(Inputs { program: &self.program(), space: &self.space, args: &self.args() }, 0)
     }
 
     fn strides(&self) -> Vec<Option<Strides>> {
@@ -206,6 +218,10 @@ impl<'a> Expr<'a> {
 
     fn cast(self, integer: Primitive) -> Self {
         self.of.term(Term::Cast(self.id), integer)
+    }
+
+    fn or(self, other: impl Operand<'a>) -> Self {
+        self.of.term(Term::Either(self.id, other.beside(self).id), self.integer)
     }
 
     fn is(self, relation: Relation, right: impl Operand<'a>) -> Guard {

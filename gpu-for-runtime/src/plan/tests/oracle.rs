@@ -1,6 +1,7 @@
 //! Runs a summary iteration by iteration, with arithmetic that wraps as in a release build.
 
 use std::collections::{BTreeSet, HashMap};
+use std::ops::Range;
 
 use super::Loop;
 use crate::model::Primitive;
@@ -44,7 +45,17 @@ pub fn check(subject: &Loop, plan: &ArrayPlan) -> Result<(), &'static str> {
             && touches().all(|(element, &(iteration, _))| (element - first) / width == iteration as usize)
     };
 
+    let in_one_piece = |pieces: Vec<Range<usize>>| {
+        pieces.windows(2).all(|pair| pair[0].end < pair[1].start)
+            && pieces.iter().all(|piece| !piece.is_empty() && piece.end <= subject.len)
+            && run
+                .uses
+                .iter()
+                .all(|used| pieces.iter().any(|it| it.start <= used.start && used.end <= it.end))
+    };
+
     let claims = [
+        ("pieces", subject.pieces().is_none_or(in_one_piece)),
         ("span", plan.span.end <= subject.len && touches().all(|(element, _)| plan.span.contains(&element))),
         (
             "written",
@@ -77,6 +88,8 @@ struct Run<'a> {
     left_its_strides: bool,
     noise: fastrand::Rng,
     touches: HashMap<usize, Vec<(u64, Access)>>,
+    /// Each element or sub-slice that is touched.
+    uses: Vec<Range<usize>>,
     /// Whether an index was out of bounds, or divided by zero.
     strayed: bool,
     /// Whether the loop panicked or was cut short.
@@ -95,6 +108,7 @@ impl<'a> Run<'a> {
             left_its_strides: false,
             noise: fastrand::Rng::with_seed(1),
             touches,
+            uses: Vec::new(),
             strayed: false,
             incomplete: false,
         }
@@ -105,12 +119,23 @@ impl<'a> Run<'a> {
         let (Term::Inner { start, end, inclusive }, _) = self.subject.terms.borrow()[usize::from(id)] else {
             panic!("not a loop")
         };
+        let (mut others, mut items) = (start, Vec::new());
+        while let (Term::Binary(Operator::LeastItem, earlier, item), _) =
+            self.subject.terms.borrow()[usize::from(others)]
+        {
+            items.push(item);
+            others = earlier;
+        }
+        let listed = (!items.is_empty()).then(|| {
+            Vec::from_iter(items.into_iter().chain([others]).filter_map(|it| Some(self.value(it)?.0)))
+        });
         let Some(((start, integer), (end, _))) = self.value(start).zip(self.value(end)) else {
             return self.incomplete = true;
         };
         let end = end + i128::from(inclusive);
         self.incomplete |= end - start > MOST_INNER_STEPS;
-        for value in start..end.min(start + MOST_INNER_STEPS) {
+        self.incomplete |= listed.is_some();
+        for value in listed.unwrap_or_else(|| (start..end.min(start + MOST_INNER_STEPS)).collect()) {
             self.inner.insert(id, (value, integer));
             self.advanced.insert(id, value - start);
             self.nest(access, rest);
@@ -150,9 +175,12 @@ impl<'a> Run<'a> {
             self.left_its_strides |= (start, end) != (first, first + len);
         }
         match bounds {
-            Some((start, end)) if start <= end && end <= len => (start..end).for_each(|element| {
-                self.touches.entry(element as usize).or_default().push((self.iteration, *access))
-            }),
+            Some((start, end)) if start <= end && end <= len => {
+                let used = start as usize..end as usize;
+                used.clone()
+                    .for_each(|it| self.touches.entry(it).or_default().push((self.iteration, *access)));
+                self.uses.extend((!used.is_empty()).then_some(used));
+            }
             _ => (self.strayed, self.incomplete) = (true, true),
         }
     }
@@ -179,6 +207,11 @@ impl<'a> Run<'a> {
             Term::Len(_) => (self.subject.len as i128, Primitive::Usize),
             Term::Inner { .. } => self.inner[&id],
             Term::Constant | Term::Result(_) => unreachable!("these loops have no constants or calls"),
+            // Each choice goes its own way, and the same way throughout an iteration.
+            Term::Either(a, b) => {
+                let is_first = fastrand::Rng::with_seed(self.iteration << 16 | u64::from(id)).bool();
+                self.value(if is_first { a } else { b })?
+            }
             Term::Negate(operand) => self.value(operand).map(|(value, integer)| (-value, integer))?,
             // A cast is within its type whatever went wrong inside it.
             Term::Cast(operand) => (self.value(operand).map_or(77, |(value, _)| value), declared?),
@@ -193,7 +226,8 @@ impl<'a> Run<'a> {
 
 fn operate(operator: Operator, a: i128, b: i128, integer: Primitive) -> Option<i128> {
     let bits = 8 * integer.size() as i128;
-    let least = if integer.is_signed() { -(1 << (bits - 1)) } else { 0 };
+    let least = if integer.is_signed() { -1 << (bits - 1) } else { 0 };
+    let greatest = if integer.is_signed() { !least } else { (1 << bits) - 1 };
     Some(match operator {
         Operator::Add | Operator::WrappingAdd => a + b,
         Operator::Sub | Operator::WrappingSub => a - b,
@@ -208,6 +242,6 @@ fn operate(operator: Operator, a: i128, b: i128, integer: Primitive) -> Option<i
         Operator::Min | Operator::LeastItem => a.min(b),
         Operator::Max => a.max(b),
         Operator::Beside => unreachable!("these arrays are flat"),
-        Operator::SaturatingSub => (a - b).clamp(least, least + (1 << bits) - 1),
+        Operator::SaturatingSub => (a - b).clamp(least, greatest),
     })
 }

@@ -1,7 +1,7 @@
 //! What the plan must be able to prove, because speed depends on it, and what it must not.
 
-use super::Loop;
-use crate::model::Primitive::{U8, Usize};
+use super::{Expr, Loop};
+use crate::model::Primitive::{I32, I64, U8, Usize};
 use crate::model::summary::Relation::{Equal, NotEqual};
 use crate::model::summary::{Accumulation, Effect, Elements, Operator};
 use crate::plan::Partition;
@@ -228,4 +228,21 @@ fn the_operands_of_a_matrix_product_have_strides() {
         None,
     ];
     assert_eq!(Vec::from_iter(found), expected);
+}
+
+#[test]
+fn an_index_that_wraps_around_touches_a_piece_at_each_end() {
+    type Spelling = for<'a> fn(Expr<'a>, Expr<'a>) -> Expr<'a>;
+    let before: [Spelling; 5] = [
+        |i, n| (i + n - 1) % n,
+        |i, n| (i.cast(I64) - 1).apply(Operator::RemEuclid, n.cast(I64)),
+        |i, n| ((i.cast(I32) - 1) % n.cast(I32) + 64) % 64,
+        |i, n| i.apply(Operator::WrappingSub, 1) & (n - 1),
+        |i, n| (n - 1).or(i - 1),
+    ];
+    for spelling in before {
+        let subject = Loop::new(0..8usize, 64);
+        subject.read(spelling(subject.index(0), subject.captured(64)).cast(Usize));
+        assert_eq!((subject.plan().span, subject.pieces()), (0..64, Some(vec![0..7, 63..64])));
+    }
 }

@@ -49,6 +49,17 @@ fn claims_hold_when_the_loop_runs() {
 }
 
 #[test]
+fn pieces_hold_when_indices_wrap_around() {
+    let mut with_holes = 0;
+    for seed in 0..CASES {
+        let subject = periodic_loop(&mut Rng::with_seed(seed));
+        subject.plan();
+        with_holes += u64::from(subject.pieces().is_some_and(|pieces| pieces.len() > 1));
+    }
+    assert!(with_holes >= CASES / 10, "only {with_holes} arrays had holes, which tests too little");
+}
+
+#[test]
 fn extreme_values_never_panic() {
     for seed in 0..CASES {
         let rng = &mut Rng::with_seed(seed);
@@ -90,6 +101,7 @@ fn extreme_values_never_panic() {
             );
         }
         assert!(subject.unchecked_plan().span.end <= len);
+        assert!(subject.pieces().into_iter().flatten().all(|piece| piece.end <= len));
     }
 }
 
@@ -169,6 +181,53 @@ fn small_loop(rng: &mut Rng) -> Loop {
     subject
 }
 
+/// A few iterations of a stencil on a ring or a torus, often at one of its ends.
+fn periodic_loop(rng: &mut Rng) -> Loop {
+    let (n, width) = (pick(rng, &[16, 37, 64, 128, 250]), pick(rng, &[1, 1, 3, 4]));
+    let start = pick(rng, &[0, 0, 1, n / 2, n - 4, n - 2]);
+    let subject = Loop::new((start..start + rng.usize(1..5), 0..width), n * width);
+    let (y, x, w) = (subject.index(0), subject.index(1), subject.captured(width));
+    for _ in 0..rng.u8(1..4) {
+        let mut loops = Vec::new();
+        let offset = match rng.u8(..8) {
+            0 => *loops.push_mut(subject.inner(subject.literal(0), subject.literal(rng.i128(0..5)))),
+            1 => *loops.push_mut(subject.listed(&[n - 1, 0, rng.usize(..n)].map(|it| subject.captured(it)))),
+            2 => subject.unknown().cast(U8).cast(Usize) % 4,
+            _ => subject.captured(pick(rng, &[0, 1, 2, n / 2, n - 1])),
+        };
+        let row = wrapped(y, offset, n, rng);
+        let elements = match rng.u8(..8) {
+            0 => (row * w).to((row + rng.i128(0..3)) * w),
+            1 => (row * w).to(row * w + x),
+            2 => (row * w).to((wrapped(y, offset, n, rng) + 1) * w),
+            _ => (row * w + wrapped(x, subject.literal(rng.i128(0..2)), width, rng)).one(),
+        };
+        let guard = [pick(rng, &[y, row]).is(relation(rng), pick(rng, &[0, 1, n as i128 - 1]))];
+        subject.access(Effect::Read, elements, &guard[..usize::from(rng.u8(..4) == 0)], &loops);
+    }
+    subject
+}
+
+/// One of the ways, right or wrong, to move a place round a ring of `n`.
+fn wrapped<'a>(place: Expr<'a>, offset: Expr<'a>, n: usize, rng: &mut Rng) -> Expr<'a> {
+    let integer = pick(rng, &[Usize, Usize, I64, I64, U32, U8, I8, I128]);
+    let n = place.of.captured(n).cast(integer);
+    let moved =
+        place.cast(integer).apply(pick(rng, &[Add, Sub, WrappingAdd, WrappingSub]), offset.cast(integer));
+    let wrapped = match rng.u8(..9) {
+        0 => moved % n,
+        1 => (moved + n) % n,
+        2 => (moved % n + n) % n,
+        3 => moved.apply(RemEuclid, n),
+        4 => moved & (n - 1),
+        5 => (n - 1) & moved,
+        6 => moved.or(n - 1),
+        7 => (moved + n).or((moved - n).or(moved)),
+        _ => moved.apply(pick(rng, &OPERATORS), n),
+    };
+    wrapped.cast(Usize)
+}
+
 /// The index itself or one of its operands, so that a guard says something about it.
 fn reused<'a>(subject: &'a Loop, depth: usize, at: Expr<'a>, rng: &mut Rng) -> Expr<'a> {
     let term = subject.terms.borrow()[usize::from(at.id)].0;
@@ -211,6 +270,10 @@ fn any<'a>(subject: &'a Loop, variables: &[Expr<'a>], rng: &mut Rng, depth: u8) 
         (_, 0) | (1..4, _) => pick(rng, variables),
         (4, _) => operand(rng).cast(pick::<Primitive>(rng, &[I8, U8, U32, I64, Usize])),
         (5, _) => subject.term(Term::Negate(operand(rng).cast(I8).id), I8),
+        (6, _) => {
+            let first = operand(rng);
+            first.or(operand(rng).cast(first.integer))
+        }
         _ => {
             let left = operand(rng);
             left.apply(pick(rng, &OPERATORS), operand(rng).cast(left.integer))
