@@ -38,14 +38,18 @@ pub fn run<'a>(
             Err(error) if job.only_lacked_room(&error) => {}
             outcome => return outcome,
         }
-        room = job.gpu.pool.make_room()?;
+        room = job.gpu.pool.make_room(job.compiled.local_reserve)?;
         if let Some(len) = batch_len(job, &operands, room) {
             return run_each(job, session, progress, &operands, len, room);
         }
     }
     let needed = operand::host_bytes(&operands).saturating_add(part::scratch_bytes(job, job.positions()));
+    let locals = match job.compiled.local_reserve {
+        0 => String::new(),
+        bytes => format!(" beside {} for its threads' local variables", size(bytes)),
+    };
     let message = format!(
-        "the loop needs {} on {}, which has {} to spare, and its indices do not let it run in smaller pieces: \
+        "the loop needs {} on {}, which has {} to spare{locals}, and its indices do not let it run in smaller pieces: \
          free some GpuVecs, or raise GPU_FOR_MEMORY_LIMIT if it is set",
         size(needed),
         job.gpu,

@@ -85,11 +85,11 @@ impl Pool {
         Ok(Buffer { pool: self, block })
     }
 
-    /// Frees all idle memory, and returns how much could then be allocated.
-    pub fn make_room(&self) -> Result<usize> {
+    /// Frees all idle memory, and returns how much could then be allocated beside a kernel's local variables.
+    pub fn make_room(&self, local_reserve: usize) -> Result<usize> {
         let mut state = lock(&self.state);
         self.free_spare(&mut state)?;
-        Ok(self.free_bytes()?.min(self.limit - state.held_bytes))
+        Ok(self.free_bytes()?.saturating_sub(local_reserve).min(self.limit - state.held_bytes))
     }
 
     /// Notes that a kernel is about to make the driver set this much aside, which it would never give back by itself.
@@ -106,7 +106,10 @@ impl Pool {
     /// Frees idle blocks, and the local memory that the driver has kept since a kernel with large locals ran.
     fn free_spare(&self, state: &mut State) -> Result<()> {
         self.shrink(state, |_| true)?;
-        state.usual_stack_bytes.take().map_or(Ok(()), |bytes| self.context.set_stack_bytes(bytes))
+        match state.usual_stack_bytes {
+            Some(usual) if self.context.stack_bytes()? > usual => self.context.set_stack_bytes(usual),
+            _ => Ok(()),
+        }
     }
 
     fn free_bytes(&self) -> Result<usize> {
