@@ -23,6 +23,10 @@ impl<'a> Root<'a> {
 pub(crate) trait Keeper {
     /// The mirror for an array. With none, the host's copy is current and the only one.
     fn mirror(&self, array: Guest<'_>) -> Option<MirrorBorrow<'_>>;
+    /// The mirror that an array already has, only to be looked at.
+    fn find(&self, span: HostSpan<'_>) -> Option<MirrorBorrow<'_>>;
+    /// As [`MirrorBorrow::count_launch`], for all its arrays.
+    fn count_launch(&self) -> u32;
 }
 
 /// An array in host memory that a launch is about to use.
@@ -41,6 +45,13 @@ impl<'a> Args<'a> {
     /// Lets the arrays of the capture that was added last stay on the device.
     pub(crate) fn keep_with(&mut self, keeper: &'a dyn Keeper) {
         self.keepers.push((self.len - 1, keeper));
+    }
+
+    /// What keeps the array at this position, in a list that is complete.
+    pub(crate) fn keeper(&self, program: &Program, position: usize) -> Option<&'a dyn Keeper> {
+        let captures = self.len - self.shapes.len() - program.leaves.len();
+        let root = position.checked_sub(captures).map_or(position, |k| program.leaves[k].root);
+        self.keepers.iter().find(|(owner, _)| *owner == root).map(|&(_, keeper)| keeper)
     }
 
     /// Completes the list, which has the captures that `program` was linked with.
@@ -62,7 +73,7 @@ impl<'a> Args<'a> {
             let home = match array.home {
                 Home::Host(span) if self.gathered.is_some() => self.place(position, leaf, span, packing),
                 // The CPU's threads may read copies of the struct, which must find nothing left to fetch.
-                Home::Mirror(mirror) if self.gathered.is_none() && leaf.is_some() => {
+                Home::Mirror(mirror) if self.gathered.is_none() && leaf.is_some() && !self.moves_nothing => {
                     mirror.sync_host();
                     array.home
                 }

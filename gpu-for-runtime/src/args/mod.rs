@@ -48,6 +48,8 @@ pub struct Args<'a> {
     pub(crate) copies: Vec<usize>,
     /// The captures whose arrays may stay on the device, each with its position.
     keepers: Vec<(usize, &'a dyn Keeper)>,
+    /// Set if the list is only looked at.
+    moves_nothing: bool,
 }
 
 /// One capture.
@@ -139,6 +141,12 @@ impl<'a> Args<'a> {
     #[inline]
     pub(crate) fn for_gpu() -> Self {
         Self { gathered: Some(Vec::new()), ..Self::default() }
+    }
+
+    /// An empty list from which to choose a side. Filling it moves no data.
+    #[inline]
+    pub(crate) fn for_weighing() -> Self {
+        Self { moves_nothing: true, ..Self::default() }
     }
 
     /// The axes of the array at this position, if it has any.

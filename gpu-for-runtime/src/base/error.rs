@@ -22,6 +22,8 @@ pub(crate) enum Cause {
     OutOfMemory,
     /// NVRTC or the driver rejected a kernel, and would again.
     Rejected,
+    /// The kernel is still being compiled, and the caller would not wait.
+    NotReady,
     /// Values are gone, so the CPU cannot take over.
     DataLost,
     /// Anything else.

@@ -1,6 +1,7 @@
 //! What every layer uses: errors, settings and counters.
 
 pub mod audit;
+pub mod background;
 pub mod error;
 pub mod profile;
 pub mod quiet;

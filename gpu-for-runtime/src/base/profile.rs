@@ -14,6 +14,7 @@ pub fn profile<R>(work: impl FnOnce() -> R) -> (R, Profile) {
         cpu_loops: after.cpu_loops - before.cpu_loops,
         bytes_to_device: after.bytes_to_device - before.bytes_to_device,
         bytes_to_host: after.bytes_to_host - before.bytes_to_host,
+        kernels: after.kernels - before.kernels,
         compilations: after.compilations - before.compilations,
     };
     (result, used)
@@ -31,6 +32,8 @@ pub struct Profile {
     pub bytes_to_device: u64,
     /// Bytes of arrays that were downloaded, at the size that their elements have on the host.
     pub bytes_to_host: u64,
+    /// Kernels that were queued on a GPU. Fused loops share one, and a loop over large host arrays has several.
+    pub kernels: u64,
     /// Kernels that NVRTC compiled. One that came from the disk cache does not count.
     pub compilations: u64,
 }
@@ -38,7 +41,7 @@ pub struct Profile {
 thread_local! {
     // With no destructor, this outlives every thread-local that has one.
     static TOTAL: Cell<Profile> = const {
-        Cell::new(Profile { gpu_loops: 0, cpu_loops: 0, bytes_to_device: 0, bytes_to_host: 0, compilations: 0 })
+        Cell::new(Profile { gpu_loops: 0, cpu_loops: 0, bytes_to_device: 0, bytes_to_host: 0, kernels: 0, compilations: 0 })
     };
 }
 

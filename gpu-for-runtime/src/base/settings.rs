@@ -27,6 +27,7 @@ pub(crate) struct Settings {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Choice {
     Auto,
+    Fastest,
     Cpu,
     Cuda(usize),
 }
@@ -57,12 +58,13 @@ impl Settings {
 
 impl Choice {
     pub fn from_environment() -> Result<Self> {
-        Ok(parsed("GPU_FOR_DEVICE", "auto, cpu, cuda or cuda:N", Self::parse)?.unwrap_or(Self::Auto))
+        Ok(parsed("GPU_FOR_DEVICE", "auto, fastest, cpu, cuda or cuda:N", Self::parse)?.unwrap_or(Self::Auto))
     }
 
     fn parse(text: &str) -> Option<Self> {
         match text.to_ascii_lowercase().as_str() {
             "auto" => Some(Self::Auto),
+            "fastest" => Some(Self::Fastest),
             "cpu" => Some(Self::Cpu),
             "cuda" => Some(Self::Cuda(0)),
             other => {

@@ -82,9 +82,6 @@ impl Schedule {
         latest_plan: &LatestPlan,
         value: Option<&Element>,
     ) -> Self {
-        if is_brief(program, space.count()) {
-            return Self::serial(program);
-        }
         let plan = latest_plan.get(program, space, args);
         if !plan.cost.is_long() && fits_one_light_chunk(space.count()) {
             return Self::serial(program);

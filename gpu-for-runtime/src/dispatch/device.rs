@@ -5,18 +5,21 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::sync::LazyLock;
 
+use super::fastest::opening;
 use crate::base::error::{Cause, DeviceError, Result, warn};
 use crate::base::settings::{Choice, Settings};
 use crate::memory::Gpu;
 
-/// Where loops run: the CPU, or one CUDA device.
+/// Where loops run: the CPU, one CUDA device, or whichever is faster.
 ///
-/// Two values are equal if they name the same hardware.
+/// Two values are equal if they name the same hardware, or are both [`Device::fastest`].
 #[derive(Clone, Copy)]
 pub struct Device {
     pub(crate) gpu: Option<&'static Gpu>,
-    /// Whether a loop that the GPU cannot run goes to the CPU. Only `GPU_FOR_DEVICE=auto` allows that.
+    /// Whether a loop that the GPU cannot run goes to the CPU. Only `auto` and `fastest` allow that.
     pub(crate) falls_back: bool,
+    /// Whether each launch picks its side.
+    pub(crate) weighs: bool,
 }
 
 thread_local! {
@@ -47,7 +50,17 @@ impl Device {
     /// The CPU, on which loops run on rayon's current pool.
     #[inline]
     pub const fn cpu() -> Self {
-        Self { gpu: None, falls_back: false }
+        Self { gpu: None, falls_back: false, weighs: false }
+    }
+
+    /// Runs each loop on the CPU or on the first GPU, wherever it is expected to end sooner.
+    ///
+    /// The choice follows from the loop, from where its data lies and from what earlier launches took. So float totals
+    /// and transcendental functions, whose last bits differ between the two, may differ from run to run.
+    /// The GPU is opened only once it would have saved time, and a loop that it cannot run goes to the CPU.
+    #[inline]
+    pub const fn fastest() -> Self {
+        Self { gpu: None, falls_back: true, weighs: true }
     }
 
     /// The CUDA device with this number, counting from 0. Its loops never fall back to the CPU.
@@ -55,18 +68,30 @@ impl Device {
     /// # Errors
     /// If the driver, the device or NVRTC is missing or cannot be used. The error says what to install.
     pub fn cuda(ordinal: usize) -> Result<Self, DeviceError> {
-        Ok(Self { gpu: Some(Gpu::open(ordinal)?), falls_back: false })
+        Ok(Self { gpu: Some(Gpu::open(ordinal)?), ..Self::cpu() })
     }
 
-    /// Whether this is a GPU.
+    /// Whether this is a GPU, which [`Device::fastest`] is not.
     #[inline]
     pub const fn is_gpu(&self) -> bool {
         self.gpu.is_some()
     }
 
+    /// Whether a loop may run on a GPU, now or later.
+    #[inline]
+    pub(crate) fn may_use_gpu(self) -> bool {
+        self.is_gpu() || self.weighs && opening::is_possible()
+    }
+
+    /// The GPU that a loop may run on now.
+    #[inline]
+    pub(crate) fn open_gpu(self) -> Option<&'static Gpu> {
+        if self.weighs { opening::gpu() } else { self.gpu }
+    }
+
     /// The most bytes that a GPU will hold.
     pub(crate) fn memory_limit(self) -> Option<usize> {
-        self.gpu.map(|gpu| gpu.pool.limit)
+        self.open_gpu().map(|gpu| gpu.pool.limit)
     }
 
     /// Waits for every loop that is queued on this device. Only timing needs this: reading a result
@@ -76,7 +101,7 @@ impl Device {
     /// If the device fails while it has loops queued.
     #[track_caller]
     pub fn synchronize(&self) {
-        if let Some(Err(error)) = self.gpu.map(Gpu::synchronize) {
+        if let Some(Err(error)) = self.open_gpu().map(Gpu::synchronize) {
             error.raise();
         }
     }
@@ -102,6 +127,7 @@ impl Device {
         Settings::get()?;
         let (device, reason) = match Choice::from_environment()? {
             Choice::Cpu => (Self::cpu(), "GPU_FOR_DEVICE asks for it".into()),
+            Choice::Fastest => (Self::fastest(), "GPU_FOR_DEVICE asks for it".into()),
             Choice::Cuda(ordinal) => {
                 let demanded =
                     |error| DeviceError::other(format!("GPU_FOR_DEVICE asks for a GPU, but {error}"));
@@ -121,16 +147,17 @@ impl Device {
         Ok(device)
     }
 
-    fn ordinal(&self) -> Option<usize> {
-        self.gpu.map(Gpu::ordinal)
+    fn identity(&self) -> (Option<usize>, bool) {
+        (self.gpu.map(Gpu::ordinal), self.weighs)
     }
 }
 
-/// `cpu`, or the likes of `cuda:0 (NVIDIA H100)`.
+/// `cpu`, `fastest`, or the likes of `cuda:0 (NVIDIA H100)`.
 impl fmt::Display for Device {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.gpu {
             Some(gpu) => f.pad(&gpu.to_string()),
+            None if self.weighs => f.pad("fastest"),
             None => f.pad("cpu"),
         }
     }
@@ -144,7 +171,7 @@ impl fmt::Debug for Device {
 
 impl PartialEq for Device {
     fn eq(&self, other: &Self) -> bool {
-        self.ordinal() == other.ordinal()
+        self.identity() == other.identity()
     }
 }
 
@@ -152,6 +179,6 @@ impl Eq for Device {}
 
 impl Hash for Device {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        self.ordinal().hash(state);
+        self.identity().hash(state);
     }
 }

@@ -7,6 +7,7 @@
 mod device;
 mod diagnostics;
 mod fall_back;
+mod fastest;
 pub mod kernel;
 mod refusal;
 pub mod search;
@@ -17,18 +18,20 @@ use std::any::TypeId;
 
 pub use device::Device;
 pub use diagnostics::diagnostics;
+use fastest::{Stopwatch, Trial};
 pub use site::Site;
 use site::{Instantiation, Key};
 
 use crate::args::{Args, Domain, Launch, LoopIndex, Specialisation, Variable};
+use crate::base::error::Cause;
 use crate::base::profile;
 use crate::capture::{Arguments, Captures, push_all};
 use crate::cpu::{self, Schedule};
-use crate::execute;
+use crate::execute::{self, Patience};
 use crate::link::Linker;
 use crate::link::types::GpuType;
-use crate::model::Space;
 use crate::model::summary::{Accumulation, Effect, Form};
+use crate::model::{Program, Space};
 
 /// Runs a `gpu_for!`.
 #[inline]
@@ -40,9 +43,9 @@ pub fn for_each<I: LoopIndex, C: Captures, V: cpu::Visit, D: Fn(&mut Linker)>(
     body: impl Fn(I, &mut C::Views, &mut V) + Sync,
     describe: D,
 ) {
-    if let Some(schedule) = start(site, &domain, &mut captures, None, None, typeid::of::<D>(), &describe) {
+    if let Some(run) = start(site, &domain, &mut captures, None, None, typeid::of::<D>(), &describe) {
         let views = captures.into_views(site.bodies);
-        cpu::for_each(&schedule, domain.space(), &views, &body);
+        cpu::for_each(&run.schedule, domain.space(), &views, &body);
     }
 }
 
@@ -68,9 +71,9 @@ pub fn reduce<I: LoopIndex, C: Captures, V: GpuType, D: Fn(&mut Linker)>(
         typeid::of::<D>(),
         &describe,
     ) {
-        Some(schedule) => {
+        Some(run) => {
             let views = captures.into_views(site.bodies);
-            cpu::reduce(&schedule, domain.space(), &views, identity, &value, &combine)
+            cpu::reduce(&run.schedule, domain.space(), &views, identity, &value, &combine)
         }
         None => total,
     }
@@ -100,11 +103,25 @@ pub fn scan<I: LoopIndex, C: Captures, V: GpuType, D: Fn(&mut Linker)>(
         typeid::of::<D>(),
         &describe,
     ) {
-        Some(schedule) => {
+        Some(run) => {
             let views = captures.into_views(site.bodies);
-            cpu::scan(&schedule, domain.space(), &views, identity, &value, &combine, &body)
+            cpu::scan(&run.schedule, domain.space(), &views, identity, &value, &combine, &body)
         }
         None => total,
+    }
+}
+
+/// A launch that the CPU is to run.
+struct CpuRun {
+    schedule: Schedule,
+    _stopwatch: Option<Box<Stopwatch>>,
+}
+
+impl CpuRun {
+    #[inline]
+    fn serial(program: &Program) -> Option<Self> {
+        profile::count(|used| used.cpu_loops += 1);
+        Some(Self { schedule: Schedule::serial(program), _stopwatch: None })
     }
 }
 
@@ -122,7 +139,7 @@ fn start<I: LoopIndex, C: Captures>(
     withheld: Option<&mut bool>,
     closure: TypeId,
     describe: &dyn Fn(&mut Linker),
-) -> Option<Schedule> {
+) -> Option<CpuRun> {
     let count = domain.space().count();
     if count == 0 {
         return None;
@@ -135,9 +152,8 @@ fn start<I: LoopIndex, C: Captures>(
     });
 
     let (program, device) = (&linked.program, Device::current());
-    if !device.is_gpu() && cpu::is_brief(program, count) && !refusal::applies(program, count) {
-        profile::count(|used| used.cpu_loops += 1);
-        return Some(Schedule::serial(program));
+    if device.open_gpu().is_none() && cpu::is_brief(program, count) && !refusal::applies(program, count) {
+        return CpuRun::serial(program);
     }
     dispatch(device, linked, domain.space(), captures, total, withheld, describe)
 }
@@ -151,35 +167,37 @@ fn dispatch(
     total: Option<Variable<'_>>,
     withheld: Option<&mut bool>,
     describe: &dyn Fn(&mut Linker),
-) -> Option<Schedule> {
+) -> Option<CpuRun> {
     let program = &linked.program;
     let is_refused = refusal::applies(program, space.count());
     if is_refused {
         refusal::name_cause(device, program, space.count());
     }
     if refusal::dependence(program, space.count()).is_some() && !cfg!(feature = "race-check") {
-        profile::count(|used| used.cpu_loops += 1);
-        return Some(Schedule::serial(program));
+        return CpuRun::serial(program);
     }
     // Threads take a `gpu_for!`'s iterations in no order, so it loses nothing by counting up, as the
     // fast schedules do. A serial run keeps the caller's space.
     let is_unordered = program.summary.form == Form::For && !program.prints;
     let space = &if is_unordered { space.ascending() } else { *space };
-    if let Some(gpu) = device.gpu
-        && !is_refused
-        && !cfg!(feature = "race-check")
-    {
-        let mut args = Args::for_gpu();
-        push_all(captures, &mut args);
-        args.push_leaves(program);
+    let may_use_gpu = device.may_use_gpu() && !is_refused && !cfg!(feature = "race-check");
+    let mut trial = (may_use_gpu && device.weighs).then(|| {
+        let args = &mut Args::for_weighing();
+        gather(program, captures, args);
+        linked.experience.weigh(program, space, args, &linked.latest_plan.get(program, space, args))
+    });
+    if let Some(gpu) = trial.as_mut().map_or(device.gpu.filter(|_| may_use_gpu), Trial::gpu) {
+        let args = &mut Args::for_gpu();
+        gather(program, captures, args);
         for access in program.summary.accesses {
             if access.effect == Effect::Accumulate(Accumulation::Custom) {
                 args.share_accumulator(access.capture.into());
             }
         }
-        args.push_shapes();
-        let launch = Launch { program, space: *space, args: &args, total };
-        match execute::run(gpu, &launch, &linked.latest_plan.get(program, space, &args), &linked.kernels) {
+        let (launch, plan) =
+            (Launch { program, space: *space, args, total }, linked.latest_plan.get(program, space, args));
+        let run = |patience| execute::run(gpu, &launch, &plan, &linked.kernels, patience);
+        match trial.as_mut().map_or_else(|| run(Patience::Waits), |trial| trial.on_gpu(gpu, run)) {
             Ok(events) => {
                 profile::count(|used| used.gpu_loops += 1);
                 // One iteration is sure to be reached, and its prints cannot be told from a panic.
@@ -192,18 +210,30 @@ fn dispatch(
                 }
                 return None;
             }
+            Err(error) if error.cause == Cause::NotReady => {}
             Err(error) => fall_back::or_panic(device, program, &error),
         }
     }
     profile::count(|used| used.cpu_loops += 1);
-    if let Some(reason) = program.serial {
+    let schedule = if let Some(reason) = program.serial {
         tracing::info!(target: "gpu_for", name = program.name, reason, "running a loop serially");
-        return Some(Schedule::serial(program));
-    } else if withheld.is_some() && (program.prints || cfg!(feature = "race-check")) {
-        return Some(Schedule::serial(program));
-    }
-    let mut args = Args::default();
-    push_all(captures, &mut args);
+        Schedule::serial(program)
+    } else if cpu::is_brief(program, space.count())
+        || withheld.is_some() && (program.prints || cfg!(feature = "race-check"))
+    {
+        Schedule::serial(program)
+    } else {
+        let args = &mut Args::default();
+        gather(program, captures, args);
+        Schedule::choose(program, space, args, &linked.latest_plan, total.map(|total| total.element))
+    };
+    Some(CpuRun { schedule, _stopwatch: trial.and_then(Trial::on_cpu).map(Box::new) })
+}
+
+/// Lists the captures of a launch.
+#[inline]
+fn gather<'a>(program: &'static Program, captures: &'a mut dyn Arguments, args: &mut Args<'a>) {
+    push_all(captures, args);
     args.push_leaves(program);
-    Some(Schedule::choose(program, space, &args, &linked.latest_plan, total.map(|total| total.element)))
+    args.push_shapes();
 }

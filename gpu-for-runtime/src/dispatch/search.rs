@@ -70,10 +70,10 @@ pub fn search<I: LoopIndex, C: Captures, V: Findings, D: Fn(&mut Linker)>(
     let (result, flag) =
         (Some(Variable::new(&mut total)), (count > 1 || search.holds_back).then_some(&mut withheld));
     let outcome = match start(site, &domain, &mut captures, result, flag, typeid::of::<D>(), &describe) {
-        Some(schedule) => {
+        Some(run) => {
             let (views, goal) =
                 (captures.into_views(site.bodies), (so_far, search.wanted, search.holds_back));
-            cpu::search(&schedule, domain.space(), &views, goal, &value, &combine)
+            cpu::search(&run.schedule, domain.space(), &views, goal, &value, &combine)
         }
         None => (!withheld).then_some((total, count)),
     };

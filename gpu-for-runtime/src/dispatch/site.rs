@@ -3,6 +3,7 @@
 use std::any::TypeId;
 use std::sync::OnceLock;
 
+use super::fastest::Experience;
 use crate::args::Specialisation;
 use crate::cpu::Generated;
 use crate::link::{Describers, Linker, dispatchers};
@@ -27,6 +28,7 @@ pub(super) struct Instantiation {
     pub describers: Describers,
     pub latest_plan: LatestPlan,
     pub kernels: Kernels,
+    pub experience: Experience,
     next: OnceLock<&'static Instantiation>,
 }
 
@@ -77,6 +79,7 @@ impl Site {
                     describers,
                     latest_plan: LatestPlan::default(),
                     kernels: Kernels::default(),
+                    experience: Experience::default(),
                     next: OnceLock::new(),
                 }))
             });

@@ -105,6 +105,15 @@ impl Compiler {
         result
     }
 
+    /// Whether [`Self::get`] would answer at once.
+    #[inline]
+    pub fn has(&self, kernel: &'static impl KernelSource) -> bool {
+        self.by_kernel
+            .read()
+            .unwrap_or_else(PoisonError::into_inner)
+            .contains_key(&ptr::from_ref(kernel).addr())
+    }
+
     #[cold]
     fn load(
         &self,

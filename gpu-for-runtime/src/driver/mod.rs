@@ -12,6 +12,6 @@ mod nvrtc;
 mod search;
 mod span;
 
-pub use api::{Allocation, Card, Context, Driver, Function, PinnedBuffer, Stream, Version};
+pub use api::{Allocation, Card, Context, Driver, Function, KernelCall, PinnedBuffer, Stream, Version};
 pub use compiler::{Compiled, Compiler, KernelSource};
 pub use span::DeviceSpan;

@@ -23,7 +23,7 @@ mod pipeline;
 mod placement;
 mod watchdog;
 
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 use operand::{Operand, Operands};
 use placement::Progress;
@@ -31,11 +31,15 @@ use smallvec::{SmallVec, smallvec};
 
 use crate::args::{Arg, Launch, Variable};
 use crate::base::error::{Cause, DeviceError, Result};
+use crate::base::profile;
 use crate::driver::Compiled;
 use crate::memory::Gpu;
 use crate::model::{Event, Portion, Primitive};
 use crate::plan::Plan;
 use crate::schedule::{Hardware, Kernels, Results, Scheduled};
+
+/// The operations that take a multiprocessor some tens of microseconds.
+const BRIEF_OPERATIONS: u64 = 1 << 19;
 
 /// By argument: where element 0 of an array would be on the device.
 type Addresses = SmallVec<[u64; 12]>;
@@ -51,6 +55,16 @@ struct Job<'a> {
     launched: &'a AtomicBool,
     /// Whether the user's data has changed so that the loop cannot start again.
     irreversible: &'a AtomicBool,
+    /// How many kernels have been queued.
+    kernels: &'a AtomicU64,
+}
+
+/// What a launch does if its kernel is not compiled yet. Unless it waits, it fails with [`Cause::NotReady`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Patience {
+    Waits,
+    CompilesMeanwhile,
+    OnlyIfCompiled,
 }
 
 /// Runs a launch. After an error the CPU can run it instead, unless the cause is [`Cause::DataLost`].
@@ -60,9 +74,16 @@ pub fn run(
     launch: &Launch<'_>,
     plan: &Plan,
     kernels: &'static Kernels,
+    patience: Patience,
 ) -> Result<Vec<Event>> {
     let scheduled =
         Scheduled::new(launch, plan, kernels, Hardware { multiprocessors: gpu.card.multiprocessors });
+    if patience != Patience::Waits && !gpu.compiler.has(scheduled.kernel()) {
+        if patience == Patience::CompilesMeanwhile {
+            gpu.compile_meanwhile(scheduled.kernel());
+        }
+        return Err(DeviceError::new(Cause::NotReady, "its kernel is not compiled yet"));
+    }
     let compiled = gpu.compiled(scheduled.kernel())?;
     let job = Job {
         gpu,
@@ -72,6 +93,7 @@ pub fn run(
         compiled,
         launched: &false.into(),
         irreversible: &false.into(),
+        kernels: &0.into(),
     };
 
     let mut operands = Operands::new();
@@ -85,6 +107,7 @@ pub fn run(
         }
         outcome => outcome,
     });
+    profile::count(|used| used.kernels += job.kernels.load(Ordering::Relaxed));
     match outcome {
         Ok(()) => Ok(progress.results.finish(&scheduled)),
         Err(error) if job.irreversible.load(Ordering::Relaxed) => {
@@ -107,6 +130,12 @@ impl Job<'_> {
     /// Whether the present batch could be tried again in less memory.
     fn only_lacked_room(&self, error: &DeviceError) -> bool {
         error.cause == Cause::OutOfMemory && !self.launched.load(Ordering::Relaxed)
+    }
+
+    /// Whether the kernel may be over in little more time than its launch takes.
+    fn is_brief(&self) -> bool {
+        let operations = self.launch.space.count().saturating_mul(self.plan.cost.operations);
+        operations <= BRIEF_OPERATIONS * u64::from(self.gpu.card.multiprocessors)
     }
 
     /// The length of the first axis.

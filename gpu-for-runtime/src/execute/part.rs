@@ -10,12 +10,12 @@ use super::audit::Audit;
 use super::operand::{self, Operand, Piece};
 use super::{Addresses, Job};
 use crate::base::error::Result;
-use crate::driver::{DeviceSpan, PinnedBuffer};
+use crate::driver::{DeviceSpan, KernelCall, PinnedBuffer};
 use crate::memory::pool::ALIGNMENT;
 use crate::memory::staging::REPLY_BYTES;
 use crate::memory::{Buffer, HostSpan};
 use crate::model::Portion;
-use crate::schedule::{Claim, Grids, Results};
+use crate::schedule::{Claim, Grids, Packed, Results};
 
 /// A part that has been queued.
 pub struct Part<'p> {
@@ -222,9 +222,12 @@ unsafe fn enqueue(
         if let Some(scratch) = grids.scratch.as_ref().filter(|_| !parameters.spilled.is_empty()) {
             upload(scratch.spill, parameters.spilled)?;
         }
+        let Packed { bytes, offsets, .. } = parameters;
+        let call = KernelCall { function: job.compiled.function, shape, bytes, offsets };
         // SAFETY: the entry was written from the same list of parameters, and the caller answers for the arrays.
-        unsafe { stream.launch(job.compiled.function, shape, parameters.pointers) }?;
+        unsafe { stream.launch(call, job.is_brief()) }?;
         job.launched.store(true, Ordering::Relaxed);
+        job.kernels.fetch_add(1, Ordering::Relaxed);
         Ok(())
     })
 }

@@ -117,7 +117,10 @@ impl<T> Drop for Adopted<T> {
     fn drop(&mut self) {
         // A launch may drop this under the device's lock, so it must not take that.
         let _bound = self.gpu.context.bind();
-        let _ = self.gpu.main.wait();
+        if self.gpu.main.wait().is_err() {
+            // A launch that uses it may still be to come.
+            std::mem::forget(self.slice.take());
+        }
         self.slice = None;
     }
 }

@@ -51,7 +51,7 @@ impl Detached {
         ownership: Option<Ownership>,
         array: &'a mut W,
     ) -> (Lease<'a>, Option<&'a mut W>) {
-        if self.held.is_none() && (ownership.is_none() || !Device::current().is_gpu()) {
+        if self.held.is_none() && (ownership.is_none() || !Device::current().may_use_gpu()) {
             return (Lease::holding(None), Some(array));
         }
         let elements = array.host_mut();
@@ -77,7 +77,7 @@ impl Detached {
         unsafe {
             match self.held.as_mut() {
                 Some(held) => held.share(elements, self.moving),
-                None if for_loop && Device::current().is_gpu() => {
+                None if for_loop && Device::current().may_use_gpu() => {
                     *self.held = Some(Held::boxed(ptr::from_ref(elements).cast_mut()));
                 }
                 None => {}

@@ -3,7 +3,7 @@
 //! The macro cannot see which fields a method reaches, so it cannot give each a lease. The copies are kept here by
 //! their paths instead, and each statement of the host's says which path it is about to use.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::marker::PhantomData;
 use std::ops::Deref;
 
@@ -13,7 +13,7 @@ use crate::capture::{Arguments, Capture, Captures, Nesting};
 use crate::cpu::Generated;
 use crate::link::types::{Anatomy, Kind};
 use crate::link::{Linker, Marked, Slot};
-use crate::memory::{Image, Mirror, MirrorBorrow};
+use crate::memory::{HostSpan, Image, Mirror, MirrorBorrow};
 
 /// Fields, from the place that has the [`Residents`].
 pub type Path = &'static [&'static str];
@@ -59,9 +59,9 @@ impl<const IS_GETTER: bool> HostCall for Shared<IS_GETTER> {
     const TOUCH: Option<Touch> = Some(if IS_GETTER { Touch::MeasuresFields } else { Touch::Reads });
 }
 
-/// See the module. It stays empty on rayon, and dropping it brings the arrays home.
+/// See the module. It stays empty on rayon, and dropping it brings the arrays home. It counts their launches too.
 #[derive(Debug)]
-pub struct Residents(RefCell<Vec<Resident>>);
+pub struct Residents(RefCell<Vec<Resident>>, Cell<u32>);
 
 #[derive(Debug)]
 struct Resident {
@@ -108,7 +108,7 @@ impl Residents {
     /// released before it is, and before any other name for it is used.
     #[inline(always)]
     pub unsafe fn new() -> Self {
-        Self(RefCell::default())
+        Self(RefCell::default(), Cell::new(0))
     }
 
     /// Whether there is no device copy.
@@ -344,6 +344,18 @@ impl Keeper for Keep<'_> {
         let mirror = &raw mut *all[position].mirror;
         // SAFETY: the box stays until the host next uses the place. A launch that writes has the only way to the array.
         Some(unsafe { if is_written { (*mirror).for_writing() } else { (*mirror).for_reading() } })
+    }
+
+    fn find(&self, span: HostSpan<'_>) -> Option<MirrorBorrow<'_>> {
+        let all = self.residents.0.borrow();
+        let mirror = &raw const *all.iter().find(|it| it.items() == (span.start(), span.len()))?.mirror;
+        // SAFETY: the box stays until the host next uses the place, or a launch asks for a mirror.
+        Some(unsafe { (*mirror).for_reading() })
+    }
+
+    fn count_launch(&self) -> u32 {
+        self.residents.1.update(|count| count.saturating_add(1));
+        self.residents.1.get()
     }
 }
 

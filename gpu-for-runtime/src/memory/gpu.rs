@@ -1,11 +1,12 @@
 //! One opened device.
 
 use std::fmt;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, OnceLock};
 
 use crate::base::error::{DeviceError, Result};
-use crate::base::lock;
 use crate::base::settings::Settings;
+use crate::base::{background, lock};
 use crate::driver::{Card, Compiled, Compiler, Context, Driver, KernelSource, Stream};
 use crate::memory::pool::{Buffer, Pool};
 use crate::memory::staging::Staging;
@@ -21,6 +22,8 @@ pub struct Gpu {
     pub(crate) compiler: Compiler,
     staging: Mutex<Staging>,
     lost: OnceLock<DeviceError>,
+    /// Whether a kernel is being compiled in the background. One at a time leaves the other cores to the program.
+    is_compiling: AtomicBool,
 }
 
 /// The sole use of a device, with its context bound.
@@ -48,10 +51,20 @@ impl Gpu {
         let compiler = Compiler::new(settings, driver.version, card.architecture)?;
         let context = Context::retain(&card)?;
         let _bound = context.bind()?;
-        let main = context.stream()?;
+        let main = context.main_stream();
         let staging = Mutex::new(Staging::new(context, main)?);
         let pool = Pool::new(context, &card, settings.memory_limit);
-        Ok(Self { ordinal, card, context, main, pool, compiler, staging, lost: OnceLock::new() })
+        Ok(Self {
+            ordinal,
+            card,
+            context,
+            main,
+            pool,
+            compiler,
+            staging,
+            lost: OnceLock::new(),
+            is_compiling: false.into(),
+        })
     }
 
     pub fn ordinal(&self) -> usize {
@@ -83,6 +96,21 @@ impl Gpu {
         self.check_not_lost()?;
         let compiled = self.compiler.get(&self.card, self.context, self.main, kernel)?;
         self.pool.expect_local_memory(compiled.local_reserve).map(|()| compiled)
+    }
+
+    /// Starts to compile a kernel in the background, unless another is being compiled there.
+    pub(crate) fn compile_meanwhile(&'static self, kernel: &'static (impl KernelSource + Sync)) {
+        let compile = move || {
+            // A lasting error is kept for the launch.
+            let _ = self.compiled(kernel);
+            self.is_compiling.store(false, Ordering::Release);
+        };
+        if self.lost.get().is_none()
+            && !self.is_compiling.swap(true, Ordering::Acquire)
+            && !background::start(compile)
+        {
+            self.is_compiling.store(false, Ordering::Release);
+        }
     }
 
     #[inline]

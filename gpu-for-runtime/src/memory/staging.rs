@@ -81,7 +81,7 @@ impl Staging {
     pub fn threads(&mut self, pieces: usize) -> Result<usize> {
         let wanted = pieces.min(*THREADS);
         while self.buffers.len() < wanted * BUFFERS_PER_THREAD && !self.exhausted {
-            match self.context.pin(BUFFER_BYTES + REPLY_BYTES, self.context.stream()?) {
+            match self.context.pin(BUFFER_BYTES + REPLY_BYTES, self.context.new_stream()?) {
                 Ok(buffer) => self.buffers.push(buffer.into()),
                 Err(error) if error.cause == Cause::OutOfMemory => self.exhausted = true,
                 Err(error) => return Err(error),

@@ -31,6 +31,7 @@ use std::ops::Range;
 
 pub use grid::Grids;
 pub use kernel::{Kernel, Kernels};
+pub use parameters::Packed;
 pub use records::Claim;
 pub use results::Results;
 

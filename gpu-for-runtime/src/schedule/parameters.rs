@@ -1,9 +1,5 @@
 //! The parameters of a kernel. One list gives both the entry's signature and each launch's bytes.
 
-use std::ffi::c_void;
-
-use smallvec::SmallVec;
-
 use super::arguments::Argument;
 use super::config::Config;
 use super::grid::Grid;
@@ -20,6 +16,8 @@ const PARAMETER_BYTES: usize = 4096;
 #[derive(Debug)]
 pub(super) struct Parameters {
     pub list: Vec<Parameter>,
+    /// Those of the parameters that are not spilled.
+    offsets: Vec<u16>,
     /// Where the spilled values start in a launch's bytes.
     spill_start: usize,
     pub spill_bytes: usize,
@@ -78,8 +76,10 @@ pub(super) struct Values<'a> {
 
 /// The parameters of one grid, ready for the driver.
 pub struct Packed<'a> {
-    /// The address of each parameter's value, in the order of the kernel's signature.
-    pub pointers: &'a mut [*mut c_void],
+    /// Their values.
+    pub bytes: &'a [u8],
+    /// Where each starts, in the order of the kernel's signature.
+    pub offsets: &'static [u16],
     /// The values that must first be uploaded to [`Scratch::spill`].
     pub spilled: &'a [u8],
 }
@@ -87,7 +87,7 @@ pub struct Packed<'a> {
 impl Parameters {
     pub fn new(work: &Work<'_>, config: &Config, has_tallies: bool) -> Self {
         let (launch, features) = (work.launch, config.schedule.features());
-        let mut all = Self { list: Vec::new(), spill_start: 0, spill_bytes: 0 };
+        let mut all = Self { list: Vec::new(), offsets: Vec::new(), spill_start: 0, spill_bytes: 0 };
         all.add_word("report", "schedule::Report*", Source::Report);
         if has_tallies {
             all.add_word("partials", "void*", Source::TallyPartials);
@@ -168,6 +168,7 @@ impl Parameters {
         let end = if spilled { &mut self.spill_bytes } else { &mut self.spill_start };
         let offset = end.next_multiple_of(align);
         *end = offset + size;
+        self.offsets.extend((!spilled).then_some(offset as u16));
         self.list.push(Parameter {
             name: name.into(),
             cuda_type: cuda_type.to_string(),
@@ -179,7 +180,7 @@ impl Parameters {
     }
 
     /// Calls `run` with the parameters of one grid. A loop of ordinary size allocates nothing.
-    pub fn pack<R>(&self, values: &Values<'_>, run: impl FnOnce(Packed<'_>) -> R) -> R {
+    pub fn pack<R>(&'static self, values: &Values<'_>, run: impl FnOnce(Packed<'_>) -> R) -> R {
         let (mut on_stack, mut on_heap) = ([0; 640], Vec::new());
         let len = self.spill_start + self.spill_bytes;
         let bytes = on_stack.get_mut(..len).unwrap_or_else(|| {
@@ -192,14 +193,7 @@ impl Parameters {
             let bytes = if parameter.spilled { &mut *spilled } else { &mut *direct };
             values.write(parameter.source, &mut bytes[parameter.offset..][..parameter.size]);
         }
-        let base = direct.as_mut_ptr();
-        let mut pointers: SmallVec<[*mut c_void; 64]> = SmallVec::new();
-        for parameter in &self.list {
-            if !parameter.spilled {
-                pointers.push(base.wrapping_add(parameter.offset).cast());
-            }
-        }
-        run(Packed { pointers: &mut pointers, spilled })
+        run(Packed { bytes: direct, offsets: &self.offsets, spilled })
     }
 }
 

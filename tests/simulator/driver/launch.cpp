@@ -69,36 +69,46 @@ void report_lost_updates(Function& function, uint64_t lost) {
 
 }  // namespace
 
-SIM_API int cuLaunchKernel(uintptr_t handle, unsigned grid_x, unsigned grid_y, unsigned grid_z, unsigned block_x,
-                           unsigned block_y, unsigned block_z, unsigned dynamic_shared, uintptr_t stream_handle,
-                           void** values, void** extra) {
-    ENTER_FUNCTION(handle);
-    auto stream = find_stream(stream_handle);
-    REQUIRE(stream, INVALID_HANDLE);
+int prepare_launch(const KernelCall& call, std::function<void()>& work) {
+    Context* context = current_context();
+    auto function = functions.find(call.function);
+    REQUIRE(function && function->module->context == context, INVALID_HANDLE);
     const __sim::Kernel& kernel = *function->kernel;
-    uint3 grid{grid_x, grid_y, grid_z}, block{block_x, block_y, block_z};
+    uint3 grid = call.grid, block = call.block;
+    unsigned dynamic_shared = call.dynamic_shared;
     REQUIRE(within(grid, {INT32_MAX, 65535, 65535}) && within(block, {1024, 1024, 64}), INVALID_VALUE);
-    REQUIRE(block_x * block_y * block_z <= std::min(kernel.max_threads, 1024u), INVALID_VALUE);
-    REQUIRE(dynamic_shared <= function->max_dynamic_shared && !(values && extra), INVALID_VALUE);
+    REQUIRE(block.x * block.y * block.z <= std::min(kernel.max_threads, 1024u), INVALID_VALUE);
+    REQUIRE(dynamic_shared <= function->max_dynamic_shared && !(call.values && call.extra), INVALID_VALUE);
     if (size_t bytes = function->module->local_bytes; bytes > context->stack_bytes) {
         REQUIRE(bytes <= LOCAL_LIMIT, INVALID_VALUE);
         REQUIRE((bytes - context->stack_bytes) * resident_threads() <= context->free_memory(), OUT_OF_MEMORY);
         context->stack_bytes = bytes;
     }
     auto arguments = std::make_shared<Arguments>(kernel);
-    if (int error = extra ? arguments->read_buffer(extra) : arguments->read_each(kernel, values)) return error;
+    if (int error = call.extra ? arguments->read_buffer(call.extra) : arguments->read_each(kernel, call.values)) return error;
 
-    static const uint64_t first_seed = setting("GPU_SIM_SEED", 0);
-    stream->submit([=, seed = first_seed + function->launches++] {
+    work = [=] {
+        static const uint64_t first_seed = setting("GPU_SIM_SEED", 0), longest = watchdog_accesses();
         const Module& module = *function->module;
         uint64_t lost = run_grid({function->name.c_str(), function->kernel, arguments->pointers.data(), grid, block,
-                                  module.shared_memory(), dynamic_shared, module.sleeps, seed});
+                                  module.shared_memory(), dynamic_shared, module.sleeps, first_seed + function->launches++});
         if (lost) report_lost_updates(*function, lost);
-        static const uint64_t longest = watchdog_accesses();
         timed_out |= longest && updates::accesses > longest;
         arguments->check_margins_of_pointees(function->name.c_str());
         count("kernels_run");
-    });
+    };
+    return SUCCESS;
+}
+
+SIM_API int cuLaunchKernel(uintptr_t function, unsigned grid_x, unsigned grid_y, unsigned grid_z, unsigned block_x,
+                           unsigned block_y, unsigned block_z, unsigned dynamic_shared, uintptr_t stream_handle,
+                           void** values, void** extra) {
+    ENTER_STREAM(stream_handle);
+    std::function<void()> work;
+    KernelCall call{function, {grid_x, grid_y, grid_z}, {block_x, block_y, block_z}, dynamic_shared, values, extra};
+    if (int error = prepare_launch(call, work)) return error;
+    stream->submit(std::move(work));
+    count("kernels_queued");
     return SUCCESS;
 }
 

@@ -32,6 +32,17 @@ struct Function {
 
 inline auto& functions = *new Handles<Function>{"functions"};
 
+// The start of `CUDA_KERNEL_NODE_PARAMS`.
+struct KernelCall {
+    uintptr_t function;
+    uint3 grid, block;
+    unsigned dynamic_shared;
+    void **values, **extra;
+};
+
+// Checks a call, and makes the work that runs it with a copy of its arguments.
+int prepare_launch(const KernelCall& call, std::function<void()>& work);
+
 }  // namespace sim
 
 #define ENTER_FUNCTION(handle)                   \

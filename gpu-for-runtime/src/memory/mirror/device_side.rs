@@ -4,6 +4,7 @@ use std::marker::PhantomData;
 use std::ops::Range;
 use std::ptr;
 
+use super::ranges::RangeSet;
 use super::{Mirror, State};
 use crate::base::audit::{POISON, can_afford};
 use crate::base::error::Result;
@@ -48,6 +49,29 @@ impl MirrorBorrow<'_> {
     /// Brings the host's copy up to date.
     pub(crate) fn sync_host(self) {
         self.mirror.sync_host();
+    }
+
+    /// Counts a launch that chooses its side, and says how many there have been.
+    pub(crate) fn count_launch(self) -> u32 {
+        let launches = &mut lock(&self.mirror.state).launches;
+        *launches = launches.saturating_add(1);
+        *launches
+    }
+
+    /// The bytes that a launch would move. On a GPU: what must go up, and what must later come down that need not now.
+    /// On the CPU: what must come down, and what the GPU would lose besides.
+    pub(crate) fn moves(self, needed: Range<usize>, written: Range<usize>) -> [usize; 4] {
+        let State { stale, blank, replicas, .. } = &*lock(&self.mirror.state);
+        // An image has units of its own.
+        let widen = |range: Range<usize>| {
+            if self.mirror.image.is_some() && !range.is_empty() { 0..self.len() } else { range }
+        };
+        let (needed, written, none) = (widen(needed), widen(written), RangeSet::default());
+        let current = replicas.first().map_or(&none, |replica| &replica.current);
+        let (stale_len, current_len) = (total(stale.iter()), total(current.iter()));
+        let absent = total(current.gaps(needed).flat_map(|range| blank.gaps(range)));
+        let lost = if written.is_empty() { 0 } else { current_len.saturating_sub(stale_len) };
+        [absent, total(stale.gaps(written)), stale_len, lost].map(|len| len * self.element().layout.size)
     }
 
     /// Brings home what only another device has. The caller must hold no device's lock.
@@ -126,4 +150,8 @@ impl MirrorBorrow<'_> {
         let state = lock(&self.mirror.state);
         Ok(state.replicas[state.reserved(session.gpu)].memory.clone())
     }
+}
+
+fn total(ranges: impl Iterator<Item = Range<usize>>) -> usize {
+    ranges.map(|range| range.len()).sum()
 }

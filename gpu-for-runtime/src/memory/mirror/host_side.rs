@@ -238,7 +238,7 @@ impl Mirror {
                 unsafe { self.host.add(start).copy_to_nonoverlapping(host.add(start), bytes) };
             }
             let (stale, blank, fill) = (state.stale.clone(), state.blank.clone(), state.fill.clone());
-            Ok(State { stale, blank, fill, replicas: Vec::from_iter(replica), single_accesses: 0 })
+            Ok(State { stale, blank, fill, replicas: Vec::from_iter(replica), ..State::default() })
         })?;
         let host_is_current = (state.stale.is_empty() && state.blank.is_empty()).into();
         Ok(Self {

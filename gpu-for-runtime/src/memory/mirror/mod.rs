@@ -50,6 +50,8 @@ struct State {
     replicas: Vec<Replica>,
     /// How many single elements the host has read or written since the last launch.
     single_accesses: usize,
+    /// How many launches have weighed where to use it.
+    launches: u32,
 }
 
 /// Room for the whole array on one device.

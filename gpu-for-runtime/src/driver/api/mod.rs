@@ -3,18 +3,15 @@
 //! Handles are never destroyed unless a type here says so: they live as long as the process. A call
 //! needs the [`Context`] to be bound, and fails harmlessly if it is not.
 
-use std::ffi::{CStr, c_void};
+use std::ffi::CStr;
 use std::marker::PhantomData;
-use std::mem::MaybeUninit;
-use std::ops::Range;
 use std::sync::{LazyLock, OnceLock};
-use std::{fmt, ptr, slice};
+use std::{fmt, ptr};
 
 use cudarc_binding::driver::sys::{self, CUdevice_attribute as Attribute};
 
 use super::DeviceSpan;
 use crate::base::error::{Cause, DeviceError, Result};
-use crate::model::GridShape;
 
 const OUT_OF_MEMORY: u32 = 2;
 const STUB_LIBRARY: u32 = 34;
@@ -42,6 +39,28 @@ macro_rules! call {
         }
     };
 }
+
+macro_rules! handles {
+    ($($(#[$doc:meta])* $name:ident($raw:ident);)*) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub struct $name(pub(in crate::driver::api) sys::$raw);
+        // SAFETY: the driver is thread-safe.
+        unsafe impl Send for $name {}
+        // SAFETY: as for `Send`.
+        unsafe impl Sync for $name {}
+    )*};
+}
+
+mod backlog;
+mod launches;
+mod patterns;
+mod stream;
+
+use backlog::Backlog;
+pub use launches::KernelCall;
+use launches::RawStream;
+pub use stream::{PinnedBuffer, Stream};
 
 #[cold]
 fn failure(function: &str, code: u32) -> DeviceError {
@@ -189,51 +208,36 @@ impl fmt::Display for Card {
     }
 }
 
-macro_rules! handles {
-    ($($(#[$doc:meta])* $name:ident($raw:ident);)*) => {$(
-        $(#[$doc])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-        pub struct $name(sys::$raw);
-        // SAFETY: the driver is thread-safe.
-        unsafe impl Send for $name {}
-        // SAFETY: as for `Send`.
-        unsafe impl Sync for $name {}
-    )*};
-}
-
 handles! {
-    /// A device's primary context, which the CUDA runtime and cudarc use too.
-    Context(CUcontext);
-    /// A stream that does not wait for the default one.
-    Stream(CUstream);
+    /// A context, as the driver knows it.
+    RawContext(CUcontext);
     /// A loaded kernel.
     Function(CUfunction);
 }
 
+/// A device's primary context, which the CUDA runtime and cudarc use too.
+#[derive(Clone, Copy, Debug)]
+pub struct Context {
+    backlog: &'static Backlog,
+}
+
 /// Puts back the context that the thread had, if that was another one.
 #[derive(Debug)]
-pub struct Bound(Option<Context>, PhantomData<*const ()>);
+pub struct Bound(Option<RawContext>, PhantomData<*const ()>);
 
 impl Drop for Bound {
     #[inline]
     fn drop(&mut self) {
-        if let Some(Context(earlier)) = self.0 {
+        if let Some(RawContext(earlier)) = self.0 {
             // SAFETY: the thread was using that context a moment ago.
             let _ = unsafe { call!(cuCtxSetCurrent(earlier)) };
         }
     }
 }
 
-impl Context {
-    pub fn retain(card: &Card) -> Result<Self> {
-        let mut context = ptr::null_mut();
-        // SAFETY: the output is valid.
-        unsafe { call!(cuDevicePrimaryCtxRetain(&mut context, card.handle)) }.map(|()| Self(context))
-    }
-
-    /// Makes this the thread's context. A thread that had none keeps it, as it would under cudarc.
+impl RawContext {
     #[inline]
-    pub fn bind(self) -> Result<Bound> {
+    fn bind(self) -> Result<Bound> {
         let mut earlier = ptr::null_mut();
         // SAFETY: the output is valid, and the context is never released.
         unsafe {
@@ -244,9 +248,27 @@ impl Context {
         }
         Ok(Bound((earlier != self.0 && !earlier.is_null()).then_some(Self(earlier)), PhantomData))
     }
+}
+
+impl Context {
+    /// Opens it, with its main stream.
+    pub fn retain(card: &Card) -> Result<Self> {
+        let mut context = RawContext(ptr::null_mut());
+        // SAFETY: the output is valid.
+        unsafe { call!(cuDevicePrimaryCtxRetain(&mut context.0, card.handle)) }?;
+        let _bound = context.bind()?;
+        Ok(Self { backlog: Box::leak(Box::new(Backlog::new(context, RawStream::new()?))) })
+    }
+
+    /// Makes this the thread's context. A thread that had none keeps it, as it would under cudarc.
+    #[inline]
+    pub fn bind(self) -> Result<Bound> {
+        self.backlog.context.bind()
+    }
 
     /// Waits for every stream.
     pub fn wait(self) -> Result<()> {
+        self.backlog.flush()?;
         // SAFETY: the call has no arguments.
         unsafe { call!(cuCtxSynchronize()) }
     }
@@ -268,27 +290,6 @@ impl Context {
         self.wait()?;
         // SAFETY: no span of the allocation is left, and no work.
         unsafe { call!(cuMemFree_v2(allocation.address)) }
-    }
-
-    /// Allocates host memory for copies and kernels on this stream.
-    pub fn pin(self, len: usize, stream: Stream) -> Result<PinnedBuffer> {
-        let mut host = ptr::null_mut();
-        // SAFETY: the output is valid.
-        unsafe { call!(cuMemHostAlloc(&mut host, len, sys::CU_MEMHOSTALLOC_DEVICEMAP)) }?;
-        let mut mapped = 0;
-        // SAFETY: the output is valid, and nothing else knows of the allocation.
-        unsafe {
-            call!(cuMemHostGetDevicePointer_v2(&mut mapped, host, 0)).inspect_err(|_| {
-                let _ = call!(cuMemFreeHost(host));
-            })?;
-        }
-        Ok(PinnedBuffer { stream, host: host.cast(), mapped, len, in_use: 0 })
-    }
-
-    pub fn stream(self) -> Result<Stream> {
-        let (mut stream, flags) = (ptr::null_mut(), sys::CUstream_flags::CU_STREAM_NON_BLOCKING as u32);
-        // SAFETY: the output is valid.
-        unsafe { call!(cuStreamCreate(&mut stream, flags)) }.map(|()| Stream(stream))
     }
 
     /// # Safety
@@ -382,168 +383,3 @@ impl DeviceSpan<'_> {
         Self { address, len, memory: PhantomData }
     }
 }
-
-/// Pinned host memory, with the stream that moves it. It is handed to the stream from the front, and gives the
-/// host only what the stream is not using, so the two never race. It is never freed.
-#[derive(Debug)]
-pub struct PinnedBuffer {
-    stream: Stream,
-    host: *mut MaybeUninit<u8>,
-    /// The same place, as a kernel addresses it.
-    mapped: u64,
-    len: usize,
-    /// The stream may be using the bytes before this offset.
-    in_use: usize,
-}
-
-// SAFETY: the buffer owns its memory.
-unsafe impl Send for PinnedBuffer {}
-
-impl PinnedBuffer {
-    #[inline]
-    pub fn stream(&self) -> Stream {
-        self.stream
-    }
-
-    /// Waits for the stream, which frees the whole buffer. Its contents stay.
-    pub fn wait(&mut self) -> Result<()> {
-        self.stream.wait()?;
-        self.in_use = 0;
-        Ok(())
-    }
-
-    /// The offset of `len` bytes that the stream is not using. If too few are left, this waits for it.
-    #[inline]
-    pub fn make_room(&mut self, len: usize, align: usize) -> Result<usize> {
-        let start = self.in_use.next_multiple_of(align);
-        if start + len <= self.len { Ok(start) } else { self.wait().map(|()| 0) }
-    }
-
-    /// The bytes from this offset on.
-    ///
-    /// # Panics
-    /// If the stream may be using any of them.
-    #[inline]
-    pub fn bytes(&mut self, start: usize) -> &mut [MaybeUninit<u8>] {
-        assert!(self.in_use <= start && start <= self.len);
-        // SAFETY: they are in bounds, and only a method that borrows the buffer can give them to the stream.
-        unsafe { slice::from_raw_parts_mut(self.host.add(start), self.len - start) }
-    }
-
-    /// Queues an upload of the bytes at this offset.
-    #[inline]
-    pub fn upload(&mut self, to: DeviceSpan<'_>, start: usize) -> Result<()> {
-        let from = self.hand_over(start, to.len);
-        // SAFETY: both places are in bounds, and the host leaves its own alone until a wait.
-        unsafe { call!(cuMemcpyHtoDAsync_v2(to.address, from, to.len, self.stream.0)) }
-    }
-
-    /// Queues an upload of a copy of these bytes, behind those that the stream has. Without room, this waits.
-    pub fn send(&mut self, to: DeviceSpan<'_>, from: &[u8]) -> Result<()> {
-        let start = self.in_use;
-        let Some(room) = self.bytes(start).get_mut(..from.len()) else { return self.stream.upload(to, from) };
-        room.write_copy_of_slice(from);
-        self.upload(to.slice(..from.len()), start)
-    }
-
-    /// Queues a download to this offset.
-    #[inline]
-    pub fn download(&mut self, start: usize, from: DeviceSpan<'_>) -> Result<()> {
-        let to = self.hand_over(start, from.len);
-        // SAFETY: as in `upload`.
-        unsafe { call!(cuMemcpyDtoHAsync_v2(to, from.address, from.len, self.stream.0)) }
-    }
-
-    /// The address that the bytes at this offset have for a kernel.
-    #[inline]
-    pub fn address(&self, start: usize) -> u64 {
-        self.mapped + start as u64
-    }
-
-    /// The address at which kernels can use these bytes, if they are queued on the stream before the next wait.
-    #[inline]
-    pub fn map(&mut self, bytes: Range<usize>) -> u64 {
-        self.hand_over(bytes.start, bytes.len());
-        self.address(bytes.start)
-    }
-
-    #[inline]
-    fn hand_over(&mut self, start: usize, len: usize) -> *mut c_void {
-        assert!(start <= self.len && len <= self.len - start);
-        self.in_use = self.in_use.max(start + len);
-        self.host.wrapping_add(start).cast()
-    }
-}
-
-impl Stream {
-    pub fn wait(self) -> Result<()> {
-        // SAFETY: the stream is alive.
-        unsafe { call!(cuStreamSynchronize(self.0)) }
-    }
-
-    /// Uploads pageable memory, and waits for that, since the driver may read it at any time until then.
-    pub fn upload<B: Byte>(self, to: DeviceSpan<'_>, from: &[B]) -> Result<()> {
-        assert_eq!(to.len, from.len());
-        // SAFETY: both places are in bounds, and the host's is borrowed until the copy is done.
-        unsafe { call!(cuMemcpyHtoDAsync_v2(to.address, from.as_ptr().cast(), to.len, self.0)) }?;
-        self.settle()
-    }
-
-    /// Downloads to pageable memory, and waits for that.
-    pub fn download<B: Byte>(self, to: &mut [B], from: DeviceSpan<'_>) -> Result<()> {
-        assert_eq!(to.len(), from.len);
-        // SAFETY: both places are in bounds, and the host's is borrowed until the copy is done.
-        unsafe { call!(cuMemcpyDtoHAsync_v2(to.as_mut_ptr().cast(), from.address, from.len, self.0)) }?;
-        self.settle()
-    }
-
-    /// Waits for a copy whose host memory is about to be given up. If the wait fails, the copy may still be queued.
-    fn settle(self) -> Result<()> {
-        // SAFETY: the call has no arguments.
-        self.wait().inspect_err(|_| drop(unsafe { call!(cuCtxSynchronize()) }))
-    }
-
-    /// Like [`Self::download`], into a new vector.
-    pub fn read(self, from: DeviceSpan<'_>) -> Result<Vec<u8>> {
-        let mut bytes = vec![0; from.len];
-        self.download(&mut bytes, from).map(|()| bytes)
-    }
-
-    /// Queues a copy between spans that do not overlap.
-    pub fn copy(self, to: DeviceSpan<'_>, from: DeviceSpan<'_>) -> Result<()> {
-        assert!(to.len == from.len && to.address.abs_diff(from.address) >= to.len as u64);
-        // SAFETY: both places are in bounds.
-        unsafe { call!(cuMemcpyDtoDAsync_v2(to.address, from.address, to.len, self.0)) }
-    }
-
-    /// Queues the setting of every byte.
-    pub fn set(self, to: DeviceSpan<'_>, byte: u8) -> Result<()> {
-        // SAFETY: the place is in bounds.
-        unsafe { call!(cuMemsetD8Async(to.address, byte, to.len, self.0)) }
-    }
-
-    /// Queues a kernel.
-    ///
-    /// # Safety
-    /// `parameters` are the function's `kernelParams`, and it may use the memory that they name until it is done.
-    #[inline]
-    pub unsafe fn launch(
-        self,
-        function: Function,
-        shape: GridShape,
-        parameters: &mut [*mut c_void],
-    ) -> Result<()> {
-        let GridShape { grid: [gx, gy, gz], block: [bx, by, bz], shared_bytes } = shape;
-        let (parameters, extra) = (parameters.as_mut_ptr(), ptr::null_mut());
-        // SAFETY: the caller vouches for the parameters and the memory that they name.
-        unsafe {
-            call!(cuLaunchKernel(function.0, gx, gy, gz, bx, by, bz, shared_bytes, self.0, parameters, extra))
-        }
-    }
-}
-
-/// A byte of a pageable copy. The padding of a packed value is uninitialised.
-pub trait Byte {}
-
-impl Byte for u8 {}
-impl Byte for MaybeUninit<u8> {}

@@ -1,0 +1,165 @@
+//! What the launches of one loop have taken at one size, and the choice that follows. Times are in nanoseconds.
+
+use super::load::Load;
+
+/// The first launches on either side are slow, so it takes this many to know one.
+const SAMPLES: u32 = 3;
+/// Until the CPU has had them, the GPU must promise to be this much faster.
+const CLEAR_LEAD: f64 = 8.0;
+/// A side that is slower by less than this is tried again, once in so many launches, since loads change.
+const NARROW_LEAD: f64 = 2.0;
+const LAUNCHES_BETWEEN_TRIALS: u32 = 64;
+/// A launch that takes this long is not slow for being the first.
+const LONG: f64 = 1e8;
+/// Timing the GPU means waiting for it twice, which a shorter kernel would feel.
+const WORTH_TIMING: f64 = 5e4;
+
+#[derive(Debug, Default)]
+pub struct Record {
+    pub cpu: Pace,
+    pub gpu: Pace,
+    /// Set once the GPU has failed to run it.
+    pub has_failed: bool,
+    launches: u32,
+    /// An array is expected to have as many more launches as it has had, times two to this power.
+    trust: i32,
+    /// Since data last moved to the GPU: the launches there, and those that would pay for the move.
+    stay: Option<(f64, f64)>,
+}
+
+/// The time of one operation on one side.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Pace {
+    each: f64,
+    samples: u32,
+}
+
+impl Pace {
+    /// Noise only ever adds time, so a faster launch counts at once.
+    pub fn add(&mut self, time: f64, operations: f64) {
+        let each = time / operations;
+        self.each = if self.samples == 0 {
+            each
+        } else {
+            each.min(0.75 * self.each + 0.25 * each.min(2.0 * self.each))
+        };
+        self.samples = self.samples.saturating_add(1);
+    }
+
+    fn time(self, load: &Load) -> Option<f64> {
+        (self.samples > 0).then_some(self.each * load.operations)
+    }
+}
+
+/// Where a launch should run.
+#[derive(Clone, Copy, Debug)]
+pub struct Verdict {
+    pub on_gpu: bool,
+    pub reason: &'static str,
+    /// What each side is expected to take, with its share of moving the data.
+    pub cpu: f64,
+    pub gpu: f64,
+    /// Whether to wait for the GPU and time it.
+    pub is_timed: bool,
+    /// The launches that would pay for moving the data there.
+    break_even: f64,
+}
+
+impl Record {
+    /// `correction` is how far the guess for the CPU was off at another size.
+    pub fn judge(&mut self, load: &Load, correction: f64) -> Verdict {
+        self.launches = self.launches.wrapping_add(1);
+        self.review_stay(load);
+        let on_cpu = self.cpu.time(load).unwrap_or_else(|| load.cpu_guess() * correction);
+        let on_gpu = match self.gpu.time(load) {
+            Some(time) if self.gpu.samples >= SAMPLES || time > LONG => time,
+            time => load.gpu_guess(on_cpu).min(time.unwrap_or(f64::INFINITY)),
+        };
+        let (arrival, share) = (load.transfer(load.arriving), load.shared_out / load.arriving.max(1.0));
+        let gpu = on_gpu + arrival * (share / 2f64.powi(self.trust)).min(1.0);
+        // Other loops may want the data where it is, so its way back is never shared out.
+        let cpu = on_cpu + load.transfer(load.leaving);
+
+        let is_due = self.launches.is_multiple_of(LAUNCHES_BETWEEN_TRIALS);
+        let is_trial = is_due && load.keeps_nothing() && cpu.max(gpu) < NARROW_LEAD * cpu.min(gpu);
+        let is_unsure = self.cpu.samples < SAMPLES && load.stale == 0.0 && gpu * CLEAR_LEAD > cpu;
+        let (is_gpu, reason) = match gpu < cpu {
+            _ if self.has_failed => (false, "the GPU has failed to run it"),
+            true if is_unsure => (false, "the CPU's time is not known yet"),
+            is_faster if is_trial => (!is_faster, "the two are close, so the slower gets another try"),
+            true if on_gpu >= on_cpu => (true, "its data is on the GPU"),
+            true if on_gpu + arrival >= cpu => (true, "later launches should pay for moving its data"),
+            true => (true, "the GPU is faster"),
+            false if on_gpu < on_cpu => (false, "moving its data would cost more than the GPU saves"),
+            false => (false, "the CPU is faster"),
+        };
+        let is_timed = self.gpu.samples < SAMPLES || is_due && (is_trial || on_gpu > WORTH_TIMING);
+        Verdict {
+            on_gpu: is_gpu,
+            reason,
+            cpu,
+            gpu,
+            is_timed,
+            break_even: arrival / (on_cpu - on_gpu).max(1.0),
+        }
+    }
+
+    /// Notes that the GPU has run the launch.
+    pub fn ran_on_gpu(&mut self, verdict: &Verdict) {
+        self.stay.get_or_insert((0.0, verdict.break_even)).0 += 1.0;
+    }
+
+    /// Once the data has left the GPU, learns whether it was worth moving.
+    fn review_stay(&mut self, load: &Load) {
+        match self.stay.take_if(|_| load.arriving > 0.0 && load.stale == 0.0) {
+            Some((launches, needed)) if launches < needed => {
+                self.trust = if self.trust > 0 { 0 } else { self.trust - 2 }
+            }
+            Some((launches, needed)) if launches > 2.0 * needed => self.trust = launches.log2() as i32,
+            _ => {}
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Runs functions of so many steps over one array of 4 MB, and gives the steps that each had on the GPU. A step takes
+    /// 100 µs on the CPU and 5 µs on the GPU, and the round trip of the array 330 µs.
+    fn steps_on_gpu(functions: &[u32], host_reads_each_step: bool) -> Vec<u32> {
+        let mut record = Record::default();
+        let mut run = |&steps: &u32| {
+            let (mut is_there, mut on_gpu) = (false, 0);
+            for step in 1..=steps {
+                let load = Load::in_place(4e6, is_there, step);
+                let verdict = record.judge(&load, 1.0);
+                if verdict.on_gpu {
+                    record.ran_on_gpu(&verdict);
+                    record.gpu.add(5e3, load.operations);
+                    on_gpu += 1;
+                } else {
+                    record.cpu.add(1e5, load.operations);
+                }
+                is_there = verdict.on_gpu && !host_reads_each_step;
+            }
+            on_gpu
+        };
+        functions.iter().map(&mut run).collect()
+    }
+
+    #[test]
+    fn data_moves_once_the_steps_so_far_would_have_paid_for_it() {
+        assert_eq!(steps_on_gpu(&[1, 1, 1, 1, 2, 1000], false), [0, 0, 0, 0, 0, 997]);
+    }
+
+    #[test]
+    fn a_long_stay_is_expected_again_until_one_is_short() {
+        assert_eq!(steps_on_gpu(&[1000, 1000, 1, 1], false), [997, 1000, 1, 0]);
+    }
+
+    #[test]
+    fn data_that_the_host_keeps_taking_back_is_seldom_moved() {
+        assert!(matches!(steps_on_gpu(&[10_000], true)[..], [1..=7]));
+    }
+}
