@@ -7,7 +7,7 @@ use crate::emit::cpu::{self, CpuWriter, Description, Visit, nested_pairs};
 use crate::emit::device::{Output, Writer};
 use crate::expand::chain;
 use crate::expand::invocation::{Closures, Form, Invocation, Replacement, Work};
-use crate::ir::{Capture, Closure, Kind, Role, Slot, Unit, slot_name};
+use crate::ir::{Capture, Closure, Kind, Role, Slot, Unit};
 use crate::lower::{self, FreeNames, Want};
 use crate::summary::{self, Summary};
 use crate::syntax::places::Place;
@@ -112,11 +112,11 @@ pub fn launch(
     let text =
         if first.reductions_ahead().is_empty() { first } else { write(first.reductions_ahead()) }.finish();
 
-    let cpu = CpuWriter { unit: &unit, rt, scopes: &[], visit: None };
+    let cpu = CpuWriter { unit: &unit, rt, scopes: &[], visit: None, unopened: &Default::default() };
     let description =
         Description { cpu, text: &text, roots: &Vec::from_iter(roots.iter().map(|root| root.1)) };
     let (linker, identity, captures) = (Description::linker(), hidden("__identity"), hidden("__captures"));
-    let value_type = fold.as_ref().map(|(.., ty)| slot_name(*ty)).into_iter();
+    let value_type = fold.as_ref().map(|(.., ty)| ty).into_iter();
     let summary_types = description.summary_types(&summary);
     let trusted = Description::trusted();
     let describe = description.statements(&quote! {
@@ -149,12 +149,14 @@ pub fn launch(
         all.map(|id| if cpu.is_borrowed_first(id) { early(id).into_token_stream() } else { borrow(id) }),
     );
     let given_identity = closures.fold.as_ref().map_or(quote!(()), |fold| fold.identity.to_token_stream());
-    let tied_identity = fold.iter().map(|(.., ty)| slot_name(*ty));
+    let tied_identity = fold.iter().map(|(.., ty)| ty);
+    let opening = fold.as_ref().and_then(|(.., ty)| cpu.open(ty.0..ty.0 + 1));
     let cpu = CpuWriter { scopes: &description.scopes(), visit: visit.as_ref(), ..cpu };
     let bodies = roots.iter().map(|&(_, closure, axes, _)| cpu.root(closure, (axes > 1).then_some(axes)));
     let prologue = cpu.prologue();
     let launch = quote!({
         #prologue
+        #opening
         #rt::launch::#function(
             {
                 // SAFETY: the summary was read from the same tree as the closures below, and no code

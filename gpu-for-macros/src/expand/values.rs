@@ -73,7 +73,7 @@ fn function(rt: &TokenStream, closure: &ExprClosure) -> syn::Result<TokenStream>
     writer.function(None, &lowered, &Output::Type(lowered.result.expect("it was set above")));
     let text = writer.finish();
 
-    let cpu = CpuWriter { unit: &unit, rt, scopes: &[], visit: None };
+    let cpu = CpuWriter { unit: &unit, rt, scopes: &[], visit: None, unopened: &Default::default() };
     let description = Description { cpu, text: &text, roots: &[&lowered] };
     let summary = description.function_summary(&Summary::of_closure(&unit, &lowered));
     let (describe, cpu) =
@@ -120,7 +120,7 @@ pub fn pointer(rt: &TokenStream, tokens: TokenStream) -> syn::Result<TokenStream
         }
     };
     let twin =
-        CpuWriter { unit: &Unit::default(), rt, scopes: &[], visit: None }.twin_path(&style, None, span);
+        CpuWriter { unit: &Unit::default(), rt, scopes: &[], visit: None, unopened: &Default::default() }.twin_path(&style, None, span);
     let pointer = quote_spanned!(span=> (#rt::pointer::#make)(#argument, #twin));
     Ok(quote!({ #allow use #rt::library::twins::*; #allow #pointer }))
 }

@@ -6,14 +6,37 @@
 pub mod walk;
 
 use proc_macro2::{Span, TokenStream};
+use quote::{ToTokens, format_ident, quote};
 use syn::{BinOp, Ident, Member, UnOp};
 
 /// A type that rustc will infer.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Slot(pub usize);
 
-pub fn slot_name(slot: Slot) -> Ident {
-    quote::format_ident!("__t{}", slot.0, span = Span::mixed_site())
+impl Slot {
+    /// How many slots are variables of their own. The rest are fields of groups.
+    pub const SINGLE: usize = 64;
+    /// The number of fields of the runtime's `Slots`.
+    pub const GROUP: usize = 32;
+
+    /// Its group, and its position there.
+    pub fn in_group(self) -> Option<(usize, usize)> {
+        self.0.checked_sub(Self::SINGLE).map(|rest| (rest / Self::GROUP, rest % Self::GROUP))
+    }
+}
+
+impl ToTokens for Slot {
+    fn to_tokens(&self, tokens: &mut TokenStream) {
+        let Some((group, field)) = self.in_group() else {
+            return format_ident!("__t{}", self.0, span = Span::mixed_site()).to_tokens(tokens);
+        };
+        let (group, field) = (group_name(group), syn::Index::from(field));
+        tokens.extend(quote!(#group.#field));
+    }
+}
+
+pub fn group_name(group: usize) -> Ident {
+    format_ident!("__g{}", group, span = Span::mixed_site())
 }
 
 /// A position in [`Unit::locals`].
@@ -120,6 +143,8 @@ pub struct Constant {
     pub borrowed: bool,
     /// Set if it is the path of an associated item that may be a method.
     pub associated: Option<syn::ExprPath>,
+    /// The slots that its tokens name.
+    pub mentions: Vec<Slot>,
 }
 
 /// The name of a struct or variant.
@@ -249,9 +274,9 @@ pub enum Kind {
         target: Option<Target>,
         slot: Option<Slot>,
     },
+    /// An `if` with each `else if` that follows it.
     If {
-        condition: Box<Expr>,
-        then: Block,
+        branches: Vec<Branch>,
         otherwise: Option<Box<Expr>>,
         slot: Option<Slot>,
     },
@@ -326,7 +351,7 @@ pub enum Step {
     Deref,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Effect {
     Length,
     Read,
@@ -339,7 +364,7 @@ pub enum Effect {
     BorrowMut,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Accumulation {
     Add,
     Sub,
@@ -364,7 +389,7 @@ pub struct SelfUpdate {
 }
 
 /// What the tokens suggest and only rustc can confirm.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Assumption {
     /// The callee is std's.
     Std(CallId),
@@ -437,6 +462,13 @@ pub struct Let {
     pub otherwise: Option<Expr>,
     /// With no value: the type of each local that is declared.
     pub declared: Vec<(LocalId, Slot)>,
+    pub span: Span,
+}
+
+pub struct Branch {
+    pub condition: Expr,
+    pub then: Block,
+    /// Its `if`.
     pub span: Span,
 }
 

@@ -27,9 +27,11 @@ impl Expr {
             Kind::CallClosure(callee, arguments) => [&**callee].into_iter().chain(arguments).collect(),
             Kind::Closure(closure) => vec![&closure.body],
             Kind::Block { block, .. } => block.children().collect(),
-            Kind::If { condition, then, otherwise, .. } => {
-                [&**condition].into_iter().chain(then.children()).chain(otherwise.as_deref()).collect()
-            }
+            Kind::If { branches, otherwise, .. } => branches
+                .iter()
+                .flat_map(|it| [&it.condition].into_iter().chain(it.then.children()))
+                .chain(otherwise.as_deref())
+                .collect(),
             Kind::Match { subject, arms, .. } => [&**subject]
                 .into_iter()
                 .chain(arms.iter().flat_map(|arm| arm.guard.iter().chain([&arm.body])))
@@ -89,8 +91,8 @@ impl Expr {
             Kind::Block { block, target, .. } => {
                 block.diverges() && !target.as_ref().is_some_and(|it| self.breaks_to(it))
             }
-            Kind::If { then, otherwise, .. } => {
-                then.diverges() && otherwise.as_ref().is_some_and(|it| it.diverges())
+            Kind::If { branches, otherwise, .. } => {
+                otherwise.as_ref().is_some_and(|it| it.diverges()) && branches.iter().all(|it| it.then.diverges())
             }
             Kind::Match { arms, .. } => arms.iter().all(|arm| arm.body.diverges()),
             Kind::While { target, condition: None, .. } => !self.breaks_to(target),

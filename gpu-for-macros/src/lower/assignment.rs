@@ -135,13 +135,14 @@ impl Lowerer {
         statements.push(parse_quote_spanned!(span=> #reordered;));
         let then =
             self.block(&syn::Block { brace_token: Default::default(), stmts: statements }, Want::Nothing);
-        let [left, right] = [probe.left, probe.right].map(slot_name);
+        let Probe { left, right, .. } = probe;
         let condition = self.constant(&parse_quote!(!(#left.is_primitive() && #right.is_primitive())), false);
+        self.unit.constants.last_mut().expect("a constant was just added").mentions = vec![left, right];
         let statements = vec![Statement::Expr(Box::new(value_first))];
         let otherwise =
             Kind::Block { block: Block { statements, tail: None, span }, target: None, slot: None };
-        let (condition, otherwise) = (Box::new(condition), Some(Box::new(Expr::new(otherwise, span))));
-        Expr::new(Kind::If { condition, then, otherwise, slot: None }, span)
+        let otherwise = Some(Box::new(Expr::new(otherwise, span)));
+        Expr::new(Kind::If { branches: vec![Branch { condition, then, span }], otherwise, slot: None }, span)
     }
 
     fn value_first(&mut self, whole: &syn::Expr, binary: &syn::ExprBinary) -> Expr {

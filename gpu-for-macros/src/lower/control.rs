@@ -21,14 +21,7 @@ impl Lowerer {
                     Kind::Block { block, target: Some(target), slot: None }
                 }
             },
-            syn::Expr::If(it) => {
-                let want = if it.else_branch.is_some() { want } else { Want::Nothing };
-                let (condition, then) =
-                    self.scoped(|this| (this.boxed(&it.cond), this.block(&it.then_branch, want)));
-                let otherwise =
-                    it.else_branch.as_ref().map(|(_, otherwise)| Box::new(self.expr(otherwise, want)));
-                Kind::If { condition, then, otherwise, slot: None }
-            }
+            syn::Expr::If(it) => self.if_chain(it, want),
             syn::Expr::Let(it) => {
                 let subject = Box::new(self.subject(&it.expr, [&*it.pat]));
                 Kind::Let(Box::new(self.pattern(&it.pat, true)), subject)
@@ -96,6 +89,27 @@ impl Lowerer {
             }
         }
         lowered
+    }
+
+    fn if_chain(&mut self, first: &syn::ExprIf, want: Want) -> Kind {
+        let (mut chain, mut last) = (vec![first], &first.else_branch);
+        while let Some((_, next)) = last
+            && let syn::Expr::If(next) = &**next
+        {
+            chain.push(next);
+            last = &next.else_branch;
+        }
+        let want = if last.is_some() { want } else { Want::Nothing };
+        let branches = chain.into_iter().map(|it| {
+            self.scoped(|this| Branch {
+                condition: this.value(&it.cond),
+                then: this.block(&it.then_branch, want),
+                span: it.if_token.span,
+            })
+        });
+        let branches = branches.collect();
+        let otherwise = last.as_ref().map(|(_, otherwise)| Box::new(self.expr(otherwise, want)));
+        Kind::If { branches, otherwise, slot: None }
     }
 
     fn targeted<T>(

@@ -133,6 +133,7 @@ impl Lowerer {
             in_pattern: false,
             borrowed,
             associated: None,
+            mentions: Vec::new(),
         });
         Expr::new(Kind::Constant(self.unit.constants.len() - 1), span)
     }

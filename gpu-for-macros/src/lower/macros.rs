@@ -163,7 +163,8 @@ impl Lowerer {
         let panic = syn::Macro { path: parse_quote_spanned!(span=> ::core::panic), ..call.clone() };
         let panic = Expr::new(self.report(style, &panic, message), span);
         let then = Block { statements: vec![Statement::Expr(Box::new(panic))], tail: None, span };
-        Kind::If { condition: Box::new(Expr::new(failed, span)), then, otherwise: None, slot: None }
+        let branches = vec![Branch { condition: Expr::new(failed, span), then, span }];
+        Kind::If { branches, otherwise: None, slot: None }
     }
 
     fn report(&mut self, style: ReportStyle, call: &syn::Macro, message: &[syn::Expr]) -> Kind {

@@ -8,23 +8,22 @@ pub const DEEPEST: usize = 128;
 /// Rejects code that nests far too deeply, before the parser and its tree recurse into it.
 pub fn check_nesting(tokens: &TokenStream) -> syn::Result<()> {
     // Each open bracket, with the length of the chain of operators that it has reached.
-    let mut open = vec![(tokens.clone().into_iter().peekable(), 0)];
+    let mut open = vec![(tokens.clone().into_iter(), 0)];
     while let Some((tokens, chain)) = open.last_mut() {
         let Some(token) = tokens.next() else {
             open.pop();
             continue;
         };
-        let continues = matches!(tokens.peek(), Some(TokenTree::Ident(next)) if next == "else");
         *chain = match &token {
             TokenTree::Punct(mark) if matches!(mark.as_char(), ',' | ';') => 0,
-            TokenTree::Group(group) if group.delimiter() == Delimiter::Brace && !continues => 0,
+            TokenTree::Group(group) if group.delimiter() == Delimiter::Brace => 0,
             _ => *chain + 1,
         };
         if *chain > 8 * DEEPEST || open.len() > DEEPEST {
             return Err(syn::Error::new(token.span(), too_deep()));
         }
         if let TokenTree::Group(group) = token {
-            open.push((group.stream().into_iter().peekable(), 0));
+            open.push((group.stream().into_iter(), 0));
         }
     }
     Ok(())

@@ -6,7 +6,7 @@ use syn::Ident;
 use super::Lowerer;
 use crate::ir::{Local, LocalId};
 use crate::syntax::hidden;
-use crate::syntax::hygiene::{certainly_same_name, same_name};
+use crate::syntax::hygiene::same_name;
 use crate::syntax::scopes::Binding;
 
 impl Lowerer {
@@ -50,10 +50,10 @@ impl Lowerer {
 
     /// Where several macros have written this name, adds a check that rustc picks the binding that we do.
     fn confirm_hygiene(&mut self, name: &Ident) {
-        let namesakes = Vec::from_iter(self.bindings.namesakes(name).map(|binding| &binding.name));
-        if name == "self" || namesakes.iter().all(|it| certainly_same_name(it, name)) {
+        if name == "self" || self.bindings.is_unambiguous(name) {
             return;
         }
+        let namesakes = Vec::from_iter(self.bindings.namesakes(name).map(|binding| &binding.name));
         // Each binding gets an array type of its own length, and length 0 stands for a name that none binds.
         let found = namesakes.iter().rposition(|it| same_name(it, name));
         let declarations = namesakes.iter().zip(1usize..).map(|(name, k)| quote!(let #name = [(); #k];));

@@ -8,7 +8,7 @@ use super::walker::{Context, Event, Walker};
 use crate::ir::*;
 use crate::syntax::std_methods::{self, Fact};
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Elements {
     Length,
     One(TermId),
@@ -17,7 +17,7 @@ pub enum Elements {
     Within { start: TermId, end: TermId, index: TermId },
 }
 
-#[derive(Clone, PartialEq)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Use {
     pub capture: CaptureId,
     pub elements: Elements,
@@ -196,7 +196,9 @@ impl Walker<'_> {
 
     /// Gives the position of the use, which equal uses share.
     pub fn record(&mut self, used: Use, claims: Vec<(&'static str, Assumption)>, span: Span) -> usize {
-        let at = self.uses.iter().position(|(known, _)| *known == used).unwrap_or_else(|| {
+        let known = self.use_numbers.get(&used).copied().filter(|&at| self.uses[at].0 == used);
+        let at = known.unwrap_or_else(|| {
+            self.use_numbers.insert(used.clone(), self.uses.len());
             self.uses.push((used, span));
             self.uses.len() - 1
         });

@@ -6,8 +6,18 @@ use super::terms::{Term, TermId, TermType, Terms, UNKNOWN};
 use crate::ir::*;
 
 /// Two terms, and between them a variant of the runtime's `Relation`.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Guard(pub TermId, pub &'static str, pub TermId);
+
+/// Every access lists its guards, so with no limit a run of early returns would make a summary of quadratic size.
+const MOST_GUARDS: usize = 16;
+
+/// Keeps the first guards, which tend to bound the loop's variables, and the last, which are nearest to the access.
+pub fn forget_surplus(guards: &mut Vec<Guard>) {
+    if guards.len() > MOST_GUARDS {
+        guards.drain(MOST_GUARDS / 2..guards.len() - MOST_GUARDS / 2);
+    }
+}
 
 impl Terms<'_> {
     /// The comparisons that follow from `condition` having this value.

@@ -189,7 +189,8 @@ pub fn changes_temporaries(function: &Closure) -> bool {
     function.parameters.iter().any(|it| it.pattern.borrows_mutably())
         || function.body.any(&|expr| match &expr.kind {
             Kind::Borrow { mutable: true, operand, .. } => !is_named(operand),
-            Kind::Block { block, .. } | Kind::If { then: block, .. } => binds_by_reference(block),
+            Kind::Block { block, .. } => binds_by_reference(block),
+            Kind::If { branches, .. } => branches.iter().any(|it| binds_by_reference(&it.then)),
             _ => false,
         })
 }

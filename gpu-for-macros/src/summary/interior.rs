@@ -56,7 +56,7 @@ enum Course {
 
 struct Finder<'s, 'a> {
     walker: &'s mut Walker<'a>,
-    body: &'s Expr,
+    body_weight: usize,
     /// By term.
     courses: Vec<Course>,
     found: Interior,
@@ -69,7 +69,8 @@ impl Summary<'_> {
             return None;
         }
         let mut finder =
-            Finder { walker: &mut self.walker, body, courses: Vec::new(), found: Interior::default() };
+            Finder { walker: &mut self.walker, body_weight: 0, courses: Vec::new(), found: Interior::default() };
+        finder.body_weight = finder.weight(body);
         finder.search(body, None);
         Some(finder.found).filter(|found| !found.0.is_empty())
     }
@@ -93,15 +94,7 @@ impl Finder<'_, '_> {
     fn search(&mut self, expr: &Expr, usually: Option<bool>) {
         let mut of_first = None;
         match &expr.kind {
-            Kind::If { then, otherwise, .. } => {
-                let taken = then.children().map(|it| self.weight(it)).sum::<usize>();
-                let not_taken = match otherwise {
-                    Some(otherwise) => self.weight(otherwise),
-                    None if then.diverges() => self.weight(self.body) - self.weight(expr),
-                    None => 0,
-                };
-                of_first = (taken != not_taken).then_some(taken > not_taken);
-            }
+            Kind::If { branches, otherwise, .. } => return self.if_chain(branches, otherwise.as_deref()),
             Kind::Unary { op: UnOp::Not(_), .. } => of_first = usually.map(|value| !value),
             Kind::Binary { op: op @ (BinOp::And(_) | BinOp::Or(_)), left, right, .. } => {
                 let of_both = usually.filter(|&value| value == matches!(op, BinOp::And(_)));
@@ -119,6 +112,21 @@ impl Finder<'_, '_> {
         for child in expr.children() {
             self.search(child, of_first.take());
         }
+    }
+
+    fn if_chain(&mut self, branches: &[Branch], otherwise: Option<&Expr>) {
+        // The weight of all that follows a branch.
+        let mut rest = otherwise.map(|it| self.weight(it));
+        for Branch { condition, then, .. } in branches.iter().rev() {
+            let taken = then.children().map(|it| self.weight(it)).sum::<usize>();
+            let below = self.weight(condition) + taken + rest.unwrap_or(0);
+            let own = below + usize::from(below > 0);
+            let not_taken = rest.unwrap_or(if then.diverges() { self.body_weight - own } else { 0 });
+            self.search(condition, (taken != not_taken).then_some(taken > not_taken));
+            then.children().for_each(|child| self.search(child, None));
+            rest = Some(own);
+        }
+        otherwise.iter().for_each(|it| self.search(it, None));
     }
 
     fn comparison(&mut self, expr: &Expr, op: &BinOp, sides: [&Expr; 2], usually: Option<bool>) {

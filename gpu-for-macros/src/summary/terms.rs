@@ -1,7 +1,7 @@
 //! The integer expressions that a launch can evaluate: those made of loop variables, literals,
 //! constants and captures, through immutable `let`s.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use quote::ToTokens;
 use syn::{BinOp, UnOp};
@@ -49,7 +49,7 @@ pub struct Terms<'a> {
     pub unit: &'a Unit,
     pub list: Vec<(Term, TermType)>,
     /// The terms that rest on a name or a symbol.
-    pub assumptions: Vec<(TermId, Assumption)>,
+    pub assumptions: BTreeSet<(TermId, Assumption)>,
     pub arrays: Vec<ArrayParameter>,
     pub parts: Parts,
     /// The locals that are slices of a capture.
@@ -75,7 +75,7 @@ impl<'a> Terms<'a> {
         Self {
             unit,
             list: vec![(Term::Unknown, TermType::OfLeaves)],
-            assumptions: Vec::new(),
+            assumptions: BTreeSet::new(),
             arrays: Vec::new(),
             parts: Parts::default(),
             windows: HashMap::new(),
@@ -214,8 +214,8 @@ impl<'a> Terms<'a> {
 
     /// Records that a term holds only on this assumption.
     pub fn assume(&mut self, term: TermId, assumption: Assumption) {
-        if term != UNKNOWN && !self.assumptions.contains(&(term, assumption)) {
-            self.assumptions.push((term, assumption));
+        if term != UNKNOWN {
+            self.assumptions.insert((term, assumption));
         }
     }
 

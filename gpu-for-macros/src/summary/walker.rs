@@ -1,18 +1,20 @@
 //! Walks a body in the order of evaluation, and keeps track of what is known at each point.
 
+use std::collections::HashMap;
+
 use proc_macro2::Span;
 use syn::BinOp;
 
 use super::accesses::{Elements, Use};
 use super::calls::Call;
-use super::guards::Guard;
+use super::guards::{Guard, forget_surplus};
 use super::hooks::{Edge, Hooks, changes_temporaries};
 use super::loops::{Loop, LoopId};
 use super::terms::{Term, TermId, Terms, UNKNOWN};
 use crate::ir::*;
 
 /// What holds at one point of the body.
-#[derive(Clone, Default, PartialEq)]
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub struct Context {
     pub guards: Vec<Guard>,
     pub loops: Vec<LoopId>,
@@ -46,6 +48,8 @@ pub struct Walker<'a> {
     pub unit: &'a Unit,
     pub terms: Terms<'a>,
     pub uses: Vec<(Use, Span)>,
+    /// Where each use was first recorded. It may have been changed since.
+    pub use_numbers: HashMap<Use, usize>,
     pub loops: Vec<Loop>,
     pub calls: Vec<Call>,
     pub edges: Vec<Edge>,
@@ -71,6 +75,7 @@ impl<'a> Walker<'a> {
             unit,
             terms: Terms::new(unit),
             uses: Vec::new(),
+            use_numbers: HashMap::new(),
             loops: Vec::new(),
             calls: Vec::new(),
             edges: Vec::new(),
@@ -148,13 +153,7 @@ impl<'a> Walker<'a> {
                 self.children(expr);
                 self.note_edge(expr);
             }
-            Kind::If { condition, then, otherwise, .. } => {
-                self.expr(condition);
-                self.branch(condition, true, |this| this.block(then));
-                otherwise
-                    .iter()
-                    .for_each(|otherwise| self.branch(condition, false, |this| this.expr(otherwise)));
-            }
+            Kind::If { branches, otherwise, .. } => self.if_chain(branches, otherwise.as_deref()),
             Kind::Match { subject, arms, .. } => {
                 self.subject(subject, arms.iter().any(|arm| arm.pattern.borrows_mutably()));
                 self.sometimes(|this| expr.children()[1..].iter().for_each(|child| this.expr(child)));
@@ -200,7 +199,7 @@ impl<'a> Walker<'a> {
     }
 
     pub fn block(&mut self, block: &Block) {
-        let (outer, mut borrows) = (self.context.guards.len(), Vec::new());
+        let (outer, mut borrows) = (self.context.guards.clone(), Vec::new());
         for statement in &block.statements {
             match statement {
                 Statement::Items(_) => {}
@@ -214,17 +213,16 @@ impl<'a> Walker<'a> {
                 }
                 Statement::Expr(expr) => {
                     self.expr(expr);
-                    if let Kind::If { condition, then, .. } = &expr.kind
-                        && then.diverges()
-                    {
-                        let guards = self.terms.guards(condition, false);
-                        self.context.guards.extend(guards);
+                    if let Kind::If { branches, .. } = &expr.kind {
+                        for exit in branches.iter().take_while(|it| it.then.diverges()) {
+                            self.assume(&exit.condition, false);
+                        }
                     }
                 }
             }
         }
         block.tail.iter().for_each(|tail| self.expr(tail));
-        self.context.guards.truncate(outer);
+        self.context.guards = outer;
         for (binding, borrow) in borrows {
             self.find_overwrite(block, binding, borrow);
         }
@@ -240,10 +238,33 @@ impl<'a> Walker<'a> {
 
     fn branch(&mut self, condition: &Expr, holds: bool, walk: impl FnOnce(&mut Self)) {
         self.sometimes(|this| {
-            let guards = this.terms.guards(condition, holds);
-            this.context.guards.extend(guards);
+            this.assume(condition, holds);
             walk(this);
         });
+    }
+
+    fn if_chain(&mut self, branches: &[Branch], otherwise: Option<&Expr>) {
+        self.expr(&branches[0].condition);
+        self.sometimes(|this| {
+            for (k, Branch { condition, then, .. }) in branches.iter().enumerate() {
+                if k > 0 {
+                    this.count(1);
+                    this.assume(&branches[k - 1].condition, false);
+                    this.expr(condition);
+                }
+                this.branch(condition, true, |this| this.block(then));
+            }
+            if let Some(otherwise) = otherwise {
+                this.branch(&branches[branches.len() - 1].condition, false, |this| this.expr(otherwise));
+            }
+        });
+    }
+
+    /// Adds the guards that follow from a condition having this value.
+    fn assume(&mut self, condition: &Expr, holds: bool) {
+        let guards = &mut self.context.guards;
+        guards.extend(self.terms.guards(condition, holds));
+        forget_surplus(guards);
     }
 
     pub fn closure(&mut self, closure: &Closure) {

@@ -15,4 +15,4 @@ pub use callee::{
 pub(crate) use code::conjure;
 pub use code::{Instance, Marked, MarkedFunction, OwnSource, Source, Trusted};
 pub use linker::Linker;
-pub use slot::{Never, Slot, any, identify, never};
+pub use slot::{Never, Slot, SlotGroup, Slots, any, identify, never};

@@ -94,6 +94,33 @@ impl<T> Slot<T> {
     }
 }
 
+/// [`Slots`], for a variable whose type an expansion spells out later.
+pub trait SlotGroup {
+    /// The slots.
+    const NEW: Self;
+}
+
+macro_rules! slots {
+    ($($T:ident)*) => {
+        /// A group of the slots of a long body.
+        pub struct Slots<$($T: ?Sized = ()),*>($(pub Slot<$T>),*);
+
+        impl<$($T: ?Sized),*> SlotGroup for Slots<$($T),*> {
+            const NEW: Self = Self($(Slot::<$T>::NEW),*);
+        }
+
+        impl<$($T: ?Sized),*> Clone for Slots<$($T),*> {
+            fn clone(&self) -> Self {
+                *self
+            }
+        }
+
+        impl<$($T: ?Sized),*> Copy for Slots<$($T),*> {}
+    };
+}
+
+slots!(T0 T1 T2 T3 T4 T5 T6 T7 T8 T9 T10 T11 T12 T13 T14 T15 T16 T17 T18 T19 T20 T21 T22 T23 T24 T25 T26 T27 T28 T29 T30 T31);
+
 /// Starts code that is typed and never run.
 pub fn never() -> ! {
     unreachable!("gpu-for ran code that only exists to be typed")

@@ -76,7 +76,7 @@ use self::substitute::Replacement;
 use self::types::{Comparison, DeviceType};
 pub use crate::contract::{
     Call, Callee, Code, Describe, FunctionSource, Linker, Marked, Method, Never, OwnSource, ReadsSelf,
-    Receiver, Receives, Slot, Source, Trusted, WritesSelf, any, captures, identify, never, types,
+    Receiver, Receives, Slot, SlotGroup, Slots, Source, Trusted, WritesSelf, any, captures, identify, never, types,
 };
 use crate::model::{Facility, Table, Ty};
 

@@ -3,7 +3,7 @@
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 
-use super::{CpuWriter, located, slot_name, view_name};
+use super::{CpuWriter, located, view_name};
 use crate::ir::*;
 use crate::syntax::hidden;
 
@@ -87,7 +87,7 @@ impl CpuWriter<'_> {
             }
             Step::Index(index, Some(probe)) => {
                 let (left, index) =
-                    (slot_name(probe.left), self.through(probe.right, "tie", &self.expr(index), index.span));
+                    (self.slot(probe.left), self.through(probe.right, "tie", &self.expr(index), index.span));
                 let tie = self.tie_copy(&left, base, true);
                 quote_spanned!(span=> #base[{ #tie #index }])
             }
@@ -108,13 +108,14 @@ impl CpuWriter<'_> {
             }
             false => quote_spanned!(span=> (#view).at(#index)),
         };
-        Self::part(element, access, span, &|index, slot| {
+        self.part(element, access, span, &|index, slot| {
             self.through(slot, "tie", &self.expr(index), index.span)
         })
     }
 
     /// The `Place` of the part of an element that an access names.
     fn part(
+        &self,
         element: TokenStream,
         access: &Access,
         span: Span,
@@ -122,7 +123,7 @@ impl CpuWriter<'_> {
     ) -> TokenStream {
         access.steps.iter().fold(element, |place, step| match step {
             Step::Field(member, probe) => {
-                let left = slot_name(probe.expect("a field that is not borrowed has a probe").left);
+                let left = self.slot(probe.expect("a field that is not borrowed has a probe").left);
                 // Only a write may need a `DerefMut`.
                 let field = match access.effect.writes() {
                     true => quote!(|__whole| &raw mut (*__whole).#member),
@@ -137,7 +138,7 @@ impl CpuWriter<'_> {
             Step::Deref => unreachable!("what is dereferenced is borrowed"),
             Step::Index(index, probe) => {
                 let probe = probe.expect("only a range has no probe, and a range is borrowed");
-                let (left, index) = (slot_name(probe.left), index_of(index, probe.right));
+                let (left, index) = (self.slot(probe.left), index_of(index, probe.right));
                 let at = syn::Ident::new(if access.effect.writes() { "at_mut" } else { "at" }, span);
                 quote_spanned!(span=> #place.tied(#left).#at(#index))
             }
@@ -151,13 +152,13 @@ impl CpuWriter<'_> {
         let view = view_name(access.capture);
         // An index's type decides the part's, which a field after it must know at once.
         let typed = |index: &Expr, slot| {
-            let slot = slot_name(slot);
+            let slot = self.slot(slot);
             let tie = self.tie_copy(&slot, &self.expr(index), false);
             quote!({ #tie #slot.value() })
         };
         let first = access.index.as_deref().zip(access.probe);
         let index = first.map_or(quote!(0usize), |(index, probe)| typed(index, probe.right));
-        let element = Self::part(quote_spanned!(span=> (#view).at(#index)), access, span, &typed);
+        let element = self.part(quote_spanned!(span=> (#view).at(#index)), access, span, &typed);
         let expect = self.unreached(&quote!(#stored = #element.load()));
         quote!({ let #stored; #expect #stored = #value; #place.store(#stored) })
     }
@@ -166,7 +167,7 @@ impl CpuWriter<'_> {
         let Change { target, parameters, .. } = change;
         let (rt, given) = (self.rt, value_name(&change.value));
         let [x, v] = parameters.map(|local| self.local_name(local));
-        let (slot, apply) = (slot_name(change.target_type), self.expr(&change.apply));
+        let (slot, apply) = (self.slot(change.target_type), self.expr(&change.apply));
         let apply = crate::emit::race::reassignment(rt, apply, Some(&[usize::from(!change.target_first)]));
         let tie = self.unreached(&quote!(#slot.tie_ref(&*#x)));
         let apply = quote!(#[inline(always)] move |#x, #v| { #tie #apply });

@@ -3,7 +3,7 @@
 use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
 
-use super::{CpuWriter, slot_name};
+use super::CpuWriter;
 use crate::ir::*;
 
 impl CpuWriter<'_> {
@@ -16,12 +16,7 @@ impl CpuWriter<'_> {
                 let (label, block) = (target.as_ref().and_then(label), self.block(block));
                 (quote!(#label #block), *slot)
             }
-            Kind::If { condition, then, otherwise, slot } => {
-                let keyword = quote_spanned!(chaining(span)=> if);
-                let (condition, then) = (self.condition(condition), self.block(then));
-                let otherwise = otherwise.iter().map(|otherwise| self.expr(otherwise));
-                (quote_spanned!(span=> #keyword #condition #then #(else { #otherwise })*), *slot)
-            }
+            Kind::If { branches, otherwise, slot } => (self.if_chain(branches, otherwise.as_deref(), span), *slot),
             Kind::Let(pattern, subject) => {
                 let ties = self.tie_parts(|| self.atom(subject), [&**pattern]).into_iter();
                 let (pattern, subject) = (&pattern.syntax, self.atom(subject));
@@ -29,7 +24,12 @@ impl CpuWriter<'_> {
             }
             Kind::Match { subject, arms, slot } => {
                 let ties = self.tie_parts(|| self.atom(subject), arms.iter().map(|arm| &arm.pattern));
-                let (subject, arms) = (self.atom(subject), arms.iter().map(|arm| self.arm(arm)));
+                let subject = self.atom(subject);
+                let arms = self.in_turn(arms, |arm| self.arm(arm)).into_iter().zip(arms);
+                let arms = arms.map(|(((head, body), opening), arm)| {
+                    let body = preceded(opening, body);
+                    quote_spanned!(arm.body.span=> #head => #body,)
+                });
                 let matched = quote_spanned!(span=> match #subject { #(#arms)* });
                 (ties.map_or(matched.clone(), |ties| quote_spanned!(span=> { #ties #matched })), *slot)
             }
@@ -73,23 +73,42 @@ impl CpuWriter<'_> {
         quote_spanned!(condition.span=> #(#links)&&*)
     }
 
-    fn arm(&self, arm: &Arm) -> TokenStream {
-        let (pattern, body) = (&arm.pattern.syntax, self.expr(&arm.body));
-        let guard = arm.guard.iter().map(|guard| self.condition(guard));
-        quote_spanned!(arm.body.span=> #pattern #(if #guard)* => #body,)
+    fn if_chain(&self, branches: &[Branch], otherwise: Option<&Expr>, span: Span) -> TokenStream {
+        let parts = self.in_turn(branches.iter().map(Ok).chain(otherwise.map(Err)), |part| match part {
+            Ok(Branch { condition, then, span }) => {
+                let condition = self.condition(condition);
+                (quote_spanned!(chaining(*span)=> if #condition), self.block(then))
+            }
+            Err(otherwise) => {
+                let otherwise = self.expr(otherwise);
+                (quote!(), quote_spanned!(span=> { #otherwise }))
+            }
+        });
+        let parts = parts.into_iter().map(|((head, body), opening)| {
+            let body = preceded(opening, body);
+            quote!(#head #body)
+        });
+        quote_spanned!(span=> #(#parts)else*)
+    }
+
+    /// What stands before its `=>`, and what after.
+    fn arm(&self, arm: &Arm) -> (TokenStream, TokenStream) {
+        let (pattern, guard) = (&arm.pattern.syntax, arm.guard.iter().map(|guard| self.condition(guard)));
+        (quote_spanned!(arm.body.span=> #pattern #(if #guard)*), self.expr(&arm.body))
     }
 
     fn block(&self, block: &Block) -> TokenStream {
-        let statements = block.statements.iter().map(|statement| match statement {
-            Statement::Items(scope) => self.items(*scope),
-            Statement::Let(it) => self.let_statement(it),
-            Statement::Expr(expr) => {
+        let parts = block.statements.iter().map(Ok).chain(block.tail.as_deref().map(Err));
+        let parts = self.in_sequence(parts, |part| match part {
+            Ok(Statement::Items(scope)) => self.items(*scope),
+            Ok(Statement::Let(it)) => self.let_statement(it),
+            Ok(Statement::Expr(expr)) => {
                 let expr = self.atom(expr);
                 quote!(#expr;)
             }
+            Err(tail) => self.atom(tail),
         });
-        let tail = block.tail.as_ref().map(|tail| self.atom(tail));
-        quote_spanned!(block.span=> { #(#statements)* #tail })
+        quote_spanned!(block.span=> { #parts })
     }
 
     fn let_statement(&self, it: &Let) -> TokenStream {
@@ -101,15 +120,23 @@ impl CpuWriter<'_> {
         let value = it.value.iter().map(|value| self.coerced(it.slot, self.atom(value), value.span));
         let otherwise = it.otherwise.iter().map(|otherwise| self.expr(otherwise));
         let ties = it.declared.iter().map(|&(local, slot)| {
-            let (name, slot) = (self.local_name(local), slot_name(slot));
+            let (name, slot) = (self.local_name(local), self.slot(slot));
             self.unreached(&quote!(#slot.tie_ref(&#name)))
         });
         let subject = |value: &Expr| {
-            it.slot.map(slot_name).map_or_else(|| self.atom(value), |slot| quote!(#slot.value()))
+            it.slot.map(|slot| self.slot(slot)).map_or_else(|| self.atom(value), |slot| quote!(#slot.value()))
         };
         let parts = it.value.as_ref().and_then(|value| self.tie_parts(|| subject(value), [&it.pattern]));
         let (before, after) = if it.slot.is_some() { (None, parts) } else { (parts, None) };
         quote_spanned!(it.span=> #before #(#attributes)* let #pattern #(: #ty)* #(= #value)* #(else { #otherwise })*; #(#ties)* #after #(#typed)*)
+    }
+}
+
+/// The body of a branch or an arm, with any statements before it.
+fn preceded(statements: Option<TokenStream>, body: TokenStream) -> TokenStream {
+    match statements {
+        Some(statements) => quote!({ #statements #body }),
+        None => body,
     }
 }
 

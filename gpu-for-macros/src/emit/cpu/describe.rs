@@ -4,7 +4,7 @@
 use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 
-use super::{CpuWriter, located, slot_name};
+use super::{CpuWriter, located};
 use crate::emit::device::{Operation, Text, quoted, same_line};
 use crate::ir::*;
 use crate::summary::{self, Summary, Term, TermType};
@@ -35,13 +35,13 @@ impl Description<'_> {
         let (CpuWriter { unit, rt, .. }, linker, text) = (self.cpu, Self::linker(), self.text);
         let types = text.types.iter().map(|&slot| {
             let span = unit.slot_spans[slot.0];
-            let slot = located(slot_name(slot), span);
+            let slot = self.cpu.slot_at(slot, span);
             let linker = located(linker.clone(), span);
             quote_spanned!(span=> (#linker).ty(#slot);)
         });
-        let (trusted, scopes) = (Self::trusted(), unit.scopes.iter().map(|scope| slot_name(scope.slot)));
+        let (trusted, scopes) = (Self::trusted(), unit.scopes.iter().map(|scope| self.cpu.slot(scope.slot)));
         let probes = unit.probes.iter().map(|&Probe { operator, left, right, span, .. }| {
-            let (operator, left, right) = (format_ident!("{operator}"), slot_name(left), slot_name(right));
+            let (operator, left, right) = (format_ident!("{operator}"), self.cpu.slot(left), self.cpu.slot(right));
             quote_spanned!(span=> (&&&&&&#rt::link::Probe::new(#rt::link::operators::#operator, #left, #right)).link_operator(#linker);)
         });
         let operations = text.operations.iter().map(|Operation { placeholder, which, assumption }| {
@@ -49,7 +49,7 @@ impl Description<'_> {
             quote!(#linker.operation(#placeholder, #rt::summary::#which, #holds);)
         });
         let residuals = text.residuals.iter().map(|slots| {
-            let [operand, result] = slots.map(slot_name);
+            let [operand, result] = slots.map(|slot| self.cpu.slot(slot));
             quote!(#linker.residual(#operand, #result);)
         });
         let facilities = text.facilities.iter().map(|facility| format_ident!("{}", format!("{facility:?}")));
@@ -59,7 +59,9 @@ impl Description<'_> {
             checks.filter_map(|scope| Some(self.cpu.with_imports(scope, self.hiding_checks(scope)?)));
         let levels = (!unit.probes.is_empty()).then(|| quote!(use #rt::link::probe_levels::*;));
         let (named, name, literal, prints) = (self.named_in(None), &text.name, &text.literal, unit.prints);
+        let opening = self.cpu.open(0..unit.slot_spans.len());
         quote! {
+            #opening
             #levels
             #(#trusted.scope(#scopes);)*
             #named
@@ -96,7 +98,7 @@ impl Description<'_> {
             .map(|(constant, name)| {
                 let Constant { tokens, slot, span, in_pattern, borrowed, associated, .. } = constant;
                 let value = self.cpu.through(*slot, "tie_ref", &quote_spanned!(*span=> &(#tokens)), *span);
-                let slot = slot_name(*slot);
+                let slot = self.cpu.slot(*slot);
                 match associated {
                     Some(path) => {
                         let twin = self.cpu.twin_if_any(path, *span);
@@ -111,13 +113,13 @@ impl Description<'_> {
             });
         let calls = unit.calls.iter().zip(&text.calls).filter(|(it, _)| unit.scope_of(it.slot) == scope).map(
             |(call, name)| {
-                let (slot, span) = (slot_name(call.slot), call.name.span());
+                let (slot, span) = (self.cpu.slot(call.slot), call.name.span());
                 match &call.style {
                     CallStyle::Free(path) => {
                         quote_spanned!(span=> (#linker).call_function(#name, #slot, #path);)
                     }
                     CallStyle::Item { arity, result, .. } => {
-                        let (result, linker) = (slot_name(*result), located(linker.clone(), span));
+                        let (result, linker) = (self.cpu.slot(*result), located(linker.clone(), span));
                         quote_spanned!(span=> (#linker).call(#name, (#slot).item::<_, #arity>(#result));)
                     }
                     _ => quote!(#linker.call(#name, #slot);),
@@ -128,7 +130,7 @@ impl Description<'_> {
         let variants =
             unit.variants.iter().zip(&text.variants).filter(|(it, _)| unit.scope_of(it.slot) == scope);
         let variants = variants.map(|(VariantPath { name, path, slot }, placeholder)| {
-            let (slot, spelt, sample) = (slot_name(*slot), quoted(name), hidden("__sample"));
+            let (slot, spelt, sample) = (self.cpu.slot(*slot), quoted(name), hidden("__sample"));
             let tie = self.cpu.tie_shape(&quote!(#path { .. }), &slot);
             let matches = quote!(|#sample| { #[allow(unreachable_patterns)] match #sample { #path { .. } => true, _ => false } });
             quote!(#tie #trusted.variant(#placeholder, #slot.variant_where(#spelt, #matches));)
@@ -174,20 +176,20 @@ impl Description<'_> {
                 quote!(#linker.term(#k, #rt::link::Slot::<::core::primitive::#name>::NEW);)
             }
             (_, TermType::Slot(slot)) => {
-                let slot = slot_name(*slot);
+                let slot = self.cpu.slot(*slot);
                 quote!(#linker.term(#k, #slot);)
             }
         });
         let accumulated = summary
             .accumulated()
-            .map(|(k, slot)| (k, slot_name(slot)))
+            .map(|(k, slot)| (k, self.cpu.slot(slot)))
             .map(|(k, slot)| quote!(#linker.accumulated(#k, #slot);));
         let claims = summary.claims().map(|(claim, assumption)| {
             let assumption = self.confirmation(assumption);
             quote!(#linker.confirm(#rt::link::Claim::#claim, #assumption);)
         });
         let parameters = summary.parameters().map(|(position, slot)| {
-            let slot = slot_name(slot);
+            let slot = self.cpu.slot(slot);
             quote!(#linker.parameter(#position, #slot);)
         });
         quote!(#(#parameters)* #(#terms)* #(#accumulated)* #(#claims)*)
@@ -240,7 +242,7 @@ impl Description<'_> {
             .find_map(|root| find(&root.body, id))
             .expect("the text was written from these roots");
         self.cpu.report(report, span, &mut |value, slot| {
-            let name = located(slot_name(slot), value.span);
+            let name = self.cpu.slot_at(slot, value.span);
             match report.style {
                 ReportStyle::Comparison { equal, probe, .. }
                     if [probe.left.0, probe.right.0].contains(&slot.0) =>

@@ -3,7 +3,7 @@
 use proc_macro2::{Delimiter, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote, quote_spanned};
 
-use super::{CpuWriter, located, slot_name};
+use super::{CpuWriter, located};
 use crate::ir::*;
 use crate::syntax::operators::is_comparison;
 
@@ -34,7 +34,8 @@ impl CpuWriter<'_> {
                 }
             }
             Kind::Constant(constant) => {
-                let Constant { tokens, slot, .. } = &self.unit.constants[*constant];
+                let Constant { tokens, slot, mentions, .. } = &self.unit.constants[*constant];
+                mentions.iter().for_each(|&slot| drop(self.slot(slot)));
                 let tied = self.through(*slot, "tie_ref", &quote_spanned!(span=> &(#tokens)), span);
                 quote_spanned!(span=> (*#tied))
             }
@@ -185,7 +186,7 @@ impl CpuWriter<'_> {
         let (target, value) = (self.atom(place), self.operand(value, probe.map(|probe| probe.right), false));
         let Some(op) = op else { return quote_spanned!(span=> #target = #value) };
         let is_field = matches!(&place.kind, Kind::Project { step, .. } if matches!(**step, Step::Field(..)));
-        let tie = probe.map(|probe| self.tie_copy(&slot_name(probe.left), &target, !is_field));
+        let tie = probe.map(|probe| self.tie_copy(&self.slot(probe.left), &target, !is_field));
         let assignment = quote_spanned!(span=> (#target) #op #value);
         quote!({ #tie #assignment })
     }

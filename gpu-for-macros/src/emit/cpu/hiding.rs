@@ -6,7 +6,7 @@ use proc_macro2::TokenStream;
 use quote::{format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 
-use super::{Description, nested_pairs, slot_name};
+use super::{Description, nested_pairs};
 use crate::ir::*;
 use crate::syntax::std_methods::{self, Fact};
 use crate::syntax::twins::{called_twin, twin};
@@ -48,7 +48,7 @@ impl Description<'_> {
             let twin = called_twin(name);
             let spelt = quote!(|#receiver, #arguments| (*#receiver).#name(#(#names),*));
             let twin = quote!(|#receiver, #arguments| #rt::link::Slot::NEW.called((*#receiver).#twin(#(#names),*)));
-            let (slot, stand, placeholder, method) = (slot_name(*slot), stand(arity), &self.text.calls[call], name.to_string());
+            let (slot, stand, placeholder, method) = (self.cpu.slot(*slot), stand(arity), &self.text.calls[call], name.to_string());
             let comparer = quote!((&&#slot).comparer(#stand));
             quote_spanned!(name.span()=> (#comparer).compare(#linker, [#placeholder, #method], [#spelt, #twin]);)
         });

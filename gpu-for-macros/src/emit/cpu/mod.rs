@@ -16,17 +16,17 @@ mod hiding;
 mod paths;
 mod pause;
 mod scopes;
+mod slots;
 mod visit;
 
-use std::collections::HashSet;
-
-use proc_macro2::{Span, TokenStream, TokenTree};
-use quote::{format_ident, quote, quote_spanned};
+use proc_macro2::{Span, TokenStream};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::Ident;
 
 use self::borrows::received_names;
 pub use self::borrows::{destination, destination_methods};
 pub use self::describe::Description;
+pub use self::slots::Unopened;
 pub use self::visit::Visit;
 use crate::ir::*;
 use crate::syntax::hidden;
@@ -40,6 +40,7 @@ pub struct CpuWriter<'a> {
     pub scopes: &'a [TokenStream],
     /// Set for the body of a `gpu_for!`.
     pub visit: Option<&'a Visit<'a>>,
+    pub unopened: &'a Unopened,
 }
 
 fn view_name(capture: CaptureId) -> Ident {
@@ -71,7 +72,7 @@ impl CpuWriter<'_> {
         let (rt, checks) = (self.rt, &self.unit.hygiene_checks);
         let doubted = self.unit.scopes.iter().filter(|scope| !scope.not_hidden.is_empty());
         let not_hidden = doubted.map(|scope| self.check_not_hidden(scope, &scope.not_hidden));
-        let slots = (0..self.unit.slot_spans.len()).map(|slot| slot_name(Slot(slot)));
+        let slots = self.declare_slots();
         let own_index =
             (!self.unit.probes.is_empty()).then(|| quote!(use #rt::cpu::{OwnIndex as _, StructIndex as _};));
         let beside = self
@@ -89,7 +90,7 @@ impl CpuWriter<'_> {
             #beside
             #(#not_hidden)*
             #(#[allow(unused, non_snake_case)] #checks)*
-            #(let #slots = #rt::link::Slot::NEW;)*
+            #slots
         }
     }
 
@@ -104,7 +105,7 @@ impl CpuWriter<'_> {
         let types = grouped.iter().map(|it| it.ty.as_ref().map_or(quote!(_), |ty| quote!(#ty)));
         let tuple = tupled.map(|_| quote!((#(#patterns,)*): (#(#types,)*),));
         let single = single.iter().map(|parameter| self.parameter(parameter));
-        let (output, body) = (&closure.output, self.closure_body(closure));
+        let output = &closure.output;
         // Shared, so that a `move` closure in the body copies such a view and does not take it.
         let captures = self.unit.captures.iter().enumerate();
         let read = captures.filter(|(_, it)| it.role == Role::Read).map(|(capture, it)| {
@@ -115,7 +116,7 @@ impl CpuWriter<'_> {
             }
         });
         let ties = self.unit.captures.iter().enumerate().filter_map(|(capture, it)| {
-            let (slot, view) = (slot_name(it.slot?), view_name(capture));
+            let (slot, view) = (self.slot(it.slot?), view_name(capture));
             let whole = if it.role == Role::Read {
                 self.reference(capture, Span::call_site())
             } else {
@@ -123,8 +124,11 @@ impl CpuWriter<'_> {
             };
             Some(self.unreached(&quote!(#slot.tie_ref(#whole))))
         });
-        let body = crate::emit::race::body(self.rt, body);
-        let body = quote!({ #(#read)* #(#ties)* #body });
+        let body = self.self_contained(|| {
+            let body = crate::emit::race::body(self.rt, self.closure_body(closure));
+            quote!(#(#ties)* #body)
+        });
+        let body = quote!({ #(#read)* #body });
         let visit = self.visit_parameter().into_iter();
         quote!(#[inline(always)] move |#tuple #(#single,)* #views #(, #visit)*| #output #body)
     }
@@ -137,7 +141,7 @@ impl CpuWriter<'_> {
             quote!(let #parameter = #rt::link::any();)
         });
         let output = if matches!(output, syn::ReturnType::Default) { quote!(-> ()) } else { quote!(#output) };
-        let body = self.closure_body(function);
+        let body = self.self_contained(|| self.closure_body(function));
         quote!(let _ = || #output { #rt::link::never(); #(#parameters)* #body };)
     }
 
@@ -152,7 +156,7 @@ impl CpuWriter<'_> {
 
     fn closure_body(&self, closure: &Closure) -> TokenStream {
         let ties = closure.parameters.iter().filter_map(|parameter| {
-            let (slot, ty) = (slot_name(parameter.slot?), &parameter.ty);
+            let (slot, ty) = (self.slot(parameter.slot?), &parameter.ty);
             Some(self.unreached(&match parameter.pattern.name().map(|local| self.local_name(local)) {
                 Some(name) => quote!(#slot.tie_ref(&#name)),
                 None => quote!(let _: #ty = #slot.value()),
@@ -175,29 +179,21 @@ impl CpuWriter<'_> {
 
     /// Ties a slot to a second copy of a place, which never runs. A closure in that copy has a different type
     /// from the original, and the slots of calls and scopes may contain that type, so the copy gets new ones.
-    fn tie_copy(&self, slot: &Ident, place: &TokenStream, borrowed: bool) -> TokenStream {
-        fn leaves(tokens: TokenStream, found: &mut HashSet<String>) {
-            for token in tokens {
-                match token {
-                    TokenTree::Group(group) => leaves(group.stream(), found),
-                    leaf => drop(found.insert(leaf.to_string())),
-                }
-            }
-        }
-        let (rt, mut found) = (self.rt, HashSet::new());
-        leaves(place.clone(), &mut found);
-        let calls = self.unit.calls.iter().map(|call| slot_name(call.slot));
-        let scopes = self.unit.scopes.iter().map(|scope| slot_name(scope.slot));
-        let fresh =
-            calls.chain(scopes).filter(|name| found.contains("|") && found.contains(&name.to_string()));
+    fn tie_copy(&self, slot: &impl ToTokens, place: &TokenStream, borrowed: bool) -> TokenStream {
+        let fresh = Some(place.to_string()).filter(|text| text.contains('|')).map(|text| {
+            let mentioned = slots::mentioned(&text);
+            let calls = self.unit.calls.iter().map(|call| call.slot);
+            let scopes = self.unit.scopes.iter().map(|scope| scope.slot);
+            self.renew(calls.chain(scopes).filter(|slot| mentioned.contains(slot)))
+        });
         // A field of a packed struct cannot be borrowed.
         let tie = if borrowed { quote!(#slot.tie_ref(&#place)) } else { quote!(#slot.tie(#place)) };
-        self.unreached(&quote!(#(let #fresh = #rt::link::Slot::NEW;)* #tie))
+        self.unreached(&quote!(#fresh #tie))
     }
 
     /// A slot of the same type, whose lifetimes are its own.
     fn local_slot(&self, slot: Slot, span: Span) -> TokenStream {
-        let (rt, slot) = (self.rt, slot_name(slot));
+        let (rt, slot) = (self.rt, self.slot(slot));
         let fresh = quote!(if true { #rt::link::Slot::NEW } else { #rt::link::never(); #slot });
         quote_spanned!(span=> (#fresh))
     }
@@ -210,7 +206,7 @@ impl CpuWriter<'_> {
 
     /// Ties a value as one branch of an `if`, so that rustc expects, coerces and reports as it would have.
     fn coerced(&self, slot: Option<Slot>, value: TokenStream, span: Span) -> TokenStream {
-        let Some(slot) = slot.map(slot_name) else { return value };
+        let Some(slot) = slot.map(|slot| self.slot(slot)) else { return value };
         let rt = self.rt;
         let tied = quote_spanned!(Span::mixed_site().located_at(span)=> if true { #value } else { #rt::link::never(); #slot.value() });
         quote_spanned!(span=> (#tied))

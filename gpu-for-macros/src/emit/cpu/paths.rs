@@ -2,9 +2,8 @@
 
 use proc_macro2::{Span, TokenStream};
 use quote::quote;
-use syn::Ident;
 
-use super::{CpuWriter, slot_name};
+use super::CpuWriter;
 use crate::ir::*;
 use crate::syntax::hidden;
 use crate::syntax::std_types;
@@ -12,7 +11,7 @@ use crate::syntax::twins::twin;
 
 impl CpuWriter<'_> {
     /// Tells rustc that a slot is of the type that this pattern matches.
-    pub(super) fn tie_shape(&self, shape: &TokenStream, slot: &Ident) -> TokenStream {
+    pub(super) fn tie_shape(&self, shape: &TokenStream, slot: &TokenStream) -> TokenStream {
         self.unreached(&quote!(#[allow(unreachable_patterns)] match #slot.value() { #shape => {} _ => {} }))
     }
 
@@ -24,15 +23,15 @@ impl CpuWriter<'_> {
     ) -> Option<TokenStream> {
         let (rt, whole, part) = (self.rt, hidden("__whole"), hidden("__part"));
         let tie = |TypedPart { way, shape, slot }: &TypedPart| {
-            let slot = slot_name(*slot);
+            let slot = self.slot(*slot);
             let shape = self.tie_shape(shape, &slot);
             // The coercion follows any references, as the pattern does.
             quote!(#shape match *#whole.reference() { #way => { #slot.tie_ref(&#part); } _ => {} })
         };
-        let ties = Vec::from_iter(patterns.into_iter().flat_map(|pattern| &pattern.parts).map(tie));
+        let ties = self.in_sequence(patterns.into_iter().flat_map(|pattern| &pattern.parts), tie);
         (!ties.is_empty()).then(|| {
             let copy = self.tie_copy(&whole, &subject(), true);
-            self.unreached(&quote!(#[allow(unreachable_patterns)] { let #whole = #rt::link::Slot::NEW; #copy #(#ties)* }))
+            self.unreached(&quote!(#[allow(unreachable_patterns)] { let #whole = #rt::link::Slot::NEW; #copy #ties }))
         })
     }
 

@@ -4,17 +4,18 @@ use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::Ident;
 
-use super::{CpuWriter, Description, slot_name};
+use super::{CpuWriter, Description};
 use crate::ir::*;
 
 impl CpuWriter<'_> {
     /// The items of a block, and the closure that describes what its code names.
     pub(super) fn items(&self, scope: ScopeId) -> TokenStream {
-        let Scope { items, slot, .. } = &self.unit.scopes[scope];
+        let Scope { items, slot, last_slot, .. } = &self.unit.scopes[scope];
+        let opening = self.open(slot.0..last_slot.0 + 1);
         let (rt, slot, linker, statements) =
-            (self.rt, slot_name(*slot), Description::linker(), &self.scopes[scope]);
+            (self.rt, self.slot(*slot), Description::linker(), &self.scopes[scope]);
         let tie = self
-            .unreached(&quote!(let _ = #slot.tie(move |#linker: &mut #rt::link::Linker| { #statements })));
+            .unreached(&quote!(let _ = #slot.tie(move |#linker: &mut #rt::link::Linker| { #opening #statements })));
         quote!(#(#items)* #tie)
     }
 

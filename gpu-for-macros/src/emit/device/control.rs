@@ -5,6 +5,9 @@ use super::sequence::Keep;
 use super::{Diverged, Flow, Line, Role, Writer};
 use crate::ir::*;
 
+/// C++ nests each `else` in the one before, and its compilers limit nesting.
+const LONGEST_CHAIN: usize = 32;
+
 #[derive(Clone)]
 pub enum Destination {
     Discard,
@@ -32,7 +35,7 @@ enum Body<'a> {
 }
 
 /// A branch with no links is taken if none before it was.
-struct Branch<'a> {
+struct Choice<'a> {
     links: Vec<Link<'a>>,
     body: Body<'a>,
 }
@@ -80,11 +83,11 @@ impl Writer<'_> {
                 self.emit_block("", body, "");
                 self.leave(&exit).or(flow)
             }
-            Kind::If { .. } => self.branches(&if_branches(expr), false, destination),
+            Kind::If { branches, otherwise, .. } => self.branches(&if_choices(branches, otherwise.as_deref()), false, destination),
             Kind::Match { subject, arms, .. } => {
                 let subject =
                     self.written(arms.iter().any(|arm| arm.pattern.borrows_mutably())).subject(subject)?;
-                let branches: Vec<_> = arms.iter().map(|arm| arm_branch(arm, &subject)).collect();
+                let branches: Vec<_> = arms.iter().map(|arm| arm_choice(arm, &subject)).collect();
                 self.branches(&branches, true, destination)
             }
             Kind::For { .. } | Kind::While { .. } => self.any_loop(expr, destination),
@@ -202,14 +205,14 @@ impl Writer<'_> {
     }
 
     /// Writes the branches in turn. One that must test after binding falls through to the rest.
-    fn branches(&mut self, branches: &[Branch<'_>], exhaustive: bool, destination: &Destination) -> Flow<()> {
+    fn branches(&mut self, branches: &[Choice<'_>], exhaustive: bool, destination: &Destination) -> Flow<()> {
+        if branches.len() > LONGEST_CHAIN {
+            return self.separate_branches(branches, exhaustive, destination);
+        }
         let Some((branch, rest)) = branches.split_first() else {
             return if exhaustive { Err(Diverged) } else { Ok(()) };
         };
-        let body = |this: &mut Self| match branch.body {
-            Body::Block(block) => this.block(block, destination),
-            Body::Expr(expr) => this.write_to(expr, destination),
-        };
+        let body = |this: &mut Self| this.branch_body(branch, destination);
         match &branch.links[..] {
             [] => body(self),
             [Link::Matches(pattern, subject)] if exhaustive && rest.is_empty() => {
@@ -235,6 +238,36 @@ impl Writer<'_> {
                 }
                 flow.or(rest_flow)
             }
+        }
+    }
+
+    /// The same, as one statement after another, each of which jumps past the rest.
+    fn separate_branches(&mut self, branches: &[Choice<'_>], exhaustive: bool, destination: &Destination) -> Flow<()> {
+        let (label, mut flow) = (self.namer.lasting("done"), Err(Diverged));
+        for (k, branch) in branches.iter().enumerate() {
+            let is_last = k + 1 == branches.len();
+            let jumping = |this: &mut Self| {
+                this.branch_body(branch, destination).map(|()| this.emit(format!("goto {label};")))
+            };
+            let (lines, reached) = self.scope(|this| match is_last {
+                true => Ok(this.branches(&branches[k..], exhaustive, destination)),
+                false => this.when(&branch.links, &jumping),
+            });
+            // The braces keep a jump from passing a declaration.
+            match lines.first() {
+                Some(first) if first.role == Role::OpensIf && !is_last => self.lines.extend(lines),
+                _ => self.emit_block("", lines, ""),
+            }
+            let Ok(own) = reached else { break };
+            flow = flow.or(own);
+        }
+        flow.map(|()| self.emit(format!("{label}:;")))
+    }
+
+    fn branch_body(&mut self, branch: &Choice<'_>, destination: &Destination) -> Flow<()> {
+        match branch.body {
+            Body::Block(block) => self.block(block, destination),
+            Body::Expr(expr) => self.write_to(expr, destination),
         }
     }
 
@@ -408,17 +441,14 @@ fn links(condition: &Expr) -> Vec<Link<'_>> {
     if binds { conjuncts.into_iter().map(Link::Test).collect() } else { vec![Link::Test(condition)] }
 }
 
-fn if_branches(expr: &Expr) -> Vec<Branch<'_>> {
-    let Kind::If { condition, then, otherwise, .. } = &expr.kind else {
-        return vec![Branch { links: Vec::new(), body: Body::Expr(expr) }];
-    };
-    let first = Branch { links: links(condition), body: Body::Block(then) };
-    [first].into_iter().chain(otherwise.iter().flat_map(|otherwise| if_branches(otherwise))).collect()
+fn if_choices<'a>(branches: &'a [Branch], otherwise: Option<&'a Expr>) -> Vec<Choice<'a>> {
+    let conditional = branches.iter().map(|it| Choice { links: links(&it.condition), body: Body::Block(&it.then) });
+    conditional.chain(otherwise.map(|it| Choice { links: Vec::new(), body: Body::Expr(it) })).collect()
 }
 
-fn arm_branch<'a>(arm: &'a Arm, subject: &str) -> Branch<'a> {
+fn arm_choice<'a>(arm: &'a Arm, subject: &str) -> Choice<'a> {
     let links = [Link::Matches(&arm.pattern.kind, subject.into())]
         .into_iter()
         .chain(arm.guard.iter().flat_map(links));
-    Branch { links: links.collect(), body: Body::Expr(&arm.body) }
+    Choice { links: links.collect(), body: Body::Expr(&arm.body) }
 }

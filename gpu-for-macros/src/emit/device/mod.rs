@@ -92,6 +92,7 @@ pub struct Writer<'a> {
     namer: Namer,
     lines: Vec<Line>,
     types: Vec<Slot>,
+    type_numbers: HashMap<Slot, usize>,
     name: String,
     calls: Vec<String>,
     constants: Vec<String>,
@@ -166,6 +167,7 @@ impl<'a> Writer<'a> {
             namer,
             lines: Vec::new(),
             types: Vec::new(),
+            type_numbers: HashMap::new(),
             name,
             calls,
             constants,
@@ -292,7 +294,7 @@ impl<'a> Writer<'a> {
 
     /// The hole for a type.
     fn ty(&mut self, slot: Slot) -> String {
-        let position = self.types.iter().position(|&it| it == slot).unwrap_or_else(|| {
+        let position = *self.type_numbers.entry(slot).or_insert_with(|| {
             self.types.push(slot);
             self.types.len() - 1
         });

@@ -1,6 +1,7 @@
 //! The one owner of C++ identifiers. A name stays as the user wrote it unless C++ might object.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
+use std::sync::LazyLock;
 
 use syn::ext::IdentExt;
 
@@ -19,9 +20,10 @@ const RESERVED: &str = "alignas alignof and and_eq asm assert auto bitand bitor 
     u128 unpromote usize wide_literal Accumulation Array Char GPU_FN GPU_LAMBDA Hooks Never NoHooks Unit";
 
 fn is_reserved(name: &str) -> bool {
+    static WORDS: LazyLock<HashSet<&str>> = LazyLock::new(|| RESERVED.split_whitespace().collect());
     let is_numbered =
         |stem| name.strip_prefix(stem).is_some_and(|number: &str| number.parse::<u32>().is_ok());
-    RESERVED.split_whitespace().any(|word| word == name) || is_numbered("tuple") || is_numbered("T")
+    WORDS.contains(name) || is_numbered("tuple") || is_numbered("T")
 }
 
 /// A C++ identifier for a Rust one. Different names never give the same result.
@@ -49,25 +51,38 @@ pub fn field(member: &syn::Member) -> String {
 /// The names of one function.
 #[derive(Default)]
 pub struct Namer {
-    /// Those of variables in the open C++ scopes.
-    scoped: Vec<String>,
-    lasting: HashSet<String>,
+    taken: HashSet<String>,
+    /// The variables of the open C++ scopes, each as a base and a number.
+    scoped: Vec<(String, usize)>,
+    /// By base: a number below which all names are taken.
+    next: HashMap<String, usize>,
+}
+
+/// `x`, `x_2`, `x_3` and so on.
+fn numbered(base: &str, number: usize) -> String {
+    let separator = if base.ends_with('_') { "" } else { "_" };
+    if number == 1 { base.to_owned() } else { format!("{base}{separator}{number}") }
 }
 
 impl Namer {
-    fn unused(&self, base: &str) -> String {
-        let separator = if base.ends_with('_') { "" } else { "_" };
-        let mut candidates =
-            [base.to_owned()].into_iter().chain((2..).map(|k| format!("{base}{separator}{k}")));
-        let is_free =
-            |name: &String| !self.lasting.contains(name) && !self.scoped.contains(name) && !is_reserved(name);
-        candidates.find(is_free).expect("the candidates never end")
+    /// Takes the first free name with this base, and gives its number.
+    fn take(&mut self, base: &str) -> usize {
+        let next = self.next.entry(base.to_owned()).or_insert(1);
+        loop {
+            let name = numbered(base, *next);
+            if !is_reserved(&name) && self.taken.insert(name) {
+                return *next;
+            }
+            *next += 1;
+        }
     }
 
     /// A variable, until its scope closes.
     pub fn variable(&mut self, wanted: &str) -> String {
-        let name = self.unused(&escape(wanted));
-        self.scoped.push(name.clone());
+        let base = escape(wanted);
+        let number = self.take(&base);
+        let name = numbered(&base, number);
+        self.scoped.push((base, number));
         name
     }
 
@@ -79,9 +94,8 @@ impl Namer {
     /// A name that the linker replaces, so that C++ never sees it.
     pub fn placeholder(&mut self, wanted: &str) -> String {
         let is_plain = wanted.is_ascii() && !wanted.starts_with('_');
-        let name = self.unused(&if is_plain { wanted.to_owned() } else { escape(wanted) });
-        self.lasting.insert(name.clone());
-        name
+        let base = if is_plain { wanted.to_owned() } else { escape(wanted) };
+        numbered(&base, self.take(&base))
     }
 
     pub fn open_scope(&self) -> usize {
@@ -89,6 +103,9 @@ impl Namer {
     }
 
     pub fn close_scope(&mut self, scope: usize) {
-        self.scoped.truncate(scope);
+        for (base, number) in self.scoped.drain(scope..) {
+            self.taken.remove(&numbered(&base, number));
+            self.next.entry(base).and_modify(|next| *next = number.min(*next));
+        }
     }
 }

@@ -10,7 +10,7 @@ use super::bounds::{add_bounds, bound_projections};
 use crate::emit::cpu::{self, CpuWriter, Description};
 use crate::emit::device::{Output, Writer};
 use crate::ir::walk::is_mutable_reference;
-use crate::ir::{CallSite, CallStyle, Closure, Expr, Kind, SelfUpdate, Unit, slot_name};
+use crate::ir::{CallSite, CallStyle, Closure, Expr, Kind, SelfUpdate, Unit};
 use crate::lower::{self, FreeNames};
 use crate::summary::Summary;
 use crate::syntax::twins::{may_take_any_receiver, receiver_twin};
@@ -210,15 +210,15 @@ impl<'a> Function<'a> {
         let text = writer.finish();
 
         let (cpu, linker, allow) = (
-            CpuWriter { unit: &unit, rt: self.rt, scopes: &[], visit: None },
+            CpuWriter { unit: &unit, rt: self.rt, scopes: &[], visit: None, unopened: &Default::default() },
             Description::linker(),
             cpu::allow_lints(),
         );
         let receiver =
-            self.signature.receiver().and_then(|_| function.parameters[0].slot).map(slot_name).into_iter();
+            self.signature.receiver().and_then(|_| function.parameters[0].slot).into_iter();
         let lent = function.parameters.iter().enumerate().filter_map(|(position, it)| {
             let slot = it.slot.filter(|_| !it.deduced && it.ty.as_ref().is_some_and(is_mutable_reference));
-            slot.map(slot_name).map(|slot| quote!(#linker.mutable_parameter(#position, #slot);))
+            slot.map(|slot| quote!(#linker.mutable_parameter(#position, #slot);))
         });
         let by_parts = self.updates_by_parts(&unit, &function).then(|| quote!(#linker.updates_by_parts();));
         let description = Description { cpu, text: &text, roots: &[&function] };
