@@ -1,5 +1,7 @@
 //! `#[derive(GpuType)]`
 
+use std::collections::HashSet;
+
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
@@ -43,14 +45,16 @@ pub fn expand(rt: &TokenStream, input: &DeriveInput) -> syn::Result<TokenStream>
     let checks = types.iter().map(|ty| quote_spanned!(ty.span()=> #rt::link::Part::of::<#ty>("");));
     let check = quote!(fn __check_fields #check_parameters() #check_bounds { #(#checks)* });
     // The impls assume what `check` tests, so that a wrong field is one error. `for` lets a bound be false.
+    let mut seen = HashSet::new();
+    let distinct = types.iter().filter(|ty| seen.insert(quote!(#ty).to_string()));
     generics.make_where_clause().predicates.extend(
-        types.iter().map(|ty| -> syn::WherePredicate { parse_quote!(for<'__any> #ty: #rt::GpuType) }),
+        distinct.map(|ty| -> syn::WherePredicate { parse_quote!(for<'__any> #ty: #rt::GpuType) }),
     );
     let (parameters, arguments, bounds) = generics.split_for_impl();
     let (name, is_enum) = (&input.ident, matches!(input.data, Data::Enum(_)));
     let (shapes, spelled) = (variants.iter().map(|variant| variant.shape(rt)), name.unraw().to_string());
     let memory = if is_enum { enum_memory(rt, &variants) } else { struct_memory(rt, &variants[0]) };
-    let orders = variants.iter().map(|variant| {
+    let orders = variants.iter().filter(|variant| !variant.fields.is_empty()).map(|variant| {
         let ((left, a), (right, b)) = (variant.pattern("a"), variant.pattern("b"));
         quote!((#left, #right) => #rt::types::in_order([#(#rt::GpuType::device_order(&#a, &#b, __how)),*]))
     });
@@ -254,7 +258,7 @@ fn memory(
         const LAYOUT: #rt::types::Layout = #layout;
         #[inline]
         fn encode(&self, __to: &mut #rt::types::Encoder<'_>) {
-            match *self { #encode }
+            #encode
         }
         #[inline]
         fn decode(__from: &mut #rt::types::Decoder<'_>) -> Self {
@@ -274,7 +278,8 @@ fn struct_memory(rt: &TokenStream, only: &Variant<'_>) -> TokenStream {
     let layout =
         quote!(#rt::types::Layout::of_struct::<Self>(&[#(#rt::types::Field::member::<#types>(#offsets)),*]));
     let copy = quote!(#(#rt::types::copy_field_relaxed::<Self, #types, __LOAD>(__from, __to, #offsets);)*);
-    memory(rt, &layout, &only.encode(&quote!(), &quote!(member)), &only.decode(&quote!(member)), &copy)
+    let encode = only.encode(&quote!(), &quote!(member));
+    memory(rt, &layout, &quote!(match *self { #encode }), &only.decode(&quote!(member)), &copy)
 }
 
 fn enum_memory(rt: &TokenStream, variants: &[Variant<'_>]) -> TokenStream {
@@ -284,11 +289,11 @@ fn enum_memory(rt: &TokenStream, variants: &[Variant<'_>]) -> TokenStream {
     });
     let layouts = quote!(&[#(#layouts),*]);
     let parts = quote!(const { #rt::types::Layout::enum_parts(#layouts) });
-    let encode = variants
+    let arms = variants
         .iter()
         .zip(0u32..)
-        .map(|(variant, k)| variant.encode(&quote!(__to.variant(#k, #parts);), &quote!(field)))
-        .collect();
+        .map(|(variant, k)| variant.encode(&quote!(__to.variant(#k, __parts);), &quote!(field)));
+    let encode = quote!(let __parts = #parts; match *self { #(#arms)* });
     // Any tag makes a value.
     let mut decode = variants.iter().map(|variant| variant.decode(&quote!(field)));
     let first = decode.next().unwrap_or(quote!(#rt::types::no_value::<Self>()));
