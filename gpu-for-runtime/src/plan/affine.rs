@@ -193,6 +193,7 @@ impl Affine {
 impl Facts<'_> {
     /// The values of a loop variable, if the summary mentions it.
     pub fn index(&self, axis: u8) -> Option<Interval> {
+        self.inputs.space.axes().get(usize::from(axis))?;
         let id = self.inputs.program.summary.terms.iter().position(|&term| term == Term::Index(axis))?;
         Some(self.of(id as TermId)?.range)
     }

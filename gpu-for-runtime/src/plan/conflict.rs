@@ -4,9 +4,11 @@
 //! factor in both gives a single unknown, the distance between the iterations. The search fixes the
 //! unknown with the largest factor first, and in a mixed-radix index that leaves one choice at each step.
 
+use std::ops::Range;
+
 use smallvec::SmallVec;
 
-use super::affine::{Affine, Variable};
+use super::affine::{Affine, Part, Variable};
 use super::footprint::Footprint;
 use super::interval::{Interval, multiply};
 use crate::model::Space;
@@ -15,8 +17,104 @@ use crate::model::summary::{Access, Effect};
 /// The search gives up after this many choices.
 const FUEL: u32 = 48;
 
+/// More accesses than this are first compared in at most this many merged groups, and not in pairs.
+const FEW: usize = 16;
+
+/// False only if no element is written by two iterations.
+pub(super) fn writes_may_collide(footprints: &[Footprint<'_>], space: &Space) -> bool {
+    let writes = |footprint: &&Footprint<'_>| footprint.access.effect.writes();
+    let collide = |a, b| may_collide(Reach::of(a), Reach::of(b), space);
+    !are_apart_when_merged(footprints, true, space)
+        && (footprints.iter().enumerate().filter(|(_, footprint)| writes(footprint)))
+            .any(|(k, write)| footprints[k..].iter().filter(writes).any(|other| collide(write, other)))
+}
+
+/// False only if no iteration reads or borrows what another writes.
+pub(super) fn reads_may_collide(footprints: &[Footprint<'_>], space: &Space) -> bool {
+    let with = |writes: bool| footprints.iter().filter(move |it| it.access.effect.writes() == writes);
+    !are_apart_when_merged(footprints, false, space)
+        && with(false).any(|read| {
+            with(true).any(|write| {
+                !use_different_fields(read.access, write.access)
+                    && may_collide(Reach::of(read), Reach::of(write), space)
+            })
+        })
+}
+
+/// What [`may_collide`] needs of a footprint, or of several.
+#[derive(Clone, Copy)]
+struct Reach<'a> {
+    span: &'a Range<usize>,
+    pinned: &'a [Option<i64>; 3],
+    form: Option<&'a Affine>,
+}
+
+impl<'a> Reach<'a> {
+    fn of(footprint: &'a Footprint<'_>) -> Self {
+        Self { span: &footprint.span, pinned: &footprint.pinned, form: footprint.form() }
+    }
+}
+
+/// Footprints whose forms differ only in their constants and in the ranges of their variables.
+struct Merged {
+    span: Range<usize>,
+    /// Has the least constant.
+    form: Affine,
+    greatest: i128,
+    /// Divides the distance between any two constants.
+    step: i128,
+}
+
+impl Merged {
+    fn all<'a>(footprints: impl Iterator<Item = &'a Footprint<'a>>) -> Option<Vec<Self>> {
+        let mut all = Vec::<Self>::new();
+        for footprint in footprints.filter(|it| !it.span.is_empty()) {
+            let (span, form) = (footprint.span.clone(), footprint.form()?);
+            let key = |part: &Part| (part.variable, part.factor);
+            match all.iter().position(|it| it.form.parts.iter().map(key).eq(form.parts.iter().map(key))) {
+                Some(known) => all[known].absorb(&span, form)?,
+                None if all.len() == FEW => return None,
+                None => all.push(Self { span, form: form.clone(), greatest: form.constant, step: 0 }),
+            }
+        }
+        for Self { form, greatest, step, .. } in all.iter_mut().filter(|it| it.step > 0) {
+            let steps = Interval::new(0, greatest.checked_sub(form.constant)? / *step);
+            form.add_part(Variable::Loose, *step, steps)?;
+        }
+        Some(all)
+    }
+
+    fn absorb(&mut self, span: &Range<usize>, form: &Affine) -> Option<()> {
+        self.span = super::hull(&self.span, span);
+        for (own, Part { range, .. }) in self.form.parts.iter_mut().zip(&form.parts) {
+            own.range = Interval::new(own.range.lo.min(range.lo), own.range.hi.max(range.hi));
+        }
+        let mut distance = form.constant.checked_sub(self.greatest)?.checked_abs()?;
+        while distance > 0 {
+            (self.step, distance) = (distance, self.step % distance);
+        }
+        self.form.constant = self.form.constant.min(form.constant);
+        self.greatest = self.greatest.max(form.constant);
+        Some(())
+    }
+
+    fn reach(&self) -> Reach<'_> {
+        Reach { span: &self.span, pinned: &[None; 3], form: Some(&self.form) }
+    }
+}
+
+/// Whether there are many footprints, and it takes only linear time to show that no write collides with any other
+/// write, or with any read.
+fn are_apart_when_merged(footprints: &[Footprint<'_>], from_writes: bool, space: &Space) -> bool {
+    let merged = |writes: bool| Merged::all(footprints.iter().filter(|it| it.access.effect.writes() == writes));
+    footprints.len() > FEW
+        && merged(true).zip(merged(from_writes)).is_some_and(|(writes, others)| {
+            !writes.iter().any(|write| others.iter().any(|other| may_collide(write.reach(), other.reach(), space)))
+        })
+}
+
 /// False only if no element is touched by `a` in one iteration and by `b` in another.
-pub(super) fn may_collide(a: &Footprint<'_>, b: &Footprint<'_>, space: &Space) -> bool {
+fn may_collide(a: Reach<'_>, b: Reach<'_>, space: &Space) -> bool {
     if a.span.start.max(b.span.start) >= a.span.end.min(b.span.end) {
         return false;
     }
@@ -31,13 +129,13 @@ pub(super) fn may_collide(a: &Footprint<'_>, b: &Footprint<'_>, space: &Space) -
         return false;
     }
     let mut equation = Equation::default();
-    let target = a.form().zip(b.form()).and_then(|(a, b)| equation.equate(a, b));
+    let target = a.form.zip(b.form).and_then(|(a, b)| equation.equate(a, b));
     target.and_then(|target| search(&equation.unknowns, target, same, &mut { FUEL })).unwrap_or(true)
 }
 
 /// Whether a read by value and a write by value name parts of an element that do not overlap. A borrow
 /// passes through a reference to the whole element.
-pub(super) fn use_different_fields(read: &Access, write: &Access) -> bool {
+fn use_different_fields(read: &Access, write: &Access) -> bool {
     read.effect == Effect::Read
         && write.effect != Effect::BorrowMut
         && read.fields.iter().zip(write.fields).any(|(a, b)| a != b)

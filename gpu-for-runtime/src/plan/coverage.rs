@@ -8,6 +8,9 @@ use super::affine::Variable;
 use super::footprint::Footprint;
 use super::interval::multiply;
 
+/// Each write is compared with every pattern that is still apart from the others.
+const MOST_PATTERNS: usize = 64;
+
 /// The elements `start..end`, repeated at every combination of some strides.
 struct Pattern {
     start: i128,
@@ -30,6 +33,9 @@ pub(super) fn covers(footprints: &[Footprint<'_>], span: &Range<usize>) -> bool 
         }
         if is_all(&pattern) {
             return true;
+        }
+        if patterns.len() == MOST_PATTERNS {
+            return false;
         }
         patterns.push(pattern);
     }

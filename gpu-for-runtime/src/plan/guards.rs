@@ -1,25 +1,96 @@
 //! Narrows the facts about terms by the comparisons that hold around an access.
 
+use std::collections::BinaryHeap;
+
 use super::interval::{Interval, divide_down, multiply};
 use super::terms::{Fact, Facts};
-use crate::model::summary::{Guard, Operator, Relation, Term, TermId};
+use crate::model::summary::{Access, Elements, Guard, Operator, Relation, Term, TermId};
 
 /// How many terms one side of a guard may narrow. Terms share operands, so a full walk can be exponential.
 const FUEL: u32 = 32;
 
+/// How often the guards may change for all terms. Each change takes time in proportion to the whole body.
+const MOST_FULL_CHANGES: u32 = 16;
+
+/// The terms that the guards apply to.
+#[derive(Default)]
+pub(super) struct Focus {
+    full_changes: u32,
+    /// In order, with all of their operands. If there are none, the guards apply to every term.
+    terms: Vec<TermId>,
+}
+
+impl Focus {
+    fn len(&self, all: usize) -> usize {
+        if self.terms.is_empty() { all } else { self.terms.len() }
+    }
+
+    fn term(&self, position: usize) -> usize {
+        self.terms.get(position).map_or(position, |&id| id.into())
+    }
+}
+
 impl Facts<'_> {
+    /// Makes these the facts that hold wherever an access runs. Those of terms that it does not use may be looser.
+    #[inline]
+    pub fn assume_for(&mut self, access: &Access) {
+        if self.focus.full_changes < MOST_FULL_CHANGES { self.assume(access.guards) } else { self.focus_on(access) }
+    }
+
     /// Makes these the facts that hold wherever `guards` do.
     #[inline]
     pub fn assume(&mut self, guards: &'static [Guard]) {
         if !(guards.is_empty() && self.guards.is_empty()) && guards != self.guards {
-            self.change_guards(guards);
+            if !guards.starts_with(self.guards) || !self.focus.terms.is_empty() {
+                self.focus.terms.clear();
+                self.evaluate();
+            }
+            self.focus.full_changes += 1;
+            self.add_guards(guards);
         }
     }
 
-    fn change_guards(&mut self, guards: &'static [Guard]) {
-        if !guards.starts_with(self.guards) {
-            self.evaluate();
+    #[cold]
+    fn focus_on(&mut self, access: &Access) {
+        // Only the terms in focus have been narrowed.
+        for position in 0..self.focus.len(self.by_term.len()) {
+            let id = self.focus.term(position);
+            self.by_term[id] = self.derive(id);
         }
+        (self.guards, self.contradicted) = (&[], false);
+        self.focus.terms = self.terms_of(access);
+        self.add_guards(access.guards);
+    }
+
+    /// The terms of an access, of its loops and of its guards, with all that they are made of.
+    fn terms_of(&self, access: &Access) -> Vec<TermId> {
+        let mut open = BinaryHeap::from(match access.elements {
+            Elements::Length | Elements::Whole => vec![0],
+            Elements::One(index) => vec![index],
+            Elements::Range(start, end) => vec![start, end],
+            Elements::Within { start, end, index } => vec![start, end, index],
+        });
+        let loops = self.inputs.program.summary.loops;
+        open.extend(access.loops.iter().map(|&id| loops[usize::from(id)].variable));
+        open.extend(access.guards.iter().flat_map(|guard| [guard.left, guard.right]));
+        // A term refers only to earlier ones, so its repeats come out together.
+        let mut terms = Vec::new();
+        while let Some(id) = open.pop() {
+            if terms.last() != Some(&id) {
+                terms.push(id);
+                match self.term(id) {
+                    Term::Inner { start: a, end: b, .. } | Term::Binary(_, a, b) => open.extend([a, b]),
+                    Term::Negate(a) | Term::Cast(a) => open.push(a),
+                    _ => {}
+                }
+            }
+        }
+        terms.reverse();
+        terms
+    }
+
+    /// `guards` must start with the present ones.
+    fn add_guards(&mut self, guards: &'static [Guard]) {
         let mut stale = false;
         for guard in &guards[self.guards.len()..] {
             // An earlier guard may be what keeps this one's arithmetic from overflowing.
@@ -37,7 +108,8 @@ impl Facts<'_> {
 
     /// Carries narrowed operands forward to the terms that are made of them.
     fn propagate(&mut self) {
-        for id in 0..self.by_term.len() {
+        for position in 0..self.focus.len(self.by_term.len()) {
+            let id = self.focus.term(position);
             let old = self.by_term[id];
             if old.is_none_or(|old| old.sources.varies)
                 && let Some(new) = self.derive(id)

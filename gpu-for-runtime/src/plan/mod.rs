@@ -123,7 +123,7 @@ impl Plan {
             let needs_forms = inputs.space.axes().len() == 1 || uses.mutable;
             footprints.clear();
             for (_, access) in summary.uses(capture) {
-                facts.assume(access.guards);
+                facts.assume_for(access);
                 footprints.push(Footprint::of(access, &facts, len, needs_forms));
             }
             let mut array = ArrayPlan { uses, ..ArrayPlan::touching(&footprints, inputs.space) };
@@ -172,16 +172,8 @@ impl ArrayPlan {
         if self.written.is_empty() {
             return;
         }
-        let writes = |footprint: &&Footprint<'_>| footprint.access.effect.writes();
-        let collide = |a, b| conflict::may_collide(a, b, inputs.space);
-        self.owns_writes = !(footprints.iter().enumerate().filter(|(_, footprint)| writes(footprint)))
-            .any(|(k, write)| footprints[k..].iter().filter(writes).any(|other| collide(write, other)));
-        self.exclusive = self.owns_writes
-            && !footprints.iter().filter(|footprint| !writes(footprint)).any(|read| {
-                (footprints.iter().filter(writes)).any(|write| {
-                    !conflict::use_different_fields(read.access, write.access) && collide(read, write)
-                })
-            });
+        self.owns_writes = !conflict::writes_may_collide(footprints, inputs.space);
+        self.exclusive = self.owns_writes && !conflict::reads_may_collide(footprints, inputs.space);
         // Merging bins would touch the gaps of a strided array.
         if let (false, Arg::Array(array)) = (self.owns_writes, &inputs.args.list()[capture])
             && !inputs.args.shape(capture).is_some_and(StrideShape::has_gaps)

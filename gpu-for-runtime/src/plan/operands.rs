@@ -1,5 +1,8 @@
 //! The elements that a schedule may move for many iterations at once, and hand to the body from a copy.
 
+use std::collections::HashMap;
+use std::hash::Hash;
+
 use smallvec::{SmallVec, smallvec};
 
 use super::affine::Affine;
@@ -29,7 +32,7 @@ pub struct Operands {
 pub struct Operand {
     /// The argument.
     pub array: usize,
-    /// Their positions in the summary.
+    /// Their positions in the summary, in order.
     pub accesses: SmallVec<[u16; 4]>,
     /// The element for the point zero, which may lie outside the array.
     pub origin: i64,
@@ -66,10 +69,12 @@ impl Operands {
         if let Some((_, pitch)) = all.pitch {
             all.counts = [1, axes[0].count / pitch, pitch];
         }
+        let mut numbers = HashMap::new();
         for (position, access) in (0..).zip(summary.accesses) {
-            facts.assume(access.guards);
+            facts.assume_for(access);
             let Some(new) = all.operand(&facts, position, access) else { continue };
-            match all.list.iter_mut().find(|known| known.is_same_element(&new)) {
+            let number = *numbers.entry(new.element()).or_insert(all.list.len());
+            match all.list.get_mut(number) {
                 Some(known) => known.absorb(&new),
                 None => all.list.push(new),
             }
@@ -162,10 +167,9 @@ impl Operand {
         self.trip_stride != 0
     }
 
-    fn is_same_element(&self, other: &Self) -> bool {
-        let form =
-            |it: &Self| (it.array, it.origin, it.strides, it.trip_stride, it.inner.filter(|_| it.moves()));
-        form(self) == form(other)
+    /// Equal for two that name the same element.
+    fn element(&self) -> impl Eq + Hash + use<> {
+        (self.array, self.origin, self.strides, self.trip_stride, self.inner.filter(|_| self.moves()))
     }
 
     fn absorb(&mut self, other: &Self) {
@@ -186,7 +190,7 @@ impl Operand {
         // Rust lets no other reference reach the array while the loop uses it.
         let sees_memory = |(position, access): (u16, &Access)| {
             let is_meanwhile = moved_by.is_none_or(|inner| access.loops.contains(&inner));
-            let is_served = self.accesses.contains(&position) && access.effect != Effect::Update;
+            let is_served = self.accesses.binary_search(&position).is_ok() && access.effect != Effect::Update;
             usize::from(access.capture) == self.array
                 && access.elements != Elements::Length
                 && is_meanwhile

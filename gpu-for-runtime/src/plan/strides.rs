@@ -29,7 +29,7 @@ impl Strides {
         let mut facts = Facts::new(inputs);
         facts.evaluate();
         let of_access = |access: &'static Access| {
-            facts.assume(access.guards);
+            facts.assume_for(access);
             Self::of(access, &facts, None)
         };
         inputs.program.summary.accesses.iter().map(of_access).collect()

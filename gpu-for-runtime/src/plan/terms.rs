@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 
 use super::affine::Affine;
+use super::guards::Focus;
 use super::interval::{Interval, divide_down, multiply};
 use crate::args::{Arg, Args};
 use crate::model::summary::{Guard, Operator, Term, TermId};
@@ -57,6 +58,7 @@ pub(super) struct Facts<'a> {
     pub inputs: Inputs<'a>,
     pub(super) by_term: SmallVec<[Option<Fact>; 64]>,
     pub(super) guards: &'static [Guard],
+    pub(super) focus: Focus,
     /// Whether the guards never hold together.
     pub contradicted: bool,
     /// Set if the facts are only of those iterations whose index leaves one of these remainders by this divisor.
@@ -66,7 +68,7 @@ pub(super) struct Facts<'a> {
 impl<'a> Facts<'a> {
     #[inline]
     pub fn new(inputs: Inputs<'a>) -> Self {
-        Self { inputs, by_term: SmallVec::new(), guards: &[], contradicted: false, columns: None }
+        Self { inputs, by_term: SmallVec::new(), guards: &[], focus: Focus::default(), contradicted: false, columns: None }
     }
 
     /// Finds the facts that hold everywhere.
