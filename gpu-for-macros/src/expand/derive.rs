@@ -53,6 +53,8 @@ pub fn expand(rt: &TokenStream, input: &DeriveInput) -> syn::Result<TokenStream>
     let (parameters, arguments, bounds) = generics.split_for_impl();
     let (name, is_enum) = (&input.ident, matches!(input.data, Data::Enum(_)));
     let (shapes, spelled) = (variants.iter().map(|variant| variant.shape(rt)), name.unraw().to_string());
+    let mut by_name = Vec::from_iter(0..variants.len());
+    by_name.sort_by_cached_key(|&position| variants[position].quoted_name());
     let memory = if is_enum { enum_memory(rt, &variants) } else { struct_memory(rt, &variants[0]) };
     let orders = variants.iter().filter(|variant| !variant.fields.is_empty()).map(|variant| {
         let ((left, a), (right, b)) = (variant.pattern("a"), variant.pattern("b"));
@@ -72,7 +74,7 @@ pub fn expand(rt: &TokenStream, input: &DeriveInput) -> syn::Result<TokenStream>
 
             #[automatically_derived]
             impl #parameters #rt::link::UserType for #name #arguments #bounds {
-                const SHAPE: #rt::link::Shape = #rt::link::Shape { name: #spelled, module: ::core::module_path!(), is_enum: #is_enum, variants: &[#(#shapes),*] };
+                const SHAPE: #rt::link::Shape = #rt::link::Shape { name: #spelled, module: ::core::module_path!(), is_enum: #is_enum, variants: &[#(#shapes),*], by_name: &[#(#by_name),*] };
 
                 fn host_comparisons() -> #rt::link::HostComparisons<Self> {
                     #rt::host_comparisons!(Self)
@@ -226,8 +228,12 @@ impl Variant<'_> {
         })
     }
 
+    fn quoted_name(&self) -> String {
+        quoted(&self.name.unraw().to_string())
+    }
+
     fn shape(&self, rt: &TokenStream) -> TokenStream {
-        let (name, discriminant) = (quoted(&self.name.unraw().to_string()), &self.discriminant);
+        let (name, discriminant) = (self.quoted_name(), &self.discriminant);
         let fields = self.fields.iter().zip(self.members()).map(|(syn::Field { ty, vis, .. }, member)| {
             let (name, visibility) = (names::field(&member), visibility(vis));
             quote_spanned!(ty.span()=> #rt::link::Part::of::<#ty>(#name).visible(#rt::link::Visibility::#visibility))

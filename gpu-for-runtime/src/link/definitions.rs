@@ -15,7 +15,8 @@ pub(super) const LINES_PER_FUNCTION: u32 = 100_000;
 #[derive(Default)]
 pub(crate) struct Definitions {
     list: Vec<Definition>,
-    names: HashSet<String>,
+    /// How many names have each base.
+    names: HashMap<String, usize>,
     /// The declarations of the overloads.
     declared: HashSet<String>,
     /// The name of each [shared](Self::shared) definition, by its key.
@@ -38,12 +39,9 @@ impl Definitions {
     pub(super) fn unique_name(&mut self, wanted: &str) -> String {
         let base = wanted.replace(|c: char| !c.is_ascii_alphanumeric(), "_");
         // The number sets it apart from the prelude's names, and from every macro.
-        let name = (1..)
-            .map(|k| format!("{base}_{k}_"))
-            .find(|name| !self.names.contains(name))
-            .expect("the numbers never end");
-        self.names.insert(name.clone());
-        name
+        let number = self.names.entry(base.clone()).or_default();
+        *number += 1;
+        format!("{base}_{number}_")
     }
 
     pub(super) fn add(&mut self, write: impl FnOnce(&mut Writer)) {

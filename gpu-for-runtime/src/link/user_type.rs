@@ -1,12 +1,13 @@
 //! The C++ definitions of derived structs and enums.
 
 use std::cmp::Ordering;
+use std::fmt::Display;
 
 use super::{HostComparisons, Linker};
 use crate::cxx::prelude::SMALL_VALUE_BYTES;
 use crate::cxx::writer::Writer;
 use crate::link::types::{Comparison, GpuType, Visibility};
-use crate::model::Ty;
+use crate::model::{Layout, Ty};
 
 /// A type with `#[derive(GpuType)]`.
 ///
@@ -36,6 +37,8 @@ pub struct Shape {
     pub is_enum: bool,
     /// In the order of their declaration.
     pub variants: &'static [Variant],
+    /// Their positions, in the order of their quoted names.
+    pub by_name: &'static [usize],
 }
 
 /// One variant.
@@ -119,10 +122,10 @@ impl Linker {
 /// The members of an enum: a tag, and a union of the variants that have fields.
 fn write_enum(out: &mut Writer, variants: &[Variant], fields: &[Vec<String>]) {
     out.block("static constexpr int tag_of(Name name)", |out| {
-        let tags = variants.iter().enumerate().map(|(k, it)| format!("name.is({}) ? {k} : ", it.quoted_name));
-        out.returns(String::from_iter(tags) + "-1");
+        let tags = variants.iter().enumerate();
+        write_switch(out, "name.hash", tags.map(|(k, it)| (format!("Name({}).hash", it.quoted_name), k)), "-1");
     });
-    out.statement(if variants.len() <= 256 { "unsigned char tag" } else { "unsigned tag" });
+    out.statement(if Layout::tag_size(variants.len()) == 1 { "unsigned char tag" } else { "unsigned tag" });
     let carrying = Vec::from_iter((0..fields.len()).filter(|&k| !fields[k].is_empty()));
     for &k in &carrying {
         out.definition(format_args!("struct V{k}"), |out| fields[k].iter().for_each(|it| out.statement(it)));
@@ -140,6 +143,17 @@ fn write_enum(out: &mut Writer, variants: &[Variant], fields: &[Vec<String>]) {
         Ok(small) if small > i64::MIN => format!("i128({small})"),
         _ => format!("i128(wide_literal({:#x}ull, {:#x}ull))", (value >> 64) as u64, value as u64),
     };
-    let values = moved.map(|(it, position)| format!("tag == {position} ? {} : ", spell(it.discriminant)));
-    out.block("GPU_FN i128 discriminant() const", |out| out.returns(String::from_iter(values) + "i128(tag)"));
+    let values = moved.map(|(it, position)| (position, spell(it.discriminant)));
+    out.block("GPU_FN i128 discriminant() const", |out| write_switch(out, "tag", values, "i128(tag)"));
+}
+
+/// Returns the value of a case. A chain of conditions would nest as deeply as the enum is long.
+fn write_switch(out: &mut Writer, subject: &str, cases: impl Iterator<Item = (impl Display, impl Display)>, otherwise: &str) {
+    let mut cases = cases.peekable();
+    if cases.peek().is_some() {
+        out.block(format_args!("switch ({subject})"), |out| {
+            cases.for_each(|(case, value)| out.statement(format_args!("case {case}: return {value}")));
+        });
+    }
+    out.returns(otherwise);
 }

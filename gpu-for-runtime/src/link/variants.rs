@@ -4,11 +4,12 @@
 //! that of [`Derived`], and for any other type that of [`Other`].
 
 use std::cmp::Ordering;
-use std::mem::discriminant;
 
+use super::samples::bits;
 use super::substitute::Replacement;
 use super::{Slot, Trusted, UserType};
 use crate::link::types::decode;
+use crate::model::Layout;
 
 /// The name of a variant, as a C++ string literal.
 pub type Name = &'static str;
@@ -73,16 +74,25 @@ impl<T: UserType> Derived<T> for Slot<T> {
     fn variant_where(self, spelt: Name, matches: fn(&T) -> bool) -> Name {
         let variants = T::SHAPE.variants;
         // A field may have no value to sample, so as few variants as possible are made.
-        let mut tags = Vec::from_iter(0..variants.len());
-        tags.sort_by_key(|&tag| (variants[tag].quoted_name != spelt, variants[tag].fields.len()));
+        let named = T::SHAPE.by_name.binary_search_by_key(&spelt, |&tag| variants[tag].quoted_name);
+        let named = named.ok().map(|position| T::SHAPE.by_name[position]);
+        if named.is_some_and(|tag| variants.len() == 1 || matches(&sample(tag))) {
+            return spelt;
+        }
+        let mut tags = Vec::from_iter((0..variants.len()).filter(|&tag| Some(tag) != named));
+        tags.sort_by_key(|&tag| variants[tag].fields.len());
         let Some(last) = tags.pop() else { return spelt };
         variants[tags.into_iter().find(|&tag| matches(&sample(tag))).unwrap_or(last)].quoted_name
     }
 
     fn unit_variant(self, value: &T) -> Option<Name> {
-        let mut units = T::SHAPE.variants.iter().enumerate().filter(|(_, it)| it.fields.is_empty());
-        let found = units.find(|&(tag, _)| discriminant(&sample::<T>(tag)) == discriminant(value));
-        found.map(|(_, variant)| variant.quoted_name)
+        let variants = T::SHAPE.variants;
+        let mut tag = 0;
+        if variants.len() > 1 {
+            let size = Layout::tag_size(variants.len());
+            tag = bits(value)[..size].iter().rfold(0, |tag, &byte| tag << 8 | usize::from(byte));
+        }
+        variants[tag].fields.is_empty().then_some(variants[tag].quoted_name)
     }
 }
 

@@ -90,9 +90,14 @@ impl Layout {
         }
     }
 
+    /// The bytes of the tag of an enum with this many variants.
+    pub(crate) const fn tag_size(variants: usize) -> usize {
+        if variants <= 256 { 1 } else { 4 }
+    }
+
     /// An enum's tag, and its union if any variant has fields.
     pub const fn enum_parts(variants: &[&[Layout]]) -> (Self, Option<Self>) {
-        let tag_size = if variants.len() <= 256 { 1 } else { 4 };
+        let tag_size = Self::tag_size(variants.len());
         let (mut size, mut align, mut v) = (0, 1, 0);
         while v < variants.len() {
             let (mut end, mut k) = (0usize, 0);

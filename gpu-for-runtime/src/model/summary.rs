@@ -316,7 +316,7 @@ pub enum Operator {
 }
 
 /// A comparison that is known to hold: `left` is `relation` to `right`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[allow(missing_docs)]
 pub struct Guard {
     pub left: TermId,
@@ -325,7 +325,7 @@ pub struct Guard {
 }
 
 /// The macro writes `>` and `>=` the other way round.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[allow(missing_docs)]
 pub enum Relation {
     Less,
@@ -335,7 +335,7 @@ pub enum Relation {
 }
 
 /// One use of a capture.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Access {
     /// The capture.
     pub capture: CaptureId,
@@ -347,8 +347,8 @@ pub struct Access {
     pub whole_element: bool,
     /// What is done to them.
     pub effect: Effect,
-    /// Comparisons that hold wherever the access runs. They hold as written only if both sides are
-    /// integers: the macro negates a condition for its `else` branch and after an early exit.
+    /// Some of the comparisons that hold wherever the access runs. They hold as written only if both sides
+    /// are integers: the macro negates a condition for its `else` branch and after an early exit.
     pub guards: &'static [Guard],
     /// The inner loops around it, outermost first.
     pub loops: &'static [LoopId],
@@ -374,7 +374,7 @@ impl Access {
 }
 
 /// The part of a capture that an access names.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Elements {
     /// None: `len()`, `is_empty()`, or a reference for a callee whose own accesses are listed.
     Length,
@@ -391,7 +391,7 @@ pub enum Elements {
 }
 
 /// What an access does.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Effect {
     /// Copies the value out.
     Read,

@@ -121,6 +121,8 @@ struct Splicer<'a> {
     numbers: HashMap<Typed, TermId>,
     depth: usize,
     accesses: Vec<Access>,
+    /// Where each access is first listed.
+    positions: HashMap<Access, usize>,
     loops: Vec<Loop>,
     edges: Vec<Edge>,
     divisors: Vec<CaptureId>,
@@ -206,6 +208,7 @@ impl<'a> Splicer<'a> {
             numbers: HashMap::new(),
             depth: 0,
             accesses: Vec::new(),
+            positions: HashMap::new(),
             loops: Vec::new(),
             edges: Vec::new(),
             divisors: Vec::new(),
@@ -247,11 +250,15 @@ impl<'a> Splicer<'a> {
             }
         }
 
-        let mut indexed = Vec::new();
+        let (mut lent, mut indexed) = (vec![false; summary.accesses.len()], Vec::new());
+        for argument in summary.calls.iter().flat_map(|call| call.arguments) {
+            if let Argument::Lent(position) = *argument {
+                lent[usize::from(position)] = true;
+            }
+        }
         for (position, &access) in summary.accesses.iter().enumerate() {
             let Some(&Some(target)) = passed.get(usize::from(access.capture)) else { continue };
-            let is_lent =
-                summary.calls.iter().any(|call| call.arguments.contains(&Argument::Lent(number(position))));
+            let is_lent = lent[position];
             let array = match target {
                 Passed::Array(array) => array,
                 _ if is_lent || matches!(access.elements, Elements::Within { .. }) => continue,
@@ -297,6 +304,7 @@ impl<'a> Splicer<'a> {
         if instance == 0 {
             array.leaf.into_iter().for_each(|leaf| self.tree.reach(leaf));
             self.accesses[position] = access;
+            self.positions.entry(access).or_insert(position);
             return;
         } else if !self.instances[instance].has_hooks {
             // A schedule serves only single elements.
@@ -432,7 +440,7 @@ impl<'a> Splicer<'a> {
         }
         (access.elements != Elements::Length).then(|| {
             array.leaf.into_iter().for_each(|leaf| self.tree.reach(leaf));
-            self.accesses.iter().position(|known| *known == access).unwrap_or_else(|| {
+            *self.positions.entry(access).or_insert_with(|| {
                 self.accesses.push(access);
                 self.accesses.len() - 1
             })
