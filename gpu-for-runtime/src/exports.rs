@@ -81,8 +81,9 @@ pub mod link {
     pub use crate::link::{
         Assumption, Call, Callee, Claim, Compared, Describe, Empty, FunctionSource, GPU_FOR_REGISTRY,
         HostComparisons, IfSized, Linker, Marked, Method, MutableForm, Named, Never, Part, Probe, ReadsSelf,
-        Registered, Shape, Slot, SlotGroup, Slots, Source, Text, UserType, Variable, Variant, WritesSelf, any, deref_levels,
-        identify, mutable_levels, never, not_hidden, panic_with, probe_levels, sample, unmarked, user_order,
+        Registered, Shape, Slot, SlotGroup, Slots, Source, Text, UserType, Variable, Variant, WritesSelf,
+        any, deref_levels, identify, mutable_levels, never, not_hidden, panic_with, probe_levels, sample,
+        unmarked, user_order,
     };
     pub use crate::model::Facility;
 

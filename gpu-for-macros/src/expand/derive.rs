@@ -47,9 +47,10 @@ pub fn expand(rt: &TokenStream, input: &DeriveInput) -> syn::Result<TokenStream>
     // The impls assume what `check` tests, so that a wrong field is one error. `for` lets a bound be false.
     let mut seen = HashSet::new();
     let distinct = types.iter().filter(|ty| seen.insert(quote!(#ty).to_string()));
-    generics.make_where_clause().predicates.extend(
-        distinct.map(|ty| -> syn::WherePredicate { parse_quote!(for<'__any> #ty: #rt::GpuType) }),
-    );
+    generics
+        .make_where_clause()
+        .predicates
+        .extend(distinct.map(|ty| -> syn::WherePredicate { parse_quote!(for<'__any> #ty: #rt::GpuType) }));
     let (parameters, arguments, bounds) = generics.split_for_impl();
     let (name, is_enum) = (&input.ident, matches!(input.data, Data::Enum(_)));
     let (shapes, spelled) = (variants.iter().map(|variant| variant.shape(rt)), name.unraw().to_string());

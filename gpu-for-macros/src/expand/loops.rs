@@ -3,7 +3,7 @@
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
 
-use crate::emit::cpu::{self, CpuWriter, Description, Visit, nested_pairs};
+use crate::emit::cpu::{self, CpuWriter, Description, Unopened, Visit, nested_pairs};
 use crate::emit::device::{Output, Writer};
 use crate::expand::chain;
 use crate::expand::invocation::{Closures, Form, Invocation, Replacement, Work};
@@ -112,7 +112,8 @@ pub fn launch(
     let text =
         if first.reductions_ahead().is_empty() { first } else { write(first.reductions_ahead()) }.finish();
 
-    let cpu = CpuWriter { unit: &unit, rt, scopes: &[], visit: None, unopened: &Default::default() };
+    let unopened = Unopened::default();
+    let cpu = CpuWriter::new(&unit, rt, &unopened);
     let description =
         Description { cpu, text: &text, roots: &Vec::from_iter(roots.iter().map(|root| root.1)) };
     let (linker, identity, captures) = (Description::linker(), hidden("__identity"), hidden("__captures"));
@@ -151,7 +152,8 @@ pub fn launch(
     let given_identity = closures.fold.as_ref().map_or(quote!(()), |fold| fold.identity.to_token_stream());
     let tied_identity = fold.iter().map(|(.., ty)| ty);
     let opening = fold.as_ref().and_then(|(.., ty)| cpu.open(ty.0..ty.0 + 1));
-    let cpu = CpuWriter { scopes: &description.scopes(), visit: visit.as_ref(), ..cpu };
+    let scopes = description.scopes();
+    let cpu = cpu.with(&scopes, visit.as_ref());
     let bodies = roots.iter().map(|&(_, closure, axes, _)| cpu.root(closure, (axes > 1).then_some(axes)));
     let prologue = cpu.prologue();
     let launch = quote!({

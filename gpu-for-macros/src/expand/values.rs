@@ -5,7 +5,7 @@ use quote::{quote, quote_spanned};
 use syn::parse::{ParseStream, Parser};
 use syn::{Expr, ExprClosure, Token};
 
-use crate::emit::cpu::{self, CpuWriter, Description, nested_pairs};
+use crate::emit::cpu::{self, CpuWriter, Description, Unopened, nested_pairs};
 use crate::emit::device::{Output, Writer};
 use crate::expand::invocation::{Closures, Form, has_fast_math};
 use crate::expand::loops;
@@ -73,11 +73,12 @@ fn function(rt: &TokenStream, closure: &ExprClosure) -> syn::Result<TokenStream>
     writer.function(None, &lowered, &Output::Type(lowered.result.expect("it was set above")));
     let text = writer.finish();
 
-    let cpu = CpuWriter { unit: &unit, rt, scopes: &[], visit: None, unopened: &Default::default() };
+    let unopened = Unopened::default();
+    let cpu = CpuWriter::new(&unit, rt, &unopened);
     let description = Description { cpu, text: &text, roots: &[&lowered] };
     let summary = description.function_summary(&Summary::of_closure(&unit, &lowered));
-    let (describe, cpu) =
-        (description.statements(&summary), CpuWriter { scopes: &description.scopes(), ..cpu });
+    let (describe, scopes) = (description.statements(&summary), description.scopes());
+    let cpu = cpu.with(&scopes, None);
     let (linker, request, captures) = (Description::linker(), hidden("__request"), hidden("__captures"));
     // A borrow can leave a closure only if it is of no temporary, which is what `serve` needs.
     let borrows = nested_pairs(
@@ -119,8 +120,7 @@ pub fn pointer(rt: &TokenStream, tokens: TokenStream) -> syn::Result<TokenStream
             ));
         }
     };
-    let twin =
-        CpuWriter { unit: &Unit::default(), rt, scopes: &[], visit: None, unopened: &Default::default() }.twin_path(&style, None, span);
+    let twin = CpuWriter::new(&Unit::default(), rt, &Unopened::default()).twin_path(&style, None, span);
     let pointer = quote_spanned!(span=> (#rt::pointer::#make)(#argument, #twin));
     Ok(quote!({ #allow use #rt::library::twins::*; #allow #pointer }))
 }

@@ -92,7 +92,8 @@ impl Expr {
                 block.diverges() && !target.as_ref().is_some_and(|it| self.breaks_to(it))
             }
             Kind::If { branches, otherwise, .. } => {
-                otherwise.as_ref().is_some_and(|it| it.diverges()) && branches.iter().all(|it| it.then.diverges())
+                otherwise.as_ref().is_some_and(|it| it.diverges())
+                    && branches.iter().all(|it| it.then.diverges())
             }
             Kind::Match { arms, .. } => arms.iter().all(|arm| arm.body.diverges()),
             Kind::While { target, condition: None, .. } => !self.breaks_to(target),

@@ -68,8 +68,12 @@ impl Summary<'_> {
         if !self.walker.uses.iter().any(|(used, _)| self.may_read_neighbour(used)) {
             return None;
         }
-        let mut finder =
-            Finder { walker: &mut self.walker, body_weight: 0, courses: Vec::new(), found: Interior::default() };
+        let mut finder = Finder {
+            walker: &mut self.walker,
+            body_weight: 0,
+            courses: Vec::new(),
+            found: Interior::default(),
+        };
         finder.body_weight = finder.weight(body);
         finder.search(body, None);
         Some(finder.found).filter(|found| !found.0.is_empty())

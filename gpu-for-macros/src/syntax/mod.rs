@@ -91,6 +91,10 @@ pub fn first_span(expr: &syn::Expr) -> Span {
         | syn::Expr::Group(syn::ExprGroup { expr: first, .. })
         | syn::Expr::Index(syn::ExprIndex { expr: first, .. })
         | syn::Expr::MethodCall(syn::ExprMethodCall { receiver: first, .. }) => first_span(first),
+        // These can be long, and the last arm spells all of it.
+        syn::Expr::If(it) if it.attrs.is_empty() => it.if_token.span,
+        syn::Expr::Match(it) if it.attrs.is_empty() => it.match_token.span,
+        syn::Expr::Block(it) if it.attrs.is_empty() && it.label.is_none() => it.block.brace_token.span.join(),
         _ => expr.to_token_stream().into_iter().next().map_or_else(Span::call_site, |token| token.span()),
     }
 }

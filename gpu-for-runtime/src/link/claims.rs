@@ -43,6 +43,7 @@ pub enum Claim {
 
 impl Trusted<'_> {
     /// Withdraws a claim of the summary unless the assumption that it rests on holds.
+    #[inline(never)]
     pub fn confirm(&mut self, claim: Claim, assumption: Assumption) {
         if self.holds(assumption) {
             return;

@@ -89,6 +89,7 @@ impl Trusted<'_> {
     }
 
     /// Gives the type of a term of the summary.
+    #[inline(never)]
     pub fn term<T: DeviceType>(&mut self, term: usize, _: Slot<T>) {
         self.frame().draft.term_types[term] = T::cuda_type(self).primitive();
     }
@@ -102,6 +103,7 @@ impl Trusted<'_> {
     }
 
     /// Gives the type that an access of the summary accumulates into.
+    #[inline(never)]
     pub fn accumulated<T: DeviceType>(&mut self, access: usize, _: Slot<T>) {
         let (ty, effect) = (T::cuda_type(self), self.frame().draft.summary.accesses[access].effect);
         let sums = matches!(effect, Effect::Accumulate(Accumulation::Add | Accumulation::Sub));

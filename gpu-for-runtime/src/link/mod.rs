@@ -15,6 +15,8 @@
 //! | A request to a binding ([`foreign`]) | an operator or conversion of another crate's type | Nobody can mark that crate's impls. |
 //!
 //! What none of them finds must be an operation of the prelude, which is decided from the operands' [`Ty`]s.
+//!
+//! A description makes a call for each slot and probe. Those are `inline(never)`, or it would be slow to optimise.
 
 #![forbid(unsafe_code)]
 
@@ -76,7 +78,8 @@ use self::substitute::Replacement;
 use self::types::{Comparison, DeviceType};
 pub use crate::contract::{
     Call, Callee, Code, Describe, FunctionSource, Linker, Marked, Method, Never, OwnSource, ReadsSelf,
-    Receiver, Receives, Slot, SlotGroup, Slots, Source, Trusted, WritesSelf, any, captures, identify, never, types,
+    Receiver, Receives, Slot, SlotGroup, Slots, Source, Trusted, WritesSelf, any, captures, identify, never,
+    types,
 };
 use crate::model::{Facility, Table, Ty};
 
@@ -228,6 +231,7 @@ impl Trusted<'_> {
 
 impl Linker {
     /// Says what the next of `$T0`, `$T1` and so on stands for.
+    #[inline(never)]
     pub fn ty<T: DeviceType + ?Sized>(&mut self, _: Slot<T>) {
         let name = self.held_type::<T>().to_string();
         let frame = self.frame();
@@ -237,6 +241,7 @@ impl Linker {
 
     /// Says what a call of a method or an associated function stands for.
     #[track_caller]
+    #[inline(never)]
     pub fn call<S: Source>(&mut self, placeholder: &str, _: Slot<S>) {
         self.calls.push(placeholder.into());
         let callee = Callee { writes_receiver: S::Receives::WRITES, ..S::link(self) };
@@ -247,6 +252,7 @@ impl Linker {
 
     /// Says what a call of the free function `named` stands for.
     #[track_caller]
+    #[inline(never)]
     pub fn call_function<S: FunctionSource<F>, F>(&mut self, placeholder: &str, source: Slot<S>, named: F) {
         check_identity::<S, F>(&named);
         self.call(placeholder, source);

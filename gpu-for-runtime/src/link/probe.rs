@@ -57,6 +57,7 @@ macro_rules! levels {
             }
 
             impl<$($generics)*> $level for $probe $(where $($bounds)*)? {
+                #[inline(never)]
                 fn link_operator(&self, linker: &mut Linker) {
                     let link: fn(&mut Linker) -> bool = |$linker| $is_built_in;
                     let is_built_in = link(linker);

@@ -123,7 +123,12 @@ impl Linker {
 fn write_enum(out: &mut Writer, variants: &[Variant], fields: &[Vec<String>]) {
     out.block("static constexpr int tag_of(Name name)", |out| {
         let tags = variants.iter().enumerate();
-        write_switch(out, "name.hash", tags.map(|(k, it)| (format!("Name({}).hash", it.quoted_name), k)), "-1");
+        write_switch(
+            out,
+            "name.hash",
+            tags.map(|(k, it)| (format!("Name({}).hash", it.quoted_name), k)),
+            "-1",
+        );
     });
     out.statement(if Layout::tag_size(variants.len()) == 1 { "unsigned char tag" } else { "unsigned tag" });
     let carrying = Vec::from_iter((0..fields.len()).filter(|&k| !fields[k].is_empty()));
@@ -148,7 +153,12 @@ fn write_enum(out: &mut Writer, variants: &[Variant], fields: &[Vec<String>]) {
 }
 
 /// Returns the value of a case. A chain of conditions would nest as deeply as the enum is long.
-fn write_switch(out: &mut Writer, subject: &str, cases: impl Iterator<Item = (impl Display, impl Display)>, otherwise: &str) {
+fn write_switch(
+    out: &mut Writer,
+    subject: &str,
+    cases: impl Iterator<Item = (impl Display, impl Display)>,
+    otherwise: &str,
+) {
     let mut cases = cases.peekable();
     if cases.peek().is_some() {
         out.block(format_args!("switch ({subject})"), |out| {

@@ -106,10 +106,13 @@ impl Merged {
 /// Whether there are many footprints, and it takes only linear time to show that no write collides with any other
 /// write, or with any read.
 fn are_apart_when_merged(footprints: &[Footprint<'_>], from_writes: bool, space: &Space) -> bool {
-    let merged = |writes: bool| Merged::all(footprints.iter().filter(|it| it.access.effect.writes() == writes));
+    let merged =
+        |writes: bool| Merged::all(footprints.iter().filter(|it| it.access.effect.writes() == writes));
     footprints.len() > FEW
         && merged(true).zip(merged(from_writes)).is_some_and(|(writes, others)| {
-            !writes.iter().any(|write| others.iter().any(|other| may_collide(write.reach(), other.reach(), space)))
+            !writes
+                .iter()
+                .any(|write| others.iter().any(|other| may_collide(write.reach(), other.reach(), space)))
         })
 }
 

@@ -34,7 +34,11 @@ impl Facts<'_> {
     /// Makes these the facts that hold wherever an access runs. Those of terms that it does not use may be looser.
     #[inline]
     pub fn assume_for(&mut self, access: &Access) {
-        if self.focus.full_changes < MOST_FULL_CHANGES { self.assume(access.guards) } else { self.focus_on(access) }
+        if self.focus.full_changes < MOST_FULL_CHANGES {
+            self.assume(access.guards)
+        } else {
+            self.focus_on(access)
+        }
     }
 
     /// Makes these the facts that hold wherever `guards` do.

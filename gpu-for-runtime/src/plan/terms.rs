@@ -68,7 +68,14 @@ pub(super) struct Facts<'a> {
 impl<'a> Facts<'a> {
     #[inline]
     pub fn new(inputs: Inputs<'a>) -> Self {
-        Self { inputs, by_term: SmallVec::new(), guards: &[], focus: Focus::default(), contradicted: false, columns: None }
+        Self {
+            inputs,
+            by_term: SmallVec::new(),
+            guards: &[],
+            focus: Focus::default(),
+            contradicted: false,
+            columns: None,
+        }
     }
 
     /// Finds the facts that hold everywhere.

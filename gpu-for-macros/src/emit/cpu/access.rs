@@ -16,7 +16,8 @@ impl CpuWriter<'_> {
         let (base, steps) = match (self.unit.captures[access.capture].role, index) {
             (Role::Read, None) => return quote_spanned!(span=> (*#reference)),
             (Role::Read, Some(index))
-                if !matches!(access.index.as_deref(), Some(Expr { kind: Kind::Range { .. }, .. })) =>
+                if !self.is_long
+                    && !matches!(access.index.as_deref(), Some(Expr { kind: Kind::Range { .. }, .. })) =>
             {
                 (quote_spanned!(span=> (*#reference)[(#view).vouch(#index)]), &access.steps[..])
             }
@@ -180,7 +181,15 @@ impl CpuWriter<'_> {
         let call = match target.effect {
             Effect::Accumulate(which) if !target.is_by_reference() => {
                 let which = crate::summary::accumulation(which);
-                quote_spanned!(span=> (#place).accumulate(#rt::summary::#which, #given, #apply))
+                let call =
+                    |place| quote_spanned!(span=> (#place).accumulate(#rt::summary::#which, #given, #apply));
+                if self.is_long {
+                    let (name, lent) = (hidden("__place"), target.index.is_none().then(|| quote!(&mut *)));
+                    let call = call(name.to_token_stream());
+                    quote!(match (#lent #place) { #name => ::core::convert::identity(#[inline(never)] || #call)() })
+                } else {
+                    call(place.clone())
+                }
             }
             _ => quote!(#rt::cpu::apply(&mut #place, #given, #apply)),
         };

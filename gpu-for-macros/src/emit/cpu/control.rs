@@ -16,7 +16,9 @@ impl CpuWriter<'_> {
                 let (label, block) = (target.as_ref().and_then(label), self.block(block));
                 (quote!(#label #block), *slot)
             }
-            Kind::If { branches, otherwise, slot } => (self.if_chain(branches, otherwise.as_deref(), span), *slot),
+            Kind::If { branches, otherwise, slot } => {
+                (self.if_chain(branches, otherwise.as_deref(), span), *slot)
+            }
             Kind::Let(pattern, subject) => {
                 let ties = self.tie_parts(|| self.atom(subject), [&**pattern]).into_iter();
                 let (pattern, subject) = (&pattern.syntax, self.atom(subject));

@@ -1,11 +1,13 @@
 //! The code that hands a CUDA text to the linker, with the types, callees and constants that it
 //! names. The same code raises the panics and prints that the device reports, at the user's lines.
 
+use std::collections::BTreeMap;
+
 use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 
 use super::{CpuWriter, located};
-use crate::emit::device::{Operation, Text, quoted, same_line};
+use crate::emit::device::{Operation, Text, quoted};
 use crate::ir::*;
 use crate::summary::{self, Summary, Term, TermType};
 use crate::syntax::hidden;
@@ -197,8 +199,10 @@ impl Description<'_> {
 
     fn events(&self, scope: Option<ScopeId>) -> TokenStream {
         let (linker, event) = (Self::linker(), hidden("__event"));
-        let mut failing: Vec<(Span, Vec<u32>)> = Vec::new();
-        let mut arms = Vec::new();
+        // By the user's line.
+        let mut failing = BTreeMap::<usize, (Span, Vec<u32>)>::new();
+        let (mut arms, mut reports) = (Vec::new(), BTreeMap::new());
+        self.roots.iter().for_each(|root| find_reports(&root.body, &mut reports));
         for (line, number) in self.text.lines.iter().zip(1u32..) {
             let holds_report = |it: &Scope| line.report.is_some_and(|id| it.ids.contains(&id));
             if self.cpu.unit.scopes.iter().rposition(holds_report) != scope {
@@ -206,19 +210,18 @@ impl Description<'_> {
             }
             match (line.origin, line.report) {
                 (Some(span), Some(id)) => {
-                    let replay = self.replay(id, span, &event);
+                    let replay = self.replay(reports[&id], span, &event);
                     // The line fails instead if its values are too large to send.
                     let raise = quote_spanned!(span=> (#event).raise());
                     arms.push(quote!(#number => { #raise; #replay; }));
                 }
-                (Some(span), None) => match failing.iter_mut().find(|(known, _)| same_line(*known, span)) {
-                    Some((_, numbers)) => numbers.push(number),
-                    None => failing.push((span, vec![number])),
-                },
+                (Some(span), None) => {
+                    failing.entry(span.start().line).or_insert((span, Vec::new())).1.push(number)
+                }
                 (None, _) => {}
             }
         }
-        let failing = failing.iter().map(|(span, numbers)| {
+        let failing = failing.values().map(|(span, numbers)| {
             let raise = quote_spanned!(*span=> (#event).raise());
             quote!(#(#numbers)|* => #raise,)
         });
@@ -229,18 +232,7 @@ impl Description<'_> {
         }
     }
 
-    fn replay(&self, id: usize, span: Span, event: &syn::Ident) -> TokenStream {
-        fn find(expr: &Expr, id: usize) -> Option<&Report> {
-            match &expr.kind {
-                Kind::Report(report) if report.id == id => Some(report),
-                _ => expr.children().into_iter().find_map(|child| find(child, id)),
-            }
-        }
-        let report = self
-            .roots
-            .iter()
-            .find_map(|root| find(&root.body, id))
-            .expect("the text was written from these roots");
+    fn replay(&self, report: &Report, span: Span, event: &syn::Ident) -> TokenStream {
         self.cpu.report(report, span, &mut |value, slot| {
             let name = self.cpu.slot_at(slot, value.span);
             match report.style {
@@ -253,4 +245,11 @@ impl Description<'_> {
             }
         })
     }
+}
+
+fn find_reports<'a>(expr: &'a Expr, by_id: &mut BTreeMap<usize, &'a Report>) {
+    if let Kind::Report(report) = &expr.kind {
+        by_id.insert(report.id, report);
+    }
+    expr.children().into_iter().for_each(|child| find_reports(child, by_id));
 }

@@ -16,6 +16,7 @@ mod hiding;
 mod paths;
 mod pause;
 mod scopes;
+mod size;
 mod slots;
 mod visit;
 
@@ -37,10 +38,12 @@ pub struct CpuWriter<'a> {
     /// The path of the runtime.
     pub rt: &'a TokenStream,
     /// What [`Description::scopes`] gives. Only a body needs it.
-    pub scopes: &'a [TokenStream],
+    scopes: &'a [TokenStream],
     /// Set for the body of a `gpu_for!`.
-    pub visit: Option<&'a Visit<'a>>,
-    pub unopened: &'a Unopened,
+    visit: Option<&'a Visit<'a>>,
+    unopened: &'a Unopened,
+    /// Whether the closure that is being written [is long](size).
+    is_long: bool,
 }
 
 fn view_name(capture: CaptureId) -> Ident {
@@ -66,7 +69,16 @@ pub fn allow_lints() -> TokenStream {
     )])
 }
 
-impl CpuWriter<'_> {
+impl<'a> CpuWriter<'a> {
+    pub fn new(unit: &'a Unit, rt: &'a TokenStream, unopened: &'a Unopened) -> Self {
+        Self { unit, rt, scopes: &[], visit: None, unopened, is_long: false }
+    }
+
+    /// A writer of bodies.
+    pub fn with(self, scopes: &'a [TokenStream], visit: Option<&'a Visit<'a>>) -> Self {
+        Self { scopes, visit, ..self }
+    }
+
     /// What must be in scope around the code: the twins and the slots.
     pub fn prologue(&self) -> TokenStream {
         let (rt, checks) = (self.rt, &self.unit.hygiene_checks);
@@ -124,13 +136,15 @@ impl CpuWriter<'_> {
             };
             Some(self.unreached(&quote!(#slot.tie_ref(#whole))))
         });
+        let is_long = size::is_long(closure);
         let body = self.self_contained(|| {
-            let body = crate::emit::race::body(self.rt, self.closure_body(closure));
+            let body = crate::emit::race::body(self.rt, Self { is_long, ..*self }.closure_body(closure));
             quote!(#(#ties)* #body)
         });
         let body = quote!({ #(#read)* #body });
         let visit = self.visit_parameter().into_iter();
-        quote!(#[inline(always)] move |#tuple #(#single,)* #views #(, #visit)*| #output #body)
+        let inline = if is_long { quote!(never) } else { quote!(always) };
+        quote!(#[inline(#inline)] move |#tuple #(#single,)* #views #(, #visit)*| #output #body)
     }
 
     /// A function's body, in code that is typed and never run.

@@ -31,7 +31,9 @@ impl CpuWriter<'_> {
         let ties = self.in_sequence(patterns.into_iter().flat_map(|pattern| &pattern.parts), tie);
         (!ties.is_empty()).then(|| {
             let copy = self.tie_copy(&whole, &subject(), true);
-            self.unreached(&quote!(#[allow(unreachable_patterns)] { let #whole = #rt::link::Slot::NEW; #copy #ties }))
+            self.unreached(
+                &quote!(#[allow(unreachable_patterns)] { let #whole = #rt::link::Slot::NEW; #copy #ties }),
+            )
         })
     }
 

@@ -14,8 +14,9 @@ impl CpuWriter<'_> {
         let opening = self.open(slot.0..last_slot.0 + 1);
         let (rt, slot, linker, statements) =
             (self.rt, self.slot(*slot), Description::linker(), &self.scopes[scope]);
-        let tie = self
-            .unreached(&quote!(let _ = #slot.tie(move |#linker: &mut #rt::link::Linker| { #opening #statements })));
+        let tie = self.unreached(
+            &quote!(let _ = #slot.tie(move |#linker: &mut #rt::link::Linker| { #opening #statements })),
+        );
         quote!(#(#items)* #tie)
     }
 

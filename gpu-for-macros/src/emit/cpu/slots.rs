@@ -77,19 +77,26 @@ impl CpuWriter<'_> {
         parts: impl IntoIterator<Item = Part>,
         write: impl Fn(Part) -> TokenStream,
     ) -> TokenStream {
-        self.in_turn(parts, write).into_iter().flat_map(|(code, opening)| [Some(code), opening]).flatten().collect()
+        self.in_turn(parts, write)
+            .into_iter()
+            .flat_map(|(code, opening)| [Some(code), opening])
+            .flatten()
+            .collect()
     }
 
     /// Statements that hide these slots behind new ones.
     pub(super) fn renew(&self, slots: impl Iterator<Item = Slot>) -> TokenStream {
         let rt = self.rt;
         let renewals = slots.map(|slot| {
-            let Some((group, renewed)) = slot.in_group() else { return quote!(let #slot = #rt::link::Slot::NEW;) };
+            let Some((group, renewed)) = slot.in_group() else {
+                return quote!(let #slot = #rt::link::Slot::NEW;);
+            };
             let (opening, name) = (self.open_groups([group]), group_name(group));
-            let fields = (0..Slot::GROUP).map(syn::Index::from).map(|field| match field.index as usize == renewed {
-                true => quote!(#rt::link::Slot::NEW),
-                false => quote!(#name.#field),
-            });
+            let fields =
+                (0..Slot::GROUP).map(syn::Index::from).map(|field| match field.index as usize == renewed {
+                    true => quote!(#rt::link::Slot::NEW),
+                    false => quote!(#name.#field),
+                });
             quote!(#opening let #name = #rt::link::Slots(#(#fields),*);)
         });
         renewals.collect()
@@ -120,10 +127,12 @@ fn groups_of(slots: Range<usize>) -> Range<usize> {
 
 /// The slots that a piece of code names.
 pub(super) fn mentioned(code: &str) -> BTreeSet<Slot> {
-    let words = Vec::from_iter(code.split(|c: char| c != '_' && !c.is_alphanumeric()).filter(|it| !it.is_empty()));
+    let words =
+        Vec::from_iter(code.split(|c: char| c != '_' && !c.is_alphanumeric()).filter(|it| !it.is_empty()));
     let number = |word: &str, prefix| word.strip_prefix(prefix)?.parse::<usize>().ok();
     let slot_at = |at: usize| {
-        let grouped = || Some(Slot::SINGLE + number(words[at], "__g")? * Slot::GROUP + number(words.get(at + 1)?, "")?);
+        let grouped =
+            || Some(Slot::SINGLE + number(words[at], "__g")? * Slot::GROUP + number(words.get(at + 1)?, "")?);
         number(words[at], "__t").or_else(grouped)
     };
     (0..words.len()).filter_map(slot_at).map(Slot).collect()

@@ -83,7 +83,9 @@ impl Writer<'_> {
                 self.emit_block("", body, "");
                 self.leave(&exit).or(flow)
             }
-            Kind::If { branches, otherwise, .. } => self.branches(&if_choices(branches, otherwise.as_deref()), false, destination),
+            Kind::If { branches, otherwise, .. } => {
+                self.branches(&if_choices(branches, otherwise.as_deref()), false, destination)
+            }
             Kind::Match { subject, arms, .. } => {
                 let subject =
                     self.written(arms.iter().any(|arm| arm.pattern.borrows_mutably())).subject(subject)?;
@@ -242,7 +244,12 @@ impl Writer<'_> {
     }
 
     /// The same, as one statement after another, each of which jumps past the rest.
-    fn separate_branches(&mut self, branches: &[Choice<'_>], exhaustive: bool, destination: &Destination) -> Flow<()> {
+    fn separate_branches(
+        &mut self,
+        branches: &[Choice<'_>],
+        exhaustive: bool,
+        destination: &Destination,
+    ) -> Flow<()> {
         let (label, mut flow) = (self.namer.lasting("done"), Err(Diverged));
         for (k, branch) in branches.iter().enumerate() {
             let is_last = k + 1 == branches.len();
@@ -442,7 +449,8 @@ fn links(condition: &Expr) -> Vec<Link<'_>> {
 }
 
 fn if_choices<'a>(branches: &'a [Branch], otherwise: Option<&'a Expr>) -> Vec<Choice<'a>> {
-    let conditional = branches.iter().map(|it| Choice { links: links(&it.condition), body: Body::Block(&it.then) });
+    let conditional =
+        branches.iter().map(|it| Choice { links: links(&it.condition), body: Body::Block(&it.then) });
     conditional.chain(otherwise.map(|it| Choice { links: Vec::new(), body: Body::Expr(it) })).collect()
 }
 

@@ -22,7 +22,7 @@ use proc_macro2::Span;
 use syn::ext::IdentExt;
 
 use self::code::Code;
-pub use self::code::{quoted, same_line};
+pub use self::code::quoted;
 use self::control::Destination;
 use self::holes::Usage;
 use self::names::Namer;

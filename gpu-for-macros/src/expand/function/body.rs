@@ -7,7 +7,7 @@ use syn::visit_mut::{self, VisitMut};
 use syn::{FnArg, Generics, Ident, ReturnType, Signature, Type, parse_quote};
 
 use super::bounds::{add_bounds, bound_projections};
-use crate::emit::cpu::{self, CpuWriter, Description};
+use crate::emit::cpu::{self, CpuWriter, Description, Unopened};
 use crate::emit::device::{Output, Writer};
 use crate::ir::walk::is_mutable_reference;
 use crate::ir::{CallSite, CallStyle, Closure, Expr, Kind, SelfUpdate, Unit};
@@ -209,13 +209,10 @@ impl<'a> Function<'a> {
         writer.function(None, &function, &function.result.map_or(Output::Never, Output::Type));
         let text = writer.finish();
 
-        let (cpu, linker, allow) = (
-            CpuWriter { unit: &unit, rt: self.rt, scopes: &[], visit: None, unopened: &Default::default() },
-            Description::linker(),
-            cpu::allow_lints(),
-        );
-        let receiver =
-            self.signature.receiver().and_then(|_| function.parameters[0].slot).into_iter();
+        let unopened = Unopened::default();
+        let (cpu, linker, allow) =
+            (CpuWriter::new(&unit, self.rt, &unopened), Description::linker(), cpu::allow_lints());
+        let receiver = self.signature.receiver().and_then(|_| function.parameters[0].slot).into_iter();
         let lent = function.parameters.iter().enumerate().filter_map(|(position, it)| {
             let slot = it.slot.filter(|_| !it.deduced && it.ty.as_ref().is_some_and(is_mutable_reference));
             slot.map(|slot| quote!(#linker.mutable_parameter(#position, #slot);))
@@ -225,7 +222,8 @@ impl<'a> Function<'a> {
         let summary = description.function_summary(&summary);
         let statements =
             description.statements(&quote!(#(#linker.receiver(#receiver);)* #(#lent)* #by_parts #summary));
-        let cpu = CpuWriter { scopes: &description.scopes(), ..cpu };
+        let scopes = description.scopes();
+        let cpu = cpu.with(&scopes, None);
         let (prologue, probe) = (cpu.prologue(), cpu.probe(&function, &self.signature.output));
         // The original raises whatever warnings the body deserves.
         Ok(quote!(#allow #[allow(warnings, unused)] { #prologue #probe #statements }))
