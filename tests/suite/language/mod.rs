@@ -39,6 +39,7 @@ mod generics;
 mod hygiene;
 mod indirection;
 mod lazy;
+mod long_bodies;
 mod markers;
 mod messages;
 mod naming;

@@ -7,7 +7,7 @@ use std::collections::HashSet;
 
 use crate::ir::*;
 
-/// A body with more checked accesses than this is long. An unrolled 5 x 5 x 5 stencil is not.
+/// A body with more checked accesses and branches than this is long. An unrolled 5 x 5 x 5 stencil is not.
 const MOST_CHECKS: usize = 128;
 
 pub fn is_long(body: &Closure) -> bool {
@@ -22,6 +22,8 @@ fn checks(expr: &Expr, read: &mut HashSet<(CaptureId, LocalId)>) -> usize {
             _ => 1,
         },
         Kind::Change(_) | Kind::Swap { .. } => 2,
+        Kind::If { branches, .. } => branches.len(),
+        Kind::Match { arms, .. } => arms.len(),
         _ => 0,
     };
     own + expr.children().into_iter().map(|child| checks(child, read)).sum::<usize>()

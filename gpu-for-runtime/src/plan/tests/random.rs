@@ -60,6 +60,25 @@ fn pieces_hold_when_indices_wrap_around() {
 }
 
 #[test]
+fn claims_hold_of_many_accesses() {
+    let mut exclusive = 0;
+    for seed in 0..CASES / 16 {
+        let rng = &mut Rng::with_seed(seed);
+        let subject = Loop::new(0..rng.usize(2..9), 400);
+        let (i, factor, step) =
+            (subject.index(0), pick(rng, &[1, 2, 5, 23, 24, 25, 48]), pick(rng, &[0, 1, 2, 7, 8]));
+        for k in 0..24 {
+            let at = i * factor + k * step + i128::from(rng.u8(..48) == 0);
+            let guard = pick(rng, &[i, at]).is(relation(rng), rng.i128(0..9));
+            let effect = pick(rng, &[Effect::Write, Effect::Write, Effect::Read]);
+            subject.access(effect, at.one(), &[guard][..rng.usize(..8).min(1)], &[]);
+        }
+        exclusive += u64::from(subject.plan().exclusive);
+    }
+    assert!((CASES / 160..CASES / 17).contains(&exclusive), "{exclusive} plans were exclusive");
+}
+
+#[test]
 fn extreme_values_never_panic() {
     for seed in 0..CASES {
         let rng = &mut Rng::with_seed(seed);
