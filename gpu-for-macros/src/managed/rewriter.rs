@@ -238,7 +238,11 @@ impl<'a> Rewriter<'a> {
 }
 
 fn cfg_attributes(statement: &Stmt) -> Vec<Attribute> {
-    let mut attrs = leading_attributes(statement);
+    let mut attrs = match statement {
+        // Each `else if` comes here, and would spell all of the chain that follows it.
+        Stmt::Expr(Expr::If(branch), _) => branch.attrs.clone(),
+        _ => leading_attributes(statement),
+    };
     attrs.retain(|attr| attr.path().is_ident("cfg"));
     attrs
 }

@@ -12,9 +12,10 @@ macro_rules! with_forty {
 #[test]
 fn a_run_of_early_returns_guards_each_access() {
     const N: usize = 3000;
+    let a = Vec::from_iter(0..N);
     macro_rules! test {
         ($($k:literal)*) => {
-            change_alike!(N, a = Vec::from_iter(0..N), sums = vec![0; N], total = 0usize; |i| {
+            change_alike!(N, sums = vec![0; N], total = 0usize; |i| {
                 $(if i + $k >= a.len() { return; } sums[i] += a[i + $k];)*
                 total += a[i];
             })
@@ -54,7 +55,8 @@ fn long_chains_bind_and_fall_through() {
     macro_rules! test {
         ($($k:literal)*) => {
             agree!(100, |i| {
-                let mut found = match (i / 2, i % 2) {
+                const HALF: usize = 2;
+                let mut found = match (i / HALF, i % 2) {
                     $(($k, odd) if odd == 1 => odd + $k,)*
                     (_, odd) => odd,
                 };

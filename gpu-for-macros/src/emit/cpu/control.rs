@@ -102,7 +102,7 @@ impl CpuWriter<'_> {
     fn block(&self, block: &Block) -> TokenStream {
         let parts = block.statements.iter().map(Ok).chain(block.tail.as_deref().map(Err));
         let parts = self.in_sequence(parts, |part| match part {
-            Ok(Statement::Items(scope)) => self.items(*scope),
+            Ok(Statement::Items(_)) => quote!(),
             Ok(Statement::Let(it)) => self.let_statement(it),
             Ok(Statement::Expr(expr)) => {
                 let expr = self.atom(expr);
@@ -110,6 +110,10 @@ impl CpuWriter<'_> {
             }
             Err(tail) => self.atom(tail),
         });
+        let parts = match block.statements.first() {
+            Some(&Statement::Items(scope)) => self.with_items(scope, &parts, block.span),
+            _ => parts,
+        };
         quote_spanned!(block.span=> { #parts })
     }
 

@@ -246,6 +246,7 @@ impl CpuWriter<'_> {
         }
         let call = quote_spanned!(span=> #path!(#(#arguments),*));
         // The summary relies on this not returning, even if the macro is one of the user's with std's name.
-        if matches!(report.style, ReportStyle::Panic) { quote!({ #call; #rt::link::never() }) } else { call }
+        // A tail would leave a type to fall back, for each of which rustc walks the whole body.
+        if matches!(report.style, ReportStyle::Panic) { quote!({ #call; #rt::link::never(); }) } else { call }
     }
 }

@@ -8,16 +8,22 @@ use super::{CpuWriter, Description};
 use crate::ir::*;
 
 impl CpuWriter<'_> {
-    /// The items of a block, and the closure that describes what its code names.
-    pub(super) fn items(&self, scope: ScopeId) -> TokenStream {
+    /// The inside of a block: its items, a closure that describes what its code names, and that code.
+    pub(super) fn with_items(&self, scope: ScopeId, code: &TokenStream, span: Span) -> TokenStream {
         let Scope { items, slot, last_slot, .. } = &self.unit.scopes[scope];
         let opening = self.open(slot.0..last_slot.0 + 1);
+        let is_short = last_slot.0 - slot.0 < Slot::SINGLE;
         let (rt, slot, linker, statements) =
             (self.rt, self.slot(*slot), Description::linker(), &self.scopes[scope]);
         let tie = self.unreached(
             &quote!(let _ = #slot.tie(move |#linker: &mut #rt::link::Linker| { #opening #statements })),
         );
-        quote!(#(#items)* #tie)
+        if is_short {
+            return quote!(#(#items)* #tie #code);
+        }
+        // The closure opens all groups, so it is typed last. It must not see the code's variables.
+        let code = quote_spanned!(span=> { #code });
+        quote!(#(#items)* if true #code else { #tie #rt::link::never(); })
     }
 
     /// An expression outside the body, which sees what this scope and those around it import.

@@ -112,8 +112,8 @@ impl CpuWriter<'_> {
         let open = |group: usize| {
             let unknown = vec![quote!(_); Slot::GROUP.min(count - Slot::SINGLE - group * Slot::GROUP)];
             let name = group_name(group);
-            // The braces make a closure capture the group whole, and not each slot that it uses.
-            quote!(let _: #rt::link::Slots<#(#unknown),*> = { #name };)
+            // This makes no closure capture the whole group, one of whose slots may have that closure's type.
+            quote!(let _: #rt::link::Slots<#(#unknown),*> = #name;)
         };
         let openings = Vec::from_iter(groups.into_iter().map(open));
         (!openings.is_empty()).then(|| self.unreached(&quote!(#(#openings)*)))

@@ -7,7 +7,7 @@ use syn::{Block, Expr, ExprBlock, ExprMacro, ExprWhile, Stmt};
 
 use super::{block, block_of, release_together, spanning};
 use crate::managed::leases::Lease;
-use crate::syntax::bare_mut;
+use crate::syntax::{bare_mut, first_span};
 use crate::syntax::hygiene::generated;
 
 /// Runs `rewritten` if any of the leases holds an array, and otherwise the code as it was written.
@@ -43,7 +43,7 @@ pub fn as_block(expr: &mut Expr, edit: impl FnOnce(&mut Block)) {
         return edit(block);
     }
     let expr = bare_mut(expr);
-    let brace_token = syn::token::Brace(generated(expr.span()));
+    let brace_token = syn::token::Brace(generated(first_span(expr)));
     let mut block =
         Block { brace_token, stmts: vec![Stmt::Expr(std::mem::replace(expr, Expr::PLACEHOLDER), None)] };
     edit(&mut block);
