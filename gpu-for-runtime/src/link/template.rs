@@ -1,7 +1,7 @@
 //! A function's C++ as the macros write it, with holes for what only rustc knows.
 //!
 //! Holes are made of the characters `$«¦»`, which the macros write nowhere else, and of square brackets, which
-//! they keep balanced. So the C++ between them is never read.
+//! they keep balanced. So the C++ between them, which is ASCII, is never read.
 //!
 //! | Hole | What it stands for |
 //! |---|---|
@@ -56,7 +56,7 @@ impl<'t> Parser<'t> {
     fn template(&mut self) -> Template<'t> {
         let mut pieces = Vec::new();
         loop {
-            let code = self.until(|c| matches!(c, '$' | '«' | '¦' | '»' | '[' | ']'));
+            let code = self.until(|byte| matches!(byte, b'$' | b'[' | b']' | 0x80..));
             pieces.extend((!code.is_empty()).then_some(Piece::Code(code)));
             if self.eat("[") {
                 pieces
@@ -119,12 +119,17 @@ impl<'t> Parser<'t> {
     }
 
     fn name(&mut self) -> &'t str {
-        self.until(|c| c != '_' && !c.is_ascii_alphanumeric())
+        self.until(|byte| byte != b'_' && !byte.is_ascii_alphanumeric())
     }
 
-    fn until(&mut self, ends: fn(char) -> bool) -> &'t str {
+    /// This reads bytes, as characters would take a debug build most of its time to link a loop.
+    fn until(&mut self, ends: fn(u8) -> bool) -> &'t str {
+        let (bytes, mut len) = (self.rest.as_bytes(), 0);
+        while len < bytes.len() && !ends(bytes[len]) {
+            len += 1;
+        }
         let taken;
-        (taken, self.rest) = self.rest.split_at(self.rest.find(ends).unwrap_or(self.rest.len()));
+        (taken, self.rest) = self.rest.split_at(len);
         taken
     }
 

@@ -139,8 +139,14 @@ fn write_enum(out: &mut Writer, variants: &[Variant], fields: &[Vec<String>]) {
         out.definition("union", |out| carrying.iter().for_each(|k| out.statement(format_args!("V{k} v{k}"))));
     }
     out.block("template <int Tag> GPU_FN auto& fields()", |out| {
-        carrying.iter().for_each(|k| out.line(format_args!("if constexpr (Tag == {k}) return v{k}; else")));
-        out.returns("*this");
+        if carrying.is_empty() {
+            return out.returns("*this");
+        }
+        // No `else` joins these, since it would nest.
+        for (k, own) in fields.iter().enumerate() {
+            let place = if own.is_empty() { "*this".into() } else { format!("v{k}") };
+            out.statement(format_args!("if constexpr (Tag == {k}) return {place}"));
+        }
     });
 
     let moved = variants.iter().zip(0..).filter(|(it, position)| it.discriminant != *position);

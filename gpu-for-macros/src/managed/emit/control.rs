@@ -7,8 +7,8 @@ use syn::{Block, Expr, ExprBlock, ExprMacro, ExprWhile, Stmt};
 
 use super::{block, block_of, release_together, spanning};
 use crate::managed::leases::Lease;
-use crate::syntax::{bare_mut, first_span};
 use crate::syntax::hygiene::generated;
+use crate::syntax::{bare_mut, first_span};
 
 /// Runs `rewritten` if any of the leases holds an array, and otherwise the code as it was written.
 pub fn unless_empty(leases: &[&Lease], rewritten: &Expr, as_written: &Expr) -> Expr {
