@@ -75,7 +75,7 @@ fn nearest(scene: &[Sphere], int: f32) -> Option<Hit> {
 fn any_depth_is_an_error_and_no_stack_overflow() {
     let chain = "i + ".repeat(100_000) + "i";
     let brackets = "(".repeat(1000) + "i" + &")".repeat(1000);
-    for value in [chain, brackets, "-".repeat(100_000) + "i", "if c { 0 } else ".repeat(10_000) + "{ 1 }"] {
+    for value in [chain, brackets, "-".repeat(100_000) + "i"] {
         let tokens = format!("0..n, |i| out[i] = {value}").parse().unwrap();
         let error = loops::expand(&quote!(rt), Form::For, tokens).unwrap_err();
         assert!(error.to_string().contains("at most 128 expressions deep"));

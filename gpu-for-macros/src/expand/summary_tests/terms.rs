@@ -217,8 +217,8 @@ fn each_range_has_its_variable() {
             Length y [Effect: dim] [Effect: nrows]
             Write y[i, len(y, 1) - j] if i < len(y, 0)
             trusts dim: len(y, 0)
-            trusts dim: len(y, 1)
             trusts nrows: len(y, 0)
+            trusts dim: len(y, 1)
         ",
     );
 }
