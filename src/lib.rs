@@ -148,7 +148,8 @@ pub mod __private {
         expand_chain, expand_closure, expand_fn_ptr, expand_for, expand_reduce, expand_scan,
     };
     pub use gpu_for_runtime::exports::{
-        capture, cpu, function, kernel, launch, library, link, managed, pointer, site, space, summary, types,
+        capture, cpu, function, fusion, kernel, launch, library, link, managed, pointer, site, space,
+        summary, types,
     };
     pub use gpu_for_runtime::{__held_by_copy, GpuType, GpuView, host_comparisons};
 

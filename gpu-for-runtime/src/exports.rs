@@ -49,6 +49,10 @@ pub mod kernel {
     pub use crate::dispatch::kernel::{launch, new};
 }
 
+pub mod fusion {
+    pub use crate::dispatch::fusion::{any_value, has_only_indices_below, is_same, unless_declined};
+}
+
 pub mod launch {
     pub use crate::capture::{Captures, accumulator, read, write};
     pub use crate::dispatch::search::search;
@@ -79,7 +83,7 @@ pub mod link {
     pub use crate::contract::types::Selection;
     pub use crate::link::types::Visibility;
     pub use crate::link::{
-        Assumption, Call, Callee, Claim, Compared, Describe, Empty, FunctionSource, GPU_FOR_REGISTRY,
+        Assumption, Call, Callee, Claim, Compared, Describe, Empty, FunctionSource, GPU_FOR_REGISTRY, Hazard,
         HostComparisons, IfSized, Linker, Marked, Method, MutableForm, Named, Never, Part, Probe, ReadsSelf,
         Registered, Shape, Slot, SlotGroup, Slots, Source, Text, UserType, Variable, Variant, WritesSelf,
         any, deref_levels, identify, mutable_levels, never, not_hidden, panic_with, probe_levels, sample,
@@ -137,8 +141,8 @@ pub mod space {
 
 pub mod summary {
     pub use crate::model::summary::{
-        Access, Accumulation, Argument, Call, Combine, Dependence, Edge, Effect, Elements, Form, Guard,
-        Handover, Loop, Operator, Part, Relation, Summary, Term, Verdict, Window,
+        Access, Accumulation, Argument, Call, Combine, Dependence, Edge, Effect, Elements, Form, Fusion,
+        Guard, Handover, Loop, Operator, Part, Relation, Summary, Term, Verdict, Window,
     };
 }
 

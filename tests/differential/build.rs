@@ -2,6 +2,8 @@
 //!
 //! `SEEDS=100..140 cargo test -p gpu-for-differential` tries other functions.
 
+mod runs;
+
 use std::ops::Range;
 use std::path::Path;
 use std::{env, fs};
@@ -9,6 +11,8 @@ use std::{env, fs};
 use fastrand::Rng;
 
 const USUAL_SEEDS: Range<u64> = 0..8;
+
+const SIGNATURE: &str = "(a: &mut Vec<u32>, s: &mut State, r: &[u32], log: &mut Log) -> Option<Vec<u32>>";
 
 /// A parameter, a field and two locals. The last is scratch: the function does not return it.
 const ARRAYS: [&str; 4] = ["a", "s.u", "b", "t"];
@@ -20,15 +24,23 @@ fn main() {
             text.split_once("..").and_then(|(a, b)| Some(a.trim().parse().ok()?..b.trim().parse().ok()?));
         bounds.expect("SEEDS is a range, such as 100..140")
     });
-    let mut code = String::from("const FUNCTIONS: &[(u64, Function, Function)] = &[\n");
-    code.extend(seeds.clone().map(|seed| format!("    ({seed}, plain_{seed}, managed_{seed}),\n")));
-    code += "];\n";
-    for seed in seeds {
-        let function = Generator { rng: Rng::with_seed(seed), depth: 0, host_loops: Vec::new() }.function();
-        code += &format!("\nfn plain_{seed}{function}\n\n#[gpu_managed]\nfn managed_{seed}{function}\n");
-    }
+    let mut code = functions("BRANCHING", seeds.clone(), |rng| {
+        Generator { rng, depth: 0, host_loops: Vec::new() }.function()
+    });
+    code += &functions("RUNS", seeds, |rng| runs::function(SIGNATURE, rng));
     let folder = env::var_os("OUT_DIR").expect("run by cargo");
     fs::write(Path::new(&folder).join("functions.rs"), code).expect("the folder is writable");
+}
+
+/// The pairs of one kind, and a constant that lists them.
+fn functions(kind: &str, seeds: Range<u64>, write: fn(Rng) -> String) -> String {
+    let (mut list, mut code) = (String::new(), String::new());
+    for seed in seeds {
+        let (name, function) = (format!("{}_{seed}", kind.to_lowercase()), write(Rng::with_seed(seed)));
+        list += &format!("    (\"managed_{name}\", plain_{name}, managed_{name}),\n");
+        code += &format!("\nfn plain_{name}{function}\n\n#[gpu_managed]\nfn managed_{name}{function}\n");
+    }
+    format!("pub const {kind}: &[Pair] = &[\n{list}];\n{code}")
 }
 
 struct Generator {
@@ -40,14 +52,13 @@ struct Generator {
 
 impl Generator {
     fn function(mut self) -> String {
-        let signature = "(a: &mut Vec<u32>, s: &mut State, r: &[u32], log: &mut Log) -> Option<Vec<u32>>";
         let start = "    let (mut b, mut t) = (a.clone(), vec![1u32; a.len()]);\n";
         let before = self.statements(2);
         self.depth += 1;
         let steps = self.host_loop(10);
         self.depth -= 1;
         let after = self.statements(3);
-        format!("{signature} {{\n{start}{before}    {steps}\n{after}    Some(b)\n}}")
+        format!("{SIGNATURE} {{\n{start}{before}    {steps}\n{after}    Some(b)\n}}")
     }
 
     fn statements(&mut self, count: usize) -> String {

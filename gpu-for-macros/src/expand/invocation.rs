@@ -58,6 +58,8 @@ pub struct Closures {
 pub struct OfChain {
     pub arrays: Vec<(syn::Ident, Place)>,
     pub search: Option<Expr>,
+    /// Set if `#[gpu_managed]` has joined so many loops.
+    pub fused: Option<syn::LitInt>,
 }
 
 impl OfChain {
@@ -69,6 +71,8 @@ impl OfChain {
             let chain: &mut Self = chain.get_or_insert_default();
             if attribute.path().is_ident(chains::SEARCH) {
                 chain.search = Some(attribute.parse_args()?);
+            } else if attribute.path().is_ident(chains::FUSED) {
+                chain.fused = Some(attribute.parse_args()?);
             } else if attribute.path().is_ident(chains::ARRAY) {
                 let named: syn::ExprAssign = attribute.parse_args()?;
                 let places = Place::of(&named.left).zip(Place::of(&named.right));

@@ -1,5 +1,7 @@
 //! Expands a loop: lower its closures, summarise them, and write them for both back ends.
 
+use std::collections::BTreeSet;
+
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
 
@@ -7,7 +9,7 @@ use crate::emit::cpu::{self, CpuWriter, Description, Unopened, Visit, nested_pai
 use crate::emit::device::{Output, Writer};
 use crate::expand::chain;
 use crate::expand::invocation::{Closures, Form, Invocation, Replacement, Work};
-use crate::ir::{Capture, Closure, Kind, Role, Slot, Unit};
+use crate::ir::{Capture, CaptureId, Closure, Kind, Role, Slot, Unit};
 use crate::lower::{self, FreeNames, Want};
 use crate::summary::{self, Summary};
 use crate::syntax::places::Place;
@@ -17,6 +19,14 @@ pub struct Lowered {
     /// The value and the combine of a reduction or scan, and the type that they give.
     fold: Option<(Closure, Closure, Slot)>,
     body: Option<Closure>,
+}
+
+impl Lowered {
+    /// Its closures, each with the number of loop variables that it takes.
+    pub fn roots(&self, axes: usize) -> Vec<(&Closure, usize)> {
+        let fold = self.fold.iter().flat_map(|(value, combine, _)| [(value, axes), (combine, 0)]);
+        fold.chain(self.body.iter().map(|body| (body, axes))).collect()
+    }
 }
 
 pub fn expand(rt: &TokenStream, form: Form, tokens: TokenStream) -> syn::Result<TokenStream> {
@@ -134,8 +144,13 @@ pub fn launch(
     let fast_math = closures.fast_math.then(|| quote!(fast_math: true,));
     let scan_body = closures.body.as_ref().filter(|_| fold.is_some());
     let filters = scan_body.is_some_and(super::invocation::is_filter).then(|| quote!(filters: true,));
+    let fusion = closures.chain.as_ref().and_then(|chain| chain.fused.as_ref()).map(|loops| {
+        let last = captures_of_last_part(roots[0].1).into_iter().map(|capture| capture as u16);
+        quote!(fusion: ::core::option::Option::Some(Fusion { loops: #loops, last_captures: &[#(#last),*] }),)
+    });
     let visit_field = visit.as_ref().map(Visit::summary_field);
-    let summary = summary.to_tokens(&text.calls, &quote!(form: #form, #fast_math #filters #visit_field));
+    let summary =
+        summary.to_tokens(&text.calls, &quote!(form: #form, #fast_math #filters #fusion #visit_field));
     let borrow = |id: usize| {
         let (capture, found) = (&unit.captures[id], replacement(&unit.captures[id]));
         let borrow = cpu.borrow(id, found.and_then(|it| it.stand_in.as_ref()).unwrap_or(&capture.place));
@@ -191,6 +206,16 @@ fn form_tokens(closures: &Closures) -> (TokenStream, TokenStream) {
     } else {
         (quote!(reduce), quote!(Form::Reduce(#combine)))
     }
+}
+
+/// Those of the expression that ends a fused loop's block.
+fn captures_of_last_part(closure: &Closure) -> BTreeSet<CaptureId> {
+    let (mut captures, mut open) = (BTreeSet::new(), Vec::from_iter(closure.body.children().pop()));
+    while let Some(expr) = open.pop() {
+        captures.extend(expr.capture());
+        open.extend(expr.children());
+    }
+    captures
 }
 
 fn check_pure(closure: &Closure, message: &str) -> syn::Result<()> {

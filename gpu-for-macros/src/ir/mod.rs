@@ -3,6 +3,7 @@
 //! The tree has no types. Where C++ needs one, a node has a [`Slot`], which the CPU copy of the
 //! code ties to the type that rustc infers.
 
+pub mod hazards;
 pub mod walk;
 
 use proc_macro2::{Span, TokenStream};

@@ -47,6 +47,10 @@ impl LocalMacros {
         macros
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.names.is_empty()
+    }
+
     pub fn define(&self, mac: &Macro) -> bool {
         self.names.iter().any(|name| mac.path.is_ident(name))
     }

@@ -6,6 +6,7 @@ mod accesses;
 mod calls;
 mod chains;
 mod dependence;
+mod fusion;
 mod guards;
 mod hooks;
 mod interior;

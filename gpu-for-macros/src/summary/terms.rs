@@ -276,8 +276,9 @@ impl<'a> Terms<'a> {
                 self.note_call(term, base);
                 term
             }
-            Kind::If { then: Block { tail: Some(then), .. }, otherwise: Some(otherwise), .. } => {
-                let values = [then, otherwise].map(|branch| self.of_branch(branch));
+            Kind::If { branches, otherwise: Some(otherwise), .. } => {
+                let tails = branches.iter().map(|it| it.then.tail.as_deref()).chain([Some(&**otherwise)]);
+                let values = Vec::from_iter(tails.map(|tail| tail.map_or(UNKNOWN, |it| self.of_branch(it))));
                 self.either(expr, &values)
             }
             Kind::Match { arms, .. } => {

@@ -14,6 +14,8 @@ pub const SEARCH: &str = "gpu_for_search";
 /// `#[gpu_for_chain]` on a loop's closure. Its range has step 1.
 pub const MARK: &str = "gpu_for_chain";
 
+/// `#[gpu_for_fused(n)]` on a loop's closure, whose block has the bodies of `n` loops as its last statements.
+pub const FUSED: &str = "gpu_for_fused";
 /// The runtime's method for the length of an array. Unlike `len`, it is never the user's.
 pub const COUNT: &str = "gpu_for_count";
 

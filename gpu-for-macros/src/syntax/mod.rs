@@ -62,6 +62,16 @@ pub fn is_pure(expr: &syn::Expr, is_trusted: fn(&syn::ExprMethodCall) -> bool) -
     }
 }
 
+/// Whether a range's bound is a literal, a place with no index or the length of one, and so cannot fail.
+pub fn is_plain_bound(bound: &syn::Expr) -> bool {
+    match bare(bound) {
+        syn::Expr::Lit(_) => true,
+        syn::Expr::Cast(cast) => is_plain_bound(&cast.expr),
+        syn::Expr::MethodCall(call) => asks_length(call) && places::Place::of(&call.receiver).is_some(),
+        other => places::Place::of(other).is_some(),
+    }
+}
+
 /// Whether a call is spelt as an array's own `len` or `is_empty` is.
 pub fn asks_length(call: &syn::ExprMethodCall) -> bool {
     call.args.is_empty()

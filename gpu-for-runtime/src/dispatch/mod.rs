@@ -8,6 +8,7 @@ mod device;
 mod diagnostics;
 mod fall_back;
 mod fastest;
+pub mod fusion;
 pub mod kernel;
 mod refusal;
 pub mod search;
@@ -120,8 +121,19 @@ struct CpuRun {
 impl CpuRun {
     #[inline]
     fn serial(program: &Program) -> Option<Self> {
+        if program.summary.fusion.is_some() {
+            return fusion::decline(program, "they run on one thread");
+        }
         profile::count(|used| used.cpu_loops += 1);
         Some(Self { schedule: Schedule::serial(program), _stopwatch: None })
+    }
+
+    #[inline]
+    fn brief(device: Device, program: &Program) -> Option<Self> {
+        if device.weighs {
+            fastest::trace_brief(program);
+        }
+        Self::serial(program)
     }
 }
 
@@ -153,7 +165,7 @@ fn start<I: LoopIndex, C: Captures>(
 
     let (program, device) = (&linked.program, Device::current());
     if device.open_gpu().is_none() && cpu::is_brief(program, count) && !refusal::applies(program, count) {
-        return CpuRun::serial(program);
+        return CpuRun::brief(device, program);
     }
     dispatch(device, linked, domain.space(), captures, total, withheld, describe)
 }
@@ -170,6 +182,17 @@ fn dispatch(
 ) -> Option<CpuRun> {
     let program = &linked.program;
     let is_refused = refusal::applies(program, space.count());
+    let (is_fused, loops) = program.summary.fusion.map_or((false, 1), |fusion| (true, fusion.loops));
+    if is_fused {
+        let obstacle = fusion::obstacle_of_program(program).or_else(|| {
+            let args = &mut Args::for_weighing();
+            gather(program, captures, args);
+            fusion::obstacle(program, args, &linked.latest_plan.get(program, space, args))
+        });
+        if let Some(reason) = obstacle.or(is_refused.then_some("a GPU cannot run one")) {
+            return fusion::decline(program, reason);
+        }
+    }
     if is_refused {
         refusal::name_cause(device, program, space.count());
     }
@@ -199,7 +222,8 @@ fn dispatch(
         let run = |patience| execute::run(gpu, &launch, &plan, &linked.kernels, patience);
         match trial.as_mut().map_or_else(|| run(Patience::Waits), |trial| trial.on_gpu(gpu, run)) {
             Ok(events) => {
-                profile::count(|used| used.gpu_loops += 1);
+                profile::count(|used| used.gpu_loops += loops);
+                fusion::trace(program);
                 // One iteration is sure to be reached, and its prints cannot be told from a panic.
                 if let Some(withheld) = withheld.filter(|_| space.count() > 1 || !program.prints) {
                     *withheld = !events.is_empty();
@@ -211,10 +235,14 @@ fn dispatch(
                 return None;
             }
             Err(error) if error.cause == Cause::NotReady => {}
+            Err(error) if is_fused && error.cause != Cause::DataLost => {
+                return fusion::decline(program, &error.to_string());
+            }
             Err(error) => fall_back::or_panic(device, program, &error),
         }
     }
-    profile::count(|used| used.cpu_loops += 1);
+    profile::count(|used| used.cpu_loops += loops);
+    fusion::trace(program);
     let schedule = if let Some(reason) = program.serial {
         tracing::info!(target: "gpu_for", name = program.name, reason, "running a loop serially");
         Schedule::serial(program)

@@ -29,12 +29,12 @@ use operand::{Operand, Operands};
 use placement::Progress;
 use smallvec::{SmallVec, smallvec};
 
-use crate::args::{Arg, Launch, Variable};
+use crate::args::Launch;
 use crate::base::error::{Cause, DeviceError, Result};
 use crate::base::profile;
 use crate::driver::Compiled;
 use crate::memory::Gpu;
-use crate::model::{Event, Portion, Primitive};
+use crate::model::{Event, Portion};
 use crate::plan::Plan;
 use crate::schedule::{Hardware, Kernels, Results, Scheduled};
 
@@ -78,6 +78,9 @@ pub fn run(
 ) -> Result<Vec<Event>> {
     let scheduled =
         Scheduled::new(launch, plan, kernels, Hardware { multiprocessors: gpu.card.multiprocessors });
+    if scheduled.regroups_fused_total() {
+        return Err(regrouping());
+    }
     if patience != Patience::Waits && !gpu.compiler.has(scheduled.kernel()) {
         if patience == Patience::CompilesMeanwhile {
             gpu.compile_meanwhile(scheduled.kernel());
@@ -96,13 +99,23 @@ pub fn run(
         kernels: &0.into(),
     };
 
+    let is_fused = launch.program.summary.fusion.is_some();
+    if is_fused
+        && gpu.card.has_watchdog
+        && launch.rounds()
+        && watchdog::Slices::of(&job, &job.whole()).is_some()
+    {
+        return Err(regrouping());
+    }
+
     let mut operands = Operands::new();
     operand::collect(launch, plan, &mut operands);
     operands.iter().filter_map(Operand::mirror).try_for_each(|mirror| mirror.leave_other_devices(gpu))?;
 
     let mut progress = Progress::new(Results::new(&scheduled));
     let outcome = gpu.session(|session| match job.batch(session, &mut progress, &operands, &job.whole()) {
-        Err(error) if job.only_lacked_room(&error) => {
+        // In turn, fused loops may each fit.
+        Err(error) if job.only_lacked_room(&error) && !is_fused => {
             batches::run(&job, session, &mut progress, operands.clone())
         }
         outcome => outcome,
@@ -117,6 +130,11 @@ pub fn run(
         }
         Err(error) => Err(error),
     }
+}
+
+#[cold]
+fn regrouping() -> DeviceError {
+    DeviceError::other("a float total would have other bits")
 }
 
 impl Job<'_> {
@@ -145,15 +163,6 @@ impl Job<'_> {
 
     fn whole(&self) -> Portion {
         Portion { positions: 0..self.positions(), space: self.launch.space }
-    }
-
-    /// Whether a total is a float, whose bits depend on how the launch is cut.
-    fn rounds(&self) -> bool {
-        let is_float = |variable: &Variable<'_>| {
-            matches!(variable.element.layout.totals(), Some((Primitive::F32 | Primitive::F64, _)) | None)
-        };
-        let accumulates = |arg: &Arg<'_>| matches!(arg, Arg::Accumulator(variable) if is_float(variable));
-        self.launch.total.as_ref().is_some_and(is_float) || self.launch.args.list().iter().any(accumulates)
     }
 
     fn no_addresses(&self) -> Addresses {

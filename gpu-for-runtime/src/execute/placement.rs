@@ -203,7 +203,7 @@ impl<'a> Job<'a> {
     /// Whether parts of a batch may run at the same time.
     fn may_overlap(&self, streams: bool) -> bool {
         // Cutting a float reduction would change its bits from those that arrays on the device give.
-        let rounds = self.launch.total.is_some() || self.rounds();
+        let rounds = self.launch.total.is_some() || self.launch.rounds();
         !self.scheduled.is_ordered() && !self.launch.program.prints && (streams || !rounds)
     }
 }

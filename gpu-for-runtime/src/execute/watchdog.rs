@@ -54,7 +54,7 @@ impl<'a> Slices<'a> {
     /// Waits for the last slice, and gives the next.
     pub fn next(&mut self, session: &mut Session<'_>) -> Result<Option<Portion>> {
         session.staging.ring.wait()?;
-        if let Some((began, iterations)) = self.last.filter(|_| !self.job.rounds()) {
+        if let Some((began, iterations)) = self.last.filter(|_| !self.job.launch.rounds()) {
             self.adapt(iterations as f64 / began.elapsed().as_secs_f64());
         }
         if self.done == self.batch.space.count() {
@@ -82,7 +82,7 @@ fn first_len(job: &Job<'_>) -> u64 {
     let safe = iterations(job, FIRST_OPERATIONS);
     // What an earlier launch took says nothing about loops whose trips come from the data.
     let known = job.scheduled.kernel().allowance.load(Ordering::Relaxed) / cost.operations.max(1);
-    match (job.rounds(), cost.open_ended) {
+    match (job.launch.rounds(), cost.open_ended) {
         (true, true) => wave(job),
         (true, false) => safe.max(wave(job) / 4),
         (false, true) => safe.min(wave(job) / 4).max(least(job)),

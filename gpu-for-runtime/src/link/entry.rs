@@ -5,7 +5,7 @@ use super::captures::{Binding, Linked};
 use super::drafts::Draft;
 use super::splice::{Spliced, splice};
 use super::views::{Packer, Tree};
-use super::{Code, Describers, Frame, Linker, Linking, Slot, Trusted};
+use super::{Code, Describers, Frame, Hazard, Linker, Linking, Slot, Trusted};
 use crate::cxx::writer::Writer;
 use crate::link::types::DeviceType;
 use crate::model::leaves::Packing;
@@ -89,6 +89,7 @@ impl Linker {
                 .or(unwatched)
                 .or(is_unmarked.then_some("it uses a struct with arrays in a way that a GPU cannot")),
             functions_known,
+            may_panic: linker.hazard > if checks_overflow { Hazard::None } else { Hazard::Overflow },
             tables: linker.tables,
             largest_value: linker.largest_value,
         };

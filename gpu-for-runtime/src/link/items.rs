@@ -123,10 +123,19 @@ impl Linker {
     /// A C++ function object for a source.
     fn function_object<S: Source>(&mut self, call: &'static str) -> String {
         let callee = S::link(self);
+        let hazard = if callee.takes_line { super::Hazard::Any } else { super::Hazard::None };
         // The text gives the receiver and the line of a panic their usual treatment.
         self.open.push(super::Frame::default());
         self.frame().placeholders.insert("callee".into(), Replacement::Call(callee));
-        let text = Text { name: "by_name", module: "", prints: false, facilities: &[], template: call };
+        let text = Text {
+            name: "by_name",
+            module: "",
+            prints: false,
+            hazard,
+            safe_divisions: &[],
+            facilities: &[],
+            template: call,
+        };
         self.add_function(text);
         let name = self.open.pop().expect("it was pushed above").name;
         format!("[](auto... arguments) {{ return {name}(arguments...); }}")

@@ -31,6 +31,7 @@ mod drafts;
 mod entry;
 mod event;
 pub(crate) mod foreign;
+mod hazards;
 pub mod hiding;
 mod indirection;
 pub mod items;
@@ -60,6 +61,7 @@ pub use comparison::{Compared, HostComparisons, user_order};
 use constants::Constant;
 pub(crate) use event::Describers;
 pub use event::panic_with;
+pub use hazards::Hazard;
 pub use indirection::{MutableForm, deref_levels, mutable_levels};
 pub use objects::{Empty, IfSized};
 pub use probe::{Probe, levels as probe_levels};
@@ -115,6 +117,7 @@ pub struct Linking {
     drafts: Vec<Draft>,
     prints: bool,
     facilities: Vec<Facility>,
+    hazard: Hazard,
     tables: Vec<Table>,
     /// The size of each derived type.
     sizes: HashMap<Ty, usize>,
@@ -148,6 +151,10 @@ pub struct Text {
     pub module: &'static str,
     /// Whether it prints.
     pub prints: bool,
+    /// How its tokens show that it may panic.
+    pub hazard: Hazard,
+    /// The probes of divisions that cannot.
+    pub safe_divisions: &'static [usize],
     /// What its C++ calls beyond the prelude.
     pub facilities: &'static [Facility],
     /// Its C++, with the holes that [`template`] describes.
@@ -165,6 +172,8 @@ struct Frame {
     largest_value: usize,
     receiver: Option<Ty>,
     probes: Vec<probe::Finding>,
+    /// Those that divide integers.
+    divisions: Vec<usize>,
     /// The operands of the marked `Index` that the present probe has led to.
     marked_index: Option<(Ty, Ty)>,
     by_parts: bool,
@@ -206,6 +215,7 @@ impl Linking {
             drafts: Vec::new(),
             prints: false,
             facilities: Vec::new(),
+            hazard: Hazard::None,
             tables: Vec::new(),
             sizes: HashMap::new(),
             largest_value: 0,
@@ -246,6 +256,7 @@ impl Linker {
         self.calls.push(placeholder.into());
         let callee = Callee { writes_receiver: S::Receives::WRITES, ..S::link(self) };
         self.calls.pop();
+        self.note_call(&callee);
         self.frame().open_ended |= callee.code == Code::Loop || callee.open_ended;
         self.frame().placeholders.insert(placeholder.into(), Replacement::Call(callee));
     }
@@ -278,6 +289,7 @@ impl Linker {
         let Text { name, prints, facilities, .. } = text;
         self.facilities.extend(facilities);
         self.prints |= prints;
+        self.note_text(&text);
         self.frame().code = Code::Summarised(self.finish_draft(text.module));
         let unique = self.definitions.unique_name(&format!("fn_{name}"));
         let frame = self.frame();

@@ -6,6 +6,7 @@
 use std::marker::PhantomData;
 use std::ops::Deref;
 
+use super::Hazard;
 use super::foreign::Operand;
 use super::hiding::HasOwnMethods;
 use super::lookup::{Compares, Invoke};
@@ -71,7 +72,7 @@ macro_rules! levels {
 
 levels! {
     /// The impl has `#[gpu_fn]`.
-    IsMarked[Op, L: Marked<Op, R> + ?Sized, R: ?Sized] for &&&&&Probe<Op, L, R> {
+    IsMarked[Op: Operator, L: Marked<Op, R> + ?Sized, R: ?Sized] for &&&&&Probe<Op, L, R> {
         |linker| marked::<Op, L, R>(linker)
     }
     /// Indexing follows a reference, and the impl for what is behind it has `#[gpu_fn]`.
@@ -126,7 +127,10 @@ unmarked! {
     RightUnmarked for &&Probe<Op, L, R> where R;
 }
 
-fn marked<Op, L: Marked<Op, R> + ?Sized, R: ?Sized>(linker: &mut Linker) -> bool {
+fn marked<Op: Operator, L: Marked<Op, R> + ?Sized, R: ?Sized>(linker: &mut Linker) -> bool {
+    if L::BUILT_IN {
+        linker.note_operator(Op::NAME, typeid::of::<L>());
+    }
     L::link(linker);
     L::BUILT_IN
 }
@@ -143,8 +147,12 @@ fn by_types<Op: Operator, L: DeviceType + ?Sized, R: DeviceType + ?Sized>(
         }
         return false;
     }
+    linker.note_operator(Op::NAME, L::referent());
     if has_operators(&left, right) {
         return true;
+    }
+    if Op::NAME == Index::NAME && !has_index(&left, right) {
+        linker.note_hazard(Hazard::Any);
     }
     if foreign_operator::<Op, L, R>(linker) {
         // What the summary says of an index holds only for an array.

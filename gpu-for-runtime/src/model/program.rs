@@ -54,6 +54,8 @@ pub struct Program {
     pub refusal: Option<String>,
     /// If it calls `GpuFnPtr`s that come from data: how many functions had pointers when it was linked.
     pub functions_known: Option<usize>,
+    /// Whether it may panic though every index of a capture is in bounds.
+    pub may_panic: bool,
     /// The constants that the text only declares.
     pub tables: Vec<Table>,
     /// The size of the largest local, element or total.

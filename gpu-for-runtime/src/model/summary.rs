@@ -61,6 +61,17 @@ pub struct Summary {
     pub fast_math: bool,
     /// Whether the body of a scan does nothing where `through` equals `before`.
     pub filters: bool,
+    /// Set if its body is those of several loops.
+    pub fusion: Option<Fusion>,
+}
+
+/// Adjacent loops as one, which runs only where nothing can tell. Otherwise it *declines*, and they run in turn.
+#[derive(Clone, Copy, Debug)]
+pub struct Fusion {
+    /// How many there are.
+    pub loops: u64,
+    /// The captures of the last, which alone may have totals.
+    pub last_captures: &'static [CaptureId],
 }
 
 impl Summary {
@@ -88,6 +99,7 @@ impl Summary {
         pauses_in_checks: false,
         fast_math: false,
         filters: false,
+        fusion: None,
     };
 
     /// The accesses that answer for the elements of a capture, with their positions.

@@ -62,7 +62,7 @@ pub struct ArrayPlan {
     pub span: Range<usize>,
     /// Holds every element that may change. Empty if the array is only read.
     pub written: Range<usize>,
-    /// Whether all of `span` is assigned and none of it read, unless the loop panics.
+    /// Whether all of `span` is assigned and none of its old values read, unless the loop panics.
     pub overwritten: bool,
     /// Whether every use is `len()`, or an index or sub-slice that is in bounds. No arithmetic in
     /// such an index can fail, except inside the operand of a cast or the bounds of an inner loop.
@@ -128,6 +128,9 @@ impl Plan {
             }
             let mut array = ArrayPlan { uses, ..ArrayPlan::touching(&footprints, inputs.space) };
             array.find_owners(&footprints, inputs, capture);
+            if summary.fusion.is_some() {
+                array.find_early_overwrite(&footprints);
+            }
             match arg {
                 Arg::Array(it) if it.is_nested => array.cover_image(it.home.len()),
                 _ => array.find_partition(&footprints, inputs.space, arg, len),
@@ -166,6 +169,17 @@ impl ArrayPlan {
             && space.count() > 0
             && coverage::covers(footprints, &plan.span);
         plan
+    }
+
+    /// In fused loops, the first may assign all that later ones use. They come in order, and lend out no written array.
+    fn find_early_overwrite(&mut self, footprints: &[Footprint<'_>]) {
+        let writes = footprints.iter().take_while(|it| it.access.effect == Effect::Write).count();
+        let is_direct = footprints.iter().all(|it| matches!(it.access.elements, Elements::One(_)));
+        self.overwritten |= self.in_bounds
+            && self.exclusive
+            && is_direct
+            && writes > 0
+            && coverage::covers(&footprints[..writes], &self.span);
     }
 
     fn find_owners(&mut self, footprints: &[Footprint<'_>], inputs: Inputs<'_>, capture: usize) {

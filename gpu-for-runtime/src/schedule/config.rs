@@ -128,7 +128,7 @@ impl Config {
 
     fn traffic(&self, work: &Work<'_>) -> Traffic {
         let (mut traffic, mut is_scattered) = (Traffic::default(), false);
-        for (n, argument) in self.arguments.iter().enumerate() {
+        for (n, argument) in self.arguments.iter().enumerate().filter(|&(n, _)| work.shapes_threads(n)) {
             if let &Argument::Partitioned { width, usage } = argument {
                 let bytes = u32::from(width) * work.array(n).element.layout.size as u32;
                 // More than one vector of any array would leave gaps between a warp's accesses.

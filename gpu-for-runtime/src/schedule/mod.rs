@@ -10,6 +10,7 @@ mod arguments;
 mod config;
 mod counts;
 mod entry;
+mod fusion;
 mod grid;
 mod kernel;
 mod kinds;
@@ -199,6 +200,15 @@ impl<'a> Scheduled<'a> {
     /// Whether a part may be queued only after every earlier one has been absorbed, because it starts from their total.
     pub fn is_ordered(&self) -> bool {
         self.kernel.config.schedule.features().ordered
+    }
+
+    /// Whether it fuses loops, and might give a float total other bits than the last has alone.
+    #[inline]
+    pub fn regroups_fused_total(&self) -> bool {
+        let launch = self.work.launch;
+        launch.program.summary.fusion.is_some()
+            && launch.rounds()
+            && !fusion::groups_as_last_loop(&self.work, &self.kernel.config)
     }
 
     /// The threads that share one iteration, or a guess where that varies.

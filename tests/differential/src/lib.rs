@@ -8,17 +8,20 @@ use std::panic::{self, AssertUnwindSafe};
 use std::process::Command;
 
 use fastrand::Rng;
-use gpu_for::{profile, Device};
+use gpu_for::{profile, Device, Profile};
 
 const CALLS: u64 = 40;
 
 type Function = fn(&mut Vec<u32>, &mut State, &[u32], &mut Log) -> Option<Vec<u32>>;
 
+/// A name, and the function without the attribute and with it.
+type Pair = (&'static str, Function, Function);
+
 #[allow(warnings, clippy::all, reason = "random code")]
 mod generated {
     use gpu_for::prelude::*;
 
-    use super::{Function, Log, State};
+    use super::{Log, Pair, State};
 
     /// A macro that the attribute knows nothing of.
     macro_rules! note {
@@ -27,30 +30,46 @@ mod generated {
         };
     }
 
-    pub const ALL: &[(u64, Function, Function)] = FUNCTIONS;
     include!(concat!(env!("OUT_DIR"), "/functions.rs"));
 }
 
 #[test]
 fn managed_functions_agree_with_plain_ones() {
-    let (mut plain_bytes, mut managed_bytes) = (0, 0);
-    for &(seed, plain, managed) in generated::ALL {
-        for number in 0..CALLS {
-            let (expected, plain_use) = profile(|| call(plain, number));
-            let (actual, managed_use) = profile(|| call(managed, number));
-            assert_eq!(
-                actual,
-                expected,
-                "call {number} of managed_{seed} in {}/functions.rs",
-                env!("OUT_DIR")
-            );
-            plain_bytes += plain_use.bytes_to_device + plain_use.bytes_to_host;
-            managed_bytes += managed_use.bytes_to_device + managed_use.bytes_to_host;
+    let [plain, managed] = compare(
+        generated::BRANCHING,
+        CALLS,
+        |rng| [(); 3].map(|()| rng.usize(2..90)),
+        |used| used.bytes_to_device + used.bytes_to_host,
+    );
+    assert!(managed < plain || !Device::current().is_gpu(), "nothing stayed on the device");
+}
+
+#[test]
+fn fused_loops_agree_with_plain_ones() {
+    // The CPU fuses only loops that are long enough to share.
+    let lengths = |rng: &mut Rng| {
+        let len = rng.usize(2049..4000);
+        [len, len + usize::from(rng.u8(..8) == 0), len - usize::from(rng.u8(..4) == 0)]
+    };
+    let [plain, managed] = compare(generated::RUNS, CALLS / 4, lengths, |used| used.kernels);
+    assert!(managed < plain || !Device::current().is_gpu(), "nothing was fused");
+}
+
+/// Calls each pair on arrays of these lengths. Gives the whole cost of the plain functions, and of the managed ones.
+fn compare(pairs: &[Pair], calls: u64, lengths: Lengths, cost: fn(Profile) -> u64) -> [u64; 2] {
+    let mut costs = [0; 2];
+    for &(name, plain, managed) in pairs {
+        for number in 0..calls {
+            let [expected, actual] =
+                [plain, managed].map(|function| profile(|| call(function, number, lengths)));
+            let place = format!("call {number} of {name} in {}/functions.rs", env!("OUT_DIR"));
+            assert!(actual.0 == expected.0, "{place} gave\n{:?}\nand not\n{:?}", actual.0, expected.0);
+            let loops = |used: Profile| used.gpu_loops + used.cpu_loops;
+            assert_eq!(loops(actual.1), loops(expected.1), "the loops of {place}");
+            costs = [costs[0] + cost(expected.1), costs[1] + cost(actual.1)];
         }
     }
-    if Device::current().is_gpu() {
-        assert!(managed_bytes < plain_bytes, "nothing stayed on the device");
-    }
+    costs
 }
 
 #[test]
@@ -58,12 +77,12 @@ fn managed_functions_agree_with_plain_ones() {
 fn they_agree_on_the_simulator() {
     let output = Command::new(concat!(env!("CARGO_MANIFEST_DIR"), "/../simulator/run"))
         .arg(std::env::current_exe().expect("the test binary has a path"))
-        .args(["--exact", "managed_functions_agree_with_plain_ones"])
+        .arg("agree_with_plain_ones")
         .env_remove("GPU_FOR_DEVICE")
         .output()
         .expect("the simulator starts");
     let (stdout, stderr) = (String::from_utf8_lossy(&output.stdout), String::from_utf8_lossy(&output.stderr));
-    assert!(output.status.success() && stdout.contains("1 passed"), "{stdout}{stderr}");
+    assert!(output.status.success() && stdout.contains("2 passed"), "{stdout}{stderr}");
 }
 
 /// All that a caller can see of one call.
@@ -76,13 +95,19 @@ struct Outcome {
     seen: Vec<String>,
 }
 
-fn call(function: Function, seed: u64) -> Outcome {
+/// Picks those of `a`, `s.u` and `r`.
+type Lengths = fn(&mut Rng) -> [usize; 3];
+
+fn call(function: Function, seed: u64, lengths: Lengths) -> Outcome {
     let mut rng = Rng::with_seed(seed);
-    let mut array = || Vec::from_iter((0..rng.usize(2..90)).map(|_| rng.u32(..)));
-    let (mut a, mut state, r) = (array(), State { u: array(), key: 1 }, array());
+    let [mut a, u, r] = lengths(&mut rng).map(|len| Vec::from_iter((0..len).map(|_| rng.u32(..))));
+    let mut state = State { u, key: 1 };
     let mut log = Log { rng, seen: Vec::new() };
     let result = panic::catch_unwind(AssertUnwindSafe(|| function(&mut a, &mut state, &r, &mut log)));
-    let result = result.map_err(|payload| *payload.downcast::<String>().expect("a formatted message"));
+    let result = result.map_err(|payload| match payload.downcast::<String>() {
+        Ok(message) => *message,
+        Err(payload) => payload.downcast_ref::<&str>().expect("a message").to_string(),
+    });
     Outcome { result, a, state, seen: log.seen }
 }
 

@@ -3,6 +3,7 @@
 mod closures;
 mod driver;
 mod exits;
+mod fusion;
 mod idioms;
 mod items;
 mod language;

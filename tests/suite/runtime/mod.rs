@@ -4,8 +4,10 @@ mod cache;
 #[cfg(feature = "cudarc")]
 mod cudarc;
 mod events;
+mod fastest;
 mod faults;
 mod gpu_vec;
+mod graphs;
 mod installs;
 mod limits;
 mod loops;

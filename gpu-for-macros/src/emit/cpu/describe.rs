@@ -8,6 +8,7 @@ use quote::{format_ident, quote, quote_spanned};
 
 use super::{CpuWriter, located};
 use crate::emit::device::{Operation, Text, quoted};
+use crate::ir::hazards::Hazards;
 use crate::ir::*;
 use crate::summary::{self, Summary, Term, TermType};
 use crate::syntax::hidden;
@@ -62,6 +63,8 @@ impl Description<'_> {
         let levels = (!unit.probes.is_empty()).then(|| quote!(use #rt::link::probe_levels::*;));
         let (named, name, literal, prints) = (self.named_in(None), &text.name, &text.literal, unit.prints);
         let opening = self.cpu.open(0..unit.slot_spans.len());
+        let Hazards { worst, safe_divisions } = Hazards::of(unit, self.roots);
+        let hazard = format_ident!("{}", format!("{worst:?}"));
         quote! {
             #opening
             #levels
@@ -77,6 +80,8 @@ impl Description<'_> {
                 name: #name,
                 module: ::core::module_path!(),
                 prints: #prints,
+                hazard: #rt::link::Hazard::#hazard,
+                safe_divisions: &[#(#safe_divisions),*],
                 facilities: &[#(#rt::link::Facility::#facilities),*],
                 template: #literal,
             });

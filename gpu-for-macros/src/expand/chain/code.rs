@@ -73,6 +73,11 @@ impl<'a> Host<'a> {
         format_ident!("{}{stem}{}", chains::VARIABLE_PREFIX, self.names, span = generated(self.span))
     }
 
+    /// Keeps its names apart from those of another chain, which has at most so many.
+    pub fn skip_names(&mut self, count: usize) {
+        self.names += count;
+    }
+
     pub fn statement(&mut self, statement: TokenStream) {
         self.steps.push(Step::Statement(statement));
     }

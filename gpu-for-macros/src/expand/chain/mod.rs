@@ -15,6 +15,7 @@ mod lengths;
 mod packing;
 mod parse;
 mod search;
+pub mod single;
 mod stream;
 mod substitute;
 
@@ -28,6 +29,7 @@ use syn::{Expr, ExprMethodCall, Token, parse_quote_spanned};
 use self::code::Host;
 use crate::lower;
 use crate::syntax::groups::Parenthesise;
+use crate::syntax::macros::Known;
 use crate::syntax::{bare, bare_mut, first_span};
 
 const USAGE: &str = "write `gpu!(chain)`, with a chain such as `a.iter_mut().zip(&b).for_each(|(a, b)| *a += b)` or `(0..n).map(f).sum()`";
@@ -55,14 +57,30 @@ pub fn expand(rt: &TokenStream, tokens: TokenStream) -> syn::Result<TokenStream>
 
 /// `gpu_for!(chain, body)`. It is `None` if the first argument may be a range.
 pub fn expand_loop(rt: &TokenStream, tokens: TokenStream) -> Option<syn::Result<TokenStream>> {
+    Some(loops(rt, &as_for_each(tokens)?).map(ToTokens::into_token_stream))
+}
+
+/// The last call of the chain that is all of a macro's argument, if it is one.
+pub fn end_of(mac: &syn::Macro) -> Option<ExprMethodCall> {
+    match Known::of(mac)? {
+        Known::GpuFor => as_for_each(mac.tokens.clone()),
+        Known::Gpu => {
+            lower::check_nesting(&mac.tokens).ok()?;
+            let mut expr: Expr = mac.parse_body().ok()?;
+            Parenthesise.visit_expr_mut(&mut expr);
+            if let Expr::MethodCall(call) = bare(&expr) { Some(call.clone()) } else { None }
+        }
+        _ => None,
+    }
+}
+
+fn as_for_each(tokens: TokenStream) -> Option<ExprMethodCall> {
     lower::check_nesting(&tokens).ok()?;
     let mut arguments = Punctuated::<Expr, Token![,]>::parse_terminated.parse2(tokens).ok()?;
     arguments.iter_mut().for_each(|argument| Parenthesise.visit_expr_mut(argument));
     let [items, body] = Vec::from_iter(&arguments)[..] else { return None };
-    parse::is_more_than_a_range(items).then(|| {
-        let call = parse_quote_spanned!(first_span(items)=> (#items).into_iter().for_each(#body));
-        loops(rt, &call).map(ToTokens::into_token_stream)
-    })
+    parse::is_more_than_a_range(items)
+        .then(|| parse_quote_spanned!(first_span(items)=> (#items).into_iter().for_each(#body)))
 }
 
 /// Puts loops in place of the chains whose values make up the expression, and says whether there are any.

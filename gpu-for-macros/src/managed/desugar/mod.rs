@@ -3,6 +3,7 @@
 mod assertions;
 mod chains;
 mod closures;
+mod fusion;
 
 use syn::visit_mut::VisitMut;
 use syn::{Block, Signature};
@@ -15,6 +16,7 @@ pub fn body(body: &mut Block, signature: &Signature) {
     Parenthesise.visit_block_mut(body);
     if tokens::may_contain_loop(body) {
         let macros = LocalMacros::of(body);
+        fusion::fuse(body, signature, &macros);
         chains::spell_out(body, &macros);
         closures::translate(body, signature, &macros);
         assertions::spell_out(body, &macros);

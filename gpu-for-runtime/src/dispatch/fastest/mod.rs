@@ -78,6 +78,11 @@ impl Experience {
     }
 }
 
+/// Says why a launch was not weighed.
+pub fn trace_brief(program: &Program) {
+    tracing::debug!(target: "gpu_for", name = program.name, side = "the CPU", reason = "it is brief", "chose the faster side");
+}
+
 impl Known {
     fn record(&mut self, load: &Load) -> &mut Record {
         self.records.entry((load.operations as u64).max(1).ilog2()).or_default()

@@ -189,6 +189,7 @@ impl Program {
             packings: Vec::new(),
             serial: None,
             functions_known: None,
+            may_panic: true,
             tables: Vec::new(),
             largest_value: 0,
         }
