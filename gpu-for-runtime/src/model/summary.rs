@@ -6,6 +6,8 @@
 //! A `#[gpu_fn]` has a summary too, whose captures are its parameters. The linker splices those into the loop's,
 //! so the summary of a `Program` has no calls.
 
+use std::hash::{Hash, Hasher};
+
 /// The position of a term in [`Summary::terms`]. A term refers only to earlier ones.
 pub type TermId = u16;
 /// The position of a capture in [`Summary::captures`], and of its argument in a launch.
@@ -347,7 +349,7 @@ pub enum Relation {
 }
 
 /// One use of a capture.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Access {
     /// The capture.
     pub capture: CaptureId,
@@ -366,6 +368,13 @@ pub struct Access {
     pub loops: &'static [LoopId],
     /// Whether every iteration that does not panic runs it, for every value between the bounds of `loops`.
     pub always: bool,
+}
+
+impl Hash for Access {
+    /// The innermost guard tells most accesses apart, and a long body has many more.
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (self.capture, self.elements, self.guards.last(), self.loops.last()).hash(state);
+    }
 }
 
 impl Access {
@@ -403,7 +412,7 @@ pub enum Elements {
 }
 
 /// What an access does.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Effect {
     /// Copies the value out.
     Read,

@@ -16,7 +16,7 @@ mod hiding;
 mod paths;
 mod pause;
 mod scopes;
-mod size;
+pub mod size;
 mod slots;
 mod visit;
 
@@ -136,7 +136,7 @@ impl<'a> CpuWriter<'a> {
             };
             Some(self.unreached(&quote!(#slot.tie_ref(#whole))))
         });
-        let is_long = size::is_long(closure);
+        let is_long = size::is_long(self.unit, closure);
         let body = self.self_contained(|| {
             let body = crate::emit::race::body(self.rt, Self { is_long, ..*self }.closure_body(closure));
             quote!(#(#ties)* #body)

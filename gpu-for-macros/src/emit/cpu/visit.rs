@@ -23,7 +23,7 @@ pub enum Visit<'a> {
 impl<'a> Visit<'a> {
     /// What suits the body of a `gpu_for!`.
     pub fn of(unit: &'a Unit, body: &'a Closure, axes: usize, summary: &mut Summary<'_>) -> Self {
-        if crate::emit::race::ENABLED || super::size::is_long(body) {
+        if crate::emit::race::ENABLED || super::size::is_long(unit, body) {
             return Self::Whole;
         } else if let Some(pause) = Pause::find(unit, body, axes) {
             return Self::Lane(pause);

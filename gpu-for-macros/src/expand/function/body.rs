@@ -193,6 +193,13 @@ impl<'a> Function<'a> {
         self.lower(block).is_ok_and(|(unit, function)| Summary::of_function(&unit, &function).only_locates())
     }
 
+    /// Whether it is [too long](cpu::size) to inline.
+    pub fn is_long(&self, block: &syn::Block) -> bool {
+        // A check takes several characters, so most functions need no lowering for this.
+        block.to_token_stream().to_string().len() > 4 * cpu::size::MOST_CHECKS
+            && self.lower(block).is_ok_and(|(unit, function)| cpu::size::is_long(&unit, &function))
+    }
+
     /// Statements that describe the function to a `&mut Linker`. `calls_itself` recognises a direct recursion.
     pub fn describe(
         &self,

@@ -164,12 +164,13 @@ fn signatures(item: &Item) -> Vec<&Signature> {
 }
 
 /// Only inlined code gets the vector instructions that a CPU loop is compiled for.
-fn inline(attributes: &mut Vec<Attribute>) {
+fn inline(rt: &TokenStream, attributes: &mut Vec<Attribute>, signature: &syn::Signature, block: &syn::Block) {
     if !attributes
         .iter()
         .any(|it| ["inline", "cold", "no_mangle", "unsafe"].iter().any(|name| it.path().is_ident(name)))
     {
-        attributes.push(parse_quote!(#[cfg_attr(not(debug_assertions), inline(always))]));
+        let how = if Function::new(rt, signature).is_long(block) { quote!(never) } else { quote!(always) };
+        attributes.push(parse_quote!(#[cfg_attr(not(debug_assertions), inline(#how))]));
     }
 }
 
@@ -218,7 +219,7 @@ fn free_function(rt: &TokenStream, item: &mut ItemFn, errors: &mut Errors) -> To
     let (attributes, name, visibility) = (generated(&item.attrs), item.sig.ident.clone(), item.vis.clone());
     let home = Home { twin_owner: quote!(#name), module: quote!(), is_binding: false };
     let twin = function_twin(rt, item, &home, errors);
-    inline(&mut item.attrs);
+    inline(rt, &mut item.attrs, &item.sig, &item.block);
     // In the type namespace, so that `use` brings it along with the function.
     quote!(#attributes #visibility struct #name {} #twin)
 }
@@ -364,7 +365,7 @@ fn is_of_self(style: &CallStyle, on_self: bool) -> bool {
 /// A method that is marked by itself. Its twins go beside it, in a block that the attribute cannot see.
 fn lone_method(rt: &TokenStream, method: &mut ItemFn, errors: &mut Errors) -> TokenStream {
     let (attributes, visibility) = (generated(&method.attrs), &method.vis);
-    inline(&mut method.attrs);
+    inline(rt, &mut method.attrs, &method.sig, &method.block);
     let mut function = Function::new(rt, &method.sig);
     defer_self_bound(rt, &mut function.signature);
     let outer = marks::outer_parameters(method);
@@ -398,7 +399,7 @@ fn impl_block(rt: &TokenStream, item: &mut ItemImpl, errors: &mut Errors) -> Tok
         .filter_map(|item| if let ImplItem::Fn(method) = item { Some(method) } else { None })
     {
         let (attributes, visibility) = (generated(&method.attrs), &method.vis);
-        inline(&mut method.attrs);
+        inline(rt, &mut method.attrs, &method.sig, &method.block);
         if operator.is_some() || is_host_only {
             continue;
         }
@@ -502,8 +503,8 @@ fn trait_definition(rt: &TokenStream, item: &mut ItemTrait, errors: &mut Errors)
             method_twin(&function, rt, &quote!(#attributes #[inline(always)]), on_device()),
         );
         added.push(quote!(#attributes #describer #statements #twin));
-        if method.default.is_some() {
-            inline(&mut method.attrs);
+        if let Some(block) = &method.default {
+            inline(rt, &mut method.attrs, &method.sig, block);
         }
     }
     item.items.push(TraitItem::Verbatim(quote!(#(#added)*)));
