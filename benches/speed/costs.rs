@@ -50,7 +50,7 @@ pub fn queued_launch(bench: &mut Bench) {
     bench.add(
         Row::figure("a queued launch on `GpuVec`s", time * 1e3, "µs")
             .against("raw cuLaunchKernel", raw)
-            .reach(1.0 / 1.2),
+            .reach(0.85),
     );
     bench.add(
         Row::figure("heap allocations in 1,000 queued launches", allocations as f64, "calls").at_most(0.0),

@@ -9,12 +9,14 @@ mod cpu;
 mod crates;
 mod data;
 mod everyday;
+mod fastest;
 mod folds;
 mod host_data;
 mod maps;
 mod methods;
 mod peers;
 mod physics;
+mod programs;
 mod residency;
 mod stencils;
 mod table;
@@ -64,6 +66,11 @@ const ON_THE_GPU: &[(&str, Benchmark)] = &[
     ("ragged-upload", methods::ragged_upload),
     ("managed", residency::managed),
     ("break-even", residency::break_even),
+    ("five-loops", programs::five_loops),
+    ("small-steps", programs::small_steps),
+    ("small-cg", programs::small_cg),
+    ("fastest-choices", fastest::choices),
+    ("fastest-process", fastest::light_process),
     ("launch", costs::queued_launch),
     ("compile", costs::compilation),
     ("scaling", costs::scaling),
@@ -101,6 +108,7 @@ const ON_THE_CPU: &[(&str, Benchmark)] = &[
     ("cpu-methods", methods::on_the_cpu::run),
     #[cfg(feature = "glam")]
     ("cpu-crates", crates::on_the_cpu),
+    ("cpu-five-loops", programs::five_loops_on_the_cpu),
     ("cpu-tiny", cpu::tiny),
     ("cpu-few-heavy", cpu::few_heavy),
 ];
@@ -184,6 +192,7 @@ fn main() -> ExitCode {
     };
     match options.child.as_deref() {
         Some("streaming") => host_data::streaming_child(options.small),
+        Some("light-process") => fastest::light_process_child(),
         Some(_) => costs::compilation_child(),
         None if options.list => ON_THE_GPU.iter().chain(ON_THE_CPU).for_each(|(name, _)| println!("{name}")),
         None => return run(&options),

@@ -4,11 +4,12 @@ use std::io::{self, BufRead, BufReader, Write};
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 
-const SOURCES: [(&str, &str); 4] = [
+const SOURCES: [(&str, &str); 5] = [
     ("__main__.py", include_str!("baselines/peers/__main__.py")),
     ("everyday.py", include_str!("baselines/peers/everyday.py")),
     ("host_add.py", include_str!("baselines/peers/host_add.py")),
     ("measuring.py", include_str!("baselines/peers/measuring.py")),
+    ("programs.py", include_str!("baselines/peers/programs.py")),
 ];
 
 pub struct Peers(Child);

@@ -60,7 +60,38 @@ Outcome raw_launch() {
     return {measure(15, 1000, [&] { launch(function, 1, 1, 1, 256, 1, 1, 0, stream, parameters, nullptr); }), digest(r)};
 }
 
+__global__ void diffuse(const float* now, float* next, int len) {
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i > 0 && i < len - 1) next[i] = 0.5f * now[i] + 0.25f * (now[i - 1] + now[i + 1]);
+}
+
+struct Ones {
+    __device__ float operator()(size_t) const { return 1; }
+};
+
+// Ten thousand small steps.
+template <bool AsGraph> Outcome steps() {
+    constexpr int len = 1 << 16;
+    Buffer<float> a(len, Ones{}), b(len, Ones{});
+    cudaStream_t stream;
+    CHECK(cudaStreamCreate(&stream));
+    auto hundred = [&] {
+        for (int k = 0; k < 100; k++) diffuse<<<len / 256, 256, 0, stream>>>(k % 2 ? b.data : a.data, k % 2 ? a.data : b.data, len);
+    };
+    cudaGraph_t graph;
+    cudaGraphExec_t executable;
+    CHECK(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+    hundred();
+    CHECK(cudaStreamEndCapture(stream, &graph));
+    CHECK(cudaGraphInstantiate(&executable, graph));
+    double time = measure(7, 1, [&] {
+        for (int k = 0; k < 100; k++) AsGraph ? void(cudaGraphLaunch(executable, stream)) : hundred();
+    });
+    return {time, digest(a)};
+}
+
 int main(int argc, char** argv) {
-    return run({{"plain-add", plain_add<10'000'000, 1>}, {"small-add", plain_add<1000, 100>}, {"bus", bus}, {"raw-launch", raw_launch}},
+    return run({{"plain-add", plain_add<10'000'000, 1>}, {"small-add", plain_add<1000, 100>}, {"bus", bus}, {"raw-launch", raw_launch},
+                {"steps-graph", steps<true>}, {"steps-launches", steps<false>}},
                argc, argv);
 }

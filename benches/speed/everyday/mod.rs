@@ -24,11 +24,11 @@ const SECOND: usize = 1 << 28;
 
 /// A scattered number in `-0.5..0.5`.
 #[gpu_fn]
-fn noise_at(i: usize) -> f32 {
+pub fn noise_at(i: usize) -> f32 {
     unit(i) - 0.5
 }
 
-fn noise(len: usize, offset: usize) -> GpuVec<f32> {
+pub fn noise(len: usize, offset: usize) -> GpuVec<f32> {
     let mut values = GpuVec::filled(len, 0.0f32);
     gpu_for!(0..len, |i| values[i] = noise_at(i + offset));
     values

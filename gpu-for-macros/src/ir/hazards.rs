@@ -43,10 +43,12 @@ impl Hazards {
             Kind::Change(change) => any_if(indexes(&change.target)),
             Kind::Project { step, .. } => any_if(step.index().is_some()),
             Kind::Range { end: None, .. } => Hazard::Overflow,
-            Kind::Unary { op: UnOp::Neg(_), operand, probe: None } if !is_float(operand) => Hazard::Overflow,
+            Kind::Unary { op: UnOp::Neg(_), operand, probe: None } if !operand.is_float(unit) => {
+                Hazard::Overflow
+            }
             Kind::Binary { op, left, right, probe }
             | Kind::Assign { op: Some(op), place: left, value: right, probe, .. } => {
-                self.of_operator(op, [left, right], *probe)
+                self.of_operator(unit, op, [left, right], *probe)
             }
             Kind::Call(call, arguments) if unit.calls[*call].name == "clamp" => {
                 any_if(!matches!(&arguments[..],
@@ -56,7 +58,13 @@ impl Hazards {
         }
     }
 
-    fn of_operator(&mut self, op: &BinOp, [left, right]: [&Expr; 2], probe: Option<Probe>) -> Hazard {
+    fn of_operator(
+        &mut self,
+        unit: &Unit,
+        op: &BinOp,
+        [left, right]: [&Expr; 2],
+        probe: Option<Probe>,
+    ) -> Hazard {
         let hazard = match op {
             BinOp::Div(_) | BinOp::DivAssign(_) | BinOp::Rem(_) | BinOp::RemAssign(_) => {
                 if right.as_integer().is_some_and(|divisor| divisor > 0) {
@@ -70,20 +78,7 @@ impl Hazards {
             BinOp::ShlAssign(_) | BinOp::ShrAssign(_) => Hazard::Overflow,
             _ => Hazard::None,
         };
-        if probe.is_some() || is_float(left) || is_float(right) { Hazard::None } else { hazard }
-    }
-}
-
-/// Whether the tokens show that an operand of a built-in operator is a float.
-fn is_float(expr: &Expr) -> bool {
-    match &expr.kind {
-        Kind::Literal(literal) => matches!(literal.value, LiteralValue::Float(_)),
-        Kind::Cast { ty, .. } => {
-            matches!(&**ty, syn::Type::Path(it) if it.path.is_ident("f32") || it.path.is_ident("f64"))
-        }
-        Kind::Unary { operand, probe: None, .. } => is_float(operand),
-        Kind::Binary { left, right, probe: None, .. } => is_float(right) || is_float(left),
-        _ => false,
+        if probe.is_some() || left.is_float(unit) || right.is_float(unit) { Hazard::None } else { hazard }
     }
 }
 

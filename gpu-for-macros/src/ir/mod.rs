@@ -93,6 +93,8 @@ pub struct Local {
     pub mutable: bool,
     /// Whether the tokens show that it is a number, `bool` or `char`.
     pub primitive: bool,
+    /// Whether they show that it is a float.
+    pub float: bool,
     /// Whether they show that it is a `&mut`.
     pub exclusive: bool,
     /// Whether the CPU copy holds a `&mut` to it, as for the target of an accumulation.

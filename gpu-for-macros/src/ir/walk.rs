@@ -122,6 +122,22 @@ impl Expr {
         }
     }
 
+    /// Whether the tokens show that it is a float.
+    pub fn is_float(&self, unit: &Unit) -> bool {
+        match &self.kind {
+            Kind::Literal(literal) => matches!(literal.value, LiteralValue::Float(_)),
+            Kind::Local(local) => unit.locals[*local].float,
+            Kind::Cast { ty, .. } => {
+                matches!(&**ty, syn::Type::Path(it) if it.path.is_ident("f32") || it.path.is_ident("f64"))
+            }
+            Kind::Unary { operand, probe: None, .. } => operand.is_float(unit),
+            Kind::Binary { op, left, right, probe: None } => {
+                !is_comparison(op) && (right.is_float(unit) || left.is_float(unit))
+            }
+            _ => false,
+        }
+    }
+
     /// Its value, if it is a literal integer with no sign.
     pub fn as_integer(&self) -> Option<u128> {
         match self.kind {

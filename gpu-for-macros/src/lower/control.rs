@@ -233,6 +233,7 @@ impl Lowerer {
         let declared = undefined.map(|local| (local, self.slot())).collect();
         if let (Some(local), Some(value)) = (pattern.name(), &value) {
             self.unit.locals[local].primitive = value.is_primitive(&self.unit);
+            self.unit.locals[local].float = value.is_float(&self.unit);
         }
         if let (Some(named), Some(init)) = (pattern.name(), &local.init) {
             let borrows = matches!(bare(&init.expr), syn::Expr::Reference(it) if it.mutability.is_some());
@@ -306,6 +307,7 @@ impl Lowerer {
         if let (Some(local), Some(spelled)) = (pattern.name(), spelled) {
             self.unit.locals[local].primitive =
                 crate::syntax::std_types::PRIMITIVES.contains(&spelled.as_str());
+            self.unit.locals[local].float = matches!(&*spelled, "f32" | "f64");
             self.unit.locals[local].exclusive = ty.as_ref().is_some_and(is_mutable_reference);
         }
         Parameter { pattern, deduced: false, slot: ty.as_ref().map(|ty| self.slot_at(ty.span())), ty }

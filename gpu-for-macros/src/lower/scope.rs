@@ -23,6 +23,7 @@ impl Lowerer {
             name: name.clone(),
             mutable,
             primitive: false,
+            float: false,
             exclusive: false,
             behind_reference: false,
         });
