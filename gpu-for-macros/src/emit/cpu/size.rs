@@ -8,8 +8,8 @@ use std::collections::HashSet;
 use crate::ir::*;
 use crate::syntax::std_methods;
 
-/// Code with more checked accesses and branches than this is long. An unrolled 5 x 5 x 5 stencil is not.
-pub const MOST_CHECKS: usize = 128;
+/// Code with more checked reads than this is long. A write or a branch costs LLVM as much as two, and an update as four.
+pub const MOST_CHECKS: usize = 256;
 
 pub fn is_long(unit: &Unit, code: &Closure) -> bool {
     Counter { unit, parameters: &code.parameters, read: HashSet::new() }.checks(&code.body) > MOST_CHECKS
@@ -32,7 +32,11 @@ impl Counter<'_> {
     fn checks(&mut self, expr: &Expr) -> usize {
         let own = match &expr.kind {
             Kind::Access(Access { capture, index: Some(index), effect, .. }) => {
-                self.element((!effect.writes()).then_some(Array::Capture(*capture)), index)
+                if effect.writes() {
+                    2
+                } else {
+                    self.element(Some(Array::Capture(*capture)), index)
+                }
             }
             // A literal index is mostly into an array of a known length.
             Kind::Project { base, step }
@@ -43,13 +47,13 @@ impl Counter<'_> {
                     index,
                 )
             }
-            Kind::Change(_) | Kind::Swap { .. } => 2,
+            Kind::Change(_) | Kind::Swap { .. } => 4,
             // A callee is inlined, with the checks of any array that it is lent.
             Kind::Call(call, arguments) if !std_methods::is_listed(&self.unit.calls[*call].name) => {
-                usize::from(arguments.iter().any(|it| self.may_be_array(it)))
+                2 * usize::from(arguments.iter().any(|it| self.may_be_array(it)))
             }
-            Kind::If { branches, .. } => branches.len(),
-            Kind::Match { arms, .. } => arms.len(),
+            Kind::If { branches, .. } => 2 * branches.len(),
+            Kind::Match { arms, .. } => 2 * arms.len(),
             _ => 0,
         };
         own + expr.children().into_iter().map(|child| self.checks(child)).sum::<usize>()
