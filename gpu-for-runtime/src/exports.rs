@@ -127,7 +127,9 @@ pub mod managed {
     pub use crate::managed::{Borrowed, Changed, Lease, Length, Position, Seen, is_from_mem};
 
     pub mod lookup {
-        pub use crate::managed::lookup::{AfterFill, AfterLength, Found, LastFill, LastLength, is_own};
+        pub use crate::managed::lookup::{
+            AfterFill, AfterLength, Found, LastFill, LastLength, is_own, is_undisturbed,
+        };
     }
 }
 
@@ -142,7 +144,7 @@ pub mod space {
 pub mod summary {
     pub use crate::model::summary::{
         Access, Accumulation, Argument, Call, Combine, Dependence, Edge, Effect, Elements, Form, Fusion,
-        Guard, Handover, Loop, Operator, Part, Relation, Summary, Term, Verdict, Window,
+        Guard, Handover, LastUse, Loop, Operator, Part, Relation, Summary, Term, Verdict, Window,
     };
 }
 

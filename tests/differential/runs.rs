@@ -15,8 +15,9 @@ pub fn function(signature: &str, mut rng: Rng) -> String {
         statements.push(format!("gpu_for!(0..n, |i| {});", first.replace("FROM", from)));
         statements.push(format!("gpu_for!(0..n, |i| {to}[i] = {to}[i].wrapping_add(t[i]));"));
     }
-    statements.extend((0..rng.usize(1..4)).map(|_| statement(&mut rng)));
-    statements.push(end(&mut rng));
+    let ends_in_scratch = !statements.is_empty() && rng.u8(..3) == 0;
+    statements.extend((0..rng.usize(usize::from(!ends_in_scratch)..4)).map(|_| statement(&mut rng)));
+    statements.push(end(if ends_in_scratch { &["t"] } else { &WRITTEN }, &mut rng));
     code.extend(statements.iter().map(|statement| format!("        {statement}\n")));
     code + "    }\n    Some(b)\n}"
 }
@@ -38,6 +39,7 @@ fn statement(rng: &mut Rng) -> String {
             "gpu!(X.iter_mut().enumerate().for_each(|(i, x)| *x ^= i as u32));",
             "gpu!((0..n).for_each(|i| X[i] = !Y[i]));",
             "gpu_for!(R, |i| b[i] ^= r[i]);",
+            "gpu_for!(R, |i| b[i] = a[i] % key);",
             "gpu_for!(R, |i| b[i] /= a[i] % 4096);",
             "gpu_for!(R, |i| b[i] = (a[i] >> 20) - 1);",
         ],
@@ -45,7 +47,7 @@ fn statement(rng: &mut Rng) -> String {
     statement.replace('R', range).replace('X', x).replace('Y', y)
 }
 
-fn end(rng: &mut Rng) -> String {
+fn end(arrays: &[&str], rng: &mut Rng) -> String {
     let end = pick(
         rng,
         &[
@@ -57,7 +59,7 @@ fn end(rng: &mut Rng) -> String {
             "log.see(X[1]);",
         ],
     );
-    end.replace('X', pick(rng, &WRITTEN))
+    end.replace('X', pick(rng, arrays))
 }
 
 fn pick<T: Copy>(rng: &mut Rng, choices: &[T]) -> T {

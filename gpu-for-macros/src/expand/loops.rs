@@ -1,19 +1,19 @@
 //! Expands a loop: lower its closures, summarise them, and write them for both back ends.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 
 use proc_macro2::TokenStream;
-use quote::{ToTokens, quote, quote_spanned};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
 
 use crate::emit::cpu::{self, CpuWriter, Description, Unopened, Visit, nested_pairs};
 use crate::emit::device::{Output, Writer};
 use crate::expand::chain;
 use crate::expand::invocation::{Closures, Form, Invocation, Replacement, Work};
-use crate::ir::{Capture, CaptureId, Closure, Kind, Role, Slot, Unit};
+use crate::ir::{Capture, CaptureId, Closure, Effect, Kind, Role, Slot, Unit};
 use crate::lower::{self, FreeNames, Want};
 use crate::summary::{self, Summary};
 use crate::syntax::places::Place;
-use crate::syntax::{bare, first_span, hidden};
+use crate::syntax::{bare, chains, first_span, hidden};
 
 pub struct Lowered {
     /// The value and the combine of a reduction or scan, and the type that they give.
@@ -124,8 +124,10 @@ pub fn launch(
 
     let unopened = Unopened::default();
     let cpu = CpuWriter::new(&unit, rt, &unopened);
+    let fused = closures.chain.as_ref().and_then(|chain| chain.fused.as_ref());
+    let divisors = fused.map(|_| summary.divisors());
     let description =
-        Description { cpu, text: &text, roots: &Vec::from_iter(roots.iter().map(|root| root.1)) };
+        Description { cpu, text: &text, roots: &Vec::from_iter(roots.iter().map(|root| root.1)), divisors };
     let (linker, identity, captures) = (Description::linker(), hidden("__identity"), hidden("__captures"));
     let value_type = fold.as_ref().map(|(.., ty)| ty).into_iter();
     let summary_types = description.summary_types(&summary);
@@ -144,9 +146,12 @@ pub fn launch(
     let fast_math = closures.fast_math.then(|| quote!(fast_math: true,));
     let scan_body = closures.body.as_ref().filter(|_| fold.is_some());
     let filters = scan_body.is_some_and(super::invocation::is_filter).then(|| quote!(filters: true,));
-    let fusion = closures.chain.as_ref().and_then(|chain| chain.fused.as_ref()).map(|loops| {
-        let last = captures_of_last_part(roots[0].1).into_iter().map(|capture| capture as u16);
-        quote!(fusion: ::core::option::Option::Some(Fusion { loops: #loops, last_captures: &[#(#last),*] }),)
+    let fusion = fused.map(|loops| {
+        let last = uses_of_last_part(&unit, roots[0].1).into_iter().map(|(capture, how)| {
+            let (capture, how) = (capture as u16, format_ident!("{how}"));
+            quote!((#capture, LastUse::#how))
+        });
+        quote!(fusion: ::core::option::Option::Some(Fusion { loops: #loops, last_uses: &[#(#last),*] }),)
     });
     let visit_field = visit.as_ref().map(Visit::summary_field);
     let summary =
@@ -209,13 +214,23 @@ fn form_tokens(closures: &Closures) -> (TokenStream, TokenStream) {
 }
 
 /// Those of the expression that ends a fused loop's block.
-fn captures_of_last_part(closure: &Closure) -> BTreeSet<CaptureId> {
-    let (mut captures, mut open) = (BTreeSet::new(), Vec::from_iter(closure.body.children().pop()));
+/// Names the runtime's `LastUse` for each capture of the last of some fused loops.
+fn uses_of_last_part(unit: &Unit, closure: &Closure) -> BTreeMap<CaptureId, &'static str> {
+    let (mut uses, mut open) = (BTreeMap::new(), Vec::from_iter(closure.body.children().pop()));
     while let Some(expr) = open.pop() {
-        captures.extend(expr.capture());
         open.extend(expr.children());
+        let Some(capture) = expr.capture() else { continue };
+        let is_scratch = Place::of(&unit.captures[capture].place)
+            .is_some_and(|it| it.name.starts_with(chains::SCRATCH_PREFIX));
+        match &expr.kind {
+            Kind::Access(it) if it.effect == Effect::Length => {}
+            Kind::Access(it) if it.effect == Effect::Write && it.steps.is_empty() => {
+                uses.entry(capture).or_insert("Assigns");
+            }
+            _ => _ = uses.insert(capture, if is_scratch { "ReadsScratch" } else { "Reads" }),
+        }
     }
-    captures
+    uses
 }
 
 fn check_pure(closure: &Closure, message: &str) -> syn::Result<()> {

@@ -75,7 +75,7 @@ fn function(rt: &TokenStream, closure: &ExprClosure) -> syn::Result<TokenStream>
 
     let unopened = Unopened::default();
     let cpu = CpuWriter::new(&unit, rt, &unopened);
-    let description = Description { cpu, text: &text, roots: &[&lowered] };
+    let description = Description { cpu, text: &text, roots: &[&lowered], divisors: None };
     let summary = description.function_summary(&Summary::of_closure(&unit, &lowered));
     let (describe, scopes) = (description.statements(&summary), description.scopes());
     let cpu = cpu.with(&scopes, None);

@@ -3,6 +3,8 @@
 use syn::{BinOp, UnOp};
 
 use crate::ir::*;
+use crate::syntax::chains;
+use crate::syntax::places::Place;
 
 /// As the runtime's type of this name.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -14,28 +16,57 @@ pub enum Hazard {
 }
 
 #[derive(Default)]
-pub struct Hazards {
-    /// It leaves out the index of a capture, which the plan can prove, and operators that have a probe.
+pub struct Hazards<'a> {
+    /// It leaves out what a plan checks, and operators that have a probe.
     pub worst: Hazard,
-    /// The probes of divisions by a positive literal.
-    pub safe_divisions: Vec<ProbeId>,
+    /// The probes of operators that cannot fail, or that a plan checks.
+    pub safe_operators: Vec<ProbeId>,
+    divisors: Option<&'a [CaptureId]>,
 }
 
-impl Hazards {
-    pub fn of(unit: &Unit, roots: &[&Closure]) -> Self {
-        let (mut hazards, mut open) = (Self::default(), Vec::from_iter(roots.iter().map(|root| &root.body)));
+impl<'a> Hazards<'a> {
+    /// `divisors` is set for fused loops. Their plan checks those captures, and the index of each capture.
+    pub fn of(unit: &Unit, roots: &[&Closure], divisors: Option<&'a [CaptureId]>) -> Self {
+        let mut hazards = Self { divisors, ..Self::default() };
+        let mut open = Vec::from_iter(roots.iter().map(|root| &root.body));
         while let Some(expr) = open.pop() {
             hazards.worst = hazards.of_node(unit, expr).max(hazards.worst);
-            open.extend(expr.children());
-            if let Kind::Change(change) = &expr.kind {
-                open.push(&change.apply);
+            let index = match &expr.kind {
+                Kind::Access(access) => access.index.as_deref(),
+                Kind::Change(change) => {
+                    open.push(&change.apply);
+                    change.target.index.as_deref()
+                }
+                _ => None,
+            };
+            for child in expr.children() {
+                if index.is_some_and(|index| std::ptr::eq(index, child)) {
+                    hazards.skip_arithmetic(child, &mut open);
+                } else {
+                    open.push(child);
+                }
             }
         }
         hazards
     }
 
+    /// No sum or product fails in an index that is proved. Their operands are still open.
+    fn skip_arithmetic<'e>(&mut self, index: &'e Expr, open: &mut Vec<&'e Expr>) {
+        match &index.kind {
+            Kind::Binary { op: BinOp::Add(_) | BinOp::Sub(_) | BinOp::Mul(_), left, right, probe } => {
+                self.safe_operators.extend(probe.map(|probe| probe.id));
+                self.skip_arithmetic(left, open);
+                self.skip_arithmetic(right, open);
+            }
+            _ => open.push(index),
+        }
+    }
+
     fn of_node(&mut self, unit: &Unit, expr: &Expr) -> Hazard {
-        let indexes = |access: &Access| access.steps.iter().any(|step| step.index().is_some());
+        let indexes = |access: &Access| {
+            access.index.is_some() && self.divisors.is_none()
+                || access.steps.iter().any(|step| step.index().is_some())
+        };
         let any_if = |holds| if holds { Hazard::Any } else { Hazard::None };
         match &expr.kind {
             Kind::Report(_) | Kind::NestedReduce(_) => Hazard::Any,
@@ -67,11 +98,17 @@ impl Hazards {
     ) -> Hazard {
         let hazard = match op {
             BinOp::Div(_) | BinOp::DivAssign(_) | BinOp::Rem(_) | BinOp::RemAssign(_) => {
-                if right.as_integer().is_some_and(|divisor| divisor > 0) {
-                    self.safe_divisions.extend(probe.map(|probe| probe.id));
+                let is_checked = matches!(&right.kind, Kind::Access(Access { capture, index: None, steps, .. })
+                    if steps.is_empty() && self.divisors.is_some_and(|all| all.contains(capture)));
+                if is_checked || right.as_integer().is_some_and(|divisor| divisor > 0) {
+                    self.safe_operators.extend(probe.map(|probe| probe.id));
                     return Hazard::None;
                 }
                 Hazard::Any
+            }
+            BinOp::Add(_) if is_widened_start(unit, left) => {
+                self.safe_operators.extend(probe.map(|probe| probe.id));
+                return Hazard::None;
             }
             BinOp::Add(_) | BinOp::Sub(_) | BinOp::Mul(_) | BinOp::Shl(_) | BinOp::Shr(_) => Hazard::Overflow,
             BinOp::AddAssign(_) | BinOp::SubAssign(_) | BinOp::MulAssign(_) => Hazard::Overflow,
@@ -80,6 +117,14 @@ impl Hazards {
         };
         if probe.is_some() || left.is_float(unit) || right.is_float(unit) { Hazard::None } else { hazard }
     }
+}
+
+/// Whether it is the first number of a chain's source, which the chain widens so that any position can be added.
+fn is_widened_start(unit: &Unit, expr: &Expr) -> bool {
+    let Kind::Cast { operand, .. } = &expr.kind else { return false };
+    let place = operand.capture().and_then(|capture| Place::of(&unit.captures[capture].place));
+    matches!(&operand.kind, Kind::Access(Access { index: None, .. }))
+        && place.is_some_and(|it| chains::is_own_variable(&it.root))
 }
 
 /// The value of a literal, if an `f64` orders it rightly among others.

@@ -31,6 +31,16 @@ pub fn words(code: &impl ToTokens) -> Vec<String> {
     code.to_token_stream().into_iter().flat_map(of_token).collect()
 }
 
+/// Those, and the variables that a string would capture if it were a format.
+pub fn words_and_formatted(code: &impl ToTokens) -> Vec<String> {
+    let of_token = |token| match token {
+        TokenTree::Literal(text) => names_in_format(&text).into_iter().map(|(place, _)| place.name).collect(),
+        TokenTree::Group(group) => words_and_formatted(&group.stream()),
+        other => words(&other),
+    };
+    code.to_token_stream().into_iter().flat_map(of_token).collect()
+}
+
 /// Whatever could be a place in tokens of unknown syntax.
 pub fn places_in(tokens: TokenStream) -> Vec<(Place, Action)> {
     let tokens: Vec<_> = tokens.into_iter().collect();

@@ -29,9 +29,19 @@ impl Summary<'_> {
             && self.uses_of(capture).all(|used| self.is_at_variable(used))
     }
 
+    /// Whether no guard or inner loop can keep a use of an array from some of the range.
+    pub fn is_used_everywhere(&self, capture: CaptureId) -> bool {
+        self.uses_of(capture).all(|used| used.context.guards.is_empty() && used.context.loops.is_empty())
+    }
+
     /// Whether the loop's variable is itself an index, and so a `usize`.
     pub fn indexes_by_variable(&self) -> bool {
         self.walker.uses.iter().any(|(used, _)| self.is_at_variable(used))
+    }
+
+    /// The captures that the body divides by.
+    pub fn divisors(&self) -> &[CaptureId] {
+        &self.walker.divisors
     }
 
     fn is_at_variable(&self, used: &Use) -> bool {

@@ -16,6 +16,10 @@ pub const MARK: &str = "gpu_for_chain";
 
 /// `#[gpu_for_fused(n)]` on a loop's closure, whose block has the bodies of `n` loops as its last statements.
 pub const FUSED: &str = "gpu_for_fused";
+
+/// Starts the name of a capture that stands for a scratch array. The last of fused loops mentions it, if it uses that.
+pub const SCRATCH_PREFIX: &str = "__scratch_";
+
 /// The runtime's method for the length of an array. Unlike `len`, it is never the user's.
 pub const COUNT: &str = "gpu_for_count";
 

@@ -4,8 +4,8 @@ use std::cell::Cell;
 
 use crate::args::{Arg, Args, Domain, LoopIndex};
 use crate::link::types::{GpuType, decode};
-use crate::model::Program;
 use crate::model::summary::Elements;
+use crate::model::{Primitive, Program};
 use crate::plan::Plan;
 
 thread_local! {
@@ -76,6 +76,8 @@ pub(super) fn obstacle(program: &Program, args: &Args<'_>, plan: &Plan) -> Optio
     let mut arrays = args.list().iter().zip(&plan.arrays).filter(|(arg, _)| matches!(arg, Arg::Array(_)));
     if plan.cost.is_long() {
         Some("one is too long to gain by it")
+    } else if program.summary.divisors.iter().any(|&divisor| may_fail_to_divide(args, divisor.into())) {
+        Some("a division may panic")
     } else if indexed.any(|access| !plan.arrays[usize::from(access.capture)].in_bounds) {
         Some("an index may be out of bounds")
     } else if arrays.any(|(_, it)| it.uses.mutable && (!it.exclusive || it.uses.lent_whole)) {
@@ -83,4 +85,11 @@ pub(super) fn obstacle(program: &Program, args: &Args<'_>, plan: &Plan) -> Optio
     } else {
         None
     }
+}
+
+fn may_fail_to_divide(args: &Args<'_>, divisor: usize) -> bool {
+    let Arg::Value(value) = &args.list()[divisor] else { return true };
+    let layout = value.element.layout;
+    let integer = layout.primitive.and_then(|primitive| primitive.integer_value(args.bytes(value)));
+    layout.leaf.is_none_or(Primitive::is_integer) && integer.is_none_or(|it| it == 0 || it == -1)
 }

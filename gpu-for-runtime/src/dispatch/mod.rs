@@ -209,6 +209,9 @@ fn dispatch(
         gather(program, captures, args);
         linked.experience.weigh(program, space, args, &linked.latest_plan.get(program, space, args))
     });
+    if is_fused && trial.as_ref().is_some_and(Trial::has_failed) {
+        return fusion::decline(program, "the GPU has failed to run them as one");
+    }
     if let Some(gpu) = trial.as_mut().map_or(device.gpu.filter(|_| may_use_gpu), Trial::gpu) {
         let args = &mut Args::for_gpu();
         gather(program, captures, args);

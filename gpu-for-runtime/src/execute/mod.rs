@@ -40,6 +40,8 @@ use crate::schedule::{Hardware, Kernels, Results, Scheduled};
 
 /// The operations that take a multiprocessor some tens of microseconds.
 const BRIEF_OPERATIONS: u64 = 1 << 19;
+/// The local memory that a new context has for each thread. The launch of a kernel with more allocates it.
+const USUAL_LOCAL_BYTES: usize = 1024;
 
 /// By argument: where element 0 of an array would be on the device.
 type Addresses = SmallVec<[u64; 12]>;
@@ -150,10 +152,12 @@ impl Job<'_> {
         error.cause == Cause::OutOfMemory && !self.launched.load(Ordering::Relaxed)
     }
 
-    /// Whether the kernel may be over in little more time than its launch takes.
-    fn is_brief(&self) -> bool {
-        let operations = self.launch.space.count().saturating_mul(self.plan.cost.operations);
-        operations <= BRIEF_OPERATIONS * u64::from(self.gpu.card.multiprocessors)
+    /// Whether the launch may wait for a graph: it is brief, and the driver cannot lack memory for it later.
+    fn may_be_held(&self) -> bool {
+        let (card, operations) =
+            (&self.gpu.card, self.launch.space.count().saturating_mul(self.plan.cost.operations));
+        operations <= BRIEF_OPERATIONS * u64::from(card.multiprocessors)
+            && self.compiled.local_reserve <= USUAL_LOCAL_BYTES * card.resident_threads
     }
 
     /// The length of the first axis.

@@ -225,7 +225,7 @@ unsafe fn enqueue(
         let Packed { bytes, offsets, .. } = parameters;
         let call = KernelCall { function: job.compiled.function, shape, bytes, offsets };
         // SAFETY: the entry was written from the same list of parameters, and the caller answers for the arrays.
-        unsafe { stream.launch(call, job.is_brief()) }?;
+        unsafe { stream.launch(call, job.may_be_held()) }?;
         job.launched.store(true, Ordering::Relaxed);
         job.kernels.fetch_add(1, Ordering::Relaxed);
         Ok(())

@@ -24,14 +24,13 @@ impl Linker {
         {
             return;
         }
-        match name.trim_end_matches("Assign") {
-            "Add" | "Sub" | "Mul" | "Neg" | "Shl" | "Shr" => self.note_hazard(Hazard::Overflow),
-            "Div" | "Rem" => {
-                let frame = self.frame();
-                frame.divisions.push(frame.probes.len());
-            }
-            _ => {}
-        }
+        let hazard = match name.trim_end_matches("Assign") {
+            "Add" | "Sub" | "Mul" | "Neg" | "Shl" | "Shr" => Hazard::Overflow,
+            "Div" | "Rem" => Hazard::Any,
+            _ => return,
+        };
+        let frame = self.frame();
+        frame.hazards.push((frame.probes.len(), hazard));
     }
 
     pub(super) fn note_call(&mut self, callee: &Callee) {
@@ -45,8 +44,9 @@ impl Linker {
     }
 
     pub(super) fn note_text(&mut self, text: &Text) {
-        let divides = self.frame().divisions.iter().any(|probe| !text.safe_divisions.contains(probe));
-        self.note_hazard(if divides { Hazard::Any } else { text.hazard });
+        let operators = self.frame().hazards.iter().filter(|(probe, _)| !text.safe_operators.contains(probe));
+        let worst = operators.map(|&(_, hazard)| hazard).fold(text.hazard, Hazard::max);
+        self.note_hazard(worst);
     }
 
     pub(super) fn note_hazard(&mut self, hazard: Hazard) {

@@ -132,7 +132,7 @@ impl Linker {
             module: "",
             prints: false,
             hazard,
-            safe_divisions: &[],
+            safe_operators: &[],
             facilities: &[],
             template: call,
         };

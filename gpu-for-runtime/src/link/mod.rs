@@ -153,8 +153,8 @@ pub struct Text {
     pub prints: bool,
     /// How its tokens show that it may panic.
     pub hazard: Hazard,
-    /// The probes of divisions that cannot.
-    pub safe_divisions: &'static [usize],
+    /// The probes of operators that cannot.
+    pub safe_operators: &'static [usize],
     /// What its C++ calls beyond the prelude.
     pub facilities: &'static [Facility],
     /// Its C++, with the holes that [`template`] describes.
@@ -172,8 +172,8 @@ struct Frame {
     largest_value: usize,
     receiver: Option<Ty>,
     probes: Vec<probe::Finding>,
-    /// Those that divide integers.
-    divisions: Vec<usize>,
+    /// Those of std's operators that may panic.
+    hazards: Vec<(usize, Hazard)>,
     /// The operands of the marked `Index` that the present probe has led to.
     marked_index: Option<(Ty, Ty)>,
     by_parts: bool,

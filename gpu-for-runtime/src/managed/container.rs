@@ -6,7 +6,7 @@ use std::ops::Deref;
 use std::rc::Rc;
 use std::sync::{Arc, LazyLock, MutexGuard, RwLockReadGuard, RwLockWriteGuard};
 
-use super::lookup::{Foreign, Lookup, Start};
+use super::lookup::{Foreign, Lookup, Start, Unleased};
 use super::{Detached, Lease, Length, Reader};
 use crate::capture::large_array;
 use crate::cpu::Pointer;
@@ -134,8 +134,8 @@ impl<'a, C: ?Sized> Other<'a, C> {
         unreachable!("only an array has its own `len`")
     }
 
-    pub fn start_lookup(&self) -> Foreign {
-        Foreign
+    pub fn start_lookup(&self) -> Foreign<Unleased> {
+        never()
     }
 
     #[inline(always)]

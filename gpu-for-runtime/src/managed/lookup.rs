@@ -107,25 +107,35 @@ impl<C: LastFill + ?Sized> Start<&mut C> {
     }
 }
 
-/// Takes the place of a [`Start`] where the method is known not to be an array's own.
+/// The result of a call on something that no lease holds, such as a `GpuVec`.
 #[derive(Debug)]
-pub struct Foreign;
+pub struct Unleased;
+
+/// Takes the place of a [`Start`] where the method is known not to be an array's own. Each call gives an `R`.
+#[derive(Debug)]
+pub struct Foreign<R>(PhantomData<R>);
 
 #[allow(missing_docs)]
-impl Foreign {
+impl<R> Foreign<R> {
     pub fn before_length(&self) -> Self {
-        Self
+        never()
     }
     pub fn before_fill(&self) -> Self {
-        Self
+        never()
     }
     pub fn go_on_from<S>(&self, _start: S) -> Self {
-        Self
+        never()
     }
-    pub fn len(self) {}
+    pub fn len(self) -> R {
+        never()
+    }
     #[allow(clippy::wrong_self_convention)]
-    pub fn is_empty(self) {}
-    pub fn fill<T>(self, _: T) {}
+    pub fn is_empty(self) -> R {
+        never()
+    }
+    pub fn fill<T>(self, _: T) -> R {
+        never()
+    }
 }
 
 /// The result of the call on the last receiver.
@@ -139,10 +149,17 @@ impl Found<Own> {
     }
 }
 
+impl Found<Unleased> {
+    /// The same.
+    pub fn go_on_from<S>(&self, start: S) -> S {
+        start
+    }
+}
+
 impl<R> Deref for Found<R> {
-    type Target = Foreign;
-    fn deref(&self) -> &Foreign {
-        &Foreign
+    type Target = Foreign<()>;
+    fn deref(&self) -> &Foreign<()> {
+        never()
     }
 }
 
@@ -153,4 +170,10 @@ impl<R> Deref for Found<R> {
 #[inline(always)]
 pub fn is_own<R, F>(_result: Slot<R>, _closure: Slot<F>) -> bool {
     typeid::of::<R>() == typeid::of::<Own>() && !needs_drop::<F>() && size_of::<F>() <= size_of::<&[u8]>()
+}
+
+/// Whether no method of the user's has taken the place of an array's own.
+#[inline(always)]
+pub fn is_undisturbed<R, F>(result: Slot<R>, closure: Slot<F>) -> bool {
+    typeid::of::<R>() == typeid::of::<Unleased>() || is_own(result, closure)
 }

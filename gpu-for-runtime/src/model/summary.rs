@@ -72,8 +72,19 @@ pub struct Summary {
 pub struct Fusion {
     /// How many there are.
     pub loops: u64,
-    /// The captures of the last, which alone may have totals.
-    pub last_captures: &'static [CaptureId],
+    /// What the last uses, which alone may have totals. A length is no use.
+    pub last_uses: &'static [(CaptureId, LastUse)],
+}
+
+/// What the last of some fused loops does with a capture.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LastUse {
+    /// It only assigns elements.
+    Assigns,
+    /// Anything else.
+    Reads,
+    /// It reads the scratch array whose element this value stands for.
+    ReadsScratch,
 }
 
 impl Summary {

@@ -37,7 +37,7 @@ use self::terms::Facts;
 pub use self::terms::Inputs;
 pub use self::uses::Uses;
 use crate::args::{Arg, Args, Home};
-use crate::model::summary::{Access, Accumulation, Effect, Elements};
+use crate::model::summary::{Access, Accumulation, Effect, Elements, Form};
 use crate::model::{Program, Space, StrideShape};
 
 /// The facts about one launch, or one part of it. The cautious answer is always correct.
@@ -133,7 +133,7 @@ impl Plan {
             }
             match arg {
                 Arg::Array(it) if it.is_nested => array.cover_image(it.home.len()),
-                _ => array.find_partition(&footprints, inputs.space, arg, len),
+                _ => array.find_partition(&footprints, inputs, arg, len),
             }
             self.arrays.push(array);
         }
@@ -173,7 +173,9 @@ impl ArrayPlan {
 
     /// In fused loops, the first may assign all that later ones use. They come in order, and lend out no written array.
     fn find_early_overwrite(&mut self, footprints: &[Footprint<'_>]) {
-        let writes = footprints.iter().take_while(|it| it.access.effect == Effect::Write).count();
+        // An inner loop's later accesses come before its next write.
+        let assigns = |it: &&Footprint<'_>| it.access.effect == Effect::Write && it.access.loops.is_empty();
+        let writes = footprints.iter().take_while(assigns).count();
         let is_direct = footprints.iter().all(|it| matches!(it.access.elements, Elements::One(_)));
         self.overwritten |= self.in_bounds
             && self.exclusive
@@ -210,14 +212,26 @@ impl ArrayPlan {
         (self.overwritten, self.bins) = (false, None);
     }
 
-    fn find_partition(&mut self, footprints: &[Footprint<'_>], space: &Space, arg: &Arg<'_>, len: usize) {
+    fn find_partition(
+        &mut self,
+        footprints: &[Footprint<'_>],
+        inputs: Inputs<'_>,
+        arg: &Arg<'_>,
+        len: usize,
+    ) {
+        let space = inputs.space;
         let Some(partition) = footprint::partition(footprints, space, len).filter(|_| self.in_bounds) else {
             return;
         };
         let span = partition.span(space.count());
         // Partitions are worth no extra traffic on the bus, and only a little for an array that stays on the device.
+        // A total must be grouped alike wherever its arrays are.
         let stays = matches!(arg, Arg::Array(array) if matches!(array.home, Home::Mirror(_)));
-        let slack = if stays { span.len() / 16 + partition.width } else { 0 };
+        let has_total = || {
+            inputs.program.summary.form != Form::For
+                || inputs.args.list().iter().any(|it| matches!(it, Arg::Accumulator(_)))
+        };
+        let slack = if stays || has_total() { span.len() / 16 + partition.width } else { 0 };
         if span.len() - self.span.len() <= slack {
             self.overwritten &= span == self.span;
             (self.span, self.partition) = (span, Some(partition));

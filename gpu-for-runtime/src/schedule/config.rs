@@ -128,9 +128,10 @@ impl Config {
 
     fn traffic(&self, work: &Work<'_>) -> Traffic {
         let (mut traffic, mut is_scattered) = (Traffic::default(), false);
-        for (n, argument) in self.arguments.iter().enumerate().filter(|&(n, _)| work.shapes_threads(n)) {
-            if let &Argument::Partitioned { width, usage } = argument {
-                let bytes = u32::from(width) * work.array(n).element.layout.size as u32;
+        for (n, &argument) in self.arguments.iter().enumerate() {
+            let Some((argument, size)) = work.shaping(n, argument) else { continue };
+            if let Argument::Partitioned { width, usage } = argument {
+                let bytes = u32::from(width) * size.min(tuning::PARTITION_BYTES) as u32;
                 // More than one vector of any array would leave gaps between a warp's accesses.
                 let width = fitting(tuning::VECTOR_BYTES, bytes);
                 traffic.vector_width = Some(traffic.vector_width.map_or(width, |other| other.min(width)));

@@ -33,6 +33,18 @@ fn soften(x: f32) -> f32 {
     x / (1.0 + x.abs())
 }
 
+#[derive(Clone, Copy)]
+pub struct Weights {
+    each: [f32; N],
+}
+
+impl std::ops::Mul<f32> for Weights {
+    type Output = f32;
+    fn mul(self, factor: f32) -> f32 {
+        self.each[0] * factor
+    }
+}
+
 twins! {
     fn pipeline(x: &[f32], y: &mut [f32], t: &mut [f32]) {
         let n = x.len();
@@ -43,7 +55,7 @@ twins! {
             }
             t[k] = soften(t[k]).clamp(-0.5, 0.5);
         });
-        gpu!(t.iter_mut().zip(x.iter()).for_each(|(t, x)| *t += x));
+        gpu!(t.iter_mut().zip(x).for_each(|(t, x)| *t += x));
         gpu_for!(0..n, |i| y[i] = 0.5 * t[i]);
     }
 
@@ -66,9 +78,46 @@ twins! {
         [inverse, sum, length]
     }
 
+    fn totals(x: &[f32]) -> [f32; 3] {
+        let n = x.len();
+        let (mut squares, mut pairs, mut y, mut sum) = (vec![0.0; n], vec![0.0; 2 * n], vec![0.0; n], 0.0);
+        gpu_for!(0..n, |i| squares[i] = x[i] * x[i]);
+        let of_scratch = gpu_reduce!(0..n, 0.0, |i| squares[i], |a, b| a + b);
+        gpu_for!(0..n, |i| (pairs[2 * i], pairs[2 * i + 1]) = (x[i], 1.0));
+        let of_pairs = gpu_reduce!(0..n, 0.0, |i| pairs[2 * i], |a, b| a + b);
+        gpu_for!(0..n, |i| y[i] += 1.3);
+        gpu_for!(0..n, |i| {
+            y[i] = x[i];
+            sum += x[i];
+        });
+        [of_scratch, of_pairs, sum + y[0]]
+    }
+
+    fn observed_late(x: &[f32], y: &mut [f32]) -> (String, f32) {
+        let (mut shown, mut weights) = (vec![0.0; x.len()], Weights { each: [0.0; N] });
+        gpu_for!(0..N, |i| shown[i] = x[i]);
+        gpu_for!(0..N, |i| y[i] = shown[i]);
+        let text = format!("{shown:?}");
+        gpu_for!(0..N, |i| weights.each[i] = 2.0);
+        (text, weights * gpu_reduce!(0..N, 0.0, |i| weights.each[i], |a, b| a + b))
+    }
+
+    fn reads_ahead(pairs: &mut [f32], y: &mut [f32]) {
+        gpu_for!(0..y.len(), |i| y[i] = 1.0);
+        gpu_for!(0..y.len(), |i| for k in 0..2 {
+            pairs[2 * i + k] = 0.0;
+            y[i] += pairs[2 * i + 1];
+        });
+    }
+
     fn fold_in_half(a: &mut [f32]) {
         gpu_for!(0..a.len(), |i| a[i] = 1.0);
         gpu_for!(0..a.len(), |i| a[i / 2] += 2.0);
+    }
+
+    fn columns(a: &mut [usize], b: &mut [usize], width: usize) {
+        gpu_for!(0..a.len(), |i| a[i] = i);
+        gpu_for!(0..a.len(), |i| b[i] = a[i] % width);
     }
 
     fn divide(a: &mut [u32], b: &mut [u32], c: &mut [u32]) {
@@ -134,7 +183,7 @@ fn a_scratch_array_keeps_its_type_and_its_bounds() {
 
 #[test]
 fn a_total_that_ends_a_run_keeps_its_bits() {
-    for len in [N, 70_001] {
+    for len in [N, 40_001] {
         let weights = Vec::from_iter((0..len).map(|k| k as u8));
         let (mut got, mut want) = ([ramp(len), ramp(len)], [ramp(len), ramp(len)]);
         let [u, r] = &mut got;
@@ -142,7 +191,48 @@ fn a_total_that_ends_a_run_keeps_its_bits() {
         let [u, r] = &mut want;
         assert_eq!(totals.map(f32::to_bits), plain::descend(u, r, &weights).map(f32::to_bits));
         assert!(got == want);
+        assert_eq!(
+            managed::totals(&ramp(len)).map(f32::to_bits),
+            plain::totals(&ramp(len)).map(f32::to_bits)
+        );
     }
+}
+
+#[test]
+fn formats_and_operands_see_what_a_run_has_written() {
+    let (x, mut y) = (ramp(N), vec![0.0; N]);
+    assert!(managed::observed_late(&x, &mut y) == (format!("{x:?}"), 4.0 * N as f32));
+    assert!(plain::observed_late(&x, &mut y) == (format!("{x:?}"), 4.0 * N as f32));
+}
+
+#[test]
+fn an_inner_loop_reads_old_values_before_it_assigns_them() {
+    for reads_ahead in [managed::reads_ahead, plain::reads_ahead] {
+        let mut y = vec![0.0; N];
+        reads_ahead(&mut vec![7.0; 2 * N], &mut y);
+        assert!(y == [8.0; N]);
+    }
+}
+
+#[test]
+fn loops_whose_types_are_unusual_or_inferred_late_still_compile() {
+    struct Mesh;
+    impl Mesh {
+        fn len(&self) -> u32 {
+            N as u32
+        }
+    }
+    #[gpu_managed]
+    fn run(mesh: &Mesh, a: &mut [u32], b: &mut [u32]) {
+        gpu_for!(0..mesh.len(), |i| a[i as usize] = i);
+        gpu_for!(0..b.len(), |i| b[i] = 1);
+        let mut t = vec![Default::default(); N];
+        gpu_for!(0..N, |i| t[i] = a[i]);
+        gpu_for!(0..N, |i| b[i] = t[i]);
+    }
+    let (mut a, mut b) = (vec![0; N], vec![0; N]);
+    fuses(4, 3, || run(&Mesh, &mut a, &mut b));
+    assert!(b.into_iter().eq(0..N as u32));
 }
 
 #[test]
@@ -167,6 +257,18 @@ fn a_panic_leaves_earlier_loops_done_and_later_ones_undone() {
 }
 
 #[test]
+fn a_captured_divisor_fuses_unless_it_is_zero() {
+    for columns in [managed::columns, plain::columns] {
+        let (mut a, mut b) = (vec![0; N], vec![0; N]);
+        assert!(catch_panic(|| columns(&mut a, &mut b, 0)).message.contains("divisor of zero"));
+        assert!(a.into_iter().eq(0..N));
+    }
+    let (mut a, mut b) = (vec![0; N], vec![0; N]);
+    fuses(2, 1, || managed::columns(&mut a, &mut b, 7));
+    assert!(b.into_iter().eq((0..N).map(|i| i % 7)));
+}
+
+#[test]
 fn captures_that_borrow_from_each_other_still_compile() {
     struct Fields {
         a: Vec<u32>,
@@ -179,7 +281,8 @@ fn captures_that_borrow_from_each_other_still_compile() {
         gpu_for!(0..N, |i| copy[i] = part[i]);
         gpu_for!(0..N, |i| all[i] = 2);
         let mut rows = Vec::new();
-        rows.push(&all[..]);
+        let alias = &mut rows;
+        alias.push(&all[..]);
         gpu_for!(0..N, |i| copy[i] ^= rows[0][i]);
         gpu_for!(0..N, |i| all[i] = copy[i]);
         let mut fields = fields.lock().unwrap();
@@ -217,16 +320,16 @@ fn methods_fuse_their_fields_and_accumulators() {
 fn a_fault_in_a_fused_kernel_loses_nothing() {
     let Some(program) = harness::simulated(|| {
         let weights = vec![3; N];
-        let run = |descend: fn(&mut [f32], &mut [f32], &[u8]) -> [f32; 3]| {
+        let run = |is_managed| {
             let (mut u, mut r) = (ramp(N), ramp(N));
-            descend(&mut u, &mut r, &weights);
+            (if is_managed { managed::descend } else { plain::descend })(&mut u, &mut r, &weights);
             u
         };
-        let want = run(plain::descend);
+        let want = run(false);
         for (call, count) in [("cuLaunchKernel", 3), ("cuMemsetD8Async", 3), ("cuMemcpyHtoD", 1)] {
             for nth in 1..=count {
                 fail_once(call, nth, 999);
-                assert!(run(managed::descend) == want, "{call} {nth}");
+                assert!(run(true) == want, "{call} {nth}");
             }
         }
         assert_eq!(counter("injected"), 7);

@@ -116,6 +116,22 @@ fn time_steps_move_their_data_once() {
 }
 
 #[test]
+fn loops_that_the_gpu_will_not_fuse_go_there_in_turn() {
+    #[gpu_managed]
+    fn churned_total(values: &mut [u32]) -> f32 {
+        gpu_for!((0..500, 0..500), |y, x| values[y * 500 + x] = (values[y * 500 + x] as f32).sin().to_bits());
+        gpu_reduce!((0..500, 0..500), 0.0, |y, x| (values[y * 500 + x] as f32).sin(), |a, b| a + b)
+    }
+    let Some(program) = harness::simulated(|| {
+        let mut values = counting(250_000);
+        until_gpu(|| assert!(churned_total(&mut values).is_finite()));
+    }) else {
+        return;
+    };
+    program.env("GPU_FOR_DEVICE", "fastest").run();
+}
+
+#[test]
 fn without_a_gpu_it_is_the_cpu() {
     let Some(program) = harness::simulated(|| {
         let (mut values, start) = (vec![0; 20_000], Instant::now());

@@ -141,3 +141,22 @@ fn a_held_launch_that_the_driver_refuses_once_is_not_lost() {
     };
     program.unaudited().run();
 }
+
+#[test]
+fn a_launch_that_may_lack_local_memory_is_never_held() {
+    let Some(program) = harness::simulated(|| {
+        let mut values = GpuVec::filled(4, 0u32);
+        for _ in 0..400 {
+            gpu_for!(0..4, |i| {
+                let mut table = [0u32; 1024];
+                table[values[i] as usize] = 1;
+                values[i] += table[values[i] as usize] + table[1023];
+            });
+        }
+        assert_each(&values, |_| 400);
+        assert_eq!(counter("cuGraphCreate"), 0);
+    }) else {
+        return;
+    };
+    program.unaudited().run();
+}

@@ -31,7 +31,7 @@ fn a_bad_value_names_the_variable_and_what_it_accepts() {
         Device::cpu().install(small_program);
     });
     for (name, value, accepted) in [
-        ("GPU_FOR_DEVICE", "gpu", "auto, cpu, cuda or cuda:N"),
+        ("GPU_FOR_DEVICE", "gpu", "auto, fastest, cpu, cuda or cuda:N"),
         ("GPU_FOR_MEMORY_LIMIT", "plenty", "a size such as 2GiB, 500MB or 1048576"),
     ] {
         let message = format!("gpu-for: {name} is \"{value}\", but must be {accepted}\n");

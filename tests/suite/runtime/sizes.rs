@@ -53,6 +53,7 @@ fn elements_that_need_conversion_may_exceed_the_stack() {
 
 static WEIGHTS: [u8; 4 * MEGA] = [3; 4 * MEGA];
 static SQUARES: LazyLock<Vec<u64>> = LazyLock::new(|| (0..50_000).map(|k| k * k).collect());
+#[expect(clippy::large_const_arrays)]
 const STEPS: [u16; 20_000] = [5; 20_000];
 
 #[gpu_fn]

@@ -19,6 +19,8 @@ pub struct Description<'a> {
     pub text: &'a Text,
     /// The code that the text was written from.
     pub roots: &'a [&'a Closure],
+    /// Set for fused loops: the captures that each launch checks as divisors.
+    pub divisors: Option<&'a [CaptureId]>,
 }
 
 impl Description<'_> {
@@ -63,7 +65,7 @@ impl Description<'_> {
         let levels = (!unit.probes.is_empty()).then(|| quote!(use #rt::link::probe_levels::*;));
         let (named, name, literal, prints) = (self.named_in(None), &text.name, &text.literal, unit.prints);
         let opening = self.cpu.open(0..unit.slot_spans.len());
-        let Hazards { worst, safe_divisions } = Hazards::of(unit, self.roots);
+        let Hazards { worst, safe_operators, .. } = Hazards::of(unit, self.roots, self.divisors);
         let hazard = format_ident!("{}", format!("{worst:?}"));
         quote! {
             #opening
@@ -81,7 +83,7 @@ impl Description<'_> {
                 module: ::core::module_path!(),
                 prints: #prints,
                 hazard: #rt::link::Hazard::#hazard,
-                safe_divisions: &[#(#safe_divisions),*],
+                safe_operators: &[#(#safe_operators),*],
                 facilities: &[#(#rt::link::Facility::#facilities),*],
                 template: #literal,
             });

@@ -225,7 +225,7 @@ impl<'a> Function<'a> {
             slot.map(|slot| quote!(#linker.mutable_parameter(#position, #slot);))
         });
         let by_parts = self.updates_by_parts(&unit, &function).then(|| quote!(#linker.updates_by_parts();));
-        let description = Description { cpu, text: &text, roots: &[&function] };
+        let description = Description { cpu, text: &text, roots: &[&function], divisors: None };
         let summary = description.function_summary(&summary);
         let statements =
             description.statements(&quote!(#(#linker.receiver(#receiver);)* #(#lent)* #by_parts #summary));

@@ -31,7 +31,7 @@ fn a_choice_is_one_of_its_values() {
     check(
         "
         y[if c { i } else if i < n { let j = i + 1; j } else { 0 }] = 0;
-            always Write y[either(i, either(i + 1, 0))]
+            always Write y[either(either(i, i + 1), 0)]
         y[match i { 0 => n - 1, _ => i - 1 }] = 0;
             always Write y[either(n - 1, i - 1)]
         y[if c { 'found: { if c { break 'found n; } i } } else { 0 }] = 0;

@@ -11,6 +11,15 @@ use crate::syntax::hygiene::generated;
 /// Code for whether a call of `len`, `is_empty` or `fill` is of the array's own method. The runtime's
 /// `managed::lookup` explains it.
 pub fn is_own(call: &ExprMethodCall) -> TokenStream {
+    look_up(call, quote!(is_own))
+}
+
+/// The same, but it holds too if the receiver is no plain array.
+pub fn is_undisturbed(call: &ExprMethodCall) -> TokenStream {
+    look_up(call, quote!(is_undisturbed))
+}
+
+fn look_up(call: &ExprMethodCall, question: TokenStream) -> TokenStream {
     let (array, at, runtime, rt) =
         (&call.receiver, call.receiver.span(), crate::syntax::runtime_path(), managed_path());
     let method = Ident::new(&call.method.to_string(), generated(call.method.span()));
@@ -36,6 +45,6 @@ pub fn is_own(call: &ExprMethodCall) -> TokenStream {
             let _ = __result.tie({ use #rt::lookup::#last as _; __start.#method(#argument) });
             let _ = __closure.tie(|| { #closure });
         }
-        #rt::lookup::is_own(__result, __closure)
+        #rt::lookup::#question(__result, __closure)
     }))
 }

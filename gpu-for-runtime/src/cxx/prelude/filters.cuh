@@ -88,14 +88,22 @@ template <class First> GPU_FN auto iter_chain(First first, auto second) {
     return Chain<First, decltype(b)>{fuse(first), as_iterator(b)};
 }
 
-// An optional iterator. One that holds a closure can be neither made from nothing nor assigned.
-template <class I> struct Vacancy {
+template <class I, bool = is_large<I>> struct Room {
     union { Unit nothing; I it; };
+    GPU_FN Room() : nothing() {}
+};
+
+// A union cannot copy a large array by itself.
+template <class I> struct Room<I, true> {
+    union { Unit nothing; I it; };
+    GPU_FOR_LARGE(Room)
+};
+
+// An optional iterator. One that holds a closure can be neither made from nothing nor assigned.
+template <class I> struct Vacancy : Room<I> {
+    using Room<I>::it;
     bool filled;
-    GPU_FN Vacancy() : nothing(), filled(false) {}
-    // A union cannot copy a large array by itself.
-    Vacancy(const Vacancy&) = default;
-    GPU_FN Vacancy(const Vacancy& other) requires is_large<I> { copy_bytes<Vacancy>(this, &other); }
+    GPU_FN Vacancy() : filled(false) {}
     GPU_FN void put(const I& other) {
         copy_bytes<I>((void*)&it, &other);
         filled = true;

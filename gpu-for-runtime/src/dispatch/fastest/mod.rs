@@ -90,6 +90,11 @@ impl Known {
 }
 
 impl Trial {
+    /// Whether the GPU has lately failed to run such a launch.
+    pub fn has_failed(&self) -> bool {
+        self.verdict.has_failed
+    }
+
     /// The GPU, if the launch should try it.
     pub fn gpu(&mut self) -> Option<&'static Gpu> {
         if !self.verdict.on_gpu {

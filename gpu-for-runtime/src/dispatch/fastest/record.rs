@@ -18,7 +18,7 @@ const WORTH_TIMING: f64 = 5e4;
 pub struct Record {
     pub cpu: Pace,
     pub gpu: Pace,
-    /// Set once the GPU has failed to run it.
+    /// Set from when the GPU fails to run it until its next trial.
     pub has_failed: bool,
     launches: u32,
     /// An array is expected to have as many more launches as it has had, times two to this power.
@@ -56,6 +56,7 @@ impl Pace {
 pub struct Verdict {
     pub on_gpu: bool,
     pub reason: &'static str,
+    pub has_failed: bool,
     /// What each side is expected to take, with its share of moving the data.
     pub cpu: f64,
     pub gpu: f64,
@@ -81,6 +82,7 @@ impl Record {
         let cpu = on_cpu + load.transfer(load.leaving);
 
         let is_due = self.launches.is_multiple_of(LAUNCHES_BETWEEN_TRIALS);
+        self.has_failed &= !is_due;
         let is_trial = is_due && load.keeps_nothing() && cpu.max(gpu) < NARROW_LEAD * cpu.min(gpu);
         let is_unsure = self.cpu.samples < SAMPLES && load.stale == 0.0 && gpu * CLEAR_LEAD > cpu;
         let (is_gpu, reason) = match gpu < cpu {
@@ -97,6 +99,7 @@ impl Record {
         Verdict {
             on_gpu: is_gpu,
             reason,
+            has_failed: self.has_failed,
             cpu,
             gpu,
             is_timed,

@@ -191,15 +191,15 @@ impl Stream {
         unsafe { call!(cuMemsetD8Async(to.address, byte, to.len, self.handle()?)) }
     }
 
-    /// Queues a kernel. One that `is_brief` may reach the driver a little later, in a graph.
+    /// Queues a kernel. One that `may_be_held` may reach the driver a little later, in a graph.
     ///
     /// # Safety
     /// The parameters are the function's, and it may use the memory that they name until it is done.
     #[inline]
-    pub unsafe fn launch(self, call: KernelCall<'_>, is_brief: bool) -> Result<()> {
+    pub unsafe fn launch(self, call: KernelCall<'_>, may_be_held: bool) -> Result<()> {
         // SAFETY: the caller's promise.
         unsafe {
-            match self.backlog.filter(|_| is_brief) {
+            match self.backlog.filter(|_| may_be_held) {
                 Some(backlog) => backlog.launch(call),
                 None => self.handle().and_then(|_| self.raw.launch(call)),
             }

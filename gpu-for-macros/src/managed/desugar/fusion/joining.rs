@@ -3,7 +3,7 @@
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 use syn::visit_mut::{self, VisitMut};
-use syn::{Expr, ExprClosure, Ident, Item, Lifetime, parse_quote};
+use syn::{Expr, ExprClosure, ExprMethodCall, Ident, Item, Lifetime, parse_quote};
 
 use super::loans::Locals;
 use super::part::Part;
@@ -22,6 +22,8 @@ pub struct Joined {
     /// Statements that come first, and what must hold for the launch to be tried.
     pub setup: TokenStream,
     pub conditions: Vec<TokenStream>,
+    /// The calls of `len` on written arrays. They are made early, so each must be std's.
+    pub lengths: Vec<ExprMethodCall>,
     pub range: Expr,
     /// The identity and the combine, if it ends in a reduction.
     pub fold: Option<(Expr, ExprClosure)>,
@@ -55,6 +57,7 @@ impl Joined {
             loops: parts.len(),
             setup: parts.iter().map(|part| part.setup.clone()).collect(),
             conditions: range_conditions(rt, parts)?,
+            lengths: lengths_of_written(parts)?,
             range: first.range.clone(),
             fold: last.closures.fold.as_ref().map(|fold| (fold.identity.clone(), fold.combine.clone())),
             arrays: Vec::new(),
@@ -131,7 +134,10 @@ impl Joined {
         let roots = lowered.roots(closures.axes);
         let mut summary = Summary::of_loop(&unit, &roots, false);
         summary.check_independence(Some(u128::MAX)).ok()?;
-        if Hazards::of(&unit, &Vec::from_iter(roots.iter().map(|root| root.0))).worst == Hazard::Any {
+        if Hazards::of(&unit, &Vec::from_iter(roots.iter().map(|root| root.0)), Some(summary.divisors()))
+            .worst
+            == Hazard::Any
+        {
             return None;
         }
         for (id, place) in written_arrays(&unit) {
@@ -140,8 +146,17 @@ impl Joined {
             if namesakes.count() > 1 || users.count() > 1 && !summary.keeps_to_its_writes(id) {
                 return None;
             }
-            self.assigned_first
-                .extend((closures.axes == 1 && summary.is_assigned_first(id)).then_some(place));
+            // A total is grouped as if its loop read all of the array.
+            let is_like_array = |last: &Part| {
+                summary.is_used_everywhere(id)
+                    && !last.captures.iter().any(|it| it.place == place && it.is_written)
+            };
+            if closures.axes == 1
+                && summary.is_assigned_first(id)
+                && parts.last().filter(|last| last.has_total).is_none_or(is_like_array)
+            {
+                self.assigned_first.push(place);
+            }
         }
         Some(())
     }
@@ -164,6 +179,23 @@ fn binds(code: &Expr, name: &Ident) -> bool {
 fn written_arrays(unit: &Unit) -> impl Iterator<Item = (usize, Place)> {
     let written = unit.captures.iter().enumerate().filter(|(_, it)| it.role == Role::WrittenArray);
     written.filter_map(|(id, it)| Some((id, Place::of(&it.place)?)))
+}
+
+/// `None` if a receiver holds a written array, since its length may depend on the elements.
+fn lengths_of_written(parts: &[Part]) -> Option<Vec<ExprMethodCall>> {
+    let written =
+        || parts.iter().flat_map(|part| &part.captures).filter(|it| it.is_written || it.is_received);
+    let mut lengths = Vec::<ExprMethodCall>::new();
+    for call in parts.iter().flat_map(|part| &part.lengths) {
+        let receiver = Place::of(&call.receiver)?;
+        if written().any(|it| it.place != receiver && it.place.lies_in(&receiver)) {
+            return None;
+        }
+        let is_known =
+            lengths.iter().any(|it| it.method == call.method && same_place(&it.receiver, &call.receiver));
+        lengths.extend((!is_known && written().any(|it| it.place == receiver)).then(|| call.clone()));
+    }
+    Some(lengths)
 }
 
 /// What makes each range the first, if their variables are sure to have its types.

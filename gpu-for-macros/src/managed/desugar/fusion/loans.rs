@@ -14,7 +14,7 @@ use super::part::{Captured, Part};
 use crate::expand::invocation;
 use crate::managed::hints::Hints;
 use crate::managed::macros::{Arguments, Kind, LocalMacros};
-use crate::managed::tokens::words;
+use crate::managed::tokens::{words, words_and_formatted};
 use crate::syntax::hygiene::spelling;
 use crate::syntax::operators::assignment;
 use crate::syntax::patterns::bound_names;
@@ -70,7 +70,7 @@ impl Locals {
                 });
             }
         }
-        words(body).into_iter().for_each(|word| *locals.words.entry(word).or_default() += 1);
+        words_and_formatted(body).into_iter().for_each(|word| *locals.words.entry(word).or_default() += 1);
         locals.visit_block(body);
         locals
     }
@@ -113,7 +113,8 @@ impl Locals {
     }
 
     fn are_apart(&self, a: &Place, b: &Place) -> bool {
-        !a.contains(b) && !b.contains(a) && self.split.contains(&common_struct(a, b))
+        let is_one_variable = self.variables.get(&a.name).is_some_and(|it| it.declarations.len() == 1);
+        is_one_variable && !a.contains(b) && !b.contains(a) && self.split.contains(&common_struct(a, b))
     }
 
     /// Every variable that this one may borrow from.
@@ -154,18 +155,24 @@ impl Locals {
                 let sources = value.map_or(Vec::new(), |value| {
                     if ty.is_some() && Place::of(value).is_some() { borrowed(value) } else { sources(value) }
                 });
-                let variable = self.variables.entry(spelling(&it.ident)).or_default();
-                variable.declarations.push(declaration);
-                variable.sources.extend(sources);
+                self.declare(spelling(&it.ident), declaration, sources);
             }
             _ => {
                 for name in bound_names(pattern) {
-                    let variable = self.variables.entry(spelling(name)).or_default();
-                    variable.declarations.push(Declaration::default());
-                    variable.sources.extend(value.into_iter().flat_map(borrowed));
+                    self.declare(spelling(name), Declaration::default(), value.map_or(Vec::new(), borrowed));
                 }
             }
         }
+    }
+
+    fn declare(&mut self, name: String, declaration: Declaration, sources: Vec<(String, bool)>) {
+        // A borrow may be stored through it, in what it borrows.
+        for (source, _) in sources.iter().filter(|(_, is_borrowed)| *is_borrowed && !declaration.is_fixed) {
+            self.variables.entry(source.clone()).or_default().sources.push((name.clone(), false));
+        }
+        let variable = self.variables.entry(name).or_default();
+        variable.declarations.push(declaration);
+        variable.sources.extend(sources);
     }
 
     /// Any variable in a call may come to borrow from any other.
@@ -240,9 +247,7 @@ impl Locals {
         let sources =
             if matches!(bare(subject), Expr::Range(_)) { sources(subject) } else { borrowed(subject) };
         for name in bound_names(pattern) {
-            let variable = self.variables.entry(spelling(name)).or_default();
-            variable.declarations.push(Declaration::default());
-            variable.sources.extend(sources.clone());
+            self.declare(spelling(name), Declaration::default(), sources.clone());
         }
     }
 }

@@ -21,8 +21,9 @@ use self::joining::Joined;
 use self::loans::Locals;
 use self::part::Part;
 use crate::emit::cpu::allow_lints;
+use crate::managed::emit;
 use crate::managed::macros::LocalMacros;
-use crate::syntax::{hidden, runtime_path};
+use crate::syntax::{bare, hidden, runtime_path};
 
 /// Each longer run is lowered again, and its kernel needs more registers.
 const LONGEST_RUN: usize = 12;
@@ -49,14 +50,23 @@ impl VisitMut for Fuser {
             let run = rest
                 .split_off_mut(..joined.as_ref().map_or(1, |joined| joined.loops))
                 .expect("it has so many");
-            block.stmts.push(match joined {
-                Some(joined) => self.statement(&joined, run),
-                None => std::mem::replace(&mut run[0], parse_quote!({})),
-            });
+            match joined {
+                Some(joined) => block.stmts.extend([look_up_lengths(&joined), self.statement(&joined, run)]),
+                None => block.stmts.push(std::mem::replace(&mut run[0], parse_quote!({}))),
+            }
         }
     }
 
     fn visit_item_mut(&mut self, _: &mut Item) {}
+}
+
+const PLAIN_LENGTHS: &str = "__has_plain_lengths";
+
+/// Asks only about types, so the search for mentions does not see it.
+fn look_up_lengths(joined: &Joined) -> Stmt {
+    let (name, answers, allow) =
+        (hidden(PLAIN_LENGTHS), joined.lengths.iter().map(emit::is_undisturbed), allow_lints());
+    emit::statement(quote!(#allow let #name = true #(&& #answers)*;))
 }
 
 impl Fuser {
@@ -66,7 +76,7 @@ impl Fuser {
         part::find_loop(first).zip(part::find_loop(second))?;
         let (mut parts, mut longest) = (Vec::new(), None);
         for statement in statements.iter_mut().take(LONGEST_RUN) {
-            let Some(part) = Part::of(&self.rt, statement, parts.len()) else { break };
+            let Some(part) = Part::of(&self.rt, statement, parts.len(), &self.locals) else { break };
             let is_last = part.has_total;
             parts.push(part);
             if parts.len() > 1 {
@@ -86,12 +96,13 @@ impl Fuser {
     fn statement(&self, joined: &Joined, run: &mut [Stmt]) -> Stmt {
         let (rt, allow, Joined { setup, conditions, .. }) = (&self.rt, allow_lints(), joined);
         let (fused, ty, total) = (hidden("__fused"), hidden("__type"), hidden("__total"));
+        let plain = hidden(PLAIN_LENGTHS);
         let attempt = |launch| {
             quote! {
                 #allow #[allow(unused)] let #fused = {
                     use #rt::chain::{Count as _, Matrix as _};
                     #setup
-                    if true #(&& #conditions)* { #rt::fusion::unless_declined(#launch) } else { ::core::option::Option::None }
+                    if #plain #(&& #conditions)* { #rt::fusion::unless_declined(#launch) } else { ::core::option::Option::None }
                 };
             }
         };
@@ -102,8 +113,11 @@ impl Fuser {
         }
         // The type that the statement expects reaches the fused closures, as it does the reduction's own.
         let (last, earlier) = run.split_last_mut().expect("a run is never empty");
-        let (attempt, reduction) =
-            (attempt(quote!(#ty.tie(#launch))), part::find_loop(last).expect("it is a part"));
+        let attempt = attempt(quote!(#ty.tie(#launch)));
+        let operation = part::find_loop_with_operands(last).expect("it is a part");
+        let has_operands = matches!(bare(operation), Expr::Binary(_));
+        let reduction = part::first_loop(operation, false).expect("it is a part");
+        let reduction = std::mem::replace(reduction, parse_quote!(#total));
         let replacement: Expr = parse_quote!(({
             let #ty = #rt::link::Slot::NEW;
             if false {
@@ -116,7 +130,12 @@ impl Fuser {
                 }
             }
         }));
-        *reduction = replacement;
+        // An operand must see what the earlier loops have done.
+        *operation = if has_operands {
+            parse_quote!(({ let #total = #replacement; #operation }))
+        } else {
+            replacement
+        };
         std::mem::replace(last, parse_quote!({}))
     }
 }

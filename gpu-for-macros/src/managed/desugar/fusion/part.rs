@@ -2,8 +2,10 @@
 
 use proc_macro2::TokenStream;
 use quote::quote;
-use syn::{Expr, ExprClosure, ExprMacro, Macro, ReturnType, Stmt, UnOp};
+use syn::visit::{self, Visit};
+use syn::{Expr, ExprClosure, ExprMacro, ExprMethodCall, Macro, ReturnType, Stmt, UnOp};
 
+use super::loans::Locals;
 use crate::expand::chain::single::as_one_loop;
 use crate::expand::invocation::{Closures, Form, Invocation, Work};
 use crate::expand::{chain, loops};
@@ -25,6 +27,8 @@ pub struct Part {
     pub is_range_plain: bool,
     /// Whether its one variable is sure to be a `usize`.
     pub counts_in_usize: bool,
+    /// The calls such as `a.len()` that the host makes for it.
+    pub lengths: Vec<ExprMethodCall>,
     pub closures: Closures,
     pub captures: Vec<Captured>,
     /// Whether it is a reduction or has an accumulator, and so must end its run.
@@ -42,6 +46,15 @@ pub struct Captured {
 
 /// The loop that a statement evaluates before anything else that has an effect.
 pub fn find_loop(statement: &mut Stmt) -> Option<&mut Expr> {
+    first_loop(value_of(statement)?, false)
+}
+
+/// That loop, or the outermost operation around it whose left operand is evaluated before it.
+pub fn find_loop_with_operands(statement: &mut Stmt) -> Option<&mut Expr> {
+    first_loop(value_of(statement)?, true)
+}
+
+fn value_of(statement: &mut Stmt) -> Option<&mut Expr> {
     if let Stmt::Macro(call) = statement
         && call.attrs.is_empty()
         && is_loop(&call.mac)
@@ -50,22 +63,27 @@ pub fn find_loop(statement: &mut Stmt) -> Option<&mut Expr> {
         *statement =
             Stmt::Expr(Expr::Macro(ExprMacro { attrs: Vec::new(), mac: call.mac.clone() }), semicolon);
     }
-    let expr = match statement {
-        Stmt::Local(syn::Local { init: Some(init), attrs, .. }) if attrs.is_empty() => &mut *init.expr,
-        Stmt::Expr(expr, _) => expr,
-        _ => return None,
-    };
-    first_loop(expr)
+    match statement {
+        Stmt::Local(syn::Local { init: Some(init), attrs, .. }) if attrs.is_empty() => Some(&mut init.expr),
+        Stmt::Expr(expr, _) => Some(expr),
+        _ => None,
+    }
 }
 
 fn is_loop(mac: &Macro) -> bool {
     matches!(Known::of(mac), Some(Known::GpuFor | Known::GpuReduce | Known::Gpu))
 }
 
-fn first_loop(expr: &mut Expr) -> Option<&mut Expr> {
-    if matches!(bare(expr), Expr::Macro(call) if call.attrs.is_empty() && is_loop(&call.mac)) {
+pub fn first_loop(expr: &mut Expr, with_operands: bool) -> Option<&mut Expr> {
+    let is_found = match bare(expr) {
+        Expr::Macro(call) => call.attrs.is_empty() && is_loop(&call.mac),
+        Expr::Binary(it) => with_operands && is_plain_bound(&it.left),
+        _ => false,
+    };
+    if is_found {
         return Some(expr);
     }
+    let first_loop = |expr| first_loop(expr, with_operands);
     match bare_mut(expr) {
         Expr::Assign(it) if it.attrs.is_empty() && Place::of(&it.left).is_some() => first_loop(&mut it.right),
         Expr::Binary(it) if it.attrs.is_empty() && !is_lazy(&it.op) => {
@@ -85,7 +103,7 @@ fn first_loop(expr: &mut Expr) -> Option<&mut Expr> {
 
 impl Part {
     /// `position` is its place in the run.
-    pub fn of(rt: &TokenStream, statement: &mut Stmt, position: usize) -> Option<Self> {
+    pub fn of(rt: &TokenStream, statement: &mut Stmt, position: usize, locals: &Locals) -> Option<Self> {
         find_loop(statement)?;
         let is_whole = matches!(statement, Stmt::Expr(expr, _) if matches!(bare(expr), Expr::Macro(_)));
         let Expr::Macro(call) = bare(find_loop(statement)?) else { return None };
@@ -115,7 +133,10 @@ impl Part {
 
         let (unit, lowered) = loops::lower(&closures).ok()?;
         let summary = Summary::of_loop(&unit, &lowered.roots(closures.axes), false);
-        let is_length = |bound: &&Expr| matches!(bare(bound), Expr::MethodCall(it) if it.method == "len");
+        let is_length = |bound: &&Expr| {
+            matches!(bare(bound), Expr::MethodCall(it) if it.method == "len"
+                && Place::of(&it.receiver).is_some_and(|array| array.is_root() && locals.is_array(&array.root)))
+        };
         let has_usize_bound =
             bounds.iter().any(is_length) || end.is_some() && matches!(range, Expr::Range(_));
         let captured = |capture: &crate::ir::Capture| {
@@ -128,8 +149,17 @@ impl Part {
         };
         let mut captures = unit.captures.iter().map(captured).collect::<Option<Vec<_>>>()?;
         captures.retain(|it| !chains::is_own_variable(&it.place.root));
+        let mut lengths = Lengths::default();
+        match &end {
+            Some(end) => lengths.visit_expr_method_call(end),
+            None => [&range]
+                .into_iter()
+                .chain(closures.fold.iter().map(|it| &it.identity))
+                .for_each(|it| lengths.visit_expr(it)),
+        }
         Some(Self {
             setup,
+            lengths: lengths.0,
             is_range_plain: bounds.iter().all(|it| is_plain_bound(it)),
             counts_in_usize: closures.axes == 1 && (has_usize_bound || summary.indexes_by_variable()),
             has_total: form == Form::Reduce || unit.captures.iter().any(|it| it.role == Role::Accumulator),
@@ -149,6 +179,18 @@ impl Part {
             |axis: &[&Expr]| axis.iter().any(|bound| !crate::managed::tokens::words(bound).is_empty());
         bounds(&self.range).is_some_and(|bounds| bounds.chunks(2).all(is_typed))
     }
+}
+
+#[derive(Default)]
+struct Lengths(Vec<ExprMethodCall>);
+
+impl Visit<'_> for Lengths {
+    fn visit_expr_method_call(&mut self, call: &ExprMethodCall) {
+        self.0.extend(asks_length(call).then(|| call.clone()));
+        visit::visit_expr_method_call(self, call);
+    }
+
+    fn visit_expr_closure(&mut self, _: &ExprClosure) {}
 }
 
 fn first_closure(closures: &Closures) -> &ExprClosure {
@@ -172,12 +214,12 @@ fn bounds(range: &Expr) -> Option<Vec<&Expr>> {
 /// Whether evaluating it has no effect, and reads no element.
 fn is_constant(expr: &Expr) -> bool {
     struct Indexes(bool);
-    impl syn::visit::Visit<'_> for Indexes {
+    impl Visit<'_> for Indexes {
         fn visit_expr_index(&mut self, _: &syn::ExprIndex) {
             self.0 = true;
         }
     }
     let mut indexes = Indexes(false);
-    syn::visit::Visit::visit_expr(&mut indexes, expr);
+    indexes.visit_expr(expr);
     !indexes.0 && is_pure(expr, asks_length)
 }

@@ -11,7 +11,7 @@ use super::joining::Joined;
 use super::loans::Locals;
 use crate::managed::tokens::words;
 use crate::syntax::hygiene::{same_spelling, spelling};
-use crate::syntax::{bare, hidden};
+use crate::syntax::{bare, chains, hidden};
 
 pub fn eliminate(rt: &TokenStream, joined: &mut Joined, run: &[Stmt], locals: &Locals) {
     let mentions = words(&quote!(#(#run)*));
@@ -23,7 +23,8 @@ pub fn eliminate(rt: &TokenStream, joined: &mut Joined, run: &[Stmt], locals: &L
         }
         let of_chain = joined.arrays.iter().find(|(_, place)| *place == array).map(|(name, _)| name);
         let known_as = of_chain.unwrap_or(&array.root).clone();
-        let (first, element) = (hidden(&format!("any_{name}")), hidden(&format!("{name}_element")));
+        let (first, element) =
+            (hidden(&format!("{}{name}", chains::SCRATCH_PREFIX)), hidden(&format!("{name}_element")));
         let mut bodies = joined.bodies.clone();
         bodies
             .iter_mut()
@@ -35,8 +36,14 @@ pub fn eliminate(rt: &TokenStream, joined: &mut Joined, run: &[Stmt], locals: &L
         joined
             .conditions
             .push(quote!(#rt::fusion::has_only_indices_below(&#rt::space::domain(#range), #vector.len())));
-        joined.setup.extend(quote!(let #first = if false { #vector[0] } else { #rt::fusion::any_value() };));
-        joined.locals.extend(quote!(let mut #element = #first;));
+        // A tuple can be captured before the type inside it is known.
+        joined
+            .setup
+            .extend(quote!(let #first = (if false { #vector[0] } else { #rt::fusion::any_value() },);));
+        joined.locals.extend(quote!(let (mut #element,) = #first;));
+        if let Some(last) = bodies.last_mut().filter(|last| words(last).contains(&spelling(&element))) {
+            *last = parse_quote!({ let (_used,) = #first; #last });
+        }
         joined.arrays.retain(|(_, place)| *place != array);
         joined.bodies = bodies;
     }
