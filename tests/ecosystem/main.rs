@@ -6,7 +6,7 @@ mod back_ends;
 mod harness;
 
 #[macro_use]
-#[path = "../suite/library"]
+#[path = "../bodies/library"]
 #[allow(dead_code)]
 mod library {
     #[macro_use]
@@ -32,21 +32,11 @@ mod spellings;
 mod totals;
 mod vector_sums;
 
+/// The tests that the simulator takes in every run.
+const ALWAYS_SIMULATED: &[&str] = &["totals::"];
+
 #[test]
 #[ignore = "slow, so only .ci/run runs it"]
 fn mistakes_get_one_clear_error_each() {
     trybuild::TestCases::new().compile_fail("tests/ecosystem/ui/*.rs");
-}
-
-#[test]
-fn real_nvrtc_compiles_a_share_of_the_kernels() {
-    if !harness::is_rerun() && back_ends::simulator_run().is_some() {
-        let mut kernels = harness::files_in(harness::dump_folder(), |name| name.ends_with(".cu"));
-        kernels.sort();
-        for (version, step) in [("oldest", 2), ("newest", 9)] {
-            if let Some(nvrtc) = harness::RealNvrtc::find(version) {
-                nvrtc.compile_all(&Vec::from_iter(kernels.iter().step_by(step).cloned()));
-            }
-        }
-    }
 }

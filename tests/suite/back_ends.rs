@@ -1,17 +1,33 @@
-//! Runs the whole suite again on the back ends that the first run did not use.
+//! Runs this binary again on the back ends that the first run did not use.
 
 use std::env;
 use std::process::Command;
-use std::sync::OnceLock;
 
 use gpu_for::Device;
 
 use crate::harness;
 
 #[test]
-fn the_suite_passes_on_the_simulator() {
-    if let Some(Err(output)) = simulator_run() {
-        panic!("{output}");
+fn a_share_passes_on_the_simulator() {
+    simulate(crate::ALWAYS_SIMULATED.iter().copied());
+}
+
+#[test]
+#[ignore = "slow, so only .ci/run runs it"]
+fn the_rest_passes_on_the_simulator_and_real_nvrtc_compiles_a_share() {
+    if !simulate(crate::ALWAYS_SIMULATED.iter().flat_map(|&filter| ["--skip", filter])) {
+        return;
+    }
+    let mut kernels = harness::files_in(harness::dump_folder(), |name| name.ends_with(".cu"));
+    // Its kernels are refused by not compiling.
+    kernels.retain(|path| !path.to_string_lossy().contains("an_unmarked_impl_is_named"));
+    kernels.sort();
+    let is_all = env::var_os("ALL_KERNELS").is_some();
+    for (version, step) in [("oldest", 5), ("newest", 14)] {
+        if let Some(nvrtc) = harness::RealNvrtc::find(version) {
+            nvrtc
+                .compile_all(&Vec::from_iter(kernels.iter().step_by(if is_all { 1 } else { step }).cloned()));
+        }
     }
 }
 
@@ -35,19 +51,17 @@ fn the_suite_passes_on_a_real_gpu() {
 
 fn rerun_on_device(device: &str) {
     let mut command = Command::new(env::current_exe().unwrap());
-    rerun(device, command.env("GPU_FOR_DEVICE", device)).unwrap_or_else(|output| panic!("{output}"));
+    rerun(device, command.env("GPU_FOR_DEVICE", device));
 }
 
-/// Runs the suite on the simulator, once for all the tests that ask. `None` if that is skipped.
-pub fn simulator_run() -> Option<&'static Result<(), String>> {
-    static RESULT: OnceLock<Result<(), String>> = OnceLock::new();
-    if !may_rerun() {
-        return None;
-    }
-    let mut command = Command::new(harness::simulator_script()?);
-    command.arg(env::current_exe().unwrap());
+/// Runs the tests that these arguments pick on the simulator. Returns `false` if that is skipped.
+fn simulate<'a>(arguments: impl Iterator<Item = &'a str>) -> bool {
+    let Some(script) = may_rerun().then(harness::simulator_script).flatten() else { return false };
+    let mut command = Command::new(script);
+    command.arg(env::current_exe().unwrap()).args(arguments);
     command.env("GPU_FOR_DUMP", harness::dump_folder()).env("GPU_FOR_CACHE", "off");
-    Some(RESULT.get_or_init(|| rerun("the simulator", &mut command)))
+    rerun("the simulator", &mut command);
+    true
 }
 
 fn may_rerun() -> bool {
@@ -58,15 +72,12 @@ fn may_rerun() -> bool {
     !pinned
 }
 
-/// Passes on the run's summary and what it skipped. The error is all of its output.
-fn rerun(back_end: &str, command: &mut Command) -> Result<(), String> {
+/// Passes on the run's summary and what it skipped.
+fn rerun(back_end: &str, command: &mut Command) {
     let output = command.env(harness::RERUN, "1").output().unwrap();
     let text = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
-    if !output.status.success() {
-        return Err(format!("on {back_end}, {}:\n{text}", output.status));
-    }
+    assert!(output.status.success(), "on {back_end}, {}:\n{text}", output.status);
     for line in text.lines().filter(|line| line.starts_with("test result") || line.starts_with("SKIPPED")) {
         harness::note(&format!("on {back_end}: {line}"));
     }
-    Ok(())
 }

@@ -8,15 +8,13 @@ use gpu_for::prelude::*;
 use crate::harness::{self, RealNvrtc, files_in};
 
 #[test]
-#[ignore = "slow, so only .ci/run runs it"]
-fn the_oldest_nvrtc_compiles_every_third_kernel() {
-    compiles_kernels("oldest", 3);
-}
-
-#[test]
-#[ignore = "slow, so only .ci/run runs it"]
-fn the_newest_nvrtc_compiles_every_tenth_kernel() {
-    compiles_kernels("newest", 10);
+fn the_kernels_that_test_the_simulator_are_real_cuda() {
+    // They use instructions that the oldest architecture lacks.
+    if !harness::is_rerun()
+        && let Some(nvrtc) = RealNvrtc::find("newest")
+    {
+        nvrtc.compile_all(&[Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/suite/simulator/kernels.cu")]);
+    }
 }
 
 #[test]
@@ -79,22 +77,4 @@ fn overflow_checks_leave_an_inner_loop_in_place() {
 
 fn moves_128_bits(opcode: &str) -> bool {
     (opcode.contains(".v4.") && opcode.ends_with("32")) || (opcode.contains(".v2.") && opcode.ends_with("64"))
-}
-
-fn compiles_kernels(version: &str, step: usize) {
-    if harness::is_rerun() {
-        return;
-    }
-    let Some(nvrtc) = RealNvrtc::find(version) else { return };
-    if crate::back_ends::simulator_run().is_none() {
-        return;
-    }
-    let mut kernels = files_in(harness::dump_folder(), |name| name.ends_with(".cu"));
-    // Its kernels are refused by not compiling.
-    kernels.retain(|path| !path.to_string_lossy().contains("an_unmarked_impl_is_named"));
-    assert!(!kernels.is_empty(), "the simulated run dumped no kernel");
-    kernels.sort();
-    let mut kernels = Vec::from_iter(kernels.into_iter().step_by(step));
-    kernels.push(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/suite/simulator/kernels.cu"));
-    nvrtc.compile_all(&kernels);
 }

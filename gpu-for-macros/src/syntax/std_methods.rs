@@ -3,7 +3,7 @@
 //! A macro cannot see a receiver's type, and a user's method may have any of these names. So whoever acts on a
 //! fact must have rustc or the linker confirm it, or lose only speed if it is false.
 //!
-//! `tests/suite/library/known_methods.rs` includes this file, to compare it with the runtime's `library`,
+//! `tests/bodies/library/known_methods.rs` includes this file, to compare it with the runtime's `library`,
 //! so it cannot import from this crate.
 
 use std::fmt::Display;

@@ -3,7 +3,7 @@
 pub mod arms;
 mod cases;
 pub mod chains;
-#[path = "../../suite/library/digest.rs"]
+#[path = "../../bodies/library/digest.rs"]
 mod digest;
 mod helpers;
 pub mod nests;

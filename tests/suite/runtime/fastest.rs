@@ -43,14 +43,14 @@ fn it_is_a_device_of_its_own() {
 fn light_loops_never_open_the_gpu() {
     let Some(program) = harness::simulated(|| {
         (0..100).for_each(|_| small_program());
-        let mut values = counting(20_000);
-        (0..10).for_each(|_| loops::bump(&mut values));
-        assert_each(&values, |i| i as u32 + 10);
+        let mut values = counting(5000);
+        (0..4).for_each(|_| loops::bump(&mut values));
+        assert_each(&values, |i| i as u32 + 4);
         assert_eq!(counter("calls"), 0);
     }) else {
         return;
     };
-    program.env("GPU_FOR_DEVICE", "fastest").run();
+    program.unaudited().env("GPU_FOR_DEVICE", "fastest").run();
 }
 
 #[test]

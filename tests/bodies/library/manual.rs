@@ -30,7 +30,7 @@ fn tests_of(family: &Family) -> &'static str {
         "`f32` and `f64`" | "`FloatExt`" => concat!(include_str!("floats.rs"), include_str!("accuracy.rs")),
         "`Option`" | "`Result`" => include_str!("options.rs"),
         "Slices and arrays" | "Arrays" | "Ranges" | "`ChunksExact`" => include_str!("slices.rs"),
-        "`Vec`" => include_str!("../views/ragged.rs"),
+        "`Vec`" => include_str!("../../suite/views/ragged.rs"),
         title if title.ends_with("Iterator`") => include_str!("iterators.rs"),
         _ => include_str!("values.rs"),
     }
