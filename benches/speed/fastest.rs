@@ -7,7 +7,7 @@ use gpu_for::prelude::*;
 use crate::Bench;
 use crate::data::unit;
 use crate::table::Row;
-use crate::timing::{batch, in_child, median};
+use crate::timing::{in_child, median};
 
 #[gpu_managed]
 fn light(values: &mut [f32], steps: usize) {
@@ -33,7 +33,10 @@ type Work = fn(&mut [f32], usize);
 fn time_for(duration: Duration, device: Device, mut call: impl FnMut()) -> f64 {
     let (start, mut times) = (Instant::now(), Vec::new());
     while times.is_empty() || start.elapsed() < duration {
-        times.push(device.install(|| batch(1, &mut call)));
+        // The call brings its array home, so there is nothing to wait for.
+        let began = Instant::now();
+        device.install(&mut call);
+        times.push(began.elapsed().as_secs_f64() * 1e3);
     }
     median(times)
 }
@@ -59,7 +62,10 @@ pub fn choices(bench: &mut Bench) {
                 let ours = [(); 3].map(|()| time(fastest, steps))[2];
                 let is_close = ours - best <= 1e-3 * steps as f64;
                 let speed = if is_close { (best / ours).max(1.0) } else { best / ours };
-                eprintln!("{kind} x {steps}, 1e{power}: {ours:.4} ms against {best:.4} ms");
+                let on_gpu = gpu_for::profile(|| fastest.install(|| work(&mut values, steps))).1.gpu_loops;
+                eprintln!(
+                    "{kind} x {steps}, 1e{power}: {ours:.4} ms against {best:.4} ms, {on_gpu} on the GPU"
+                );
                 worst = worst.filter(|worst| worst.0 <= speed).or(Some((speed, power, ours, best)));
             }
             let (speed, power, ours, best) = worst.expect("there are sizes");

@@ -53,7 +53,7 @@ struct Units {
 };
 
 // The inputs of everyday/mod.rs.
-constexpr size_t SECOND = 1 << 28;
+[[maybe_unused]] constexpr size_t SECOND = 1 << 28;
 
 struct Noise {
     size_t offset = 0;

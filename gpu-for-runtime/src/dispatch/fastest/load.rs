@@ -89,11 +89,6 @@ impl Load {
         load
     }
 
-    /// Whether nothing that it uses could stay on the GPU.
-    pub fn keeps_nothing(&self) -> bool {
-        self.arriving == 0.0 && self.leaving == 0.0
-    }
-
     pub fn cpu_guess(&self) -> f64 {
         let cores = (self.operations / OPERATIONS_OF_CORE).min(self.iterations).clamp(1.0, self.threads);
         (self.operations / (CORE_OPERATIONS * cores))

@@ -11,7 +11,7 @@ use std::collections::BTreeMap;
 use std::sync::Mutex;
 use std::time::Instant;
 
-use load::{Load, QUEUED_LAUNCH, WAIT};
+use load::{Load, WAIT};
 use record::{Record, Verdict};
 
 use crate::args::Args;
@@ -126,15 +126,11 @@ impl Trial {
         let record = known.record(&self.load);
         match outcome.as_ref().map_err(|error| error.cause) {
             Ok(_) => {
-                record.ran_on_gpu(&self.verdict);
-                if let Some((returned, ended)) = returned.zip(ended) {
-                    // One that was only queued would not have waited.
-                    let time = if ended - returned < WAIT / 3.0 { returned } else { ended - WAIT };
-                    record.gpu.add(
-                        (time - self.load.transfer(self.load.absent)).max(QUEUED_LAUNCH),
-                        self.load.operations,
-                    );
-                }
+                // One that was only queued would not have waited.
+                let time = returned.zip(ended).map(|(returned, ended)| {
+                    if ended - returned < WAIT / 3.0 { returned } else { ended - WAIT }
+                });
+                record.ran_on_gpu(&self.load, &self.verdict, time);
                 self.trace("the GPU");
             }
             Err(Cause::NotReady) => self.verdict.reason = "its kernel is not compiled yet",

@@ -1,6 +1,6 @@
 //! What the launches of one loop have taken at one size, and the choice that follows. Times are in nanoseconds.
 
-use super::load::Load;
+use super::load::{Load, QUEUED_LAUNCH};
 
 /// The first launches on either side are slow, so it takes this many to know one.
 const SAMPLES: u32 = 3;
@@ -17,7 +17,9 @@ const WORTH_TIMING: f64 = 5e4;
 #[derive(Debug, Default)]
 pub struct Record {
     pub cpu: Pace,
-    pub gpu: Pace,
+    /// Launches whose data was there, and those that uploaded some, less the bus's time for that.
+    gpu: Pace,
+    gpu_after_upload: Pace,
     /// Set from when the GPU fails to run it until its next trial.
     pub has_failed: bool,
     launches: u32,
@@ -72,18 +74,25 @@ impl Record {
         self.launches = self.launches.wrapping_add(1);
         self.review_stay(load);
         let on_cpu = self.cpu.time(load).unwrap_or_else(|| load.cpu_guess() * correction);
+        let uploading = self.gpu_after_upload.time(load);
         let on_gpu = match self.gpu.time(load) {
             Some(time) if self.gpu.samples >= SAMPLES || time > LONG => time,
-            time => load.gpu_guess(on_cpu).min(time.unwrap_or(f64::INFINITY)),
+            time => [time, uploading].into_iter().flatten().fold(load.gpu_guess(on_cpu), f64::min),
         };
-        let (arrival, share) = (load.transfer(load.arriving), load.shared_out / load.arriving.max(1.0));
+        let is_known = |time: &f64| self.gpu_after_upload.samples >= SAMPLES || *time > LONG;
+        let delay = uploading
+            .filter(|time| load.absent > 0.0 && is_known(time))
+            .map_or(0.0, |time| (time - on_gpu).max(0.0));
+        let arrival = load.transfer(load.absent) + delay + load.transfer(load.arriving - load.absent);
+        let share = load.shared_out / load.arriving.max(1.0);
         let gpu = on_gpu + arrival * (share / 2f64.powi(self.trust)).min(1.0);
         // Other loops may want the data where it is, so its way back is never shared out.
         let cpu = on_cpu + load.transfer(load.leaving);
 
         let is_due = self.launches.is_multiple_of(LAUNCHES_BETWEEN_TRIALS);
         self.has_failed &= !is_due;
-        let is_trial = is_due && load.keeps_nothing() && cpu.max(gpu) < NARROW_LEAD * cpu.min(gpu);
+        let moves_nothing = load.leaving == 0.0 && (gpu < cpu || load.arriving == 0.0);
+        let is_trial = is_due && moves_nothing && cpu.max(gpu) < NARROW_LEAD * cpu.min(gpu);
         let is_unsure = self.cpu.samples < SAMPLES && load.stale == 0.0 && gpu * CLEAR_LEAD > cpu;
         let (is_gpu, reason) = match gpu < cpu {
             _ if self.has_failed => (false, "the GPU has failed to run it"),
@@ -95,7 +104,8 @@ impl Record {
             false if on_gpu < on_cpu => (false, "moving its data would cost more than the GPU saves"),
             false => (false, "the CPU is faster"),
         };
-        let is_timed = self.gpu.samples < SAMPLES || is_due && (is_trial || on_gpu > WORTH_TIMING);
+        let is_timed =
+            self.pace_on_gpu(load).samples < SAMPLES || is_due && (is_trial || on_gpu > WORTH_TIMING);
         Verdict {
             on_gpu: is_gpu,
             reason,
@@ -107,9 +117,17 @@ impl Record {
         }
     }
 
-    /// Notes that the GPU has run the launch.
-    pub fn ran_on_gpu(&mut self, verdict: &Verdict) {
+    /// Notes that the GPU has run the launch, and how long that took if it was timed.
+    pub fn ran_on_gpu(&mut self, load: &Load, verdict: &Verdict, time: Option<f64>) {
         self.stay.get_or_insert((0.0, verdict.break_even)).0 += 1.0;
+        if let Some(time) = time {
+            self.pace_on_gpu(load)
+                .add((time - load.transfer(load.absent)).max(QUEUED_LAUNCH), load.operations);
+        }
+    }
+
+    fn pace_on_gpu(&mut self, load: &Load) -> &mut Pace {
+        if load.absent > 0.0 { &mut self.gpu_after_upload } else { &mut self.gpu }
     }
 
     /// Once the data has left the GPU, learns whether it was worth moving.
@@ -129,26 +147,50 @@ mod tests {
     use super::*;
 
     /// Runs functions of so many steps over one array of 4 MB, and gives the steps that each had on the GPU. A step takes
-    /// 100 µs on the CPU and 5 µs on the GPU, and the round trip of the array 330 µs.
+    /// 100 µs on the CPU and 5 µs on the GPU, and the round trip of the array 340 µs.
     fn steps_on_gpu(functions: &[u32], host_reads_each_step: bool) -> Vec<u32> {
-        let mut record = Record::default();
+        steps_with(&mut Record::default(), functions, host_reads_each_step, 1e5, 0.0)
+    }
+
+    /// An upload takes longer than the bus does by `delay`.
+    fn steps_with(
+        record: &mut Record,
+        functions: &[u32],
+        host_reads_each_step: bool,
+        cpu: f64,
+        delay: f64,
+    ) -> Vec<u32> {
         let mut run = |&steps: &u32| {
             let (mut is_there, mut on_gpu) = (false, 0);
             for step in 1..=steps {
                 let load = Load::in_place(4e6, is_there, step);
                 let verdict = record.judge(&load, 1.0);
                 if verdict.on_gpu {
-                    record.ran_on_gpu(&verdict);
-                    record.gpu.add(5e3, load.operations);
+                    let upload = if is_there { 0.0 } else { load.transfer(load.absent) + delay };
+                    record.ran_on_gpu(&load, &verdict, Some(5e3 + upload));
                     on_gpu += 1;
                 } else {
-                    record.cpu.add(1e5, load.operations);
+                    record.cpu.add(cpu, load.operations);
                 }
                 is_there = verdict.on_gpu && !host_reads_each_step;
             }
             on_gpu
         };
         functions.iter().map(&mut run).collect()
+    }
+
+    #[test]
+    fn a_slow_upload_is_not_taken_for_a_slow_kernel() {
+        let record = &mut Record::default();
+        assert_eq!(steps_with(record, &[1; 20], false, 5e5, 1e6).iter().sum::<u32>(), 3);
+        assert!(matches!(steps_with(record, &[1000], false, 5e5, 1e6)[..], [990..=1000]));
+    }
+
+    #[test]
+    fn a_cpu_that_was_busy_gets_another_try() {
+        let record = &mut Record::default();
+        assert_eq!(steps_with(record, &[1; 10], false, 5e5, 0.0)[9], 1);
+        assert_eq!(steps_with(record, &[1; 70], false, 1e5, 0.0)[60..], [0; 10]);
     }
 
     #[test]
