@@ -1,6 +1,7 @@
 //! One run of the kernel, with the spans of host arrays that travel in the same pinned buffer.
 
 use std::borrow::Cow;
+use std::mem::MaybeUninit;
 use std::ops::Range;
 use std::sync::atomic::Ordering;
 
@@ -109,9 +110,15 @@ impl<'p> Part<'p> {
         }
 
         let stream = buffer.stream();
-        let grids = job.scheduled.grids(portion, addresses, job.compiled.can_fail);
+        let mut grids = job.scheduled.grids(portion, addresses, job.compiled.can_fail);
         let scratch = Workspace::take(job, &mut spare, grids.scratch.as_ref().map_or(0, |it| it.bytes))?;
         let reply = grids.scratch.as_ref().and_then(|scratch| scratch.reply.clone());
+        // A short reduction is mostly waiting, so its totals come with no memset before them and no copy after.
+        let is_direct = grids.scratch.as_ref().is_some_and(|it| it.has_only_totals) && stream.is_main();
+        if let Some(reply) = reply.as_ref().filter(|reply| is_direct && reply.len() <= REPLY_BYTES) {
+            buffer.bytes(start + end)[..reply.len()].fill(MaybeUninit::new(0));
+            grids.reply = Some(buffer.map(start + end..start + end + reply.len()));
+        }
         // SAFETY: each array is at its address: the packed ones from above, and the rest by the caller's promise.
         let mut enqueue = |claims: &[Claim]| unsafe {
             enqueue(job, (buffer, start + end + REPLY_BYTES), scratch.span(), &grids, earlier, claims)
@@ -135,7 +142,8 @@ impl<'p> Part<'p> {
         if down > up_only {
             buffer.download(start + up_only, copies.span().slice(up_only..down))?;
         }
-        if let Some(reply) = reply.clone().filter(|reply| reply.len() <= REPLY_BYTES) {
+        if let Some(reply) = reply.clone().filter(|reply| grids.reply.is_none() && reply.len() <= REPLY_BYTES)
+        {
             buffer.download(start + end, scratch.span().slice(reply))?;
         }
         let reply = reply.map(|reply| (reply, start + end));
@@ -153,7 +161,7 @@ impl<'p> Part<'p> {
         self.buffer.wait()?;
         let Some((reply, offset)) = self.reply.clone() else { return Ok(None) };
         Ok(Some(match reply.len() {
-            // SAFETY: the download that `begin` queued has filled these bytes.
+            // SAFETY: `begin`, or the download that it queued, has filled these bytes.
             ..=REPLY_BYTES => unsafe { self.buffer.bytes(offset)[..reply.len()].assume_init_ref() }.into(),
             _ => self.buffer.stream().read(self.scratch.span().slice(reply))?.into(),
         }))
@@ -213,7 +221,9 @@ unsafe fn enqueue(
     };
     if let Some(scratch) = &grids.scratch {
         assert!(scratch.bytes <= memory.len());
-        stream.set(memory.slice(scratch.zeroed.clone()), 0)?;
+        if grids.reply.is_none() {
+            stream.set(memory.slice(scratch.zeroed.clone()), 0)?;
+        }
         if !claims.is_empty() {
             upload(scratch.claims, &Claim::bytes(claims))?;
         }

@@ -83,6 +83,8 @@ pub struct Grids<'a> {
     first: Grid,
     /// The device memory that they need besides the arrays, if any.
     pub scratch: Option<Scratch>,
+    /// Where a reply that [has only totals](Scratch::has_only_totals) goes, if not to that memory.
+    pub reply: Option<u64>,
 }
 
 impl<'a> Grids<'a> {
@@ -98,7 +100,7 @@ impl<'a> Grids<'a> {
         let shape = GridShape { grid: [1; 3], block: cover.block.map(|it| it as u32), shared_bytes: 0 };
         let first = Grid { axes: cover.axes, position, numbers: cover.numbers, bin_copies: 0, shape };
         let rest = cover.covered.map_or(positions.end, |covered| position + covered)..positions.end;
-        let mut grids = Self { scheduled, addresses, cover, rest, first, scratch: None };
+        let mut grids = Self { scheduled, addresses, cover, rest, first, scratch: None, reply: None };
         if config.single_grid {
             grids.size_single_grid(space.count());
         }
@@ -130,7 +132,8 @@ impl<'a> Grids<'a> {
                 "launch",
             );
             let scratch = self.scratch.as_ref().map(|layout| (scratch, layout));
-            let values = Values { scheduled, grid, scratch, addresses: self.addresses, seed };
+            let values =
+                Values { scheduled, grid, scratch, reply: self.reply, addresses: self.addresses, seed };
             kernel.parameters.pack(&values, |packed| run(grid.shape, packed))
         };
         self.each_grid(&mut launch)?;

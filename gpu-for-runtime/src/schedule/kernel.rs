@@ -74,6 +74,8 @@ pub struct Kernel {
     pub(super) total: Option<Layout>,
     /// Whether the host must hear from the kernel even if it cannot panic.
     pub(super) always_replies: bool,
+    /// Whether it may then have more to say than its totals.
+    pub(super) always_reports: bool,
     /// The number of arguments, if the kernel is audited.
     pub(super) claims: Option<usize>,
     pub(super) entry: String,
@@ -99,6 +101,7 @@ impl Kernel {
             shared && (usage.sums_integers || usage.lent) && program.checks_overflow
         });
         let claims = audit::is_on().then_some(config.arguments.len());
+        let always_reports = program.prints || can_wrap || claims.is_some();
         let parameters = Parameters::new(work, config, tallies > 0);
         Self {
             program,
@@ -108,7 +111,8 @@ impl Kernel {
             parameters,
             tallies,
             total: work.launch.total.filter(|_| ordered).map(|total| total.element.layout),
-            always_replies: program.prints || tallies > 0 || ordered || can_wrap || claims.is_some(),
+            always_replies: always_reports || tallies > 0 || ordered,
+            always_reports,
             claims,
             allowance: 0.into(),
             next: OnceLock::new(),

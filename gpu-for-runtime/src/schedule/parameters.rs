@@ -70,6 +70,8 @@ pub(super) struct Values<'a> {
     pub grid: &'a Grid,
     /// Its address and its layout.
     pub scratch: Option<(u64, &'a Scratch)>,
+    /// Set if the reply goes to this address instead, with no report.
+    pub reply: Option<u64>,
     pub addresses: &'a [u64],
     pub seed: &'a [u8],
 }
@@ -205,13 +207,18 @@ impl Values<'_> {
         let scratch = |offset: fn(&Scratch) -> Option<usize>| {
             self.scratch.and_then(|(base, layout)| Some(base + offset(layout)? as u64)).unwrap_or(0)
         };
+        let in_reply = |offset| match self.reply {
+            Some(reply) => reply + (scratch(offset) - scratch(|it| Some(it.reply.as_ref()?.start))),
+            None => scratch(offset),
+        };
         let word = match source {
+            Source::Report if self.reply.is_some() => 0,
             Source::Report => scratch(|it| Some(it.reply.as_ref()?.start)),
             Source::Spill => scratch(|it| Some(it.spill)),
             Source::TallyPartials => scratch(|it| Some(it.tally_partials)),
-            Source::TallyTotals => scratch(|it| Some(it.tally_totals)),
+            Source::TallyTotals => in_reply(|it| Some(it.tally_totals)),
             Source::Workspace => scratch(|_| Some(0)),
-            Source::Total => scratch(|it| Some(it.total)),
+            Source::Total => in_reply(|it| Some(it.total)),
             Source::Number(k) => grid.numbers[k].into(),
             Source::Bound(axis, end) => {
                 let interior =

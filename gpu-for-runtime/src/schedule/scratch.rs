@@ -9,9 +9,12 @@ use std::ops::Range;
 use super::Scheduled;
 use super::kernel::Kernel;
 use super::records::{Claim, Header, LOG_BYTES, REPORT_BYTES, Total};
+use crate::model::summary::Form;
 
 /// The alignment of the whole, and of each piece that may hold a user's type.
 const ALIGN: usize = 256;
+/// One thread stores a larger total across the bus more slowly than a copy moves it.
+const FEW_BYTES: usize = 64;
 
 /// Offsets into that memory, which is aligned to 256 and is the part's alone until its reply has been read.
 pub struct Scratch {
@@ -26,6 +29,8 @@ pub struct Scratch {
     /// What the part has to say once it has finished: a few kilobytes, or more for a loop that prints. Without a
     /// reply, there is nothing to wait for.
     pub reply: Option<Range<usize>>,
+    /// Whether the reply is a few totals and an empty report. The kernel can then store those anywhere, and needs no zeros.
+    pub has_only_totals: bool,
     pub(super) tally_totals: usize,
     pub(super) total: usize,
     pub(super) tally_partials: usize,
@@ -60,12 +65,16 @@ impl Scratch {
         let (report, reply) = ((workspace.bytes + claims).next_multiple_of(ALIGN), ReplyLayout::of(kernel));
         let tally_partials = (report + reply.end).next_multiple_of(ALIGN);
         let spill = (tally_partials + blocks * kernel.tallies * size_of::<Total>()).next_multiple_of(ALIGN);
+        let is_scan = matches!(kernel.program.summary.form, Form::Scan(_));
         Some(Self {
             bytes: spill + kernel.parameters.spill_bytes,
             zeroed: if workspace.zeroed { 0 } else { report }..report + size_of::<Header>(),
             claims: report - claims,
             spill,
             reply: replies.then_some(report..report + reply.end),
+            has_only_totals: replies
+                && !(can_fail || kernel.always_reports || workspace.zeroed || is_scan)
+                && kernel.total.is_none_or(|total| total.size <= FEW_BYTES),
             tally_totals: report + reply.tallies,
             total: report + reply.total,
             tally_partials,

@@ -326,13 +326,13 @@ fn a_fault_in_a_fused_kernel_loses_nothing() {
             u
         };
         let want = run(false);
-        for (call, count) in [("cuLaunchKernel", 3), ("cuMemsetD8Async", 3), ("cuMemcpyHtoD", 1)] {
+        for (call, count) in [("cuLaunchKernel", 3), ("cuMemcpyHtoD", 1)] {
             for nth in 1..=count {
                 fail_once(call, nth, 999);
                 assert!(run(true) == want, "{call} {nth}");
             }
         }
-        assert_eq!(counter("injected"), 7);
+        assert_eq!(counter("injected"), 4);
     }) else {
         return;
     };

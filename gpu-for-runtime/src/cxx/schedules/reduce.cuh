@@ -26,7 +26,7 @@ GPU_FN void reduce_in_order(const InOrder<V, C>& monoid, Report* report, void* p
     fold_step<V>([&]() GPU_LAMBDA { sum = schedule::fold_warps(monoid, sum); });
     auto* items = (typename InOrder<V, C>::Item*)partials;
     if (threadIdx.x == 0) items[blockIdx.x] = sum;
-    if (!is_last_block(&report->next_tile)) return;
+    if (!is_last_block(report ? &report->next_tile : &finished_blocks)) return;
     fold_step<V>([&]() GPU_LAMBDA { sum = schedule::fold_partials(monoid, items); });
     if (threadIdx.x == 0) fold_step<V>([&]() GPU_LAMBDA { *total = monoid.value(monoid.join(monoid.of(seed), sum)); });
 }

@@ -159,12 +159,15 @@ GPU_FN unsigned block_count() { return gridDim.x * gridDim.y * gridDim.z; }
 
 GPU_FN unsigned block_rank() { return (blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x; }
 
-// Whether every other block has been here, so that what their first threads stored can be read.
+// The count of a grid that has no report. Such grids never overlap.
+static __device__ unsigned finished_blocks;
+
+// Whether every other block has been here, so that what their first threads stored can be read. The count ends at zero.
 GPU_FN bool is_last_block(unsigned* finished, unsigned blocks = block_count()) {
     bool last = false;
     if (thread_rank() == 0) {
         __threadfence();
-        last = atomicAdd(finished, 1u) == blocks - 1;
+        last = atomicInc(finished, blocks - 1) == blocks - 1;
         __threadfence();
     }
     return __syncthreads_or(last);
@@ -198,7 +201,7 @@ template <class T, Op How> GPU_FN void leave_total(const Tally<T, How>&, void* p
 template <class... T> GPU_FN void finish_tallies(Report* report, void* partials, void* totals, const T&... tallies) {
     unsigned n = 0;
     (schedule::leave_partial(tallies, partials, n++), ...);
-    if (!is_last_block(&report->finished_blocks)) return;
+    if (!is_last_block(report ? &report->finished_blocks : &finished_blocks)) return;
     n = 0;
     (schedule::leave_total(tallies, partials, totals, n++), ...);
 }

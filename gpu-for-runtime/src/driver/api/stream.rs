@@ -143,6 +143,11 @@ impl Stream {
         self.backlog.map_or(Ok(()), Backlog::flush).map(|()| self.raw.0)
     }
 
+    #[inline]
+    pub fn is_main(self) -> bool {
+        self.backlog.is_some()
+    }
+
     pub fn wait(self) -> Result<()> {
         // SAFETY: the stream is alive.
         unsafe { call!(cuStreamSynchronize(self.handle()?)) }
