@@ -55,6 +55,23 @@ fn an_option_finds_the_first_of_equal_maxima() {
 }
 
 #[test]
+fn a_fold_and_an_accumulator_that_cannot_panic_both_get_their_totals() {
+    for n in [100_000u32, 7, 30_000] {
+        let mut count = 0f32;
+        let last = gpu_reduce!(
+            0..n,
+            0.0,
+            |i| {
+                count += 1.0;
+                i as f32
+            },
+            |_, b| b
+        );
+        assert_eq!((last, count), ((n - 1) as f32, n as f32));
+    }
+}
+
+#[test]
 fn the_combine_sees_captures_and_the_value_may_write() {
     let (n, modulus) = (10_000usize, 1_000_003u64);
     let (mut squares, mut odd) = (vec![0; n], 0u32);

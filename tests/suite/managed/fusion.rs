@@ -102,6 +102,13 @@ twins! {
         (text, weights * gpu_reduce!(0..N, 0.0, |i| weights.each[i], |a, b| a + b))
     }
 
+    fn counts_beside(y: &mut [f32]) -> (f32, f32) {
+        let mut count = 1.0;
+        gpu_for!(0..N, |i| y[i] = 1.0);
+        let sum = count + gpu_reduce!(0..N, 0.0, |i| { count += 1.0; y[i] }, |a, b| a + b);
+        (sum, count)
+    }
+
     fn reads_ahead(pairs: &mut [f32], y: &mut [f32]) {
         gpu_for!(0..y.len(), |i| y[i] = 1.0);
         gpu_for!(0..y.len(), |i| for k in 0..2 {
@@ -203,6 +210,7 @@ fn formats_and_operands_see_what_a_run_has_written() {
     let (x, mut y) = (ramp(N), vec![0.0; N]);
     assert!(managed::observed_late(&x, &mut y) == (format!("{x:?}"), 4.0 * N as f32));
     assert!(plain::observed_late(&x, &mut y) == (format!("{x:?}"), 4.0 * N as f32));
+    assert_eq!(managed::counts_beside(&mut y), plain::counts_beside(&mut y));
 }
 
 #[test]

@@ -2,6 +2,9 @@
 
 namespace schedule {
 
+// Like `finished_blocks`, which counts for any accumulators.
+static __device__ unsigned folded_blocks;
+
 // `fold_vector(first, is_whole)` is the fold of the thread's vector from that position.
 template <class V, class C, class F>
 GPU_FN void reduce_in_order(const InOrder<V, C>& monoid, Report* report, void* partials, const V& seed, V* total, Position count, F fold_vector) {
@@ -26,7 +29,7 @@ GPU_FN void reduce_in_order(const InOrder<V, C>& monoid, Report* report, void* p
     fold_step<V>([&]() GPU_LAMBDA { sum = schedule::fold_warps(monoid, sum); });
     auto* items = (typename InOrder<V, C>::Item*)partials;
     if (threadIdx.x == 0) items[blockIdx.x] = sum;
-    if (!is_last_block(report ? &report->next_tile : &finished_blocks)) return;
+    if (!is_last_block(report ? &report->next_tile : &folded_blocks)) return;
     fold_step<V>([&]() GPU_LAMBDA { sum = schedule::fold_partials(monoid, items); });
     if (threadIdx.x == 0) fold_step<V>([&]() GPU_LAMBDA { *total = monoid.value(monoid.join(monoid.of(seed), sum)); });
 }

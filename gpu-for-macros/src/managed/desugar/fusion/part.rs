@@ -104,7 +104,7 @@ pub fn first_loop(expr: &mut Expr, with_operands: bool) -> Option<&mut Expr> {
 impl Part {
     /// `position` is its place in the run.
     pub fn of(rt: &TokenStream, statement: &mut Stmt, position: usize, locals: &Locals) -> Option<Self> {
-        find_loop(statement)?;
+        let has_operands = matches!(bare(find_loop_with_operands(statement)?), Expr::Binary(_));
         let is_whole = matches!(statement, Stmt::Expr(expr, _) if matches!(bare(expr), Expr::Macro(_)));
         let Expr::Macro(call) = bare(find_loop(statement)?) else { return None };
         let end = chain::end_of(&call.mac);
@@ -149,6 +149,10 @@ impl Part {
         };
         let mut captures = unit.captures.iter().map(captured).collect::<Option<Vec<_>>>()?;
         captures.retain(|it| !chains::is_own_variable(&it.place.root));
+        // Its operands would be evaluated after it.
+        if has_operands && captures.iter().any(|it| it.is_written || it.is_received) {
+            return None;
+        }
         let mut lengths = Lengths::default();
         match &end {
             Some(end) => lengths.visit_expr_method_call(end),
