@@ -4,11 +4,13 @@ use super::load::{Load, QUEUED_LAUNCH};
 
 /// The first launches on either side are slow, so it takes this many to know one.
 const SAMPLES: u32 = 3;
-/// Until the CPU has had them, the GPU must promise to be this much faster.
+/// Until the CPU has had them, the GPU must promise to be this much faster, and save more than waking threads can take.
 const CLEAR_LEAD: f64 = 8.0;
-/// A side that is slower by less than this is tried again, once in so many launches, since loads change.
-const NARROW_LEAD: f64 = 2.0;
+const WAKING: f64 = 2e6;
+/// Loads change, so the slower side gets more samples once the faster has run this many times as long as one of them.
 const LAUNCHES_BETWEEN_TRIALS: u32 = 64;
+/// A trial of the GPU may cost a compilation, so that must be slower by less than this.
+const NARROW_LEAD: f64 = 2.0;
 /// A launch that takes this long is not slow for being the first.
 const LONG: f64 = 1e8;
 /// Timing the GPU means waiting for it twice, which a shorter kernel would feel.
@@ -23,6 +25,8 @@ pub struct Record {
     /// Set from when the GPU fails to run it until its next trial.
     pub has_failed: bool,
     launches: u32,
+    /// The launches since the last trial, and those that the present one has left.
+    trial: (f64, u32),
     /// An array is expected to have as many more launches as it has had, times two to this power.
     trust: i32,
     /// Since data last moved to the GPU: the launches there, and those that would pay for the move.
@@ -91,13 +95,15 @@ impl Record {
 
         let is_due = self.launches.is_multiple_of(LAUNCHES_BETWEEN_TRIALS);
         self.has_failed &= !is_due;
-        let moves_nothing = load.leaving == 0.0 && (gpu < cpu || load.arriving == 0.0);
-        let is_trial = is_due && moves_nothing && cpu.max(gpu) < NARROW_LEAD * cpu.min(gpu);
-        let is_unsure = self.cpu.samples < SAMPLES && load.stale == 0.0 && gpu * CLEAR_LEAD > cpu;
+        let may_try = load.leaving == 0.0 && (gpu < cpu || load.arriving == 0.0 && gpu < NARROW_LEAD * cpu);
+        let is_trial = may_try && self.takes_trial(cpu.max(gpu) / cpu.min(gpu));
+        let may_be_waking = self.cpu.samples > 0 && cpu < WAKING;
+        let is_unsure =
+            self.cpu.samples < SAMPLES && load.stale == 0.0 && (gpu * CLEAR_LEAD > cpu || may_be_waking);
         let (is_gpu, reason) = match gpu < cpu {
             _ if self.has_failed => (false, "the GPU has failed to run it"),
             true if is_unsure => (false, "the CPU's time is not known yet"),
-            is_faster if is_trial => (!is_faster, "the two are close, so the slower gets another try"),
+            is_faster if is_trial => (!is_faster, "the slower side gets another try"),
             true if on_gpu >= on_cpu => (true, "its data is on the GPU"),
             true if on_gpu + arrival >= cpu => (true, "later launches should pay for moving its data"),
             true => (true, "the GPU is faster"),
@@ -105,7 +111,7 @@ impl Record {
             false => (false, "the CPU is faster"),
         };
         let is_timed =
-            self.pace_on_gpu(load).samples < SAMPLES || is_due && (is_trial || on_gpu > WORTH_TIMING);
+            self.pace_on_gpu(load).samples < SAMPLES || is_trial || is_due && on_gpu > WORTH_TIMING;
         Verdict {
             on_gpu: is_gpu,
             reason,
@@ -115,6 +121,16 @@ impl Record {
             is_timed,
             break_even: arrival / (on_cpu - on_gpu).max(1.0),
         }
+    }
+
+    /// Counts a launch whose faster side has this lead, and says whether it goes to the slower.
+    fn takes_trial(&mut self, lead: f64) -> bool {
+        self.trial = match self.trial {
+            (_, left @ 1..) => (0.0, left - 1),
+            (since, _) if since >= f64::from(LAUNCHES_BETWEEN_TRIALS) * lead => (0.0, SAMPLES),
+            (since, _) => (since + 1.0, 0),
+        };
+        self.trial.1 > 0
     }
 
     /// Notes that the GPU has run the launch, and how long that took if it was timed.
@@ -189,8 +205,8 @@ mod tests {
     #[test]
     fn a_cpu_that_was_busy_gets_another_try() {
         let record = &mut Record::default();
-        assert_eq!(steps_with(record, &[1; 10], false, 5e5, 0.0)[9], 1);
-        assert_eq!(steps_with(record, &[1; 70], false, 1e5, 0.0)[60..], [0; 10]);
+        assert_eq!(steps_with(record, &[1; 10], false, 1.5e6, 0.0)[9], 1);
+        assert_eq!(steps_with(record, &[1; 400], false, 1e5, 0.0)[300..], [0; 100]);
     }
 
     #[test]
