@@ -3,6 +3,7 @@
 
 mod baselines;
 mod chains;
+mod cooperation;
 mod costs;
 mod cpu;
 #[cfg(feature = "glam")]
@@ -59,6 +60,8 @@ const ON_THE_GPU: &[(&str, Benchmark)] = &[
     ("scan", folds::scans),
     ("histogram", folds::histogram),
     ("matrix-vector", folds::matrix_vector),
+    ("sorts", cooperation::sorts),
+    ("row-transform", cooperation::row_transform),
     ("chains", chains::on_the_gpu),
     ("methods", methods::on_the_gpu::run),
     #[cfg(feature = "glam")]

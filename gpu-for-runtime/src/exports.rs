@@ -11,6 +11,7 @@ pub(crate) use crate::{contract::types::GpuType, ecosystem::binding};
 
 pub mod capture {
     pub use crate::capture::Whole;
+    pub use crate::capture::atomics::IsAtomic;
     pub use crate::capture::structs::{
         IsValue, Receiving, WithoutGpuFn, around, around_mut, destination_methods, receiving,
     };
@@ -30,13 +31,15 @@ pub mod chain {
 
 pub mod cpu {
     pub use crate::cpu::{
-        Argument, Beside, Container, Lane, OwnIndex, Region, StructIndex, Visit, Window, apply,
-        length_levels, nested_reduce,
+        Argument, Beside, Container, Lane, NestedScan, OwnIndex, Region, StructIndex, Visit, Window, apply,
+        in_pairs, length_levels, nested_for, nested_reduce,
     };
 
     #[cfg(feature = "race-check")]
     pub mod race {
-        pub use crate::cpu::race::{CompoundAssignment, Operation, Reassignment, printed};
+        pub use crate::cpu::race::{
+            CompoundAssignment, Operation, Reassignment, Variable, Watched, levels, nested_for, printed,
+        };
     }
 }
 
@@ -56,6 +59,7 @@ pub mod fusion {
 pub mod launch {
     pub use crate::capture::{Captures, accumulator, read, write};
     pub use crate::dispatch::search::search;
+    pub use crate::dispatch::sort::{Stable, sort_by, sort_by_key};
     pub use crate::dispatch::{for_each, reduce, scan};
 }
 
@@ -87,7 +91,7 @@ pub mod link {
         HostComparisons, IfSized, Linker, Marked, Method, MutableForm, Named, Never, Part, Probe, ReadsSelf,
         Registered, Shape, Slot, SlotGroup, Slots, Source, Text, UserType, Variable, Variant, WritesSelf,
         any, deref_levels, identify, mutable_levels, never, not_hidden, panic_with, probe_levels, sample,
-        unmarked, user_order,
+        size_levels, unmarked, user_order,
     };
     pub use crate::model::Facility;
 
@@ -123,8 +127,10 @@ pub mod pointer {
 }
 
 pub mod managed {
+    pub use crate::managed::atomics::shown;
     pub use crate::managed::residents::{Indexed, Residents, Role, Shared, Touch, resident_levels};
     pub use crate::managed::{Borrowed, Changed, Lease, Length, Position, Seen, is_from_mem};
+    pub use crate::memory::show_atomics;
 
     pub mod lookup {
         pub use crate::managed::lookup::{
@@ -144,7 +150,7 @@ pub mod space {
 pub mod summary {
     pub use crate::model::summary::{
         Access, Accumulation, Argument, Call, Combine, Dependence, Edge, Effect, Elements, Form, Fusion,
-        Guard, Handover, LastUse, Loop, Operator, Part, Relation, Summary, Term, Verdict, Window,
+        Guard, Handover, LastUse, Loop, Operator, Part, Phases, Relation, Summary, Term, Verdict, Window,
     };
 }
 

@@ -7,6 +7,7 @@ mod accumulation;
 mod audit;
 mod back_ends;
 mod chains;
+mod cooperate;
 mod core_loops;
 mod harness;
 mod managed;

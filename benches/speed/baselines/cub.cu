@@ -1,5 +1,7 @@
 // NVIDIA's CUB. A call that has a total brings it to the host, as the loop that it is compared with does.
 #include <cub/device/device_histogram.cuh>
+#include <cub/device/device_merge_sort.cuh>
+#include <cub/device/device_radix_sort.cuh>
 #include <cub/device/device_reduce.cuh>
 #include <cub/device/device_scan.cuh>
 #include <cub/device/device_select.cuh>
@@ -66,6 +68,26 @@ Outcome filter() {
     return {time, digest(y)};
 }
 
+struct Less {
+    __device__ bool operator()(float a, float b) const { return a < b; }
+};
+
+template <bool ByDigits> Outcome sort() {
+    Buffer<float> x(LEN / 4, Noise{}), y(LEN / 4);
+    Buffer<char> scratch(1 << 29);
+    double time = measure(7, 3, [&] {
+        size_t bytes = scratch.len;
+        if constexpr (ByDigits) {
+            CHECK(cub::DeviceRadixSort::SortKeys(scratch.data, bytes, x.data, y.data, LEN / 4));
+        } else {
+            CHECK(cub::DeviceMergeSort::SortKeysCopy(scratch.data, bytes, x.data, y.data, LEN / 4, Less{}));
+        }
+    });
+    return {time, digest(y)};
+}
+
 int main(int argc, char** argv) {
-    return run({{"sum", sum}, {"scan", scan}, {"histogram", histogram}, {"filter", filter}}, argc, argv);
+    return run({{"sum", sum}, {"scan", scan}, {"histogram", histogram}, {"filter", filter},
+                {"radix-sort", sort<true>}, {"merge-sort", sort<false>}},
+               argc, argv);
 }

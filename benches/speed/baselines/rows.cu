@@ -45,9 +45,50 @@ Outcome over_rows(void (*kernel)(const float*, float*, int), int results_per_row
     return {measure(7, 10, [&] { kernel<<<HEIGHT / 128, 128>>>(x.data, y.data, WIDTH); }), digest(y)};
 }
 
+constexpr int LINE = 1024, LINES = 1 << 18;
+
+// A block takes one row's Walsh-Hadamard transform in shared memory, and finds its peak.
+template <int Threads> __global__ void __launch_bounds__(Threads) transform(const int* __restrict__ x, int* y, int* peaks) {
+    __shared__ int line[LINE], peak;
+    size_t first = size_t(blockIdx.x) * LINE;
+    if (threadIdx.x == 0) peak = 0;
+#pragma unroll
+    for (int j = 0; j < LINE; j += Threads) line[j + threadIdx.x] = x[first + j + threadIdx.x];
+    __syncthreads();
+#pragma unroll
+    for (unsigned half = 1; half < LINE; half *= 2) {
+#pragma unroll
+        for (unsigned k = 0; k < LINE / 2; k += Threads) {
+            unsigned pair = k + threadIdx.x, low = pair / half * 2 * half + pair % half;
+            int a = line[low], b = line[low + half];
+            line[low] = a + b, line[low + half] = a - b;
+        }
+        __syncthreads();
+    }
+    int most = 0;
+#pragma unroll
+    for (int j = 0; j < LINE; j += Threads) most = max(most, abs(y[first + j + threadIdx.x] = line[j + threadIdx.x]));
+    for (int distance = 16; distance > 0; distance /= 2) most = max(most, __shfl_xor_sync(~0u, most, distance));
+    if (threadIdx.x % 32 == 0) atomicMax(&peak, most);
+    __syncthreads();
+    if (threadIdx.x == 0) peaks[blockIdx.x] = peak;
+}
+
+struct SmallIntegers {
+    __device__ int operator()(size_t i) const { return int(mix(i) % 19) - 9; }
+};
+
+// The fastest of these sizes of a block.
+template <int... Threads> Outcome transform_rows() {
+    Buffer<int> x(size_t(LINES) * LINE, SmallIntegers{}), y(size_t(LINES) * LINE), peaks(LINES);
+    double time = std::min({measure(7, 10, [&] { transform<Threads><<<LINES, Threads>>>(x.data, y.data, peaks.data); })...});
+    return {time, digest(y) + digest(peaks)};
+}
+
 int main(int argc, char** argv) {
     return run({{"dot", [] { return over_rows(dot, 1); }},
                 {"cumsum", [] { return over_rows(cumsum, WIDTH); }},
-                {"softmax", [] { return over_rows(softmax, WIDTH); }}},
+                {"softmax", [] { return over_rows(softmax, WIDTH); }},
+                {"transform", transform_rows<64, 128, 256, 512>}},
                argc, argv);
 }

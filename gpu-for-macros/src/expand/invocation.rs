@@ -60,6 +60,12 @@ pub struct OfChain {
     pub search: Option<Expr>,
     /// Set if `#[gpu_managed]` has joined so many loops.
     pub fused: Option<syn::LitInt>,
+    pub sort: Option<Sort>,
+}
+
+pub struct Sort {
+    pub array: Expr,
+    pub stability: Expr,
 }
 
 impl OfChain {
@@ -71,6 +77,9 @@ impl OfChain {
             let chain: &mut Self = chain.get_or_insert_default();
             if attribute.path().is_ident(chains::SEARCH) {
                 chain.search = Some(attribute.parse_args()?);
+            } else if attribute.path().is_ident(chains::SORT) {
+                let parts = |input: ParseStream<'_>| Ok((input.parse()?, input.parse::<Token![,]>()?, input.parse()?));
+                chain.sort = Some(attribute.parse_args_with(parts).map(|(array, _, stability)| Sort { array, stability })?);
             } else if attribute.path().is_ident(chains::FUSED) {
                 chain.fused = Some(attribute.parse_args()?);
             } else if attribute.path().is_ident(chains::ARRAY) {
@@ -93,12 +102,11 @@ pub struct Fold {
 impl Form {
     fn usage(self) -> &'static str {
         match self {
-            Self::For => "write `gpu_for!(range, |i| body)`",
-            Self::Reduce => "write `gpu_reduce!(range, identity, |i| value, |a, b| combine)`",
-            Self::Scan => {
-                "write `gpu_scan!(range, identity, |i| value, |a, b| combine, |i, before, through| body)`"
-            }
+            Self::For => Known::GpuFor,
+            Self::Reduce => Known::GpuReduce,
+            Self::Scan => Known::GpuScan,
         }
+        .usage()
     }
 }
 
@@ -147,13 +155,18 @@ impl Closures {
     pub fn new(mut fold: Option<Fold>, mut body: Option<ExprClosure>) -> syn::Result<Self> {
         let first =
             fold.as_mut().map(|fold| &mut fold.value).or(body.as_mut()).expect("every form has a closure");
-        spread_tuple(first);
-        let (axes, chain) = (first.inputs.len(), OfChain::take(first)?);
+        let chain = OfChain::take(first)?;
+        let axes = if chain.as_ref().is_some_and(|it| it.sort.is_some()) { 1 } else { spread_tuple(first) };
         let mut fast_math = false;
         for closure in fold.iter().flat_map(|fold| [&fold.value, &fold.combine]).chain(&body) {
             fast_math |= has_fast_math(closure)?;
         }
         Ok(Self { fold, body, axes, fast_math, chain })
+    }
+
+    /// Set if they are one closure, which is a sort's.
+    pub fn sort(&self) -> Option<(&Sort, &ExprClosure)> {
+        self.chain.as_ref()?.sort.as_ref().zip(self.body.as_ref())
     }
 
     pub fn check_parameters(&self, form: Form, rank: Option<usize>) -> syn::Result<()> {
@@ -216,11 +229,12 @@ pub fn closure(expr: &Expr, arity: usize) -> syn::Result<ExprClosure> {
     }
 }
 
-/// Reads `|(y, x)|` as `|y, x|`.
-fn spread_tuple(closure: &mut ExprClosure) {
+/// Reads `|(y, x)|` as `|y, x|`, and counts the parameters.
+fn spread_tuple(closure: &mut ExprClosure) -> usize {
     if let [syn::Pat::Tuple(tuple)] = Vec::from_iter(&closure.inputs)[..] {
         closure.inputs = tuple.elems.clone();
     }
+    closure.inputs.len()
 }
 
 pub fn has_fast_math(closure: &ExprClosure) -> syn::Result<bool> {

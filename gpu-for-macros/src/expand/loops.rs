@@ -1,6 +1,6 @@
 //! Expands a loop: lower its closures, summarise them, and write them for both back ends.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote, quote_spanned};
@@ -9,9 +9,10 @@ use crate::emit::cpu::{self, CpuWriter, Description, Unopened, Visit, nested_pai
 use crate::emit::device::{Output, Writer};
 use crate::expand::chain;
 use crate::expand::invocation::{Closures, Form, Invocation, Replacement, Work};
-use crate::ir::{Capture, CaptureId, Closure, Effect, Kind, Role, Slot, Unit};
+use crate::expand::sort_key::ComparedKey;
+use crate::ir::{Capture, CaptureId, Closure, Effect, Kind, Role, Slot, Statement, Unit};
 use crate::lower::{self, FreeNames, Want};
-use crate::summary::{self, Summary};
+use crate::summary::{self, Phases, Summary, Teamwork};
 use crate::syntax::places::Place;
 use crate::syntax::{bare, chains, first_span, hidden};
 
@@ -19,13 +20,16 @@ pub struct Lowered {
     /// The value and the combine of a reduction or scan, and the type that they give.
     fold: Option<(Closure, Closure, Slot)>,
     body: Option<Closure>,
+    /// The key or the comparison of a sort, and the type that it gives.
+    order: Option<(Closure, Slot)>,
 }
 
 impl Lowered {
     /// Its closures, each with the number of loop variables that it takes.
     pub fn roots(&self, axes: usize) -> Vec<(&Closure, usize)> {
         let fold = self.fold.iter().flat_map(|(value, combine, _)| [(value, axes), (combine, 0)]);
-        fold.chain(self.body.iter().map(|body| (body, axes))).collect()
+        let order = self.order.iter().map(|(order, _)| (order, 0));
+        fold.chain(order).chain(self.body.iter().map(|body| (body, axes))).collect()
     }
 }
 
@@ -48,8 +52,12 @@ pub fn expand(rt: &TokenStream, form: Form, tokens: TokenStream) -> syn::Result<
 pub fn lower(closures: &Closures) -> syn::Result<(Unit, Lowered)> {
     lower::unit(FreeNames::Captures, |lowerer| {
         closures.chain.iter().for_each(|chain| lowerer.arrays.declare(&chain.arrays));
+        if let Some((sort, order)) = closures.sort() {
+            return Lowered { fold: None, body: None, order: Some(lowerer.sort(&sort.array, order)) };
+        }
         lowerer.allows_hidden_writes = closures.fold.is_none();
         Lowered {
+            order: None,
             fold: closures.fold.as_ref().map(|fold| {
                 let value = lowerer.closure_over(&fold.value, closures.axes, Want::Value);
                 (
@@ -71,7 +79,7 @@ pub fn launch(
     range: Option<&syn::Expr>,
     replacements: &[Replacement],
 ) -> syn::Result<TokenStream> {
-    let (mut unit, Lowered { fold, body }) = lower(closures)?;
+    let (mut unit, Lowered { fold, body, order }) = lower(closures)?;
     let replacement = |capture: &Capture| {
         let is_captured =
             |place| Place::of(place).zip(Place::of(&capture.place)).is_some_and(|(a, b)| a.is_exactly(&b));
@@ -99,10 +107,24 @@ pub fn launch(
             ("loop_combine", combine, 0, Output::Type(*ty)),
         ]);
     }
+    if let Some((order, ty)) = &order {
+        check_pure(order, "a sort calls its closure many times at once, so that cannot write to what it captures")?;
+        roots.push(("loop_value", order, 0, Output::Type(*ty)));
+    }
+    let compares = order.as_ref().is_some_and(|(order, _)| order.parameters.len() == 2);
+    
     roots.extend(body.as_ref().map(|body| ("loop_body", body, axes, Output::Nothing)));
 
+    let teamwork = body
+        .as_ref()
+        .filter(|_| fold.is_none())
+        .map_or(Teamwork::None, |body| Teamwork::of(&unit, body, axes));
+    let shared_locals = Vec::from_iter(
+        teamwork.phases().zip(body.as_ref()).map(|(phases, body)| measure(&mut unit, phases, body)),
+    );
+    let shared_locals = shared_locals.concat();
     let mut summary =
-        Summary::of_loop(&unit, &Vec::from_iter(roots.iter().map(|root| (root.1, root.2))), fold.is_none());
+        Summary::of_loop(&unit, &Vec::from_iter(roots.iter().map(|root| (root.1, root.2))), &teamwork);
     if let Some(syn::Expr::Range(range)) = range.map(crate::syntax::unreversed) {
         summary.check_independence(literal_count(range))?;
     } else if closures.chain.is_some() {
@@ -110,11 +132,14 @@ pub fn launch(
     }
     let visit =
         body.as_ref().filter(|_| fold.is_none()).map(|body| Visit::of(&unit, body, axes, &mut summary));
+    let compared_key = closures.sort().filter(|_| compares).and_then(|(_, written)| ComparedKey::of(&unit, written, roots[0].1));
     let write = |unreachable: &[usize]| {
         let mut writer = Writer::new(&unit, "loop", summary.shared_reductions());
         writer.hooks = summary.hooks();
+        writer.phases = teamwork.phases().cloned().unwrap_or_default();
         writer.skip_reductions(unreachable);
         roots.iter().for_each(|(name, closure, _, output)| writer.function(Some(name), closure, output));
+        compared_key.iter().for_each(|it| writer.sort_key(roots[0].1, it.calls[0], it.key));
         writer
     };
     // Followers leave after the last shared reduction, and only writing shows which ones are never reached.
@@ -130,6 +155,14 @@ pub fn launch(
         Description { cpu, text: &text, roots: &Vec::from_iter(roots.iter().map(|root| root.1)), divisors };
     let (linker, identity, captures) = (Description::linker(), hidden("__identity"), hidden("__captures"));
     let value_type = fold.as_ref().map(|(.., ty)| ty).into_iter();
+    let sort_key = match (&order, &compared_key) {
+        (_, Some(ComparedKey { calls, is_descending, is_partial, .. })) => {
+            let calls = calls.iter().map(|&call| &text.calls[call]);
+            quote!(#linker.compared_key(&[#(#calls),*], #is_descending, #is_partial);)
+        }
+        (Some((_, ty)), None) if !compares => quote!(#linker.sort_key(#ty);),
+        _ => quote!(),
+    };
     let summary_types = description.summary_types(&summary);
     let trusted = Description::trusted();
     let describe = description.statements(&quote! {
@@ -137,12 +170,15 @@ pub fn launch(
             let #linker = &mut #trusted;
             #summary_types
             #(#linker.value_type(#value_type);)*
+            #sort_key
+            #({ use #rt::link::size_levels::*; #linker.shared_local((&&#shared_locals).device_bytes()); })*
             #linker.entry(::core::any::type_name_of_val(&|| ()), ::core::line!(), ::core::cfg!(debug_assertions));
         }
     });
 
     let (function, form) = form_tokens(closures);
-    let (function, search) = (search.map_or(function, |_| quote!(search)), search.into_iter());
+    let function = search.map_or(function, |_| quote!(search));
+    let setting = search.or(closures.sort().map(|(sort, _)| &sort.stability)).into_iter();
     let fast_math = closures.fast_math.then(|| quote!(fast_math: true,));
     let scan_body = closures.body.as_ref().filter(|_| fold.is_some());
     let filters = scan_body.is_some_and(super::invocation::is_filter).then(|| quote!(filters: true,));
@@ -186,7 +222,7 @@ pub fn launch(
                 static __GPU_FOR_SITE: #rt::site::Site = unsafe { #rt::site::Site::new({ use #rt::summary::*; #summary }) };
                 &__GPU_FOR_SITE
             },
-            #domain, #captures, #(#tied_identity.tie(#identity),)* #(#bodies,)* #(#search,)*
+            #domain, #captures, #(#tied_identity.tie(#identity),)* #(#bodies,)* #(#setting,)*
             move |#linker: &mut #rt::link::Linker| { #describe },
         )
     });
@@ -201,8 +237,26 @@ pub fn launch(
     Ok(if writes { quote!({ #methods #launch }) } else { launch })
 }
 
+/// Gives a slot to each shared local that a `let` declares, so that the linker learns its size.
+fn measure(unit: &mut Unit, phases: &Phases, body: &Closure) -> Vec<Slot> {
+    let statements =
+        body.body.descendants().into_iter().flat_map(|it| it.blocks()).flat_map(|it| &it.statements);
+    let declared = statements
+        .filter_map(|it| if let Statement::Let(it) = it { Some(it.pattern.kind.locals()) } else { None });
+    let declared = BTreeSet::from_iter(declared.flatten());
+    let slot = |&local: &usize| {
+        unit.slot_spans.push(unit.locals[local].name.span());
+        *unit.locals[local].slot.insert(Slot(unit.slot_spans.len() - 1))
+    };
+    phases.shared.intersection(&declared).map(slot).collect()
+}
+
 /// The function of the runtime that runs these closures, and their `Form`.
 fn form_tokens(closures: &Closures) -> (TokenStream, TokenStream) {
+    if let Some((_, order)) = closures.sort() {
+        let compares = order.inputs.len() == 2;
+        return (if compares { quote!(sort_by) } else { quote!(sort_by_key) }, quote!(Form::Sort { compares: #compares }));
+    }
     let Some(fold) = &closures.fold else { return (quote!(for_each), quote!(Form::For)) };
     let plain = lower::plain_combine(&fold.combine).map(summary::accumulation);
     let combine = plain.map_or(quote!(Combine::Custom), |which| quote!(Combine::Plain(#which)));
@@ -213,7 +267,7 @@ fn form_tokens(closures: &Closures) -> (TokenStream, TokenStream) {
     }
 }
 
-/// Those of the expression that ends a fused loop's block.
+
 /// Names the runtime's `LastUse` for each capture of the last of some fused loops.
 fn uses_of_last_part(unit: &Unit, closure: &Closure) -> BTreeMap<CaptureId, &'static str> {
     let (mut uses, mut open) = (BTreeMap::new(), Vec::from_iter(closure.body.children().pop()));

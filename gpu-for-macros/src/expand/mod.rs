@@ -7,6 +7,7 @@ pub mod invocation;
 pub mod loops;
 #[cfg(test)]
 mod snapshots;
+mod sort_key;
 #[cfg(test)]
 mod summary_tests;
 pub mod values;

@@ -69,7 +69,7 @@ impl<'a> Hazards<'a> {
         };
         let any_if = |holds| if holds { Hazard::Any } else { Hazard::None };
         match &expr.kind {
-            Kind::Report(_) | Kind::NestedReduce(_) => Hazard::Any,
+            Kind::Report(_) | Kind::Nested(_) => Hazard::Any,
             Kind::Access(access) => any_if(indexes(access)),
             Kind::Change(change) => any_if(indexes(&change.target)),
             Kind::Project { step, .. } => any_if(step.index().is_some()),

@@ -70,6 +70,8 @@ pub struct Unit {
     pub scopes: Vec<Scope>,
     /// Statements that compile only if identifiers from different macros were told apart rightly.
     pub hygiene_checks: Vec<TokenStream>,
+    /// Whether it is the closure of a sort, whose array is its first capture.
+    pub sorts: bool,
     pub prints: bool,
 }
 
@@ -99,6 +101,10 @@ pub struct Local {
     pub exclusive: bool,
     /// Whether the CPU copy holds a `&mut` to it, as for the target of an accumulation.
     pub behind_reference: bool,
+    /// Whether a closure assigns to it in code that has inner loops, so that their iterations may share the assignment.
+    pub is_assigned_in_closure: bool,
+    /// Its type, if the threads of a group share it.
+    pub slot: Option<Slot>,
 }
 
 pub struct Capture {
@@ -309,7 +315,7 @@ pub enum Kind {
     /// The slot is the type of the operand.
     Try(Box<Expr>, Slot),
     Report(Box<Report>),
-    NestedReduce(Box<NestedReduce>),
+    Nested(Box<Nested>),
 }
 
 pub struct Literal {
@@ -522,9 +528,20 @@ pub enum FormatValue {
     Sent(Expr, Slot),
 }
 
-pub struct NestedReduce {
+/// A `gpu_for!`, `gpu_reduce!` or `gpu_scan!` inside GPU code.
+pub struct Nested {
     pub id: usize,
-    pub range: Expr,
+    /// One iterator for each axis. The items of several come as nested pairs, `((z, y), x)`.
+    pub sources: Vec<Expr>,
+    /// Whether the tokens show that they are ranges.
+    pub counts: bool,
+    pub fold: Option<NestedFold>,
+    pub body: Option<Closure>,
+    /// The locals before this one are declared outside it.
+    pub first_local: LocalId,
+}
+
+pub struct NestedFold {
     pub identity: Expr,
     pub value: Closure,
     pub combine: Closure,

@@ -44,7 +44,7 @@ impl Expr {
             Kind::Report(report) => {
                 report.compared().into_iter().flatten().chain(report.sent().map(|(value, _)| value)).collect()
             }
-            Kind::NestedReduce(it) => vec![&it.range, &it.identity, &it.value.body, &it.combine.body],
+            Kind::Nested(it) => it.operands().chain(it.closures().map(|closure| &closure.body)).collect(),
         }
     }
 
@@ -58,9 +58,7 @@ impl Expr {
         test(self)
             || match &self.kind {
                 Kind::Closure(_) => false,
-                Kind::NestedReduce(it) => {
-                    it.range.any_outside_closures(test) || it.identity.any_outside_closures(test)
-                }
+                Kind::Nested(it) => it.operands().any(|operand| operand.any_outside_closures(test)),
                 _ => self.children().into_iter().any(|child| child.any_outside_closures(test)),
             }
     }
@@ -77,6 +75,26 @@ impl Expr {
     /// Whether it may leave its closure or function early.
     pub fn returns(&self) -> bool {
         self.any_outside_closures(&|expr| matches!(expr.kind, Kind::Return(_) | Kind::Try(..)))
+    }
+
+    /// Whether it may jump to somewhere outside itself.
+    pub fn jumps_out(&self) -> bool {
+        fn leaves(expr: &Expr, inner: &mut Vec<TargetId>) -> bool {
+            match &expr.kind {
+                Kind::Closure(_) => return false,
+                Kind::Nested(nested) => return nested.operands().any(|it| leaves(it, inner)),
+                Kind::Return(_) | Kind::Try(..) => return true,
+                Kind::Break(target, _) | Kind::Continue(target) if !inner.contains(&target.id) => {
+                    return true;
+                }
+                Kind::For { target, .. }
+                | Kind::While { target, .. }
+                | Kind::Block { target: Some(target), .. } => inner.push(target.id),
+                _ => {}
+            }
+            expr.children().into_iter().any(|it| leaves(it, inner))
+        }
+        leaves(self, &mut Vec::new())
     }
 
     pub fn breaks_to(&self, target: &Target) -> bool {
@@ -98,6 +116,15 @@ impl Expr {
             Kind::Match { arms, .. } => arms.iter().all(|arm| arm.body.diverges()),
             Kind::While { target, condition: None, .. } => !self.breaks_to(target),
             _ => false,
+        }
+    }
+
+    /// The local that a place starts with.
+    pub fn root_local(&self) -> Option<LocalId> {
+        match &self.kind {
+            Kind::Local(local) => Some(*local),
+            Kind::Project { base, .. } | Kind::Deref(base) => base.root_local(),
+            _ => None,
         }
     }
 
@@ -160,6 +187,33 @@ impl Expr {
         }
     }
 
+    /// The tests of a condition: one, unless it binds.
+    pub fn links(&self) -> Vec<&Self> {
+        let conjuncts = self.conjuncts();
+        if conjuncts.iter().any(|it| matches!(it.kind, Kind::Let(..))) { conjuncts } else { vec![self] }
+    }
+
+    /// Its own blocks.
+    pub fn blocks(&self) -> Vec<&Block> {
+        match &self.kind {
+            Kind::Block { block, .. } | Kind::For { body: block, .. } | Kind::While { body: block, .. } => {
+                vec![block]
+            }
+            Kind::If { branches, .. } => branches.iter().map(|it| &it.then).collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// It and all below it, outermost first.
+    pub fn descendants(&self) -> Vec<&Self> {
+        let (mut all, mut next) = (vec![self], 0);
+        while let Some(&expr) = all.get(next) {
+            all.extend(expr.children());
+            next += 1;
+        }
+        all
+    }
+
     /// The links of a chain `a && b && c`.
     pub fn conjuncts(&self) -> Vec<&Self> {
         match &self.kind {
@@ -187,6 +241,48 @@ impl Block {
                 .statements
                 .iter()
                 .any(|statement| matches!(statement, Statement::Expr(expr) if expr.diverges()))
+    }
+}
+
+impl Nested {
+    /// What is evaluated before the first iteration.
+    pub fn operands(&self) -> impl Iterator<Item = &Expr> {
+        self.sources.iter().chain(self.fold.as_ref().map(|fold| &fold.identity))
+    }
+
+    pub fn closures(&self) -> impl Iterator<Item = &Closure> {
+        self.fold.iter().flat_map(|fold| [&fold.value, &fold.combine]).chain(&self.body)
+    }
+}
+
+impl Let {
+    /// Each name and its value, if the pattern is a name, or a tuple of names that is given a tuple.
+    pub fn named_values(&self) -> Option<Vec<(LocalId, &Expr)>> {
+        match (&self.pattern.kind, self.value.as_ref()?) {
+            (PatternKind::Fields { variant: None, fields }, Expr { kind: Kind::Tuple(items, _), .. })
+                if self.slot.is_none() && fields.len() == items.len() =>
+            {
+                fields.iter().zip(items).map(|((_, field), item)| Some((field.name()?, item))).collect()
+            }
+            (pattern, value) => Some(vec![(pattern.name()?, value)]),
+        }
+    }
+}
+
+impl PatternKind {
+    /// The locals that it binds.
+    pub fn locals(&self) -> Vec<LocalId> {
+        let (own, parts): (_, Vec<&Self>) = match self {
+            Self::Bind { local, inner, .. } => (Some(*local), inner.as_deref().into_iter().collect()),
+            Self::Reference(inner) => (None, vec![inner]),
+            Self::Fields { fields, .. } => (None, fields.iter().map(|(_, field)| field).collect()),
+            Self::Slice { before, rest, after } => {
+                (None, before.iter().chain(rest.as_deref()).chain(after).collect())
+            }
+            Self::Or(cases) => (None, cases.iter().take(1).collect()),
+            Self::Wild | Self::Equals(_) | Self::Range { .. } => (None, Vec::new()),
+        };
+        own.into_iter().chain(parts.into_iter().flat_map(Self::locals)).collect()
     }
 }
 

@@ -78,8 +78,8 @@ impl Lowerer {
         }
         let outside = self.outside(place);
         let is_scalar = outside.as_ref().is_some_and(|outside| outside.steps.is_empty());
-        // A plain local belongs to this iteration alone.
-        let may_be_shared = outside.is_some() || places::base(place).is_some();
+        let may_be_shared =
+            outside.is_some() || places::base(place).is_some() || self.assigns_outer_local(place);
         let update = match flag_update(self, place, value).filter(|_| may_be_shared && !is_scalar) {
             // The race checker would report the test before the conditional store as a read.
             Some(_) if cfg!(feature = "race-check") => {
@@ -156,10 +156,21 @@ impl Lowerer {
             let apply = parse_quote_spanned!(span=> (#x) #op #v);
             return self.change(whole, &outside, Spelling { which, value, apply, target_first: false, span });
         }
+        self.assigns_outer_local(&binary.left);
         let value = Box::new(self.value(&binary.right));
         let place = Box::new(self.place(&binary.left, Effect::Update));
         let probe = self.probe(operator_trait(&op), span, &[&place, &value]);
         Expr::new(Kind::Assign { op: Some(op), place, value, probe, update: None }, span)
+    }
+
+    /// Whether the place is a local that iterations of an inner loop may share. Any other belongs to this iteration alone.
+    fn assigns_outer_local(&mut self, place: &syn::Expr) -> bool {
+        let syn::Expr::Path(path) = bare(place) else { return false };
+        let local = path.path.get_ident().and_then(|name| self.lookup(name));
+        let outer = local.filter(|&it| {
+            self.has_inner_loops && it < self.first_of_closure && !self.unit.locals[it].behind_reference
+        });
+        outer.inspect(|&local| self.unit.locals[local].is_assigned_in_closure = true).is_some()
     }
 
     fn assigned_scalar(&mut self, whole: &syn::Expr, place: &syn::Expr) -> Expr {

@@ -10,7 +10,9 @@ use crate::syntax::places::is_subslice;
 use crate::syntax::std_methods::{self, Fact};
 use crate::syntax::std_types::{self, PRIMITIVES};
 use crate::syntax::twins::may_take_any_receiver;
-use crate::syntax::{asks_length, bare, first_span, hygiene, is_all_capitals, is_capitalised, last_name};
+use crate::syntax::{
+    asks_length, atomics, bare, first_span, hygiene, is_all_capitals, is_capitalised, last_name,
+};
 
 pub const NO_ALLOCATION: &str = "GPU code cannot allocate; use a fixed-size array such as `[0.0; 8]`, a slice, or an array that is made before the loop";
 
@@ -110,12 +112,15 @@ impl Lowerer {
 
     pub(super) fn method_call(&mut self, call: &syn::ExprMethodCall) -> Expr {
         let (name, span) = (hygiene::spelling(&call.method), call.method.span());
-        let has = |fact| std_methods::has(&name, fact);
+        let is_atomic = atomics::is_call(call);
+        let has = |fact| !is_atomic && std_methods::has(&name, fact);
         let outside = self.outside(&call.receiver);
         let is_whole = outside.as_ref().is_some_and(|outside| outside.steps.is_empty());
         let is_slice = is_subslice(&call.receiver);
 
-        if let (Some(outside), true, "swap", 2) = (&outside, is_whole, name.as_str(), call.args.len()) {
+        if let (Some(outside), true, "swap", 2) =
+            (&outside, is_whole && !is_atomic, name.as_str(), call.args.len())
+        {
             let capture = self.access(outside, Effect::Update).capture;
             return Expr::new(
                 Kind::Swap { capture, a: self.boxed(&call.args[0]), b: self.boxed(&call.args[1]) },

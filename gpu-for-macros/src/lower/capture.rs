@@ -1,7 +1,7 @@
 //! Finds what a closure captures, and the role of each capture: read, written, or an accumulator.
 
 use super::place::is_generic_unit;
-use super::{FreeNames, Lowerer};
+use super::{FreeNames, Lowerer, Want};
 use crate::ir::*;
 use crate::syntax::places::{Place, PlaceExpr, is_subslice};
 
@@ -21,6 +21,17 @@ impl Lowerer {
             return None;
         }
         Some(outside)
+    }
+
+    /// The closure of a sort of this array, and the type that it gives.
+    pub fn sort(&mut self, array: &syn::Expr, order: &syn::ExprClosure) -> (Closure, Slot) {
+        let array = self.outside(array).expect("a chain names its array");
+        let sorted = self.capture(&array, Effect::Update);
+        (self.unit.sorts, self.unit.captures[sorted].indexed, self.unit.captures[sorted].used_whole) = (true, true, false);
+        let (mut order, span) = (self.closure(order, Want::Value), order.inputs_begin.span);
+        let result = order.result.unwrap_or_else(|| self.slot_at(span));
+        order.result = Some(result);
+        (order, result)
     }
 
     /// Lowers one use of a capture.

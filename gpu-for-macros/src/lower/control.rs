@@ -140,13 +140,8 @@ impl Lowerer {
             named.body = syn::parse_quote!({ #taken_apart #body });
             return self.for_loop(&named);
         }
-        let mut iterator = self.value(&it.expr);
+        let iterator = self.iterator(&it.expr);
         let counts = matches!(iterator.kind, Kind::Range { .. });
-        if !counts {
-            let (span, style) = (iterator.span, CallStyle::Method { turbofish: None, on_capture: false });
-            iterator =
-                Expr::new(self.call_site(syn::Ident::new("into_iter", span), style, vec![iterator]), span);
-        }
         let (target, (pattern, body)) = self.targeted(&it.label, true, |this| {
             let pattern = this.pattern(&it.pat, false);
             if let Some(local) = pattern.name() {
@@ -155,6 +150,16 @@ impl Lowerer {
             (pattern, this.block(&it.body, Want::Nothing))
         });
         Kind::For { target, pattern: Box::new(pattern), iterator: Box::new(iterator), body }
+    }
+
+    /// A range, or what `into_iter` makes of anything else.
+    pub(super) fn iterator(&mut self, expr: &syn::Expr) -> Expr {
+        let value = self.value(expr);
+        if matches!(value.kind, Kind::Range { .. }) {
+            return value;
+        }
+        let (span, style) = (value.span, CallStyle::Method { turbofish: None, on_capture: false });
+        Expr::new(self.call_site(syn::Ident::new("into_iter", span), style, vec![value]), span)
     }
 
     fn arm(&mut self, arm: &syn::Arm, want: Want) -> Arm {
@@ -273,7 +278,7 @@ impl Lowerer {
             self.error(keyword, "GPU code has no `async`; await before or after the loop");
         }
         let mut lowered = self.function(closure.inputs.iter(), |this, parameters| {
-            for local in parameters.iter().take(indices).filter_map(|it| it.pattern.name()) {
+            for local in parameters.iter().take(indices).flat_map(|it| it.pattern.kind.locals()) {
                 this.unit.locals[local].primitive = true;
             }
             this.expr(&closure.body, want)
@@ -290,13 +295,15 @@ impl Lowerer {
         body: impl FnOnce(&mut Self, &[Parameter]) -> Expr,
     ) -> Closure {
         let targets = std::mem::take(&mut self.targets);
+        let first_of_closure = std::mem::replace(&mut self.first_of_closure, self.unit.locals.len());
         let in_block_value = std::mem::replace(&mut self.in_block_value, false);
         let (parameters, body) = self.scoped(|this| {
             let parameters: Vec<_> = parameters.map(|parameter| this.parameter(parameter)).collect();
             let body = body(this, &parameters);
             (parameters, body)
         });
-        (self.targets, self.in_block_value) = (targets, in_block_value);
+        (self.targets, self.in_block_value, self.first_of_closure) =
+            (targets, in_block_value, first_of_closure);
         Closure { by_move: false, parameters, output: syn::ReturnType::Default, result: None, body }
     }
 

@@ -9,7 +9,7 @@ use super::{Lowerer, Want};
 use crate::ir::*;
 use crate::syntax::operators::{is_assigning, is_lazy, operator_trait};
 use crate::syntax::std_types::OWNING_POINTERS;
-use crate::syntax::{bare, first_span, last_name};
+use crate::syntax::{atomics, bare, first_span, last_name};
 
 impl Lowerer {
     pub(super) fn value(&mut self, expr: &syn::Expr) -> Expr {
@@ -57,6 +57,13 @@ impl Lowerer {
                 Kind::Tuple(items, coercible.then(|| self.slot()))
             }
             syn::Expr::Array(array) => Kind::Array(self.values(&array.elems), self.slot()),
+            syn::Expr::Repeat(syn::ExprRepeat { expr, len, .. })
+                if let Some(atomic) = atomics::in_constant(expr) =>
+            {
+                let made =
+                    syn::parse_quote_spanned!(span=> ::core::array::from_fn::<_, { #len }, _>(|_| #atomic));
+                return self.value(&made);
+            }
             syn::Expr::Repeat(it) => {
                 Kind::Repeat { value: self.boxed(&it.expr), len: it.len.clone(), slot: self.slot() }
             }

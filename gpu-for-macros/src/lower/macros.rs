@@ -5,13 +5,13 @@ use syn::parse::{ParseStream, Parser};
 use syn::{Token, parse_quote_spanned};
 
 use super::self_update::operation;
-use super::{Lowerer, Want, callback};
+use super::{Lowerer, Want};
 use crate::ir::*;
 use crate::syntax::chains::is_own_method;
 use crate::syntax::hygiene::same_spelling;
 use crate::syntax::macros::{self, Known};
 use crate::syntax::places::same_place;
-use crate::syntax::{bare, first_span, format, last_name, reversed};
+use crate::syntax::{bare, first_span, format, last_name};
 
 pub const NO_MACROS: &str = "GPU code is translated before macros inside it are expanded, so it can use only std's \
     `assert!`, `panic!`, `println!`, `matches!` and their kin; make this one a `#[gpu_fn]`";
@@ -111,10 +111,8 @@ impl Lowerer {
             Known::AboutSource | Known::Cfg | Known::GpuFnPtr => {
                 return Ok(self.constant(&parse_quote_spanned!(span=> #call), false));
             }
-            Known::GpuReduce => self.nested_reduce(call, &arguments()?)?,
-            Known::GpuFor | Known::GpuScan => {
-                let message = "only `gpu_reduce!` can be nested in GPU code; write a plain `for`, or loop over two ranges: `gpu_for!((0..h, 0..w), |y, x| ..)`";
-                return Err(syn::Error::new_spanned(&call.path, message));
+            known @ (Known::GpuFor | Known::GpuReduce | Known::GpuScan) => {
+                self.nested(known, call, &arguments()?)?
             }
             Known::Gpu => {
                 return Err(syn::Error::new_spanned(&call.path, "inside GPU code a plain chain will do"));
@@ -201,33 +199,6 @@ impl Lowerer {
             format,
             arguments,
         }))
-    }
-
-    fn nested_reduce(&mut self, call: &syn::Macro, arguments: &[syn::Expr]) -> syn::Result<Kind> {
-        let [range, identity, value, combine] = arguments else {
-            return Err(syn::Error::new_spanned(
-                call,
-                "write `gpu_reduce!(range, identity, |i| value, |a, b| combine)`",
-            ));
-        };
-        let bounds = reversed(range).unwrap_or(bare(range));
-        if !matches!(bounds, syn::Expr::Range(syn::ExprRange { start: Some(_), end: Some(_), .. })) {
-            let message =
-                "a nested `gpu_reduce!` runs over one range, written `a..b`, `a..=b` or `(a..b).rev()`";
-            return Err(syn::Error::new_spanned(range, message));
-        }
-        let closure = |expr: &syn::Expr, arity| {
-            if let syn::Expr::Closure(it) = bare(expr) { it.clone() } else { callback(expr, arity) }
-        };
-        let combine = closure(combine, 2);
-        Ok(Kind::NestedReduce(Box::new(NestedReduce {
-            id: self.fresh_id(),
-            range: self.value(range),
-            identity: self.value(identity),
-            value: self.closure_over(&closure(value, 1), 1, Want::Value),
-            combine: self.closure(&combine, Want::Value),
-            plain: plain_combine(&combine),
-        })))
     }
 }
 

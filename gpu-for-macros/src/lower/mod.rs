@@ -10,6 +10,7 @@ mod expr;
 mod items;
 mod literal;
 mod macros;
+mod nested;
 mod nesting;
 mod overlaps;
 mod pattern;
@@ -27,6 +28,7 @@ use self::arrays::ChainArrays;
 pub use self::call::{Callee, NO_ALLOCATION, callback};
 pub use self::macros::plain_combine;
 pub use self::nesting::check_nesting;
+pub use self::self_update::accumulation;
 use crate::ir::*;
 use crate::syntax::places::Place;
 use crate::syntax::scopes::Scopes;
@@ -73,6 +75,10 @@ pub struct Lowerer {
     enclosing: Vec<Span>,
     /// Whether the expression is, or is an operand of, the value of a block.
     in_block_value: bool,
+    /// Whether the first pass has met a nested `gpu_for!` or `gpu_scan!`.
+    has_inner_loops: bool,
+    /// The locals before this one are declared outside the innermost closure.
+    first_of_closure: LocalId,
 }
 
 /// Runs `lower` on one loop or function, and reports all of its mistakes together.
@@ -82,6 +88,7 @@ pub fn unit<T>(free_names: FreeNames, lower: impl Fn(&mut Lowerer) -> T) -> syn:
     lower(&mut first);
     let mut lowerer = Lowerer {
         with_axes: first.with_axes,
+        has_inner_loops: first.has_inner_loops,
         first_captured: first.captured,
         arrays: first.arrays.settled(first.written.iter().map(|(place, _)| place.clone())),
         ..Lowerer::new(free_names, first.written)
@@ -114,6 +121,8 @@ impl Lowerer {
             accumulations: Default::default(),
             enclosing: Vec::new(),
             in_block_value: false,
+            has_inner_loops: false,
+            first_of_closure: 0,
         }
     }
 

@@ -26,6 +26,8 @@ impl Lowerer {
             float: false,
             exclusive: false,
             behind_reference: false,
+            is_assigned_in_closure: false,
+            slot: None,
         });
         let local = self.unit.locals.len() - 1;
         self.bindings.bind(name, local);

@@ -14,7 +14,7 @@ use crate::syntax::patterns::{self, bound_names};
 use crate::syntax::places::{Place, PlaceExpr};
 use crate::syntax::scopes::Scopes;
 use crate::syntax::std_methods::{self, Fact};
-use crate::syntax::{asks_length, asks_size, bare, last_name};
+use crate::syntax::{asks_length, asks_size, atomics, bare, last_name};
 
 /// The macros of `log` and `tracing`, which are `macro_rules!`.
 const LOGGING: &[&str] = &["debug", "error", "info", "log", "trace", "warn"];
@@ -170,7 +170,7 @@ impl Finder<'_> {
         } else if let Some(indexed) = PlaceExpr::indexed(expr) {
             let action = match usage {
                 Use::Value | Use::Discard | Use::Glance if indexed.may_be_element() => Action::Peek,
-                Use::Receiver(call) if indexed.may_be_element() && std_methods::is_pure(&call.method) => {
+                Use::Receiver(call) if indexed.may_be_element() && (std_methods::is_pure(&call.method) || atomics::is_call(call)) => {
                     Action::Peek
                 }
                 Use::Value | Use::Discard => Action::Read,

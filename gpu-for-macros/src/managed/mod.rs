@@ -13,6 +13,7 @@
 //! The `rewriter` makes two passes over a body. The first records its mentions and its control flow, from which
 //! `leases` chooses the arrays that get a lease and `flow` finds where each is live. The second inserts the code.
 
+mod atomics;
 mod control;
 mod demand;
 mod desugar;

@@ -11,7 +11,7 @@ use super::leases::{self, Lease, Survey};
 use super::macros::Kind;
 use super::mentions::{Action, Use};
 use super::variables::Variables;
-use super::{Context, emit, tokens};
+use super::{Context, atomics, emit, tokens};
 use crate::syntax::hygiene::same_spelling;
 use crate::syntax::leading_attributes;
 use crate::syntax::patterns::bound_names;
@@ -51,6 +51,8 @@ pub struct Rewriter<'a> {
     pub current: FullExpr,
     /// The enclosing loops and blocks, innermost last.
     pub targets: Vec<Target>,
+    /// Whether the present statement has had all atomics brought home, so that its loops must leave them there.
+    pub shows_atomics: bool,
     /// How often [`Self::release_unneeded`] has given code. A host loop that has any cannot be duplicated.
     releases: usize,
 }
@@ -69,6 +71,7 @@ impl<'a> Rewriter<'a> {
             survey: Survey::default(),
             current: FullExpr::default(),
             targets: Vec::new(),
+            shows_atomics: false,
             releases: 0,
         }
     }
@@ -87,7 +90,17 @@ impl<'a> Rewriter<'a> {
             let mut setup = self.release_unneeded(start);
             let declarations = self.declare(start, matches!(block.stmts.last(), Some(Stmt::Local(_))));
             block.stmts.splice(declare_at..declare_at, declarations.into_iter().map(emit::statement));
+            let was_showing = self.shows_atomics;
+            if !was_showing
+                && self.declared.iter().any(|it| it.has_residents)
+                && atomics::may_be_seen_by(&statement)
+            {
+                let may_be_hidden = self.declared.iter().any(|it| it.has_residents && it.facts.held[start]);
+                setup.extend(may_be_hidden.then(emit::show_atomics));
+                self.shows_atomics = true;
+            }
             setup.extend(self.statement(&mut statement, cfg.is_empty()));
+            self.shows_atomics = was_showing;
             if !cfg.is_empty() {
                 let end = self.flow.step(Vec::new());
                 self.flow.resume(start);

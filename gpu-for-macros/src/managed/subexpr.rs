@@ -11,9 +11,9 @@ use super::macros::{Arguments, Kind};
 use super::mentions::{self, Use};
 use super::rewriter::{Region, Rewriter};
 use crate::expand::invocation;
-use crate::syntax::bare;
 use crate::syntax::operators::{assignment_mut, is_lazy};
 use crate::syntax::places::{Place, PlaceExpr, subscripts_mut};
+use crate::syntax::{atomics, bare};
 
 impl Rewriter<'_> {
     /// Rewrites the loops and the peeks and pokes in an expression.
@@ -80,8 +80,14 @@ impl Rewriter<'_> {
         if let Some(lease) = lease {
             let finish = finished.into_iter().find(|(number, _)| *number == lease.number);
             lease.peek(expr, residents, finish.map(|(_, code)| code));
-        } else if let (Some(residents), Expr::Index(index)) = (residents, expr) {
+        } else if let (Some(residents), Expr::Index(index)) = (residents, &mut *expr) {
             residents.peek_resident(index);
+        } else if let Expr::MethodCall(call) = expr
+            && atomics::is_call(call)
+            && !self.shows_atomics
+            && self.declared.iter().any(|it| it.has_residents)
+        {
+            *call.receiver = emit::shown(&call.receiver);
         }
     }
 
@@ -138,6 +144,7 @@ impl Rewriter<'_> {
                 if capture.written { it.write(&place, capture.used_whole) } else { it.read(&place) }
             });
             let keeper = residents.map(|it| it.keep(&capture, &place, lease.is_some(), &self.current.pinned));
+            let keeper = if self.shows_atomics { keeper } else { keeper.map(emit::with_atomics) };
             lease.or(residents).map(|_| invocation::Replacement { place: capture.place, stand_in, keeper })
         };
         let replacements: Vec<_> = captures.into_iter().filter_map(replace).collect();

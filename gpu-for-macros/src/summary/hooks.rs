@@ -123,10 +123,11 @@ impl Walker<'_> {
 
     /// Whether every iteration runs this expression once, with nothing to change but its function's variables.
     pub fn can_pause(&self, expr: &Expr) -> bool {
-        let is_busy = |it: &Expr| matches!(&it.kind, Kind::NestedReduce(_));
+        let is_busy = |it: &Expr| matches!(&it.kind, Kind::Nested(_));
         self.context.always
             && self.context.loops.is_empty()
             && !self.changes_temporaries
+            && !self.has_phases
             && !expr.returns()
             && !expr.any(&is_busy)
     }

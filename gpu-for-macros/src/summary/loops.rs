@@ -1,6 +1,6 @@
-//! Inner loops: `for`, `while`, `loop` and nested reductions.
+//! Inner loops: `for`, `while`, `loop` and the nested macros.
 
-use super::chains::Chain;
+use super::chains::{Chain, Item};
 use super::terms::{TermId, UNKNOWN};
 use super::walker::{Event, Walker};
 use crate::ir::*;
@@ -52,21 +52,44 @@ impl Walker<'_> {
         });
     }
 
-    pub fn nested_reduce(&mut self, reduce: &NestedReduce) {
-        let Chain { id, item, .. } = self.chain(&reduce.range, false);
-        self.expr(&reduce.identity);
-        reduce.value.parameters.iter().for_each(|index| self.bind_item(&index.pattern.kind, &item, &[]));
-        self.inside(id, |this| this.closure(&reduce.value));
-        // Threads that share an empty reduction still combine their identities.
-        self.closure(&reduce.combine);
+    pub fn nested(&mut self, nested: &Nested) {
+        let chains = Vec::from_iter(nested.sources.iter().map(|source| self.chain(source, false)));
+        let ids = Vec::from_iter(chains.iter().map(|chain| chain.id));
+        ids.windows(2).for_each(|pair| self.loops[pair[1]].parent = Some(pair[0]));
+        let item = chains.into_iter().map(|chain| chain.item).reduce(|a, b| Item::Tuple(vec![a, b]));
+        let (item, id) = (item.expect("a loop has a source"), ids[ids.len() - 1]);
+        self.nested.insert(nested.id, (id, ids.len()));
+        if let Some(fold) = &nested.fold {
+            self.expr(&fold.identity);
+            fold.value.parameters.iter().for_each(|index| self.bind_item(&index.pattern.kind, &item, &[]));
+            self.inside(id, |this| this.closure(&fold.value));
+            // Threads that share an empty reduction still combine their identities.
+            self.closure(&fold.combine);
+        }
+        let Some(body) = &nested.body else { return self.note_reduction(nested, id) };
+        ids.iter().for_each(|&id| self.loops[id].completes &= !body.body.returns());
+        body.parameters.iter().take(1).for_each(|index| self.bind_item(&index.pattern.kind, &item, &[]));
+        self.closures += 1;
+        self.inside_all(&ids, &body.body);
+        self.closures -= 1;
+    }
+
+    fn inside_all(&mut self, loops: &[LoopId], body: &Expr) {
+        match loops.split_first() {
+            Some((&outer, rest)) => self.inside(outer, |this| this.inside_all(rest, body)),
+            None => self.expr(body),
+        }
+    }
+
+    fn note_reduction(&mut self, reduction: &Nested, inner: LoopId) {
         // The only call that the range can be is `.rev()`.
-        let bounds =
-            if let Kind::Call(_, reversed) = &reduce.range.kind { &reversed[0] } else { &reduce.range };
+        let range = &reduction.sources[0];
+        let bounds = if let Kind::Call(_, reversed) = &range.kind { &reversed[0] } else { range };
         if let (0, Kind::Range { start: Some(start), end: Some(end), .. }) = (self.closures, &bounds.kind) {
             let (start, end) = (self.terms.of(start), self.terms.of(end));
             let len = self.terms.binary("SaturatingSub", end, start);
             let always = self.context.always && self.context.loops.is_empty();
-            self.events.push(Event::Reduced { id: reduce.id, inner: id, len, always });
+            self.events.push(Event::Reduced { id: reduction.id, inner, len, always });
         }
     }
 

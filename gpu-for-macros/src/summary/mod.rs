@@ -12,6 +12,7 @@ mod hooks;
 mod interior;
 mod loops;
 mod overwrites;
+mod phases;
 mod places;
 mod shared_loop;
 mod sharing;
@@ -31,12 +32,45 @@ use self::calls::Argument;
 use self::guards::Guard;
 pub use self::hooks::Hooks;
 pub use self::interior::{Interior, Verdict};
+pub use self::phases::Phases;
 use self::sharing::Sharing;
 pub use self::terms::{Term, TermType};
 use self::terms::{TermId, UNKNOWN};
 pub use self::tokens::accumulation;
 use self::walker::Walker;
 use crate::ir::{Assumption, Closure, Effect, Kind, LocalId, Slot, Unit};
+
+/// About what a sort spends on each element, besides its closure.
+const OPERATIONS_OF_SORT: u32 = 100;
+
+/// How a group of threads may share one iteration.
+pub enum Teamwork {
+    None,
+    /// All run it as far as its last reduction, if [that is harmless](sharing).
+    ByRepeating,
+    /// In [`Phases`], unless the body has this obstacle.
+    InPhases(Result<Phases, &'static str>),
+}
+
+impl Teamwork {
+    /// That of the body of a `gpu_for!`. Phases can share any inner loop, but a body that can be repeated has more schedules.
+    pub fn of(unit: &Unit, body: &Closure, axes: usize) -> Self {
+        let has = |test: &dyn Fn(&Kind) -> bool| body.body.any_outside_closures(&|it| test(&it.kind));
+        if !has(&|it| matches!(it, Kind::Nested(_))) {
+            return Self::None;
+        }
+        let only_reduces = !has(&|it| matches!(it, Kind::Nested(it) if it.body.is_some()))
+            && !body.body.any(&|it| phases::may_use_atomic(unit, it));
+        match only_reduces && Summary::of_loop(unit, &[(body, axes)], &Self::ByRepeating).shared.is_some() {
+            true => Self::ByRepeating,
+            false => Self::InPhases(Phases::of(unit, body)),
+        }
+    }
+
+    pub fn phases(&self) -> Option<&Phases> {
+        if let Self::InPhases(phases) = self { phases.as_ref().ok() } else { None }
+    }
+}
 
 pub struct Summary<'a> {
     walker: Walker<'a>,
@@ -49,6 +83,8 @@ pub struct Summary<'a> {
     shared: Option<Sharing>,
     /// The `for` that the threads of those reductions may share too.
     shared_loop: Option<usize>,
+    /// Set if threads share the body in phases instead, or would but for this reason.
+    phases: Option<&'a Result<Phases, &'static str>>,
     /// What makes the combine the operation that it looks like.
     combine: Option<Assumption>,
     /// The least distance from an element that is written to one that is read, and their capture.
@@ -58,8 +94,16 @@ pub struct Summary<'a> {
 impl<'a> Summary<'a> {
     /// `closures` are the loop's own, each with the number of loop variables that it takes. One with none is a
     /// combine, which need not run at all.
-    pub fn of_loop(unit: &'a Unit, closures: &[(&Closure, usize)], may_share: bool) -> Self {
+    pub fn of_loop(unit: &'a Unit, closures: &[(&Closure, usize)], teamwork: &'a Teamwork) -> Self {
         let mut walker = Walker::new(unit);
+        let phases = if let Teamwork::InPhases(phases) = teamwork { Some(phases) } else { None };
+        walker.has_phases = phases.is_some_and(Result::is_ok);
+        if unit.sorts {
+            let position = walker.terms.share("index 0".into(), Term::Index(0), TermType::OfLeaves);
+            let used = walker.plain_use(0, Elements::One(position), Effect::Update);
+            walker.record(used, Vec::new(), closures[0].0.body.span);
+            walker.count(OPERATIONS_OF_SORT);
+        }
         for &(closure, axes) in closures {
             for (parameter, axis) in closure.parameters.iter().zip(0..axes as u8) {
                 let term = walker.terms.share(format!("index {axis}"), Term::Index(axis), TermType::OfLeaves);
@@ -67,9 +111,10 @@ impl<'a> Summary<'a> {
             }
             walker.root(closure, axes > 0);
         }
-        let shared = sharing::shared_reductions(&walker).filter(|_| may_share);
-        let combine = closures.iter().find(|(_, axes)| *axes == 0).and_then(|(it, _)| it.body.assumption());
-        Self { combine, ..Self::new(walker, UNKNOWN, shared) }
+        let shared =
+            sharing::shared_reductions(&walker).filter(|_| matches!(teamwork, Teamwork::ByRepeating));
+        let combine = closures.iter().find(|(_, axes)| *axes == 0 && !unit.sorts).and_then(|(it, _)| it.body.assumption());
+        Self { combine, phases, ..Self::new(walker, UNKNOWN, shared) }
     }
 
     /// A `#[gpu_fn]`. Its parameters take the place of captures.
@@ -138,6 +183,7 @@ impl<'a> Summary<'a> {
             returned: None,
             shared,
             shared_loop,
+            phases: None,
             combine: None,
             dependence: None,
         }
@@ -199,9 +245,14 @@ impl<'a> Summary<'a> {
             (quote!(#claim(#access)), assumption)
         });
         let sharing = self.shared.iter().flat_map(|it| &it.assumptions).map(|&it| (quote!(Sharing), it));
+        let phases = self.phases.iter().copied().flatten().flat_map(|it| {
+            let [sharing, repetition] = [&it.assumptions, &it.repeated].map(|all| all.iter().copied());
+            sharing.map(|it| (quote!(Sharing), it)).chain(repetition.map(|it| (quote!(Repetition), it)))
+        });
         terms
             .chain(effects)
             .chain(sharing)
+            .chain(phases)
             .chain(self.combine.map(|assumption| (quote!(Combine), assumption)))
     }
 }

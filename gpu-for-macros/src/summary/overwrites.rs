@@ -262,17 +262,5 @@ fn add_statements<'e>(block: &'e Block, statements: &mut Vec<&'e Expr>) {
 
 /// The statements before the first that may jump out of their block.
 fn until_exit<'s, 'e>(statements: &'s [&'e Expr]) -> impl Iterator<Item = &'e Expr> + 's {
-    fn exits(expr: &Expr, inner: &mut Vec<TargetId>) -> bool {
-        match &expr.kind {
-            Kind::Closure(_) => return false,
-            Kind::Return(_) | Kind::Try(..) => return true,
-            Kind::Break(target, _) | Kind::Continue(target) if !inner.contains(&target.id) => return true,
-            Kind::For { target, .. }
-            | Kind::While { target, .. }
-            | Kind::Block { target: Some(target), .. } => inner.push(target.id),
-            _ => {}
-        }
-        expr.children().into_iter().any(|it| exits(it, inner))
-    }
-    statements.iter().copied().take_while(|it| !exits(it, &mut Vec::new()))
+    statements.iter().copied().take_while(|it| !it.jumps_out())
 }

@@ -5,7 +5,6 @@ use std::collections::BTreeSet;
 use proc_macro2::{Literal, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 
-use super::Summary;
 use super::accesses::{Elements, Use};
 use super::calls::{Argument, Call};
 use super::guards::Guard;
@@ -13,6 +12,7 @@ use super::hooks::Edge;
 use super::loops::{Handover, Loop};
 use super::terms::{Term, TermId};
 use super::walker::Context;
+use super::{Phases, Summary};
 use crate::ir::{Accumulation, Effect};
 
 impl Summary<'_> {
@@ -38,8 +38,10 @@ impl Summary<'_> {
         let shared_loop = self.shared_loop.into_iter().map(number);
         let returned = self.returned.into_iter().map(number);
         let takes_hooks = walker.hooks.are_used().then(|| quote!(takes_hooks: true,));
+        let phases = self.phase_fields();
         quote!(Summary {
             #takes_hooks
+            #phases
             #(shared_loop: ::core::option::Option::Some(#shared_loop),)*
             #(returned: ::core::option::Option::Some(#returned),)*
             #(#lists)*
@@ -49,6 +51,20 @@ impl Summary<'_> {
             #(dependence: ::core::option::Option::Some(#dependence),)*
             #more
             ..Summary::EMPTY
+        })
+    }
+
+    fn phase_fields(&self) -> Option<TokenStream> {
+        Some(match self.phases? {
+            Err(obstacle) => quote!(unshared: ::core::option::Option::Some(#obstacle),),
+            Ok(Phases { loops, updates_collide, .. }) => {
+                let loops = loops.iter().map(|id| {
+                    let (inner, axes) = self.walker.nested[id];
+                    let [inner, axes] = [inner, axes].map(number);
+                    quote!((#inner, #axes))
+                });
+                quote!(phases: ::core::option::Option::Some(Phases { loops: &[#(#loops),*], updates_collide: #updates_collide }),)
+            }
         })
     }
 

@@ -51,11 +51,15 @@ pub struct Walker<'a> {
     /// Where each use was first recorded. It may have been changed since.
     pub use_numbers: HashMap<Use, usize>,
     pub loops: Vec<Loop>,
+    /// By the id of each nested loop: the innermost of its loops, and how many it has.
+    pub nested: HashMap<usize, (LoopId, usize)>,
     pub calls: Vec<Call>,
     pub edges: Vec<Edge>,
     pub hooks: Hooks,
     /// Whether the body may change a value that no variable names.
     pub changes_temporaries: bool,
+    /// Whether it runs in [phases](super::phases), and so can hand no loop over.
+    pub has_phases: bool,
     /// The operations outside any loop.
     pub operations: u32,
     /// A use, a variant of the runtime's `Claim` about it, and what that rests on.
@@ -77,10 +81,12 @@ impl<'a> Walker<'a> {
             uses: Vec::new(),
             use_numbers: HashMap::new(),
             loops: Vec::new(),
+            nested: HashMap::new(),
             calls: Vec::new(),
             edges: Vec::new(),
             hooks: Hooks::default(),
             changes_temporaries: false,
+            has_phases: false,
             operations: 0,
             claims: Vec::new(),
             divisors: Vec::new(),
@@ -168,7 +174,7 @@ impl<'a> Walker<'a> {
                     self.call(expr, *call, arguments);
                 }
             }
-            Kind::NestedReduce(reduce) => self.nested_reduce(reduce),
+            Kind::Nested(nested) => self.nested(nested),
             Kind::Report(report) => {
                 // A message is evaluated only on failure.
                 self.sometimes(|this| this.children(expr));

@@ -11,6 +11,10 @@ pub const ARRAY: &str = "gpu_for_array";
 /// `#[gpu_for_search(&mut search)]` on the value of a reduction, which is then a piece of that search.
 pub const SEARCH: &str = "gpu_for_search";
 
+/// `#[gpu_for_sort(name, Stable::<true>)]` on a loop's closure, which is then the key or the comparison by which the loop's
+/// range of that array is sorted.
+pub const SORT: &str = "gpu_for_sort";
+
 /// `#[gpu_for_chain]` on a loop's closure. Its range has step 1.
 pub const MARK: &str = "gpu_for_chain";
 

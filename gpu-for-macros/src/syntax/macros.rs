@@ -80,6 +80,17 @@ impl Known {
         })
     }
 
+    /// How to write one of the three that launch a loop.
+    pub fn usage(self) -> &'static str {
+        match self {
+            Self::GpuReduce => "write `gpu_reduce!(range, identity, |i| value, |a, b| combine)`",
+            Self::GpuScan => {
+                "write `gpu_scan!(range, identity, |i| value, |a, b| combine, |i, before, through| body)`"
+            }
+            _ => "write `gpu_for!(range, |i| body)`",
+        }
+    }
+
     /// Whether it is one of the three that launch a loop.
     pub fn is_loop(self) -> bool {
         matches!(self, Self::GpuFor | Self::GpuReduce | Self::GpuScan)

@@ -1,5 +1,6 @@
 //! Questions about Rust's syntax that more than one pass asks. Each is answered from the tokens alone.
 
+pub mod atomics;
 pub mod chains;
 pub mod foreign;
 pub mod format;

@@ -63,6 +63,8 @@ pub enum Fact {
     OfTraits,
     /// Nothing is known, but that a loop can call one of this name on something that is no value.
     OfArrays,
+    /// It is a method of atomics. That does not count as [listed](is_listed), since many users' types have these names.
+    OfAtomics,
     /// It is a free function, with a row in the runtime's `library::functions`.
     Free,
 }
@@ -119,9 +121,10 @@ pub fn has(name: impl Display, fact: Fact) -> bool {
     facts(name).contains(&fact)
 }
 
-/// Whether the table has the name at all.
+/// Whether the name is taken for std's.
 pub fn is_listed(name: impl Display) -> bool {
-    !facts(name).is_empty()
+    let facts = facts(name);
+    !facts.is_empty() && !facts.contains(&OfAtomics)
 }
 
 /// Whether the method takes `&mut self`, on some type at least.
@@ -232,6 +235,8 @@ pub const METHODS: &[(&str, &[Fact])] = &[
     ("column", &[Borrows, Panics]),
     ("column_mut", &[Mutates, Panics]),
     ("columns", &[OfArrays]),
+    ("compare_exchange", &[OfAtomics, Panics]),
+    ("compare_exchange_weak", &[OfAtomics, Panics]),
     ("concat", &[ReadsArrays]),
     ("contains", &[ReadsArrays]),
     ("copied", &[Iterates, Chains(Keeps)]),
@@ -258,6 +263,17 @@ pub const METHODS: &[(&str, &[Fact])] = &[
     ("expect", &[Unwraps, Panics]),
     ("extend", &[OfArrays]),
     ("extend_from_slice", &[OfArrays]),
+    ("fence", &[OfAtomics, Free, Panics]),
+    ("fetch_add", &[OfAtomics]),
+    ("fetch_and", &[OfAtomics]),
+    ("fetch_max", &[OfAtomics]),
+    ("fetch_min", &[OfAtomics]),
+    ("fetch_nand", &[OfAtomics]),
+    ("fetch_not", &[OfAtomics]),
+    ("fetch_or", &[OfAtomics]),
+    ("fetch_sub", &[OfAtomics]),
+    ("fetch_update", &[OfAtomics, Panics]),
+    ("fetch_xor", &[OfAtomics]),
     ("fill", &[Overwrites]),
     ("fill_with", &[Mutates, Callback { at: 0, arity: 0 }]),
     ("filter", &[Callback { at: 0, arity: 1 }, Chains(Selects)]),
@@ -321,6 +337,7 @@ pub const METHODS: &[(&str, &[Fact])] = &[
     ("len", &[Length]),
     ("ln", &[Pure, OfFloats]),
     ("ln_1p", &[OfFloats]),
+    ("load", &[OfAtomics, Panics]),
     ("lock", &[Locks]),
     ("log", &[OfFloats]),
     ("log10", &[Pure, OfFloats]),
@@ -416,6 +433,7 @@ pub const METHODS: &[(&str, &[Fact])] = &[
     ("start", &[OfArrays]),
     ("starts_with", &[ReadsArrays]),
     ("step_by", &[Panics, Iterates, Chains(Steps)]),
+    ("store", &[OfAtomics, Panics]),
     ("strict_abs", &[Panics]),
     ("strict_add", &[Panics]),
     ("strict_add_signed", &[Panics]),

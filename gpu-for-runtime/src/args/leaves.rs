@@ -123,6 +123,8 @@ impl<'a> Args<'a> {
             && !leaf.is_some_and(|it| matches!(it.storage, Storage::Inline(..)));
         let guest = Guest { leaf, span, packing, has_axes: self.shape(position).is_some(), is_stable };
         let keeper = self.keepers.iter().find(|(owner, _)| *owner == leaf.map_or(position, |leaf| leaf.root));
+        let has_atomics = packing.map_or(span.element(), |it| &it.element).has_atomics;
+        let keeper = keeper.filter(|_| !(has_atomics && packing.is_some()));
         if let Some(mirror) = keeper.and_then(|&(_, keeper)| keeper.mirror(guest)) {
             return Home::Mirror(mirror);
         }

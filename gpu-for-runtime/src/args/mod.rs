@@ -2,6 +2,7 @@
 
 #![deny(unsafe_code)]
 
+mod atomics;
 mod domain;
 mod launch;
 #[expect(unsafe_code)]

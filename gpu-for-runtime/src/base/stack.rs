@@ -25,6 +25,11 @@ impl Stack {
         })
     }
 
+    /// Whether any thread's stack will do.
+    pub fn is_usual(self) -> bool {
+        self.0.is_none()
+    }
+
     /// Runs `work` to its end, and passes on its panic.
     #[inline(never)]
     pub fn run(self, work: &mut (dyn FnMut() + Send)) {

@@ -2,6 +2,7 @@
 
 #![deny(unsafe_code)]
 
+pub mod atomics;
 #[expect(unsafe_code)]
 pub mod function;
 #[expect(unsafe_code)]

@@ -145,6 +145,12 @@ impl<'a, T: Member, L: Length> ArrayView<'a, T, L> {
         unsafe { &*L::array(self.borrow(.., false).cast::<T>(), self.len) }
     }
 
+    /// The elements, for a sort.
+    pub(crate) fn all_mut(&mut self) -> &mut [T] {
+        // SAFETY: as in `index_mut`.
+        unsafe { &mut *self.borrow(.., true) }
+    }
+
     /// Borrows every element mutably.
     #[inline(always)]
     pub fn whole_mut(&mut self) -> &mut L::Array<T> {

@@ -2,7 +2,6 @@
 
 use super::Place;
 use crate::link::Slot;
-use crate::link::types::GpuType;
 
 impl<T: ?Sized> Place<T> {
     /// Says that `T` is the type of the place.
@@ -16,19 +15,4 @@ impl<T: ?Sized> Place<T> {
 #[inline(always)]
 pub fn apply<T, V>(target: &mut T, value: V, operation: impl FnOnce(&mut T, V)) {
     operation(target, value);
-}
-
-/// A `gpu_reduce!` inside a loop. Its closures are `Fn` because on the GPU many threads run them.
-#[inline(always)]
-pub fn nested_reduce<I: crate::args::Integer, V: GpuType>(
-    range: impl Iterator<Item = I>,
-    identity: V,
-    value: impl Fn(I) -> V,
-    combine: impl Fn(V, V) -> V,
-) -> V {
-    range.fold(
-        identity,
-        #[inline(always)]
-        |total, index| combine(total, value(index)),
-    )
 }

@@ -9,7 +9,7 @@ use super::tiling::Tiling;
 use crate::args::{Arg, Args, Array};
 use crate::base::stack::Stack;
 use crate::model::summary::{Accumulation, Combine, Effect, Elements, Form};
-use crate::model::{Element, Layout, Primitive, Program, Space};
+use crate::model::{Element, Facility, Layout, Primitive, Program, Space};
 use crate::plan::{ArrayPlan, Bounds, Cost, Inputs, Interior, LatestPlan, Plan};
 
 /// A loop of short iterations is not cut finer than this.
@@ -51,7 +51,8 @@ pub(super) enum Role {
 /// Whether the loop is over before another thread could help, so that it needs no plan.
 #[inline]
 pub(crate) fn is_brief(program: &Program, count: u64) -> bool {
-    count == 1 || (program.summary.loops.is_empty() && fits_one_light_chunk(count))
+    let checks_inner_loops = cfg!(feature = "race-check") && program.facilities.contains(&Facility::Phases);
+    count == 1 && !checks_inner_loops || (program.summary.loops.is_empty() && fits_one_light_chunk(count))
 }
 
 #[inline]
@@ -70,6 +71,14 @@ impl Schedule {
     #[inline]
     pub fn serial(program: &Program) -> Self {
         Self::Serial(stack(program))
+    }
+
+    /// For work that stays on one thread.
+    pub(super) fn stack(&self) -> Stack {
+        match self {
+            Self::Serial(stack) => *stack,
+            Self::Team(team) => team.stack,
+        }
     }
 
     /// `value` is the type of a reduction or scan. Whether the loop is serial, and where its chunks

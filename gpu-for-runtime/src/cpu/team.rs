@@ -42,6 +42,10 @@ pub(crate) struct Team {
     /// Whether every single index is in bounds.
     pub(super) proven: bool,
     pub(super) audit: Option<Arc<Audit>>,
+    #[cfg(feature = "race-check")]
+    pub(super) changes_atomics: bool,
+    #[cfg(feature = "race-check")]
+    pub(super) has_inner_loops: bool,
     is_scan: bool,
     may_be_short: bool,
 }
@@ -81,6 +85,10 @@ impl Team {
             proven: false,
             audit: None,
             checks_overflow: program.checks_overflow,
+            #[cfg(feature = "race-check")]
+            changes_atomics: program.changes_atomics,
+            #[cfg(feature = "race-check")]
+            has_inner_loops: program.facilities.contains(&crate::model::Facility::Phases),
             is_scan: matches!(program.summary.form, Form::Scan(_)),
             may_be_short: !cost.is_long() && space.count() < SURELY_LONG,
         }

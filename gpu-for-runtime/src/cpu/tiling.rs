@@ -146,6 +146,7 @@ impl Launch<'_> {
         let mut written = written_captures(program, args, plan);
         program.summary.form == Form::For
             && program.refusal.is_none()
+            && !program.changes_atomics
             && !program.facilities.contains(&Facility::Replay)
             && written.all(|it| matches!(it.arg, Arg::Array(_)) && it.plan.exclusive)
             && program.summary.accesses.iter().all(|access| {

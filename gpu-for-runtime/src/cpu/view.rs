@@ -242,6 +242,12 @@ impl<'a, T: GpuType> AccumulatorView<'a, T> {
         Self { value: *scalar, target: Target::exclusive(ptr::from_mut(scalar).cast()), borrow: PhantomData }
     }
 
+    /// What the race checker must know of it, in an inner loop.
+    #[cfg(feature = "race-check")]
+    pub fn watched(&mut self, name: &'static str) -> super::race::Watched {
+        super::race::Watched::accumulator(name, &raw mut self.value)
+    }
+
     /// Accumulates `value`. `operation` is the user's own spelling of `how`.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn accumulate<V>(&mut self, how: Accumulation, value: V, operation: impl FnOnce(&mut T, V) + Copy) {

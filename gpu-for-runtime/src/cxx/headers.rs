@@ -33,12 +33,14 @@ header!(pub OPERATIONS = "operations.cuh" after VIEWS);
 header!(pub TREES = "trees.cuh" after OPERATIONS);
 header!(pub ATOMICS = "atomics.cuh" after OPERATIONS);
 header!(pub UPDATES = "updates.cuh" after ATOMICS);
+header!(pub STD_ATOMICS = "std_atomics.cuh" after ATOMICS);
 header!(pub REFERENCES = "references.cuh" after UPDATES);
 header!(pub BINS = "bins.cuh" after ATOMICS);
 header!(pub HOOKS = "hooks.cuh" after VIEWS);
 header!(pub INTERIOR = "interior.cuh" after HOOKS);
 header!(pub OPERANDS = "operands.cuh" after HOOKS, TREES);
 header!(pub NESTED = "nested.cuh" after TREES);
+header!(pub PHASES = "phases.cuh" after NESTED, UPDATES);
 
 /// The text of these headers and of all that they need, each once.
 pub fn with_needs(wanted: impl IntoIterator<Item = &'static Header>) -> String {

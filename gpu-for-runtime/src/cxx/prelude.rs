@@ -20,6 +20,7 @@ static LIBRARY: LazyLock<Library> = LazyLock::new(|| {
         include_str!("prelude/casts.cuh"),
         include_str!("prelude/enums.cuh"),
         include_str!("prelude/phantom.cuh"),
+        include_str!("prelude/atomics.cuh"),
         include_str!("prelude/texts.cuh"),
         &TUPLES,
         include_str!("prelude/arrays.cuh"),

@@ -61,6 +61,7 @@ pub(super) fn obstacle_of_program(program: &Program) -> Option<&'static str> {
     match program {
         _ if cfg!(feature = "race-check") => Some("the race checker watches each"),
         Program { may_panic: true, .. } | Program { prints: true, .. } => Some("one may panic or print"),
+        Program { changes_atomics: true, .. } => Some("one changes atomics"),
         Program { refusal: Some(_), .. } | Program { serial: Some(_), .. } => Some("a GPU cannot run one"),
         _ => None,
     }

@@ -14,6 +14,7 @@ mod refusal;
 pub mod search;
 #[expect(unsafe_code)]
 mod site;
+pub mod sort;
 
 use std::any::TypeId;
 
@@ -31,8 +32,9 @@ use crate::cpu::{self, Schedule};
 use crate::execute::{self, Patience};
 use crate::link::Linker;
 use crate::link::types::GpuType;
+use crate::memory::show_atomics;
 use crate::model::summary::{Accumulation, Effect, Form};
-use crate::model::{Program, Space};
+use crate::model::{Facility, Program, Space};
 
 /// Runs a `gpu_for!`.
 #[inline]
@@ -125,6 +127,7 @@ impl CpuRun {
             return fusion::decline(program, "they run on one thread");
         }
         profile::count(|used| used.cpu_loops += 1);
+        show_atomics_to(program);
         Some(Self { schedule: Schedule::serial(program), _stopwatch: None })
     }
 
@@ -203,7 +206,9 @@ fn dispatch(
     // fast schedules do. A serial run keeps the caller's space.
     let is_unordered = program.summary.form == Form::For && !program.prints;
     let space = &if is_unordered { space.ascending() } else { *space };
-    let may_use_gpu = device.may_use_gpu() && !is_refused && !cfg!(feature = "race-check");
+    // A search must not change anything for an item after its answer.
+    let stops_early = withheld.is_some() && program.changes_atomics;
+    let may_use_gpu = device.may_use_gpu() && !is_refused && !stops_early && !cfg!(feature = "race-check");
     let mut trial = (may_use_gpu && device.weighs).then(|| {
         let args = &mut Args::for_weighing();
         gather(program, captures, args);
@@ -222,7 +227,12 @@ fn dispatch(
         }
         let (launch, plan) =
             (Launch { program, space: *space, args, total }, linked.latest_plan.get(program, space, args));
-        let run = |patience| execute::run(gpu, &launch, &plan, &linked.kernels, patience);
+        let run = |patience| {
+            if program.facilities.contains(&Facility::Atomics) {
+                args.separate_atomics(program)?;
+            }
+            execute::run(gpu, &launch, &plan, &linked.kernels, patience)
+        };
         match trial.as_mut().map_or_else(|| run(Patience::Waits), |trial| trial.on_gpu(gpu, run)) {
             Ok(events) => {
                 profile::count(|used| used.gpu_loops += loops);
@@ -245,12 +255,13 @@ fn dispatch(
         }
     }
     profile::count(|used| used.cpu_loops += loops);
+    show_atomics_to(program);
     fusion::trace(program);
     let schedule = if let Some(reason) = program.serial {
         tracing::info!(target: "gpu_for", name = program.name, reason, "running a loop serially");
         Schedule::serial(program)
     } else if cpu::is_brief(program, space.count())
-        || withheld.is_some() && (program.prints || cfg!(feature = "race-check"))
+        || withheld.is_some() && (program.has_hidden_effects() || cfg!(feature = "race-check"))
     {
         Schedule::serial(program)
     } else {
@@ -267,4 +278,12 @@ fn gather<'a>(program: &'static Program, captures: &'a mut dyn Arguments, args: 
     push_all(captures, args);
     args.push_leaves(program);
     args.push_shapes();
+}
+
+/// Readies the host's atomics for a launch on the CPU.
+#[inline]
+fn show_atomics_to(program: &Program) {
+    if program.facilities.contains(&Facility::Atomics) {
+        show_atomics();
+    }
 }

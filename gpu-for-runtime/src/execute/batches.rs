@@ -99,7 +99,7 @@ fn run_one<'a>(
 
 /// A length at which every batch fits.
 fn batch_len<'a>(job: &Job<'a>, operands: &[Operand<'a>], room: usize) -> Option<u64> {
-    if operands.iter().any(|operand| operand.keeps_gaps && operand.on_host()) {
+    if job.is_sort() || operands.iter().any(|operand| operand.keeps_gaps && operand.on_host()) {
         return None;
     }
     let (mut len, least_hole) = (job.positions(), room / ROOM_FOR_EACH_OF_HOLE);

@@ -160,6 +160,10 @@ impl Job<'_> {
             && self.compiled.local_reserve <= USUAL_LOCAL_BYTES * card.resident_threads
     }
 
+    fn is_sort(&self) -> bool {
+        self.launch.program.summary.form.is_sort()
+    }
+
     /// The length of the first axis.
     fn positions(&self) -> u64 {
         self.launch.space.axes()[0].count

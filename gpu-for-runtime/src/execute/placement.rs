@@ -53,11 +53,12 @@ impl<'a> Job<'a> {
         if !self.launched.load(Ordering::Relaxed) {
             return outcome;
         }
-        let succeeded = outcome.is_ok() && !progress.results.failed();
+        // A sort that panics leaves every element on the device, in an order that the host's copy does not share.
+        let succeeded = outcome.is_ok() && (!progress.results.failed() || self.is_sort());
         for operand in operands.iter().filter(|operand| operand.writes()) {
             let Some(mirror) = operand.mirror() else { continue };
             if succeeded {
-                // SAFETY: the span held values or is overwritten, and the kernel has not failed and cannot.
+                // SAFETY: the span held values or is overwritten, and the kernel cannot leave it otherwise.
                 unsafe { mirror.accept(self.gpu, operand.written.clone()) };
                 if self.scheduled.is_audited() {
                     mirror.poison_host(operand.written.clone());
@@ -204,6 +205,6 @@ impl<'a> Job<'a> {
     fn may_overlap(&self, streams: bool) -> bool {
         // Cutting a float reduction would change its bits from those that arrays on the device give.
         let rounds = self.launch.total.is_some() || self.launch.rounds();
-        !self.scheduled.is_ordered() && !self.launch.program.prints && (streams || !rounds)
+        !self.scheduled.is_ordered() && !self.is_sort() &&  !self.launch.program.prints && (streams || !rounds)
     }
 }

@@ -42,7 +42,7 @@ impl<'a> Slices<'a> {
     /// `None` if the batch can be one kernel.
     #[inline]
     pub fn of(job: &'a Job<'a>, batch: &'a Portion) -> Option<Self> {
-        let len = job.gpu.card.has_watchdog.then(|| first_len(job))?;
+        let len = (job.gpu.card.has_watchdog && !job.is_sort()).then(|| first_len(job))?;
         (len < batch.space.count()).then_some(Self { job, batch, done: 0, len, last: None })
     }
 

@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use super::integers::Number;
-use super::needs::Names;
+use super::needs::{Names, OwnedBy};
 
 // Those that other types of floats have too.
 family! {
@@ -75,7 +75,7 @@ family! {
         fn midpoint(self, other: Self) -> Self;
         fn div_euclid(self, other: Self) -> Self;
         fn rem_euclid(self, other: Self) -> Self;
-        fn total_cmp(&self, other: &Self) -> Ordering;
+        fn total_cmp(&self, other: &Self) -> Ordering => {OwnedBy<Self>};
         fn to_bits(self) -> Self::Unsigned;
         fn from_bits(bits: Self::Unsigned) -> Self;
         fn to_be_bytes(self) -> Self::Bytes;

@@ -4,7 +4,9 @@ use std::any::{TypeId, type_name};
 use std::cmp::Ordering;
 use std::iter::{Once, Repeat, RepeatN, Successors, Zip};
 use std::marker::PhantomData;
+use std::sync::atomic;
 
+use super::atomics::Reads;
 use super::needs::{Defaults, Measures, Moves, Names, Orders, Selects};
 use super::table::{Row, Std};
 use super::{Entry, Family, Iterable};
@@ -33,7 +35,7 @@ macro_rules! functions {
                     }
                 }
 
-                impl<$($generics)*, Item: FnOnce($($type),*) -> $result> FunctionSource<Item>
+                impl<Item: FnOnce($($type),*) -> $result, $($generics)*> FunctionSource<Item>
                     for Signed<Std<callee $($(, $needs)?)?>, fn($($type),*) -> $result>
                 {
                     fn function() -> TypeId {
@@ -52,11 +54,13 @@ macro_rules! functions {
         pub(super) const FAMILY: Family = Family { title: "Functions", entries: &[$($name::callee::ENTRY),*] };
     };
     (@call mem size_of()) => { std::mem::size_of::<T>() };
+    (@call atomic $name:ident $arguments:tt) => { atomic::$name $arguments };
     (@call $module:ident $name:ident $arguments:tt) => { std::$module::$name $arguments };
 }
 
 functions! {
     fn array::from_fn[T: DeviceType, const N: usize, F: FnMut(usize) -> T](f: F) -> [T; N] => {Names<[T; N]>} is("array_from_fn");
+    fn atomic::fence[](order: atomic::Ordering) -> () => {Reads} is("atomic_fence"), panics;
     fn cmp::min[T: Ord + DeviceType](a: T, b: T) -> T => {Selects<T>};
     fn cmp::max[T: Ord + DeviceType](a: T, b: T) -> T => {Selects<T>};
     fn cmp::min_by[T, F: FnOnce(&T, &T) -> Ordering](a: T, b: T, compare: F) -> T;

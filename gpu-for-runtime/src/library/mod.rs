@@ -6,6 +6,7 @@
 #[macro_use]
 pub mod table;
 
+mod atomics;
 pub mod chains;
 pub mod conversions;
 pub mod floats;
@@ -50,6 +51,7 @@ families! {
     options: option, option_of_ref, option_of_option, option_of_pair, result;
     slices: slice, slice_of_arrays, array, vec, range, bounded_range, inclusive_range, chunks_exact, chunks_exact_mut;
     iterators: into_iterator, iterator, double_ended, exact_size;
+    atomics: atomic, atomic_integer, atomic_bool;
 }
 
 /// The twins of std's traits under std's names, and those of numbers, for calls by a path such as `Ord::max`.

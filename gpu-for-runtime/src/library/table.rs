@@ -227,7 +227,12 @@ mod tests {
     fn the_prelude_defines_every_entry() {
         for entry in FAMILIES.iter().flat_map(|family| family.entries) {
             let function = entry.callee().function;
-            assert!(crate::cxx::prelude::defines(&function), "`{}` needs `{function}`", entry.name);
+            let is_atomic = crate::cxx::headers::STD_ATOMICS.text.contains(&format!(" {function}("));
+            assert!(
+                is_atomic || crate::cxx::prelude::defines(&function),
+                "`{}` needs `{function}`",
+                entry.name
+            );
         }
     }
 }

@@ -32,7 +32,7 @@ impl Arguments<'_> {
 
     fn expression(&self, k: usize, binding: &Binding) -> String {
         let is_whole = self.summary.uses(k).any(|(_, access)| access.elements == Elements::Whole);
-        if is_whole || matches!(binding.referent(), Binding::Struct { .. }) {
+        if is_whole || matches!(binding.referent(), Binding::Struct { .. } | Binding::Only) {
             return self.spell(k, binding);
         }
         // A body that only indexes an array takes the kernel's own view, which may be a faster one.
@@ -68,7 +68,8 @@ impl Arguments<'_> {
     }
 }
 
-/// Whether the variable that a capture starts from has a constant's name.
+/// Whether the variable that a capture starts from has the name of a constant or a variant.
 fn looks_constant(spelling: &str) -> bool {
-    !spelling.split('.').next().unwrap_or(spelling).contains(char::is_lowercase)
+    let root = spelling.split('.').next().unwrap_or(spelling);
+    root.starts_with(char::is_uppercase) || !root.contains(char::is_lowercase)
 }

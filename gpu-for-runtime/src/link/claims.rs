@@ -37,8 +37,10 @@ pub enum Claim {
     Receiver(usize),
     /// The combine is the plain operation that it looks like.
     Combine,
-    /// A write that comes before a nested reduction is a plain store, which a group of threads may repeat.
+    /// What every thread of a group runs is what it seems: a plain store, a length, or a method that only reads.
     Sharing,
+    /// A call or operator that every thread of a group runs is std's, and so neither prints nor changes an atomic.
+    Repetition,
 }
 
 impl Trusted<'_> {
@@ -122,11 +124,26 @@ pub(super) fn without(summary: Summary, claims: &[Claim]) -> Summary {
                 accesses[access].elements = Elements::Whole;
             }
             (Claim::Combine, Form::Reduce(combine) | Form::Scan(combine)) => *combine = Combine::Custom,
-            (Claim::Combine, Form::For) | (Claim::Sharing, _) => {}
+            (Claim::Combine, _) | (Claim::Sharing | Claim::Repetition, _) => {}
         }
     }
-    let nested_reduction = summary.nested_reduction.filter(|_| !claims.contains(&Claim::Sharing));
-    Summary { form, terms: terms.leak(), accesses: accesses.leak(), nested_reduction, ..summary }
+    let summary = Summary { form, terms: terms.leak(), accesses: accesses.leak(), ..summary };
+    if claims.contains(&Claim::Sharing) {
+        unshared(summary, "a method or operator outside its inner loops is not std's")
+    } else {
+        summary
+    }
+}
+
+/// The summary of a loop whose iterations each have one thread.
+pub(super) fn unshared(summary: Summary, reason: &'static str) -> Summary {
+    let is_shared = summary.phases.is_some() || summary.nested_reduction.is_some();
+    Summary {
+        nested_reduction: None,
+        phases: None,
+        unshared: summary.unshared.or(is_shared.then_some(reason)),
+        ..summary
+    }
 }
 
 fn withdraw_effect(access: &mut Access) {

@@ -5,12 +5,14 @@ use super::captures::{Binding, Linked};
 use super::drafts::Draft;
 use super::splice::{Spliced, splice};
 use super::views::{Packer, Tree};
-use super::{Code, Describers, Frame, Hazard, Linker, Linking, Slot, Trusted};
+use super::operators;
+use super::substitute::Replacement;
+use super::{Claim, Code, Describers, Frame, Hazard, Linker, Linking, Slot, Trusted, claims};
 use crate::cxx::writer::Writer;
 use crate::link::types::DeviceType;
 use crate::model::leaves::Packing;
 use crate::model::summary::Summary;
-use crate::model::{Primitive, Program, Ty};
+use crate::model::{Primitive, Program, RadixKey, Ty};
 
 /// What the loop's `describe` closure says besides its text.
 #[derive(Default)]
@@ -18,6 +20,8 @@ pub(super) struct Entry {
     name: String,
     pub checks_overflow: bool,
     value_type: Option<Ty>,
+    radix_key: Option<RadixKey>,
+    shared_locals: Vec<usize>,
 }
 
 impl Linker {
@@ -53,8 +57,17 @@ impl Linker {
         let leaves = tree.finish(&mut accesses, linker.views.moves_references);
         let (captures, accesses) = (tree.names.clone().leak(), accesses.leak());
         let operations = summary.operations.saturating_add(linker.foreigners.operations);
-        let summary =
-            &*Box::leak(Box::new(Summary { captures, accesses, operations, parts: &[], ..summary }));
+        let mut summary = Summary { captures, accesses, operations, parts: &[], ..summary };
+        // Without phases, the threads of a group repeat all that comes before the reductions.
+        let repeats_calls =
+            summary.phases.is_none() || linker.drafts[root].withdrawn.contains(&Claim::Repetition);
+        if repeats_calls && (linker.prints || linker.changes_atomics && linker.hides_atomics) {
+            summary = claims::unshared(
+                summary,
+                "each thread would repeat a call that may print or change an atomic",
+            );
+        }
+        let summary = &*Box::leak(Box::new(summary));
         let packings = pack(&mut tree, summary, linker.views.moves_references, &mut text);
         let refusal = linker.refusal.or(tree.refusal.take()).or_else(|| linker.cloning.refusal());
         let refusal = refusal.or_else(|| linker.views.refusal(&text));
@@ -65,7 +78,7 @@ impl Linker {
         let unwatched = (cfg!(feature = "race-check") && packings.iter().any(is_written))
             .then_some("the race checker cannot watch an array of arrays");
         let arguments = Arguments { summary, tree: &tree, own };
-        let Entry { name, checks_overflow, value_type } = linker.entry;
+        let Entry { name, checks_overflow, value_type, radix_key, shared_locals } = linker.entry;
         let program = Program {
             name,
             summary,
@@ -74,11 +87,10 @@ impl Linker {
             accumulated,
             index_types,
             parameters: arguments.parameters(),
-            value_type,
-            text,
-            hooks,
+            value_type, radix_key, text, hooks,
             captures: arguments.expressions(),
             prints: linker.prints,
+            changes_atomics: linker.changes_atomics,
             facilities: linker.facilities,
             checks_overflow,
             refusal,
@@ -91,9 +103,17 @@ impl Linker {
             functions_known,
             may_panic: linker.hazard > if checks_overflow { Hazard::None } else { Hazard::Overflow },
             tables: linker.tables,
+            shared_locals,
             largest_value: linker.largest_value,
         };
         (program, Describers(linker.describers))
+    }
+}
+
+fn radix_key(ty: &Ty, is_descending: bool, is_partial: bool) -> Option<RadixKey> {
+    match ty.referent() {
+        Ty::Wrapper(_, inner) => radix_key(inner, is_descending, is_partial),
+        key => Some(RadixKey { bytes: key.primitive()?.size(), is_descending, is_partial }),
     }
 }
 
@@ -131,6 +151,28 @@ impl Trusted<'_> {
             path.rsplit("::").next().unwrap_or(path).replace(|c: char| !c.is_ascii_alphanumeric(), "_");
         self.entry.name = format!("gpu_for_{}_line_{line}", function.trim_matches('_'));
         self.entry.checks_overflow = checks_overflow;
+    }
+
+    /// Gives the size of the next local that the threads of a group share.
+    pub fn shared_local(&mut self, bytes: usize) {
+        self.entry.shared_locals.push(bytes);
+    }
+
+    /// Gives the type of a sort's key.
+    pub fn sort_key<K: DeviceType + PartialOrd>(&mut self, _: Slot<K>) {
+        self.comparison::<operators::PartialOrd, K>();
+        self.entry.radix_key = radix_key(&self.held_type::<K>(), false, false);
+    }
+
+    /// Says that a sort's closure compares `loop_key`s by the first of these calls, and passes the result to the others.
+    pub fn compared_key(&mut self, calls: &[&str], is_descending: bool, is_partial: bool) {
+        let placeholders = &self.frame().placeholders;
+        let std_callee = |call: &str| match &placeholders[call] {
+            Replacement::Call(callee) if callee.is_std => Some(callee),
+            _ => None,
+        };
+        let callees: Option<Vec<_>> = calls.iter().copied().map(std_callee).collect();
+        self.entry.radix_key = callees.and_then(|all| radix_key(all[0].owner.as_ref()?, is_descending, is_partial));
     }
 
     /// Gives the type of the value of a reduction or scan.

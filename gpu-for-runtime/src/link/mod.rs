@@ -68,6 +68,7 @@ pub use probe::{Probe, levels as probe_levels};
 pub use registry::{GPU_FOR_REGISTRY, Registered};
 pub use samples::sample;
 pub use scope::{Variable, not_hidden};
+pub use sizes::size_levels;
 pub use unmarked::{Named, name_key};
 pub use user_type::{Part, Shape, UserType, Variant};
 
@@ -116,6 +117,9 @@ pub struct Linking {
     /// The summaries of the functions that have been defined.
     drafts: Vec<Draft>,
     prints: bool,
+    changes_atomics: bool,
+    /// Whether a function calls a method of an atomic, where the loop's own tokens do not show it.
+    hides_atomics: bool,
     facilities: Vec<Facility>,
     hazard: Hazard,
     tables: Vec<Table>,
@@ -215,6 +219,8 @@ impl Linking {
             drafts: Vec::new(),
             prints: false,
             facilities: Vec::new(),
+            changes_atomics: false,
+            hides_atomics: false,
             hazard: Hazard::None,
             tables: Vec::new(),
             sizes: HashMap::new(),
@@ -396,4 +402,13 @@ pub(crate) fn check_identity<S: FunctionSource<F>, F>(named: &F) {
         "gpu-for: `{}` needs #[gpu_fn] to be called in a loop; it hides another function of the same name",
         type_name::<F>()
     );
+}
+
+impl Linker {
+    /// Notes a call of a method of an atomic.
+    pub(crate) fn use_atomics(&mut self, changes: bool) {
+        self.facilities.push(Facility::Atomics);
+        self.changes_atomics |= changes;
+        self.hides_atomics |= self.open.len() > 1;
+    }
 }

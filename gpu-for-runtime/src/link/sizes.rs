@@ -41,3 +41,25 @@ impl Linking {
         }
     }
 }
+
+/// The size on the device of a local of any type. rustc takes the first of these whose bounds it can prove.
+#[allow(missing_docs)]
+pub mod size_levels {
+    use crate::link::Slot;
+    use crate::link::types::GpuType;
+
+    pub trait OfValue<T: GpuType> {
+        fn device_bytes(&self) -> usize {
+            T::LAYOUT.size
+        }
+    }
+    impl<T: GpuType> OfValue<T> for &Slot<T> {}
+
+    /// References, iterators and atomics have about the size that they have on the host.
+    pub trait OfOther<T> {
+        fn device_bytes(&self) -> usize {
+            size_of::<T>()
+        }
+    }
+    impl<T> OfOther<T> for Slot<T> {}
+}

@@ -9,6 +9,8 @@
 
 #![deny(unsafe_code)]
 
+#[expect(unsafe_code)]
+pub mod atomics;
 mod captures;
 mod container;
 mod element;

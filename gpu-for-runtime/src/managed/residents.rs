@@ -74,7 +74,20 @@ struct Resident {
     mirror: Box<Mirror>,
 }
 
+impl Drop for Resident {
+    fn drop(&mut self) {
+        if self.has_atomics() {
+            self.mirror.forget_atomics();
+        }
+    }
+}
+
 impl Resident {
+    /// The host can change those through any borrow.
+    fn has_atomics(&self) -> bool {
+        self.mirror.element().has_atomics
+    }
+
     fn overlaps(&self, path: &[&str]) -> bool {
         self.path.iter().zip(path).all(|(a, b)| a == b)
     }
@@ -211,7 +224,7 @@ impl Residents {
         for resident in all.iter().filter(|it| chosen(it)) {
             resident.mirror.sync_host();
         }
-        all.retain(|it| !(gives_up && chosen(it)));
+        all.retain(|it| !((gives_up || it.has_atomics()) && chosen(it)));
     }
 
     #[inline(never)]
@@ -220,7 +233,7 @@ impl Residents {
         for Resident { mirror, .. } in &mut *self.0.borrow_mut() {
             let Some(index) = mirror.position_of(address) else { continue };
             mirror.sync_one(index);
-            if changes {
+            if changes || mirror.element().has_atomics {
                 mirror.host_changed(index);
             }
         }
@@ -234,7 +247,7 @@ impl Residents {
         if role == Role::Items && !self.is_empty() {
             self.settle(true, &|it| it.overlaps(path) && it.has_axes);
         }
-        Keep { residents: self, path, role, pinned, root }
+        Keep { residents: self, path, role, pinned, root, keeps_atomics: false }
     }
 }
 
@@ -267,9 +280,19 @@ pub struct Keep<'a> {
     role: Role,
     pinned: &'a [(Path, Touch)],
     root: Root,
+    keeps_atomics: bool,
 }
 
 impl<'a> Keep<'a> {
+    /// Keeps arrays of atomics too.
+    ///
+    /// # Safety
+    /// [`show_atomics`](crate::memory::show_atomics) is called before this thread next suspends a future.
+    #[inline(always)]
+    pub unsafe fn with_atomics(self) -> Self {
+        Self { keeps_atomics: true, ..self }
+    }
+
     /// The capture, with its arrays kept.
     #[inline(always)]
     pub fn capture<C>(self, capture: C) -> Kept<'a, C> {
@@ -287,7 +310,9 @@ impl<'a> Keep<'a> {
             anatomy = structure.fields[position].1.referent();
         }
         let is_array = match anatomy.kind {
-            Kind::Elements { .. } => self.role != Role::Leased || guest.packing.is_some(),
+            Kind::Elements { .. } => {
+                self.role != Role::Leased || guest.packing.is_some() || guest.span.element().has_atomics
+            }
             Kind::Own { .. } => self.role == Role::Array,
             _ => false,
         };
@@ -320,6 +345,10 @@ impl<'a> Keep<'a> {
 impl Keeper for Keep<'_> {
     fn mirror(&self, guest: Guest<'_>) -> Option<MirrorBorrow<'_>> {
         let (all, is_written) = (&self.residents.0, guest.span.is_writable());
+        let has_atomics = guest.span.element().has_atomics;
+        if has_atomics && !self.keeps_atomics {
+            return None;
+        }
         let items = Some((guest.span.start(), guest.span.len())).filter(|&(_, len)| len > 0)?;
         let is_same = |it: &Resident| match guest.packing {
             Some(_) => it.items() == items && it.mirror.image().is_some(),
@@ -342,6 +371,10 @@ impl Keeper for Keep<'_> {
             return None;
         }
         let mirror = &raw mut *all[position].mirror;
+        if has_atomics {
+            // SAFETY: the box stays until its resident is dropped, which is on this thread, as `with_atomics` requires.
+            unsafe { (*mirror).hide_atomics() };
+        }
         // SAFETY: the box stays until the host next uses the place. A launch that writes has the only way to the array.
         Some(unsafe { if is_written { (*mirror).for_writing() } else { (*mirror).for_reading() } })
     }

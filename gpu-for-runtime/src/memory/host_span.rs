@@ -10,7 +10,7 @@ use crate::link::types::{Converted, GpuType, Member};
 use crate::model::Element;
 
 /// A slice with its type erased: a `&'a [Cell<T>]` if it is writable, and otherwise a `&'a [T]`.
-/// As with cells, its copies stay on one thread.
+/// As with cells, its copies stay on one thread. Atomics are always writable.
 #[derive(Clone, Copy, Debug)]
 pub struct HostSpan<'a> {
     element: &'static Element,
@@ -65,6 +65,7 @@ impl<'a> HostSpan<'a> {
         len: usize,
         writable: bool,
     ) -> Self {
+        let writable = writable || element.has_atomics;
         Self { element, start, len, writable, image: None, borrow: PhantomData }
     }
 
@@ -72,6 +73,7 @@ impl<'a> HostSpan<'a> {
     /// The image's items are borrowed as [`Self::from_raw`] requires.
     pub(crate) unsafe fn of_image(image: &'a Image, writable: bool) -> Self {
         let (element, start, len) = (image.element(), std::ptr::null_mut(), image.len());
+        let writable = writable || element.has_atomics;
         Self { element, start, len, writable, image: Some(image), borrow: PhantomData }
     }
 
@@ -83,6 +85,15 @@ impl<'a> HostSpan<'a> {
     #[inline]
     pub(crate) fn is_writable(self) -> bool {
         self.writable
+    }
+
+    /// The addresses of each run of atomics in it.
+    pub(crate) fn atomics(self) -> Vec<Range<usize>> {
+        match self.image {
+            _ if !self.element.has_atomics => Vec::new(),
+            Some(image) => image.atomics(),
+            None => Vec::from([self.start.addr()..self.start.addr() + self.len * self.element.host_size; 1]),
+        }
     }
 
     /// Whether its parts can be unpacked apart.

@@ -97,6 +97,13 @@ impl Image {
         self.walk(window.clone(), &mut Unpack { window, bytes: bytes.as_ptr().cast() });
     }
 
+    /// The addresses of each run of atomics among the items.
+    pub fn atomics(&self) -> Vec<Range<usize>> {
+        let mut found = Atomics(Vec::new());
+        self.walk(0..self.starts[self.starts.len() - 1], &mut found);
+        found.0
+    }
+
     /// Visits each block that has an item or contents within the window.
     fn walk(&self, window: Range<usize>, visitor: &mut impl Visitor) {
         let (blocks, stride) = (self.starts.len() - 1, BLOCK * self.element().layout.size);
@@ -114,7 +121,7 @@ impl Image {
         let (host, count) = (self.items.wrapping_add(first * item.host_size), BLOCK.min(self.count - first));
         let mut walk = Walk { image: self, end: start, visitor };
         // SAFETY: these are among the items that `new` was promised.
-        unsafe { walk.run(0, host, count, first * item.size, true) };
+        unsafe { walk.run(0, host, count, first * item.size, !self.packing.returns_only_atomics) };
         walk.end
     }
 }
@@ -202,6 +209,14 @@ struct Measure;
 
 impl Visitor for Measure {}
 
+struct Atomics(Vec<Range<usize>>);
+
+impl Visitor for Atomics {
+    unsafe fn values(&mut self, _: usize, host: *mut u8, count: usize, element: &Element, _: bool) {
+        self.0.extend(element.has_atomics.then(|| host.addr()..host.addr() + count * element.host_size));
+    }
+}
+
 struct Pack {
     window: Range<usize>,
     /// Room for the window.
@@ -280,7 +295,9 @@ impl Visitor for Unpack {
     #[inline]
     unsafe fn values(&mut self, at: usize, host: *mut u8, count: usize, element: &Element, writable: bool) {
         let len = count * element.layout.size;
-        let Some(part) = clip(&self.window, at, len).filter(|_| writable) else { return };
+        let Some(part) = clip(&self.window, at, len).filter(|_| writable || element.has_atomics) else {
+            return;
+        };
         // SAFETY: the part lies within the window and within the caller's values, which `unpack` may write.
         unsafe {
             let from = self.bytes.add(part.start - self.window.start);

@@ -23,7 +23,7 @@ pub use host_span::HostSpan;
 pub(crate) use image::Image;
 #[cfg(feature = "cudarc")]
 pub(crate) use mirror::DeviceMemory;
-pub use mirror::MirrorBorrow;
-pub(crate) use mirror::{Mirror, MirroredVec, UnwrittenVec};
+pub(crate) use mirror::{Mirror, MirroredVec, UnwrittenVec, show_atomic, show_atomics_within};
+pub use mirror::{MirrorBorrow, show_atomics};
 pub(crate) use pool::Buffer;
 pub(crate) use transfer::Transfer;

@@ -19,6 +19,8 @@ pub struct Element {
     pub to_host: unsafe fn(*const u8, *mut u8, usize),
     /// Whether `to_host` can be called.
     pub(crate) comes_back: bool,
+    /// Whether the values are or hold atomics, which a loop can change through a shared borrow.
+    pub(crate) has_atomics: bool,
     /// `to_device`, with padding always zeroed.
     pub(crate) encode: unsafe fn(*const u8, *mut u8, usize),
     /// `to_host`, from any initialised bytes.
@@ -38,6 +40,7 @@ impl Element {
             to_device: unmovable,
             to_host: unmovable,
             comes_back: true,
+            has_atomics: false,
             encode: unmovable,
             #[cfg(feature = "race-check")]
             decode: unmovable,

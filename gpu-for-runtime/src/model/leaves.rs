@@ -58,6 +58,8 @@ pub struct Packing {
     pub forms: Vec<PackedForm>,
     /// An item, which is also the unit in which an image is measured.
     pub element: Element,
+    /// Whether only its atomics come back, because the loop shares it.
+    pub returns_only_atomics: bool,
 }
 
 /// One type inside an image.

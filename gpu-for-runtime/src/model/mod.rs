@@ -19,7 +19,7 @@ pub use event::{Action, Event};
 pub use grid::GridShape;
 pub use layout::{Field, Layout};
 pub use primitive::Primitive;
-pub use program::{Facility, Hook, HookKind, Parameter, Program, Table};
+pub use program::{Facility, Hook, HookKind, Parameter, Program, RadixKey, Table};
 pub use shape::{MOST_AXES, StrideShape};
 pub use space::{Axis, Portion, Space, round_down, too_many_iterations};
 pub use ty::{TemplateArgument, Ty};

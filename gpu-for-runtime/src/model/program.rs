@@ -2,7 +2,7 @@
 
 use super::leaves::{Leaf, Packing};
 use super::summary::Summary;
-use super::{Primitive, Ty};
+use super::{Element, Primitive, Ty};
 
 /// One instantiation of one loop. It is made at the first launch, on either back end, and never freed.
 pub struct Program {
@@ -28,6 +28,8 @@ pub struct Program {
     pub serial: Option<&'static str>,
     /// The type of the value of a `gpu_reduce!` or `gpu_scan!`.
     pub value_type: Option<Ty>,
+    /// Set if a sort can go by the digits of a key.
+    pub radix_key: Option<RadixKey>,
     /// Definitions for `namespace rs`, to follow the prelude. They end with the loop's own closures,
     /// where `index...` is one parameter for each axis:
     ///
@@ -36,6 +38,7 @@ pub struct Program {
     /// | for | `loop_body(index..., captures...)` |
     /// | reduce | `V loop_value(index..., captures...)` and `V loop_combine(V, V, captures...)` |
     /// | scan | those two, and `loop_body(index..., V before, V through, captures...)` |
+    /// | sort | `K loop_value(&a, captures...)`, or `Ordering loop_value(&a, &b, captures...)` and perhaps a `loop_key` like it |
     ///
     /// If the summary `takes_hooks`, each has those as a last, optional parameter.
     pub text: String,
@@ -46,6 +49,8 @@ pub struct Program {
     pub captures: Vec<String>,
     /// Whether the loop or a callee prints.
     pub prints: bool,
+    /// Whether one of them may change an atomic.
+    pub changes_atomics: bool,
     /// What the text calls beyond the prelude, and so what a kernel must define for it.
     pub facilities: Vec<Facility>,
     /// Whether the calling crate has debug assertions on.
@@ -58,8 +63,21 @@ pub struct Program {
     pub may_panic: bool,
     /// The constants that the text only declares.
     pub tables: Vec<Table>,
+    /// The size of each local that the threads of a group share.
+    pub shared_locals: Vec<usize>,
     /// The size of the largest local, element or total.
     pub largest_value: usize,
+}
+
+/// A sort's key that is a primitive, perhaps inside a `Reverse`.
+#[derive(Clone, Copy, Debug)]
+pub struct RadixKey {
+    /// Its size.
+    pub bytes: usize,
+    /// Whether the comparison puts greater keys first.
+    pub is_descending: bool,
+    /// Whether that is an unwrapped `partial_cmp`, which panics for a NaN and has one zero.
+    pub is_partial: bool,
 }
 
 /// A variable of a kernel's module, and the values that the host must upload to it.
@@ -73,6 +91,16 @@ pub struct Table {
 }
 
 impl Program {
+    /// Whether it may do something that its summary does not show, so that no part of it can be run again or ahead.
+    pub fn has_hidden_effects(&self) -> bool {
+        self.prints || self.changes_atomics
+    }
+
+    /// Whether it may change this array, though the summary shows only reads.
+    pub fn changes_atomics_of(&self, element: &Element) -> bool {
+        self.changes_atomics && element.has_atomics
+    }
+
     /// Whether iterations that use the same element of this array use the same bytes.
     pub fn uses_whole_elements(&self, arg: usize) -> bool {
         self.summary.uses(arg).all(|(_, access)| access.whole_element)
@@ -121,6 +149,10 @@ pub enum Facility {
     Update,
     /// `nested_reduce`
     NestedReduction,
+    /// `nested_for`, `nested_scan`, and what a body that runs in phases calls.
+    Phases,
+    /// The methods of std's atomics.
+    Atomics,
 }
 
 /// How one argument enters the kernel.

@@ -51,6 +51,10 @@ pub struct Summary {
     pub shared_reductions: &'static [(LoopId, bool)],
     /// The loop after those reductions that the group may stay for, if its trips are independent.
     pub shared_loop: Option<LoopId>,
+    /// Set if a group of threads may share each iteration in phases instead.
+    pub phases: Option<Phases>,
+    /// Why threads cannot share its inner loops.
+    pub unshared: Option<&'static str>,
     /// Set if the loop is dependent once it is long enough.
     pub dependence: Option<Dependence>,
     /// Positions in `edges`, and the verdicts that the CPU's body takes for granted in an interior.
@@ -65,6 +69,15 @@ pub struct Summary {
     pub filters: bool,
     /// Set if its body is those of several loops.
     pub fusion: Option<Fusion>,
+}
+
+/// A body in which a barrier follows each inner loop, and each piece of code that only the group's leader runs.
+#[derive(Clone, Copy, Debug)]
+pub struct Phases {
+    /// The inner loops, each as its innermost axis and the number of its axes.
+    pub loops: &'static [(LoopId, u16)],
+    /// Whether two iterations of one may update the same place.
+    pub updates_collide: bool,
 }
 
 /// Adjacent loops as one, which runs only where nothing can tell. Otherwise it *declines*, and they run in turn.
@@ -106,6 +119,8 @@ impl Summary {
         nested_reduction: None,
         shared_reductions: &[],
         shared_loop: None,
+        phases: None,
+        unshared: None,
         dependence: None,
         expected: &[],
         pauses: false,
@@ -134,7 +149,7 @@ pub struct Part {
     pub fields: &'static [&'static str],
 }
 
-/// A `for`, `while` or `loop`, an iterator chain or a nested reduction.
+/// A `for`, `while` or `loop`, an iterator chain, or one axis of a nested macro.
 #[derive(Clone, Copy, Debug)]
 pub struct Loop {
     /// The innermost loop around it.
@@ -264,6 +279,18 @@ pub enum Form {
     Reduce(Combine),
     /// `gpu_scan!`
     Scan(Combine),
+    /// A sort in `gpu!`, of the first capture's elements at the loop's positions.
+    Sort {
+        /// Whether its closure is a comparison, and no key.
+        compares: bool,
+    },
+}
+
+impl Form {
+    /// Whether elements move between its positions, so that it cannot be cut into parts.
+    pub(crate) fn is_sort(self) -> bool {
+        matches!(self, Self::Sort { .. })
+    }
 }
 
 /// What the tokens show of a combine closure.

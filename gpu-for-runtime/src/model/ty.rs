@@ -27,7 +27,7 @@ pub enum Ty {
     Option(Box<Ty>),
     /// The range of this name in `std::ops`, with the type of its bounds if it has any.
     Range(&'static str, Option<Box<Ty>>),
-    /// `Wrapping` or `Saturating`, by its name in the prelude.
+    /// `Wrapping`, `Saturating` or `Reverse`, by its name in the prelude.
     Wrapper(&'static str, Box<Ty>),
     /// Any other type of the prelude, such as an iterator.
     Prelude(&'static str, Vec<TemplateArgument>),
@@ -55,7 +55,7 @@ impl Ty {
 
     /// Whether it is a `Wrapping` or a `Saturating` of a primitive, which has arithmetic.
     pub fn wraps_primitive(&self) -> bool {
-        matches!(self, Self::Wrapper(_, inner) if inner.primitive().is_some())
+        matches!(self, Self::Wrapper("Wrapped" | "Saturated", inner) if inner.primitive().is_some())
     }
 
     /// What lies behind any references.

@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::affine::Affine;
 use super::terms::Facts;
-use crate::model::summary::{Loop, Term};
+use crate::model::summary::{Loop, LoopId, Term};
 
 /// An iteration with more operations in loops takes long enough to hide its own latency.
 const MOST_SHORT_LOOPS: u64 = 200;
@@ -46,6 +46,16 @@ impl Cost {
         }
         Self { operations: cost.in_loops.saturating_add(outside), ..cost }
     }
+}
+
+/// The most iterations that any of these nested loops has, over all its axes.
+pub(super) fn longest(facts: &Facts<'_>, nested: &[(LoopId, u16)]) -> Option<u64> {
+    let inner = |id: LoopId| &facts.inputs.program.summary.loops[usize::from(id)];
+    nested.iter().try_fold(0, |longest, &(id, axes)| {
+        let mut all = std::iter::successors(Some(inner(id)), |it| it.parent.map(inner)).take(axes.into());
+        all.try_fold(1u64, |count, axis| Some(count.saturating_mul(most_trips(facts, axis)?)))
+            .map(|it| it.max(longest))
+    })
 }
 
 fn most_trips(facts: &Facts<'_>, inner: &Loop) -> Option<u64> {

@@ -45,7 +45,7 @@ use crate::model::{Program, Space, StrideShape};
 pub struct Plan {
     /// By [`Arg`]. Only [`ArrayPlan::uses`] means anything for a scalar, accumulator or function.
     pub arrays: SmallVec<[ArrayPlan; 12]>,
-    /// An upper bound on the length of the summary's nested reduction, if one is known.
+    /// An upper bound on the length of the summary's nested reduction, or of the longest loop of its phases, if one is known.
     pub nested_len: Option<u64>,
     /// The work of one iteration.
     pub cost: Cost,
@@ -111,6 +111,9 @@ impl Plan {
         self.cost = Cost::of(&facts);
         let nested = summary.nested_reduction.and_then(|term| facts.of(term));
         self.nested_len = nested.and_then(|len| u64::try_from(len.range.hi.max(0)).ok());
+        if let Some(phases) = summary.phases {
+            self.nested_len = cost::longest(&facts, phases.loops);
+        }
 
         let mut footprints = SmallVec::<[Footprint<'_>; 12]>::new();
         for (capture, arg) in inputs.args.list().iter().enumerate() {
@@ -131,8 +134,12 @@ impl Plan {
             if summary.fusion.is_some() {
                 array.find_early_overwrite(&footprints);
             }
+            if matches!(arg, Arg::Array(it) if inputs.program.changes_atomics_of(it.element)) {
+                array.share_atomics();
+            }
             match arg {
                 Arg::Array(it) if it.is_nested => array.cover_image(it.home.len()),
+                Arg::Array(it) if it.element.has_atomics => {}
                 _ => array.find_partition(&footprints, inputs, arg, len),
             }
             self.arrays.push(array);
@@ -205,6 +212,12 @@ impl ArrayPlan {
         }
     }
 
+    /// Any use of an atomic may change it.
+    fn share_atomics(&mut self) {
+        self.written = self.span.clone();
+        (self.overwritten, self.owns_writes, self.exclusive, self.bins) = (false, false, false, None);
+    }
+
     /// An item leads anywhere in its image, so that moves whole.
     fn cover_image(&mut self, len: usize) {
         let whole = |part: &Range<usize>| if part.is_empty() { 0..0 } else { 0..len };
@@ -219,8 +232,8 @@ impl ArrayPlan {
         arg: &Arg<'_>,
         len: usize,
     ) {
-        let space = inputs.space;
-        let Some(partition) = footprint::partition(footprints, space, len).filter(|_| self.in_bounds) else {
+        let (space, is_sort) = (inputs.space, inputs.program.summary.form.is_sort());
+        let Some(partition) = footprint::partition(footprints, space, len).filter(|_| self.in_bounds && !is_sort) else {
             return;
         };
         let span = partition.span(space.count());

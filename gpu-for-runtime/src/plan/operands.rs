@@ -121,7 +121,8 @@ impl Operands {
         let Inputs { program, space, args } = facts.inputs;
         let array = usize::from(access.capture);
         let is_single = matches!(access.elements, Elements::One(_) | Elements::Within { .. });
-        let is_flat = matches!(args.list()[array], Arg::Array(it) if !it.is_nested);
+        let is_flat =
+            matches!(args.list()[array], Arg::Array(it) if !it.is_nested && !it.element.has_atomics);
         (is_single && is_flat && !program.is_text(array)).then_some(())?;
         let form = Strides::of(access, facts, self.pitch.map(|(_, pitch)| pitch))?;
         let (mut origin, mut strides) = (form.offset, [0, form.axes[0], form.axes[1]]);

@@ -52,11 +52,11 @@ impl Argument {
             Arg::Function | Arg::Struct(_) => Self::Absent,
             Arg::Accumulator(..) => Self::Tally(work.usages[n].accumulation.unwrap_or(Accumulation::Add)),
             Arg::Value(value) => Self::value(work, n, value, narrow),
-            Arg::Array(_) if !work.holes(n).is_empty() => Self::view(work, n),
+            Arg::Array(_) if !work.holes(n).is_empty() => Self::view(work, n, features),
             Arg::Array(_) if work.usages[n].whole => Self::Slice,
             Arg::Array(_) => (Self::partitioned(work, n).filter(|_| features.holds_partitions))
                 .or_else(|| features.has_private_bins.then(|| Self::bins(work, n, bin_room))?)
-                .unwrap_or_else(|| Self::view(work, n)),
+                .unwrap_or_else(|| Self::view(work, n, features)),
         }
     }
 
@@ -110,9 +110,10 @@ impl Argument {
         Some(Self::Bins { proven: plan.in_bounds, operation })
     }
 
-    fn view(work: &Work<'_>, n: usize) -> Self {
+    fn view(work: &Work<'_>, n: usize, features: Features) -> Self {
         let plan = &work.plan.arrays[n];
-        let sharing = match (work.usages[n].writes, plan.owns_writes, plan.exclusive) {
+        let owns_writes = plan.owns_writes && !work.inner_updates_collide(features);
+        let sharing = match (work.usages[n].writes, owns_writes, plan.exclusive) {
             (false, ..) => Sharing::ReadOnly,
             (true, true, true) => Sharing::Exclusive,
             (true, true, false) => Sharing::OwnedWrites,

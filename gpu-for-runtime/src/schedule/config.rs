@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 
 use super::arguments::{self, Argument, Use};
 use super::kinds::Chosen;
+use super::room::Room;
 use super::staging::Staged;
 use super::totals::Totals;
 use super::{Work, tuning};
@@ -92,7 +93,13 @@ impl Config {
         let multiplies = launch.space.axes().len() > 1 || !launch.program.summary.divisors.is_empty();
         config.narrow = multiplies && arguments::are_narrow(work);
 
-        let mut bin_room = tuning::BIN_BYTES;
+        config.shares_references = work.inner_updates_collide(features);
+        let has_room = features.shares_inner_loops && !launch.program.shared_locals.is_empty();
+        let mut bin_room = tuning::BIN_BYTES.saturating_sub(if has_room {
+            4 * Room::of(launch.program).shared_bytes
+        } else {
+            0
+        });
         for (n, (plan, usage)) in work.plan.arrays.iter().zip(work.usages).enumerate() {
             let argument = Argument::choose(work, n, features, config.narrow, &mut bin_room);
             config.single_grid |= matches!(argument, Argument::Tally(_) | Argument::Bins { .. });

@@ -65,11 +65,13 @@ fn settle_divisions(work: &Work<'_>, pitch: TermId, out: &mut Writer) {
 
 /// The parameters, with a line for each axis and each argument.
 fn signature(work: &Work<'_>, config: &Config, parameters: &Parameters) -> String {
+    let writes_for_others =
+        config.schedule.features().writes_for_others || work.launch.program.changes_atomics;
     let declarations = parameters.list.iter().filter(|parameter| !parameter.spilled).map(|parameter| {
         let (ty, name) = (&parameter.cuda_type, &parameter.name);
         match parameter.source {
             // The compiler would take such a pointer to rule out the stores of other threads.
-            Source::Data(n) if work.usages[n].writes && config.schedule.features().writes_for_others => {
+            Source::Data(n) if work.usages[n].writes && writes_for_others => {
                 format!("\n    {ty} {name}")
             }
             Source::Data(_) => format!("\n    {ty} __restrict__ {name}"),
@@ -205,6 +207,15 @@ impl Entry<'_> {
         }
         let operands = (0..config.staged.len()).map(|k| format!("operand{k}"));
         call(format_args!("schedule::{function}"), [points, "body".into()].into_iter().chain(operands))
+    }
+
+    /// Declares a closure that passes references to these elements of a sort to a function of the program.
+    pub fn declare_on_elements(&mut self, name: &str, function: &str, elements: &[&str]) {
+        let program = self.work.launch.program;
+        let mut parameters = Vec::from_iter(elements.iter().map(|it| format!("{}& {it}", program.parameters[0].cuda_type)));
+        parameters.dedup();
+        let arguments = elements.iter().map(|it| call("borrow", [it])).chain(program.captures.iter().cloned());
+        self.declare_closure(name, parameters, "auto", call(function, arguments));
     }
 
     /// Declares `value(indices.., partitions..)` and `combine(a, b)`. Returns the arguments that the function of every

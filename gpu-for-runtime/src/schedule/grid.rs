@@ -73,7 +73,8 @@ pub(super) struct Grid {
     pub shape: GridShape,
 }
 
-/// The grids of one part. There are several only if it is too large for one, and its threads share no results.
+/// The grids of one part. There are several only if its schedule has steps, or if it is too large for one and its threads
+/// share no results.
 pub struct Grids<'a> {
     scheduled: &'a Scheduled<'a>,
     addresses: &'a [u64],
@@ -177,7 +178,12 @@ impl<'a> Grids<'a> {
     fn each_grid<E>(&self, visit: &mut impl FnMut(&Grid) -> Result<(), E>) -> Result<(), E> {
         let kernel = self.scheduled.kernel;
         if kernel.config.single_grid {
-            return visit(&self.first);
+            let steps = kernel.config.schedule.steps(&self.scheduled.work, self.first.shape.grid[0]);
+            for (step, &blocks) in (0..).zip(&steps) {
+                let shape = GridShape { grid: [blocks, 1, 1], ..self.first.shape };
+                visit(&Grid { numbers: [step, 0], shape, ..self.first })?;
+            }
+            return if steps.is_empty() { visit(&self.first) } else { Ok(()) };
         }
         let Cover { counts, per_block, lead, .. } = self.cover;
         let rank = kernel.config.axis_types(kernel.program).len();

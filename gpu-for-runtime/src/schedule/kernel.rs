@@ -101,6 +101,8 @@ impl Kernel {
             shared && (usage.sums_integers || usage.lent) && program.checks_overflow
         });
         let claims = audit::is_on().then_some(config.arguments.len());
+        let can_wrap =
+            can_wrap || program.checks_overflow && work.inner_updates_collide(config.schedule.features());
         let always_reports = program.prints || can_wrap || claims.is_some();
         let parameters = Parameters::new(work, config, tallies > 0);
         Self {

@@ -18,6 +18,7 @@ mod parameters;
 mod records;
 mod report;
 mod results;
+mod room;
 mod scratch;
 mod source;
 mod spread;
@@ -41,6 +42,7 @@ use crate::model::summary::{Accumulation, Combine, Form};
 use crate::model::{Layout, Portion};
 use crate::plan::{Geometry, Inputs, Operands, Plan, Strides};
 use arguments::Argument;
+use kinds::Features;
 use stencil::Stencil;
 use usage::Usage;
 
@@ -109,6 +111,11 @@ impl<'a> Work<'a> {
     /// Whether the body is a few dozen statements at most.
     fn is_small(&self) -> bool {
         self.plan.cost.code_size < tuning::SMALL_BODY
+    }
+
+    /// Whether two threads of one iteration may update the same place.
+    fn inner_updates_collide(&self, features: Features) -> bool {
+        features.shares_inner_loops && self.launch.program.summary.phases.is_some_and(|it| it.updates_collide)
     }
 
     /// The operation of a `gpu_reduce!` or `gpu_scan!` whose operands may change places.

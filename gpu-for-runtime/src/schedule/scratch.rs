@@ -68,12 +68,12 @@ impl Scratch {
         let is_scan = matches!(kernel.program.summary.form, Form::Scan(_));
         Some(Self {
             bytes: spill + kernel.parameters.spill_bytes,
-            zeroed: if workspace.zeroed { 0 } else { report }..report + size_of::<Header>(),
+            zeroed: if workspace.zeroed > 0 { workspace.bytes - workspace.zeroed } else { report }..report + size_of::<Header>(),
             claims: report - claims,
             spill,
             reply: replies.then_some(report..report + reply.end),
             has_only_totals: replies
-                && !(can_fail || kernel.always_reports || workspace.zeroed || is_scan)
+                && !(can_fail || kernel.always_reports || workspace.zeroed > 0 || is_scan)
                 && kernel.total.is_none_or(|total| total.size <= FEW_BYTES),
             tally_totals: report + reply.tallies,
             total: report + reply.total,

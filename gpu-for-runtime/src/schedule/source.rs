@@ -3,10 +3,11 @@
 use super::arguments::Argument;
 use super::kernel::Kernel;
 use super::records::{self, FAILURE_BYTES, LOG_BYTES};
+use super::room::Room;
 use super::tuning;
 use crate::cxx::headers::{self, Header};
 use crate::cxx::prelude;
-use crate::cxx::writer::{Writer, list};
+use crate::cxx::writer::{Writer, braced, list};
 use crate::model::summary::Verdict;
 use crate::model::{Facility, Program};
 
@@ -92,6 +93,7 @@ fn settings(kernel: &Kernel, out: &mut Writer) {
             ("flat_blocks", features.flat_blocks),
             ("visits_twice", features.visits_twice),
             ("skewed", config.skewed),
+            ("has_phases", features.shares_inner_loops),
         ];
         constants(out, "bool", &schedule);
         let arguments = [
@@ -100,6 +102,14 @@ fn settings(kernel: &Kernel, out: &mut Writer) {
             ("shares_references", config.shares_references),
         ];
         constants(out, "bool", &arguments);
+        if program.facilities.contains(&Facility::Phases) {
+            let Room { spilled, spilled_bytes, .. } = Room::of(program);
+            let places = spilled.iter().copied().chain([[0, spilled_bytes]]).map(|place| braced("", place));
+            out.statement(format_args!(
+                "constexpr unsigned long long spilled_locals[][2] = {}",
+                braced("", places)
+            ));
+        }
         records::define(out);
     });
 }
@@ -120,7 +130,9 @@ fn headers(kernel: &Kernel) -> impl Iterator<Item = &'static Header> {
         (kernel.tallies > 0, &headers::TREES),
         (program.facilities.contains(&Facility::Update), &headers::UPDATES),
         (config.shares_references, &headers::REFERENCES),
+        (program.facilities.contains(&Facility::Atomics), &headers::STD_ATOMICS),
         (program.facilities.contains(&Facility::NestedReduction), &headers::NESTED),
+        (program.facilities.contains(&Facility::Phases), &headers::PHASES),
         (!config.verdicts.is_empty() || config.pitch.is_some(), &headers::INTERIOR),
         (true, config.schedule.header()),
     ];

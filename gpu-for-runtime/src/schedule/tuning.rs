@@ -151,6 +151,19 @@ pub const COLUMNS_OF_BLOCK: u64 = 64;
 /// The blocks for each multiprocessor that few long reductions are split among. One block folds their results.
 pub const BLOCKS_OF_SPLIT_REDUCTIONS: u64 = 4;
 
+// ---- Phases
+
+/// The iterations of an inner loop that each thread takes, so that it has several loads in flight between barriers.
+pub const TRIPS_OF_PHASE_THREAD: u64 = 8;
+/// The shared memory that a multiprocessor has for each thread of a full load. A group with more gets more threads.
+pub const SHARED_BYTES_OF_THREAD: u64 = 64;
+/// A larger block would leave a thread too few registers.
+pub const MOST_THREADS_OF_GROUP: u64 = 512;
+/// The device memory for all the locals that do not fit in shared memory, unless one group needs more.
+pub const SPILLED_BYTES: u64 = 256 << 20;
+/// The blocks for each multiprocessor that have such locals.
+pub const SPILLING_BLOCKS: u64 = 4;
+
 // ---- Totals along an axis
 
 /// The terms that a thread needs to outweigh joining its total to those of others.
@@ -186,3 +199,24 @@ pub const THREADS_OF_COMPACTION: u32 = 512;
 pub const ROUNDS_OF_COMPACTION: u32 = 8;
 /// The bytes that it reads in all. They should still be cached when it comes back to them.
 pub const BYTES_OF_COMPACTION: u32 = 64;
+
+// ---- Sorts
+
+/// Fewer elements take a merge sort, which has fewer grids.
+pub const ELEMENTS_FOR_RADIX_SORT: u64 = 4096;
+/// A block sorts larger elements where they lie, and moves each just once.
+pub const HELD_ELEMENT_BYTES: u32 = 16;
+/// At least one for each digit.
+pub const THREADS_OF_RADIX_SORT: u32 = 512;
+/// One block can rank its tile while the other waits for memory.
+pub const RESIDENT_RADIX_SORT_BLOCKS: u32 = 2;
+/// What each of those threads holds. The block's share must fit in shared memory.
+pub const BYTES_OF_RADIX_SORT: u32 = 80;
+/// The elements that it has registers for.
+pub const MOST_ELEMENTS_OF_RADIX_SORT: u32 = 22;
+/// The elements that it takes if they are too large to hold.
+pub const WIDE_ELEMENTS_OF_RADIX_SORT: u32 = 4;
+/// What a thread of a merge sort takes. An odd number keeps a warp's threads in different banks.
+pub const ELEMENTS_OF_MERGE_SORT: u32 = 7;
+/// For each multiprocessor, in a step that counts digits or copies the array.
+pub const LOOPING_BLOCKS_OF_SORT: u32 = 4;

@@ -60,6 +60,7 @@ impl Usage {
         let mut all: Box<[Self]> = launch.args.list().iter().map(|_| Self::default()).collect();
         for (position, (usage, arg)) in all.iter_mut().zip(launch.args.list()).enumerate() {
             usage.is_wide = matches!(arg, Arg::Array(it) if it.element.layout.size > tuning::PARTITION_BYTES);
+            usage.writes = matches!(arg, Arg::Array(it) if program.changes_atomics_of(it.element));
             if let Arg::Value(value) = arg
                 && program.parameters[position].looks_constant
             {

@@ -30,6 +30,7 @@ unsigned long long gpu_sim_collective(__sim::Collective kind, unsigned mask, uns
 unsigned gpu_sim_active_mask();
 unsigned gpu_sim_lane();
 bool gpu_sim_is_global(const void* address);
+bool gpu_sim_is_local(const void* address);
 void gpu_sim_sleep();
 void gpu_sim_fence();
 void gpu_sim_store_atomically(void* address, unsigned long long bits, unsigned size);

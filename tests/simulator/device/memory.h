@@ -2,6 +2,7 @@
 #pragma once
 
 inline unsigned __isGlobal(const void* address) { return gpu_sim_is_global(address); }
+inline unsigned __isLocal(const void* address) { return gpu_sim_is_local(address); }
 
 inline void __threadfence_block() { gpu_sim_fence(); }
 inline void __threadfence() { gpu_sim_fence(); }

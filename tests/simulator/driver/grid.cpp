@@ -230,6 +230,7 @@ bool gpu_sim_is_global(const void* address) {
     const sim::Allocation* allocation = sim::allocation_at(address);
     return allocation && allocation->space != sim::Space::Module;
 }
+bool gpu_sim_is_local(const void* address) { return uintptr_t(address) - uintptr_t(machine.fiber->stack) < sim::Fiber::STACK_SIZE; }
 void* gpu_sim_dynamic_shared() { return sim::dynamic_shared; }
 
 unsigned gpu_sim_barrier(int vote) {

@@ -35,3 +35,8 @@ def conjugate_gradients() -> Outcome:
         return u.flatten()[side * side // 2]
 
     return Outcome(milliseconds(solve), float(solve()))
+
+
+def sort_with_indices() -> Outcome:
+    keys = noise(1 << 26)
+    return measure(lambda: torch.sort(keys, stable=True).indices)

@@ -10,6 +10,7 @@ use super::{CpuWriter, view_name};
 use crate::ir::*;
 use crate::syntax::first_span;
 use crate::syntax::places::Place;
+use crate::syntax::atomics;
 use crate::syntax::twins::receiver_twin;
 
 /// The variables that a body has for a capture whose methods decide how it is borrowed: the place, and that decision.
@@ -114,6 +115,11 @@ impl CpuWriter<'_> {
             .iter()
             .map(|name| quote_spanned!(name.span()=> (#rt::capture::receiving)(|| (#place).#name())));
         let all = calls.reduce(|all, call| quote!(#all.and(#call)));
+        let of_atomics = capture.methods.iter().any(atomics::is_method).then(|| quote! {
+            #[allow(dead_code, non_snake_case, clippy::needless_arbitrary_self_type)]
+            trait __OfAtomics { #(fn #names(self: &Self) -> #shared)* }
+            impl<T> __OfAtomics for T where #rt::capture::WithoutGpuFn<T>: #rt::capture::IsAtomic {}
+        });
         // With the receivers' types spelt out, rustc does not advise users to implement these traits.
         quote!({
             #[allow(unused_imports)]
@@ -125,6 +131,7 @@ impl CpuWriter<'_> {
             trait __OfSlices { #(fn #names(self: &mut Self) -> #shared)* }
             impl<T> __OfSlices for [T] {}
             impl __OfSlices for str {}
+            #of_atomics
             #all
         })
     }

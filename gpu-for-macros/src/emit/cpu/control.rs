@@ -125,7 +125,13 @@ impl CpuWriter<'_> {
         let (pattern, ty) = (&it.pattern.syntax, it.ty.iter());
         let value = it.value.iter().map(|value| self.coerced(it.slot, self.atom(value), value.span));
         let otherwise = it.otherwise.iter().map(|otherwise| self.expr(otherwise));
-        let ties = it.declared.iter().map(|&(local, slot)| {
+        let shared = it
+            .pattern
+            .kind
+            .locals()
+            .into_iter()
+            .filter_map(|local| Some((local, self.unit.locals[local].slot?)));
+        let ties = it.declared.iter().copied().chain(shared).map(|(local, slot)| {
             let (name, slot) = (self.local_name(local), self.slot(slot));
             self.unreached(&quote!(#slot.tie_ref(&#name)))
         });

@@ -29,6 +29,8 @@ impl CpuWriter<'_> {
                 let name = located(self.local_name(*local), span);
                 if self.unit.locals[*local].behind_reference {
                     quote_spanned!(span=> (*#name))
+                } else if self.watched == Some(*local) {
+                    quote_spanned!(span=> (*&mut #name))
                 } else {
                     name.into_token_stream()
                 }
@@ -60,7 +62,13 @@ impl CpuWriter<'_> {
                 quote!(#left #op #right)
             }
             Kind::Assign { op, place, value, probe, update } => {
-                let assignment = self.assign(op.as_ref(), place, value, *probe, span);
+                let assignment = Self { watched: self.watched_local(expr), ..*self }.assign(
+                    op.as_ref(),
+                    place,
+                    value,
+                    *probe,
+                    span,
+                );
                 crate::emit::race::reassignment(self.rt, assignment, update.as_ref().map(|it| &it.path[..]))
             }
             Kind::Change(change) => self.change(change, span),
@@ -114,11 +122,7 @@ impl CpuWriter<'_> {
             Kind::Report(report) => {
                 self.report(report, span, &mut |value, slot| self.operand(value, Some(slot), true))
             }
-            Kind::NestedReduce(it) => {
-                let (rt, range, identity) = (self.rt, self.expr(&it.range), self.expr(&it.identity));
-                let [value, combine] = [&it.value, &it.combine].map(|closure| self.closure(closure, span));
-                quote_spanned!(span=> (#rt::cpu::nested_reduce)(#range, #identity, #value, #combine))
-            }
+            Kind::Nested(nested) => self.nested(nested, span),
             _ => self.control(expr),
         }
     }
@@ -200,7 +204,7 @@ impl CpuWriter<'_> {
         self.aggregate(construct.slot, tokens, expr)
     }
 
-    fn closure(&self, closure: &Closure, span: Span) -> TokenStream {
+    pub(super) fn closure(&self, closure: &Closure, span: Span) -> TokenStream {
         let by_move = closure.by_move.then(|| quote_spanned!(span=> move));
         let parameters = closure.parameters.iter().map(|parameter| self.parameter(parameter));
         let (output, body) = (&closure.output, self.closure_body(closure));

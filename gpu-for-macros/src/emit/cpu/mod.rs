@@ -13,6 +13,7 @@ mod control;
 mod describe;
 mod expr;
 mod hiding;
+mod nested;
 mod paths;
 mod pause;
 mod scopes;
@@ -44,6 +45,8 @@ pub struct CpuWriter<'a> {
     unopened: &'a Unopened,
     /// Whether the closure that is being written [is long](size).
     is_long: bool,
+    /// A local that is written as a place behind a reference, so that the race checker hears of its update.
+    watched: Option<LocalId>,
 }
 
 fn view_name(capture: CaptureId) -> Ident {
@@ -71,7 +74,7 @@ pub fn allow_lints() -> TokenStream {
 
 impl<'a> CpuWriter<'a> {
     pub fn new(unit: &'a Unit, rt: &'a TokenStream, unopened: &'a Unopened) -> Self {
-        Self { unit, rt, scopes: &[], visit: None, unopened, is_long: false }
+        Self { unit, rt, scopes: &[], visit: None, unopened, is_long: false, watched: None }
     }
 
     /// A writer of bodies.
@@ -108,7 +111,7 @@ impl<'a> CpuWriter<'a> {
 
     /// One of a loop's own closures. Its first `tupled` parameters arrive as one tuple.
     pub fn root(&self, closure: &Closure, tupled: Option<usize>) -> TokenStream {
-        let views = nested_pairs((0..self.unit.captures.len()).map(|capture| {
+        let views = nested_pairs((usize::from(self.unit.sorts)..self.unit.captures.len()).map(|capture| {
             let view = view_name(capture);
             quote!(#view)
         }));

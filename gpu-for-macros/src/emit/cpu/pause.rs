@@ -186,9 +186,10 @@ impl<'a> Prefix<'a> {
         let mut closures = Vec::new();
         let (range, carried) = match &inner.kind {
             Kind::For { iterator, .. } => (&**iterator, Carried::Locals(Vec::new())),
-            Kind::NestedReduce(it) => {
-                closures.extend([&it.value, &it.combine]);
-                (&it.range, Carried::Folded(&it.identity))
+            Kind::Nested(it) => {
+                let fold = it.fold.as_ref().filter(|_| it.body.is_none())?;
+                closures.extend([&fold.value, &fold.combine]);
+                (&it.sources[0], Carried::Folded(&fold.identity))
             }
             _ => {
                 let (mut items, carried) = match self.method(inner)? {
@@ -289,6 +290,6 @@ fn interrupts(expr: &Expr) -> bool {
             | Kind::Report(_)
             | Kind::For { .. }
             | Kind::While { .. }
-            | Kind::NestedReduce(_)
+            | Kind::Nested(_)
     )
 }

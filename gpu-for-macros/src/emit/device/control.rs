@@ -58,6 +58,15 @@ impl Writer<'_> {
     }
 
     pub(super) fn write_to(&mut self, expr: &Expr, destination: &Destination) -> Flow<()> {
+        if let Some(value) = self
+            .evaluated
+            .get(&std::ptr::from_ref(expr))
+            .filter(|_| self.phases.spine.contains(&std::ptr::from_ref(expr)))
+        {
+            return self.deliver(value.clone(), destination);
+        } else if self.is_led(expr) {
+            return self.led(expr, destination);
+        }
         let is_branching = matches!(
             expr.kind,
             Kind::If { .. }
@@ -157,18 +166,30 @@ impl Writer<'_> {
     fn let_statement(&mut self, it: &Let) -> Flow<()> {
         let Some(value) = &it.value else {
             for &(local, slot) in &it.declared {
-                let (ty, name) = (self.ty(slot), self.declare(local));
-                self.emit(format!("{ty} {name};"));
+                let ty = self.ty(slot);
+                if self.is_shared(local) {
+                    self.declare_shared(local, &format!("{ty}()"));
+                } else {
+                    let name = self.declare(local);
+                    self.emit(format!("{ty} {name};"));
+                }
             }
             return Ok(());
         };
+        if let Some(named) =
+            it.named_values().filter(|all| all.iter().any(|&(local, _)| self.is_shared(local)))
+        {
+            return named.into_iter().try_for_each(|(local, value)| self.let_in_phases(it, local, value));
+        }
         let annotation = it.slot;
         if let (Some(local), Some(slot)) = (it.pattern.name(), result_type(value)) {
             let (ty, name) = (self.ty(annotation.unwrap_or(slot)), self.declare(local));
             self.emit(format!("{ty} {name};"));
             return self.write_to(value, &Destination::Assign(name));
         }
-        let subject = if annotation.is_some() || it.pattern.name().is_some() {
+        let subject = if self.is_led(value) {
+            self.led_subject(value, annotation)?
+        } else if annotation.is_some() || it.pattern.name().is_some() {
             let code = self.value(value)?;
             // A reference to a part of a temporary keeps the whole alive.
             let code =
@@ -187,7 +208,7 @@ impl Writer<'_> {
             self.written(it.pattern.borrows_mutably()).subject(value)?
         };
         if let Some(otherwise) = &it.otherwise
-            && let Some(test) = self.test(&it.pattern.kind, &subject)
+            && let Some(test) = self.whole_test(&it.pattern.kind, &subject)
         {
             let (body, _) = self.scope(|this| this.write_to(otherwise, &Destination::Discard));
             self.emit_if(format_args!("!{}", test.within(Precedence::Postfix)), None, body);
@@ -200,6 +221,9 @@ impl Writer<'_> {
 
     /// The name of a place that patterns can look at more than once.
     fn subject(&mut self, expr: &Expr) -> Flow<String> {
+        if self.is_led(expr) {
+            return self.led_subject(expr, None);
+        }
         let code = self.value(expr)?;
         let keep = if expr.is_place() { Keep::Place } else { Keep::Value };
         let name = if matches!(expr.kind, Kind::Local(_)) { code } else { self.save(code, keep, "subject") };
@@ -300,11 +324,11 @@ impl Writer<'_> {
         let (test, binding) = match link {
             Link::Test(Expr { kind: Kind::Let(pattern, subject), .. }) => {
                 let subject = self.written(pattern.borrows_mutably()).subject(subject)?;
-                (self.test(&pattern.kind, &subject), Some((&pattern.kind, subject)))
+                (self.whole_test(&pattern.kind, &subject), Some((&pattern.kind, subject)))
             }
             Link::Test(condition) => (Some(self.value(condition)?), None),
             Link::Matches(pattern, subject) => {
-                (self.test(pattern, subject), Some((*pattern, subject.clone())))
+                (self.whole_test(pattern, subject), Some((*pattern, subject.clone())))
             }
         };
         let (lines, flow) = self.scope(|this| {
@@ -324,7 +348,7 @@ impl Writer<'_> {
                 self.handed_loop(pattern, iterator, body)
             }
             Kind::For { target, pattern, iterator, body } => {
-                let iterator = self.value(iterator)?;
+                let iterator = self.iterator(iterator)?;
                 let iterator = self.name_temporaries(iterator);
                 let mut item = String::new();
                 let (lines, exit) = self.loop_body(target, destination, |this| {
@@ -342,15 +366,17 @@ impl Writer<'_> {
             Kind::While { target, condition, body, .. } => {
                 let (lines, exit) =
                     self.loop_body(target, destination, |this| this.while_body(condition.as_deref(), body));
+                if self.is_geometric(expr) {
+                    self.emit("#pragma unroll");
+                }
                 self.emit_block("while (true)", lines, "");
                 self.leave(&exit).or(if condition.is_some() { Ok(()) } else { Err(Diverged) })
             }
             _ => unreachable!("only loops come here"),
         };
         if self.frame.loops.is_empty() && !self.frame.is_lambda {
-            let is_inside = |&id: &usize| {
-                expr.any(&|it| matches!(&it.kind, Kind::NestedReduce(reduce) if reduce.id == id))
-            };
+            let is_inside =
+                |&id: &usize| expr.any(&|it| matches!(&it.kind, Kind::Nested(nested) if nested.id == id));
             let finished: Vec<_> = self.shared_ahead.iter().flatten().copied().filter(is_inside).collect();
             self.finish_sharing(&finished);
         }
@@ -441,11 +467,8 @@ fn result_type(expr: &Expr) -> Option<Slot> {
     }
 }
 
-/// A condition is one link, unless it binds.
 fn links(condition: &Expr) -> Vec<Link<'_>> {
-    let conjuncts = condition.conjuncts();
-    let binds = conjuncts.iter().any(|it| matches!(it.kind, Kind::Let(..)));
-    if binds { conjuncts.into_iter().map(Link::Test).collect() } else { vec![Link::Test(condition)] }
+    condition.links().into_iter().map(Link::Test).collect()
 }
 
 fn if_choices<'a>(branches: &'a [Branch], otherwise: Option<&'a Expr>) -> Vec<Choice<'a>> {

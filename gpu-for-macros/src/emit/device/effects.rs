@@ -1,4 +1,4 @@
-//! Expressions that do something: swaps, prints, panics and nested reductions.
+//! Expressions that do something: swaps, prints, panics and nested loops.
 
 use proc_macro2::Span;
 
@@ -52,25 +52,47 @@ impl Writer<'_> {
         if prints { Ok(Code::unit()) } else { Err(Diverged) }
     }
 
-    pub(super) fn nested_reduce(&mut self, reduce: &NestedReduce, span: Span) -> Flow<Code> {
-        let mut operands =
-            vec![self.operand(&reduce.range, Keep::Value), self.operand(&reduce.identity, Keep::Value)];
-        for closure in [&reduce.value, &reduce.combine] {
+    pub(super) fn nested(&mut self, nested: &Nested, span: Span) -> Flow<Code> {
+        let mut operands = Vec::from_iter(nested.operands().map(|it| self.operand(it, Keep::Value)));
+        let partials = self.open_partials(nested);
+        for closure in nested.fold.iter().flat_map(|fold| [&fold.value, &fold.combine]) {
             operands.push(self.operand_from(Keep::Value, "closure", |this| Ok(this.lambda(closure))));
         }
-        let mut codes = self.sequence(operands, Some(span), Code::must_precede)?;
-        codes.push(Code::constant("__LINE__"));
-        let is_shared = self.shared_ahead.as_ref().is_some_and(|ahead| ahead.contains(&reduce.id));
-        // A local closure may be named `max` too.
-        let plain = reduce.plain.filter(|_| !matches!(reduce.combine.body.kind, Kind::CallClosure(..)));
-        let plain = self.operation(plain.unwrap_or(Accumulation::Custom), reduce.combine.body.assumption());
-        self.facilities.insert(Facility::NestedReduction);
-        let call = Code::call(format_args!("nested_reduce<{is_shared}, {plain}>"), &codes).panicking(span);
-        let reduced = self.save(call, Keep::Value, "reduced");
-        if is_shared && self.frame.loops.is_empty() {
-            self.finish_sharing(&[reduce.id]);
+        if let Some(body) = &nested.body {
+            operands.push(self.operand_from(Keep::Value, "body", |this| Ok(this.inner_body(body))));
         }
-        Ok(reduced)
+        self.partials.retain(|local, _| !partials.contains_key(local));
+        let mut codes = self.sequence(operands, Some(span), Code::must_precede)?;
+        let source = codes.drain(..nested.sources.len()).reduce(|a, b| Code::call("in_pairs", &[a, b]));
+        codes.splice(..0, source);
+
+        let is_phase = self.phases.loops.contains(&nested.id);
+        let is_shared = is_phase || self.reductions_ahead().contains(&nested.id);
+        self.facilities.extend(nested.fold.is_some().then_some(Facility::NestedReduction));
+        self.facilities.extend((is_phase || nested.body.is_some()).then_some(Facility::Phases));
+        let result = match &nested.fold {
+            Some(fold) => {
+                codes.push(Code::constant("__LINE__"));
+                // A local closure may be named `max` too.
+                let plain = fold.plain.filter(|_| !matches!(fold.combine.body.kind, Kind::CallClosure(..)));
+                let plain =
+                    self.operation(plain.unwrap_or(Accumulation::Custom), fold.combine.body.assumption());
+                let function = if nested.body.is_some() { "nested_scan" } else { "nested_reduce" };
+                let call =
+                    Code::call(format_args!("{function}<{is_shared}, {plain}>"), &codes).panicking(span);
+                self.save(call, Keep::Value, "reduced")
+            }
+            None => {
+                self.emit_at(format!("nested_for<{is_shared}>({});", list(&codes)), Some(span));
+                Code::unit()
+            }
+        };
+        if is_phase {
+            self.end_inner_loop(&partials);
+        } else if is_shared && self.frame.loops.is_empty() {
+            self.finish_sharing(&[nested.id]);
+        }
+        Ok(result)
     }
 
     /// The shared reductions that have not been written.

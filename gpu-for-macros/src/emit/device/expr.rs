@@ -17,6 +17,8 @@ impl Writer<'_> {
         let (span, usage) = (expr.span, std::mem::take(&mut self.usage));
         if let Some(variable) = self.evaluated.get(&std::ptr::from_ref(expr)) {
             return Ok(variable.clone());
+        } else if self.is_led(expr) {
+            return self.agreed(expr);
         }
         let code = match &expr.kind {
             Kind::Literal(literal) => self.literal(literal, ""),
@@ -88,7 +90,7 @@ impl Writer<'_> {
                 Code::call("try_output", &[tried])
             }
             Kind::Report(report) => self.report(report, span)?,
-            Kind::NestedReduce(reduce) => self.nested_reduce(reduce, span)?,
+            Kind::Nested(nested) => self.nested(nested, span)?,
             _ => self.control_value(expr)?,
         };
         Ok(self.hook_value(expr, code))

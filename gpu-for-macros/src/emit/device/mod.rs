@@ -12,6 +12,7 @@ mod hooks;
 mod literal;
 pub mod names;
 mod pattern;
+mod phases;
 mod sequence;
 mod update;
 
@@ -28,7 +29,7 @@ use self::holes::Usage;
 use self::names::Namer;
 use crate::ir::walk::is_mutable_reference;
 use crate::ir::*;
-use crate::summary::Hooks;
+use crate::summary::{Hooks, Phases};
 
 /// The code that follows never runs.
 struct Diverged;
@@ -59,6 +60,7 @@ pub enum Facility {
     Replay,
     Update,
     NestedReduction,
+    Phases,
 }
 
 /// The device code of one loop or function.
@@ -118,6 +120,12 @@ pub struct Writer<'a> {
     shared_ahead: Option<Vec<usize>>,
     /// Whether only a group's first thread can reach the next line.
     followers_have_left: bool,
+    /// It is empty unless the body runs in phases. A led piece is taken out as it is written.
+    pub phases: Phases,
+    /// The subjects of patterns that only the leader may look at.
+    led_subjects: BTreeSet<String>,
+    /// The partial total of each local that the present inner loop accumulates into.
+    partials: HashMap<LocalId, String>,
 }
 
 /// The state of the innermost C++ function or lambda.
@@ -186,6 +194,9 @@ impl<'a> Writer<'a> {
             frame: Frame::default(),
             shared_ahead: (!shared_reductions.is_empty()).then(|| shared_reductions.to_vec()),
             followers_have_left: false,
+            phases: Phases::default(),
+            led_subjects: BTreeSet::new(),
+            partials: HashMap::new(),
         }
     }
 
@@ -199,13 +210,27 @@ impl<'a> Writer<'a> {
         };
         let returns_nothing = matches!(output, Output::Nothing);
         let frame = Frame { result: Some(result.clone()), returns_nothing, ..Frame::default() };
-        let (mut parameters, body) = self.callable(closure, frame);
-        parameters.extend(self.captures.iter().map(|capture| format!("auto&& {capture}")));
+        let (parameters, body) = self.callable(closure, frame);
         let name = name.map_or_else(|| holes::value(&self.name), String::from);
+        self.define(&format!("{result} {name}"), parameters, body);
+    }
+
+    /// Writes `loop_key`, which has the parameters of a sort's comparison, and gives the receiver of this call in it.
+    pub fn sort_key(&mut self, comparison: &Closure, call: CallId, receiver: &Expr) {
+        let (parameters, body) = self.callable_with(comparison, Frame::default(), |this| {
+            let receiver = this.used(Usage::Receiver(call)).value(receiver)?;
+            let key = Code::call("peel", &[this.receiver_hole(call, &receiver)]);
+            this.deliver(key, &Destination::Return)
+        });
+        self.define("auto loop_key", parameters, body);
+    }
+
+    fn define(&mut self, result_and_name: &str, mut parameters: Vec<String>, body: Vec<Line>) {
+        parameters.extend(self.captures.iter().map(|capture| format!("auto&& {capture}")));
         let takes_hooks = self.hooks.are_used();
         parameters.extend(takes_hooks.then(|| "Hooks hooks = {}".into()));
         let template = if takes_hooks { "template <class Hooks = NoHooks> " } else { "" };
-        let header = format!("{template}GPU_FN {result} {name}({})", parameters.join(", "));
+        let header = format!("{template}GPU_FN {result_and_name}({})", parameters.join(", "));
         self.emit_block(&header, body, "");
     }
 
@@ -228,6 +253,10 @@ impl<'a> Writer<'a> {
 
     /// The parameters and the body of a function or lambda.
     fn callable(&mut self, closure: &Closure, frame: Frame) -> (Vec<String>, Vec<Line>) {
+        self.callable_with(closure, frame, |this| this.write_to(&closure.body, &Destination::Return))
+    }
+
+    fn callable_with(&mut self, closure: &Closure, frame: Frame, write: impl FnOnce(&mut Self) -> Flow<()>) -> (Vec<String>, Vec<Line>) {
         let returns_mutably =
             matches!(&closure.output, syn::ReturnType::Type(_, ty) if is_mutable_reference(ty));
         let frame = Frame { result_slot: closure.result, returns_mutably, ..frame };
@@ -240,7 +269,7 @@ impl<'a> Writer<'a> {
                     |it: &Parameter| it.pattern.name().map_or(String::new(), |it| this.locals[it].clone());
                 this.parameters = closure.parameters.iter().map(name).collect();
             }
-            this.write_to(&closure.body, &Destination::Return)
+            write(this)
         });
         let hoisted = std::mem::replace(&mut self.frame, outer).hoisted;
         let top = hoisted.into_iter().map(|text| Line {

@@ -13,10 +13,11 @@ const RESERVED: &str = "alignas alignof and and_eq asm assert auto bitand bitor 
     register reinterpret_cast requires restrict return short signed sizeof static static_assert static_cast struct switch \
     template this thread_local throw true try typedef typeid typename typeof union unix unsigned using va_arg va_copy va_end \
     va_start virtual void volatile wchar_t while xor xor_eq \
-    accumulate anywhere as assign_updated at bind_part blank borrow cast copy_of each_item edge f32 f64 float_literal_for hooks i8 i16 i32 i64 i128 in_call inner_loop int_literal_for is \
+    accumulate agreed anywhere as assign_updated at bind_part blank borrow cast copy_of each_item edge f32 f64 float_literal_for hooks i8 i16 i32 i64 i128 in_call inner_loop int_literal_for is \
     is_follower is_paused is_residual isize item item_from_end iter_for_each iterate len_of literal_like loop_body loop_combine loop_value \
-    matches_constant middle nested_reduce peel prefix_of propagate range range_from range_full range_inclusive range_to \
+    matches_constant middle nested_for nested_reduce nested_scan peel prefix_of propagate range range_from range_full range_inclusive range_to \
     range_to_inclusive reborrow receive repeat replay_panic replay_print rs shareable shares_loop str_literal swap_elements try_output u8 u16 u32 u64 \
+    end_phase gather_partial in_pairs is_leader led_items partial_total shared_array shared_local \
     u128 unpromote usize wide_literal Accumulation Array Char GPU_FN GPU_LAMBDA Hooks Never NoHooks Unit";
 
 fn is_reserved(name: &str) -> bool {

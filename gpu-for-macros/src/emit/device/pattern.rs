@@ -67,7 +67,7 @@ fn join(tests: Vec<Code>, operator: &str, precedence: Precedence) -> Option<Code
 impl Writer<'_> {
     /// The name for a value that arrives whole, such as a parameter. Any bindings inside it follow.
     pub(super) fn receive(&mut self, pattern: &Pattern) -> String {
-        if let Some(local) = pattern.name() {
+        if let Some(local) = pattern.name().filter(|&it| !self.is_shared(it)) {
             return self.declare(local);
         }
         let name =
@@ -130,8 +130,12 @@ impl Writer<'_> {
     /// Declares the bindings of a pattern that has matched.
     pub(super) fn bind(&mut self, pattern: &PatternKind, subject: &str) {
         for (local, value) in self.bindings(pattern, &Part::whole(subject)) {
-            let name = self.declare(local);
-            self.emit(format!("auto {name} = {value};"));
+            if self.is_shared(local) {
+                self.declare_shared(local, &value);
+            } else {
+                let name = self.declare(local);
+                self.emit(format!("auto {name} = {value};"));
+            }
         }
     }
 

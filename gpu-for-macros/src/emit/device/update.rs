@@ -13,6 +13,7 @@ use super::holes::Usage;
 use super::sequence::{Keep, Operand};
 use super::{Facility, Flow, Frame, Writer};
 use crate::ir::*;
+use crate::lower::accumulation;
 
 impl Writer<'_> {
     pub(super) fn assign(&mut self, op: Option<BinOp>, place: &Expr, value: &Expr, span: Span) -> Flow<Code> {
@@ -23,7 +24,19 @@ impl Writer<'_> {
         let [value, target] = self.pair(operands, at, ordered)?;
         let statement = match op.map(|op| op.to_token_stream()) {
             None => format!("{target} = {value};"),
-            Some(op) if matches!(place.kind, Kind::Local(_)) => format!("{target} {op} {value};"),
+            Some(tokens)
+                if let Some((partial, which)) =
+                    self.partial_of(place).zip(op.as_ref().and_then(accumulation)) =>
+            {
+                self.facilities.insert(Facility::Update);
+                let update = format!("[&](auto& x, auto v) {{ x {tokens} v; }}");
+                format!(
+                    "accumulate<Accumulation::{which:?}>({partial}, {target}, {value}, {update}, __LINE__);"
+                )
+            }
+            Some(op) if matches!(place.kind, Kind::Local(local) if !self.is_shared(local)) => {
+                format!("{target} {op} {value};")
+            }
             Some(op) => format!("shareable({target}) {op} {value};"),
         };
         self.emit_at(statement, at.or(value.panics).or(target.panics));
@@ -57,7 +70,9 @@ impl Writer<'_> {
         for &position in &update.path {
             spine.push(spine[spine.len() - 1].children()[position]);
         }
-        let array = place.capture().map_or("anywhere".into(), |capture| self.captures[capture].clone());
+        let array =
+            place.capture().map(|capture| self.captures[capture].clone()).or_else(|| self.partial_of(place));
+        let array = array.unwrap_or("anywhere".into());
         let call = if update.which == Accumulation::Custom {
             let source = self.evaluate_in_steps(&spine)?;
             let (updated, target) = (self.value(value)?, self.written(true).value(place)?);

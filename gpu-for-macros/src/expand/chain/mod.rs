@@ -16,6 +16,7 @@ mod packing;
 mod parse;
 mod search;
 pub mod single;
+mod sort;
 mod stream;
 mod substitute;
 
@@ -32,7 +33,7 @@ use crate::syntax::groups::Parenthesise;
 use crate::syntax::macros::Known;
 use crate::syntax::{bare, bare_mut, first_span};
 
-const USAGE: &str = "write `gpu!(chain)`, with a chain such as `a.iter_mut().zip(&b).for_each(|(a, b)| *a += b)` or `(0..n).map(f).sum()`";
+const USAGE: &str = "write `gpu!(chain)`, with a chain such as `a.iter_mut().zip(&b).for_each(|(a, b)| *a += b)` or `(0..n).map(f).sum()`, or a sort such as `gpu!(a.sort())`";
 
 /// `gpu!(expression)`
 pub fn expand(rt: &TokenStream, tokens: TokenStream) -> syn::Result<TokenStream> {
@@ -86,6 +87,10 @@ fn as_for_each(tokens: TokenStream) -> Option<ExprMethodCall> {
 /// Puts loops in place of the chains whose values make up the expression, and says whether there are any.
 fn rewrite(rt: &TokenStream, expr: &mut Expr) -> syn::Result<bool> {
     match bare_mut(expr) {
+        Expr::MethodCall(call) if let Some(name) = sort::name_of(call) => {
+            *expr = sort::as_loop(rt, call, &name)?;
+            Ok(true)
+        }
         Expr::MethodCall(call) if parse::continues_chain(call) => {
             Err(syn::Error::new_spanned(&call.method, ends::NO_END))
         }

@@ -114,3 +114,22 @@ pub fn exchange_residents(statement: &Expr, sides: &[(&Lease, Vec<String>, usize
     });
     code!(at => { #check #typed #rt::Residents::exchange(&[#(#sides),*], __is_std); })
 }
+
+/// Brings home the atomics that loops have left on the device.
+pub fn show_atomics() -> TokenStream {
+    let rt = managed_path();
+    quote!(#rt::show_atomics();)
+}
+
+/// The same for one atomic, as the receiver of its method.
+pub fn shown(receiver: &Expr) -> Expr {
+    let rt = managed_path();
+    Expr::Verbatim(code!(receiver.span() => #rt::shown(&#receiver)))
+}
+
+/// Has a loop's keeper leave atomics on the device.
+pub fn with_atomics(keeper: Expr) -> Expr {
+    let name = crate::syntax::hidden("__keeper");
+    // SAFETY: a statement with an `await` has them shown first, and its own loops do not keep them.
+    Expr::Verbatim(quote!(match #keeper { #name => unsafe { #name.with_atomics() } }))
+}

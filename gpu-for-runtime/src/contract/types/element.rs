@@ -31,6 +31,7 @@ impl Element {
                 to_device: if T::LAYOUT.plain { copy::<T> } else { to_device::<T> },
                 to_host: if T::LAYOUT.plain { copy::<T> } else { to_host::<T> },
                 comes_back: true,
+                has_atomics: false,
                 encode: if T::LAYOUT.plain && T::LAYOUT.leaf.is_some() { copy::<T> } else { to_device::<T> },
                 #[cfg(feature = "race-check")]
                 decode: to_host::<T>,
@@ -62,6 +63,7 @@ impl Element {
                 to_device: fields_to_device::<T>,
                 to_host: |_, _, _| unreachable!("it is only read"),
                 comes_back: false,
+                has_atomics: false,
                 encode: fields_to_device::<T>,
                 #[cfg(feature = "race-check")]
                 decode: |_, _, _| unreachable!("it is only read"),

@@ -1,5 +1,6 @@
 //! The values that can live on the device, and how they get there.
 
+mod atomics;
 mod codec;
 mod element;
 mod extent;
@@ -8,6 +9,8 @@ mod member;
 
 use std::cmp::Ordering;
 
+pub use atomics::Atomic;
+pub(crate) use atomics::with_atomics;
 pub use codec::{Decoder, Encoder, decode, encode, no_value};
 pub use element::{Converted, device_bytes};
 pub use extent::Extent;

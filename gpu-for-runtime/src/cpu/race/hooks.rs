@@ -196,7 +196,7 @@ pub fn printed(arguments: fmt::Arguments<'_>) -> Option<String> {
     let text = arguments.to_string();
     let is_replay = Recorder::with(|recorder| {
         recorder.output.extend(text.bytes());
-        recorder.replay.is_some()
+        recorder.replay.is_some() || recorder.is_trial
     });
     (is_replay != Some(true)).then_some(text)
 }

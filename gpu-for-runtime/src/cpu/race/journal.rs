@@ -58,6 +58,11 @@ impl Shadow {
         Self { number, subject, base, uses: RefCell::default(), in_use: false.into() }
     }
 
+    /// The same capture, for the trial of an inner loop. Only what that reaches is watched.
+    pub(super) fn for_trial(&self) -> Self {
+        Self::new(self.number, Subject { kind: Kind::Borrowed, ..self.subject }, self.base)
+    }
+
     /// The index of the element that would hold an address.
     fn index_of(&self, address: usize) -> Option<usize> {
         address.checked_sub(self.base.addr())?.checked_div(self.subject.element.host_size)
@@ -204,7 +209,7 @@ pub(super) enum Destination {
 
 /// One run of one iteration, which the hooks reach through a thread-local.
 pub(super) struct Recorder {
-    shadows: Rc<[Shadow]>,
+    pub shadows: Rc<[Shadow]>,
     position: u64,
     keeps_effects: bool,
     /// Disjoint runs of the elements that the iteration may have changed, as they were before.
@@ -218,6 +223,10 @@ pub(super) struct Recorder {
     /// The first conflict between indexed accesses.
     pub conflict: Option<Conflict>,
     pub panicked: bool,
+    /// Whether an inner loop is to have a trial before it runs.
+    pub checks_inner_loops: bool,
+    /// Whether this is an iteration of such a trial, which is undone.
+    pub is_trial: bool,
 }
 
 impl Recorder {
@@ -234,14 +243,26 @@ impl Recorder {
             unstored: None,
             conflict: None,
             panicked: false,
+            checks_inner_loops: false,
+            is_trial: false,
         }
     }
 
     /// Runs the iteration. A panic in a replay is one of its effects, and any other goes on to the caller.
     pub fn record(mut self, iteration: impl FnOnce()) -> Self {
-        for shadow in self.shadows.clone().iter().filter(|it| it.subject.kind == Kind::Accumulator) {
-            // SAFETY: an accumulator is one element, and no job is running.
-            unsafe { self.save(shadow, shadow.base.addr()..shadow.base.addr() + 1) };
+        for shadow in self.shadows.clone().iter() {
+            let len = match shadow.subject.kind {
+                Kind::Accumulator => 1,
+                Kind::Local(len) => len,
+                _ => continue,
+            };
+            // SAFETY: it has so many elements, and no iteration is running.
+            unsafe {
+                self.save(
+                    shadow,
+                    shadow.base.addr()..shadow.base.addr() + len * shadow.subject.element.host_size,
+                )
+            };
         }
         self.shadows.iter().for_each(|shadow| shadow.in_use.set(true));
         let outer = RECORDER.with(|current| current.replace(Some(self)));
@@ -288,7 +309,7 @@ impl Recorder {
 
     /// Judges an indexed access.
     pub fn add_use(&mut self, shadow: &Shadow, record: impl FnOnce(u64) -> Record) {
-        if self.replay.is_some() || shadow.subject.kind == Kind::Exclusive {
+        if self.replay.is_some() || self.is_trial || shadow.subject.kind == Kind::Exclusive {
             return;
         }
         let record = record(self.position);

@@ -9,6 +9,8 @@
 #[expect(unsafe_code)]
 mod hooks;
 #[expect(unsafe_code)]
+mod inner;
+#[expect(unsafe_code)]
 mod journal;
 mod replay;
 mod uses;
@@ -18,6 +20,7 @@ use std::rc::Rc;
 
 pub use hooks::{CompoundAssignment, Operation, Reassignment, printed};
 pub(super) use hooks::{change, lend, produce, watch};
+pub use inner::{Variable, Watched, levels, nested_for};
 pub(super) use journal::Shadow;
 pub(super) use uses::Use;
 
@@ -48,6 +51,8 @@ enum Kind {
     Indexed,
     /// Any other array.
     Borrowed,
+    /// An outer local with this many elements, in the check of an inner loop.
+    Local(usize),
 }
 
 /// What two iterations did to one element.
@@ -82,12 +87,13 @@ pub(super) fn run(team: &Team, mut targets: Vec<Target>, queue: &ChunkQueue, wor
         Role::Watched(subject) => *subject,
         _ => unreachable!("`team` gives no other role"),
     }));
-    let replays = subjects.iter().any(|subject| subject.kind == Kind::Borrowed);
+    // A second run would change an atomic again.
+    let replays = !team.changes_atomics && subjects.iter().any(|subject| subject.kind == Kind::Borrowed);
     let shadows: Rc<[Shadow]> = (subjects.into_iter().zip(&targets).enumerate())
         .map(|(number, (subject, target))| Shadow::new(number, subject, target.base))
         .collect();
     for (target, shadow) in targets.iter_mut().zip(&*shadows) {
-        if replays || shadow.subject.kind == Kind::Indexed {
+        if replays || team.has_inner_loops || shadow.subject.kind == Kind::Indexed {
             target.sharing.shadow = ptr::from_ref(shadow);
         }
     }
@@ -98,7 +104,9 @@ pub(super) fn run(team: &Team, mut targets: Vec<Target>, queue: &ChunkQueue, wor
 
     let mut journal = Vec::new();
     let conflict = (0..team.space.count()).find_map(|position| {
-        let recorded = Recorder::new(&shadows, position, replays).record(|| iteration(position));
+        let mut recorder = Recorder::new(&shadows, position, replays);
+        recorder.checks_inner_loops = !team.changes_atomics;
+        let recorded = recorder.record(|| iteration(position));
         let conflict = recorded.conflict;
         if replays {
             journal.push(recorded.effects());
@@ -106,15 +114,25 @@ pub(super) fn run(team: &Team, mut targets: Vec<Target>, queue: &ChunkQueue, wor
         conflict
     });
     let conflict = conflict.or_else(|| replay::check(&shadows, &journal, &iteration).err());
-    if let Some(Conflict { array, element, mut actions }) = conflict {
-        actions.sort_unstable();
-        let [(earlier, earlier_did), (later, later_did)] = actions;
+    if let Some(conflict) = conflict {
+        conflict.raise("this loop's", &shadows, &|position| spell(&team.space, position));
+    }
+}
+
+impl Conflict {
+    /// `spell` gives the loop variables at a position.
+    #[track_caller]
+    fn raise(mut self, whose: &str, shadows: &[Shadow], spell: &dyn Fn(u64) -> String) -> ! {
+        self.actions.sort_unstable();
+        let ([(earlier, earlier_did), (later, later_did)], subject) =
+            (self.actions, shadows[self.array].subject);
+        let index =
+            if subject.kind == Kind::Local(1) { String::new() } else { format!("[{}]", self.element) };
         panic!(
-            "gpu-for: this loop's iterations are not independent: iteration {} {earlier_did} \
-             `{}[{element}]`, and iteration {} {later_did} it",
-            spell(&team.space, earlier),
-            shadows[array].subject.name,
-            spell(&team.space, later),
+            "gpu-for: {whose} iterations are not independent: iteration {} {earlier_did} `{}{index}`, and iteration {} {later_did} it",
+            spell(earlier),
+            subject.name,
+            spell(later),
         );
     }
 }

@@ -40,3 +40,11 @@ template <class T, bool Saturates> struct NeverOverflows {
 
 template <class T> using Wrapped = NeverOverflows<T, false>;
 template <class T> using Saturated = NeverOverflows<T, true>;
+
+// std's `Reverse`.
+template <class T> struct Reversed {
+    T _0;
+    GPU_FN Reversed* operator->() const { return const_cast<Reversed*>(this); }
+    friend GPU_FN bool equal(const Reversed& a, const Reversed& b) { return equal(a._0, b._0); }
+    friend GPU_FN Order order(const Reversed& a, const Reversed& b) { return order(b._0, a._0); }
+};

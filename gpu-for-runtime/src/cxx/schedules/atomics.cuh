@@ -8,6 +8,11 @@ template <class To, class From> GPU_FN To same_bits(From value) {
     return bits;
 }
 
+// Without the mask, NVRTC 12.0 and 13.0 abort on a pointer that a function has returned inside a struct.
+GPU_FN const void* masked(const void* place) { return (const void*)(U64(place) & ~U64(3)); }
+GPU_FN bool is_global(const void* place) { return __isGlobal(masked(place)); }
+GPU_FN bool is_private(const void* place) { return __isLocal(masked(place)); }
+
 // Exponential back-off. Without it, thousands of threads that retry on one address starve each other.
 struct Retries {
     unsigned waiting = 0, failures = 0;

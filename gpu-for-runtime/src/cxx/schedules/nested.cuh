@@ -76,6 +76,17 @@ template <class R> GPU_FN auto unreversed(R range) {
     else return range;
 }
 
+// The length of a range that may be inclusive or reversed, and its values.
+template <class R> GPU_FN Count count_of(R range) {
+    auto bounds = schedule::unreversed(range);
+    return bounds.is_empty() ? 0 : Count(bounds.end.bits() - bounds.start.bits()) + requires { bounds.exhausted; };
+}
+
+template <class R> GPU_FN auto index_at(R range, Count k) {
+    using I = typename R::Item;
+    return I(schedule::unreversed(range).start.bits() + typename I::Bits(requires { range.it; } ? schedule::count_of(range) - 1 - k : k));
+}
+
 }  // namespace schedule
 
 GPU_FN bool is_follower() {
@@ -89,11 +100,8 @@ GPU_FN V nested_reduce(R range, V identity, Value value, Combine combine, int li
         visit_each(range, [&](auto index) GPU_LAMBDA { return identity = combine(identity, value(index)), true; });
         return identity;
     } else {
-        using I = typename R::Item;
-        constexpr bool reversed = requires { range.it; };
-        auto bounds = schedule::unreversed(range);
-        Count count = bounds.is_empty() ? 0 : Count(bounds.end.bits() - bounds.start.bits()) + requires { bounds.exhausted; };
-        auto term = [&](Count k) GPU_LAMBDA -> V { return value(I(bounds.start.bits() + typename I::Bits(reversed ? count - 1 - k : k))); };
+        Count count = schedule::count_of(range);
+        auto term = [&](Count k) GPU_LAMBDA -> V { return value(schedule::index_at(range, k)); };
         auto join = [&](const V& a, const V& b) GPU_LAMBDA -> V { return combine(a, b); };
         if constexpr (!is_primitive<V> || How == Accumulation::Custom || How == Accumulation::Sub) {
             schedule::fold_step<V>([&]() GPU_LAMBDA { identity = schedule::fold_terms(schedule::in_order<V>(join), count, identity, term).value; });

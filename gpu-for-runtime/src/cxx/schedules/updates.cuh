@@ -7,13 +7,10 @@ constexpr Anywhere anywhere;
 
 namespace schedule {
 
-// Without the mask, NVRTC 12.0 and 13.0 abort on a pointer that a function has returned inside a struct.
-GPU_FN bool is_global(const void* place) { return __isGlobal((const void*)(U64(place) & ~U64(3))); }
-
 template <class A, class T> GPU_FN bool may_be_shared(const A& array, T& place) {
     if constexpr (requires { A::IsView; }) return schedule::may_be_shared(anywhere, place);
     else if constexpr (requires { array.flat; }) return schedule::may_be_shared(array.flat, place);
-    else if constexpr (same_type<A, Anywhere>) return shares_references && schedule::is_global(&place);
+    else if constexpr (same_type<A, Anywhere>) return shares_references && (has_phases ? !schedule::is_private(&place) : schedule::is_global(&place));
     else return !requires { requires A::owns_writes; };
 }
 

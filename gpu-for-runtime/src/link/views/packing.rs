@@ -37,7 +37,9 @@ impl<'a> Packer<'a> {
         packer.require_crossing(item);
         let Self { forms, tearable, obstacle, .. } = packer;
         let layout = Layout { tearable, ..Layout::converted(forms[0].size, forms[0].align) };
-        (Packing { forms, element: Element::of_image(layout.size, layout) }, obstacle)
+        let has_atomics = forms.iter().any(|it| matches!(it.contents, Contents::Value(it) if it.has_atomics));
+        let element = Element { has_atomics, ..Element::of_image(layout.size, layout) };
+        (Packing { forms, element, returns_only_atomics: has_atomics && !is_written }, obstacle)
     }
 
     fn form(&mut self, anatomy: Anatomy) -> usize {

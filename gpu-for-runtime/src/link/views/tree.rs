@@ -234,6 +234,10 @@ impl Tree {
                 if is_changed && !self.has_elements_to_write(child) {
                     self.replace(child);
                 }
+                if self.nodes[child].has_inline_atomics() {
+                    let name = self.name(child);
+                    self.refuse(format!("it passes on the struct that has `{name}` where the GPU would copy it; keep that in a `Box`"));
+                }
                 uses.push(Access::whole(
                     capture,
                     if is_changed { Effect::BorrowMut } else { Effect::Borrow },
@@ -389,6 +393,11 @@ impl Node {
         }
     }
 
+    fn has_inline_atomics(&self) -> bool {
+        self.pointers.is_empty()
+            && matches!(self.anatomy.kind, Kind::Value { element, .. } if element.has_atomics)
+    }
+
     /// How it holds its elements, if they lie elsewhere.
     fn holding(&self) -> Option<Holding> {
         match self.anatomy.kind {
@@ -403,6 +412,9 @@ impl Node {
             (Kind::Host | Kind::Struct(_) | Kind::Pointer { .. }, _) => return None,
             (Kind::Value { .. }, Ty::Array(item, len)) if matches!(self.storage(), Storage::Inline(..)) => {
                 return Some(Linked::new(*item, Binding::Array(len)));
+            }
+            (Kind::Value { element, .. }, ty) if element.has_atomics => {
+                return Some(Linked::new(ty, Binding::Only));
             }
             (Kind::Value { .. }, ty) => return Some(Linked::new(ty, Binding::Argument)),
             (Kind::Elements { item, is_pointer: true, .. }, _) => {
@@ -419,10 +431,13 @@ impl Node {
     fn storage(&self) -> Storage {
         match self.anatomy.kind {
             Kind::Value { element, fixed: Some((item, len)) }
-                if element.layout.size > SMALL_ARRAY_BYTES || self.is_lent_mutably && self.is_writable =>
+                if element.layout.size > SMALL_ARRAY_BYTES
+                    || element.has_atomics
+                    || self.is_lent_mutably && self.is_writable =>
             {
                 Storage::Inline(item, len)
             }
+            Kind::Value { element, .. } if element.has_atomics => Storage::Inline(element, 1),
             Kind::Value { element, fixed } => Storage::Value(element, fixed.map(|(_, len)| len)),
             Kind::Elements { element, locate, .. } => Storage::Elements(element, locate),
             Kind::Own { push, .. } => Storage::Own(push),

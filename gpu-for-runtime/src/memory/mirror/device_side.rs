@@ -46,6 +46,11 @@ impl MirrorBorrow<'_> {
         self.mirror.len
     }
 
+    /// Those of the host's copy.
+    pub(crate) fn addresses(self) -> Range<usize> {
+        self.mirror.addresses()
+    }
+
     /// Brings the host's copy up to date.
     pub(crate) fn sync_host(self) {
         self.mirror.sync_host();

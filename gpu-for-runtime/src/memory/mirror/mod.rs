@@ -3,6 +3,8 @@
 //! The `unsafe` code of `host_side` trusts [`State`]: what is `current` on a device holds values, and so does
 //! what is neither `stale` nor `blank` on the host.
 
+#[expect(unsafe_code)]
+mod atomics;
 mod device_side;
 #[expect(unsafe_code)]
 mod host_side;
@@ -15,6 +17,8 @@ use std::ptr;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
+pub use atomics::show_atomics;
+pub(crate) use atomics::{show_atomic, show_atomics_within};
 pub use device_side::MirrorBorrow;
 pub(crate) use host_side::MirroredVec;
 use ranges::RangeSet;

@@ -183,6 +183,8 @@ impl Program {
             text: String::new(),
             captures: Vec::new(),
             prints: false,
+            changes_atomics: false,
+            shared_locals: Vec::new(),
             checks_overflow: false,
             refusal: None,
             leaves: Vec::new(),

@@ -86,5 +86,7 @@ fn values_can_be_repeated(work: &Work<'_>) -> bool {
         let mut uses = work.launch.program.summary.uses(n);
         uses.all(|(_, access)| matches!(access.effect, Effect::Write | Effect::Accumulate(_)))
     });
-    work.copies_of_body() >= tuning::ROUNDS_OF_COMPACTION && reads_no_result && !work.launch.program.prints
+    work.copies_of_body() >= tuning::ROUNDS_OF_COMPACTION
+        && reads_no_result
+        && !work.launch.program.has_hidden_effects()
 }

@@ -19,9 +19,11 @@ impl Schedule for Groups {
         let program = work.launch.program;
         program.summary.nested_reduction.is_some()
             && program.summary.form == Form::For
-            // Every thread of a group would repeat a callee's print.
-            && !program.prints
             && work.plan.nested_len.is_none_or(|terms| terms >= tuning::TERMS_FOR_WARP)
+    }
+
+    fn obstacle(&self, work: &Work<'_>) -> Option<&'static str> {
+        work.launch.program.summary.unshared
     }
 
     fn features(&self) -> Features {

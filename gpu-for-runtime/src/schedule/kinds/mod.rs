@@ -4,6 +4,7 @@ mod compaction;
 mod groups;
 mod hidden_rows;
 mod line;
+mod phases;
 mod products;
 mod records;
 mod reduce;
@@ -11,6 +12,7 @@ mod rows;
 mod running_totals;
 mod scan;
 mod shared_loops;
+mod sorts;
 mod split_groups;
 mod transposes;
 mod uneven_groups;
@@ -26,9 +28,12 @@ use crate::cxx::headers::Header;
 
 /// A launch gets the first that applies.
 static ALL: &[&dyn Schedule] = &[
+    &sorts::RadixSort,
+    &sorts::MergeSort,
     &compaction::Compaction,
     &scan::Scan,
     &reduce::Reduce,
+    &phases::Phases,
     &uneven_groups::UnevenGroups,
     &split_groups::SplitGroups::Columns,
     &shared_loops::SharedLoops,
@@ -77,6 +82,11 @@ pub(super) trait Schedule: Sync {
         few_waves(&scheduled.work)
     }
 
+    /// If it runs its kernel several times in turn: the blocks of each grid, whose position is its first number.
+    fn steps(&self, _work: &Work<'_>, _blocks: u32) -> Vec<u32> {
+        Vec::new()
+    }
+
     /// The device memory in which the blocks exchange values.
     fn workspace(&self, _work: &Work<'_>, _blocks: usize) -> Workspace {
         Workspace::default()
@@ -101,6 +111,8 @@ pub(super) struct Features {
     pub has_private_bins: bool,
     /// Whether a thread may store an element that another thread of the iteration, or of its warp, reads later.
     pub writes_for_others: bool,
+    /// Whether the iterations of an inner `gpu_for!` run on different threads.
+    pub shares_inner_loops: bool,
     /// Whether several threads may begin one iteration, of which one stores its results.
     pub repeats_iterations: bool,
     /// The names of its own `unsigned` parameters, whose values are [`Cover::numbers`].
@@ -118,6 +130,7 @@ impl Features {
         visits_twice: false,
         has_private_bins: true,
         writes_for_others: false,
+        shares_inner_loops: false,
         repeats_iterations: false,
         numbers: &[],
         constants: &[],
@@ -128,8 +141,14 @@ impl Features {
 #[derive(Clone, Copy, Default)]
 pub(super) struct Workspace {
     pub bytes: usize,
-    /// Whether it must start as zeros.
-    pub zeroed: bool,
+    /// How many of those, at its end, must start as zeros.
+    pub zeroed: usize,
+}
+
+impl Workspace {
+    fn of_zeros(bytes: usize) -> Self {
+        Self { bytes, zeroed: bytes }
+    }
 }
 
 /// One of the schedules, as a value that can be compared.

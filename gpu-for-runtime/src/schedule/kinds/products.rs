@@ -130,6 +130,7 @@ fn select<'a>(work: &Work<'a>) -> Answer<Candidates<'a>> {
         "it has too few rows or columns to fill the device with tiles",
     )?;
     require(!work.launch.program.prints, "it prints")?;
+    require(!work.launch.program.changes_atomics, "it changes atomics")?;
     require(work.plan.cost.code_size < tuning::BODY_OF_PRODUCT, "its body is too large to repeat")?;
     staging::require_no_totals(work)?;
     // A thread keeps each offset into a square's operands in 32 bits.

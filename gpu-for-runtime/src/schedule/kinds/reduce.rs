@@ -67,6 +67,6 @@ impl Schedule for Reduce {
     /// One partial result for each block: a value, and a flag that says whether there is one.
     fn workspace(&self, work: &Work<'_>, blocks: usize) -> Workspace {
         let value = work.launch.total.expect("a reduction has a total").element.layout;
-        Workspace { bytes: blocks * (value.size + value.align), zeroed: false }
+        Workspace { bytes: blocks * (value.size + value.align), zeroed: 0 }
     }
 }

@@ -66,7 +66,7 @@ impl Schedule for Scan {
 
     /// What each tile publishes: a 64-bit word for every 32 bits of its value.
     fn workspace(&self, work: &Work<'_>, blocks: usize) -> Workspace {
-        Workspace { bytes: blocks * work.value_bytes().div_ceil(4) as usize * 8, zeroed: true }
+        Workspace::of_zeros(blocks * work.value_bytes().div_ceil(4) as usize * 8)
     }
 }
 

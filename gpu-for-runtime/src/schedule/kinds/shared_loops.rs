@@ -83,6 +83,6 @@ fn select(work: &Work<'_>) -> Answer<(LoopId, u64)> {
         (0..).zip(summary.accesses).all(is_apart),
         "the trips of its last loop may depend on each other",
     )?;
-    require(!work.launch.program.prints, "it prints")?;
+
     Ok((shared, trips))
 }

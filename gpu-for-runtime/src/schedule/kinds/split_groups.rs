@@ -114,10 +114,7 @@ impl Schedule for SplitGroups {
             return Workspace::default();
         }
         let exchange = u64::from(EXCHANGE_BYTES) + pieces * width * u64::from(ITEM_BYTES);
-        Workspace {
-            bytes: EXCHANGE_BYTES as usize + blocks / pieces as usize * exchange as usize,
-            zeroed: true,
-        }
+        Workspace::of_zeros(EXCHANGE_BYTES as usize + blocks / pieces as usize * exchange as usize)
     }
 }
 

@@ -11,7 +11,7 @@ use crate::expand::invocation::{Form, Invocation, Work};
 use crate::expand::loops;
 use crate::ir::hazards::{Hazard, Hazards};
 use crate::ir::{Role, Unit};
-use crate::summary::Summary;
+use crate::summary::{Summary, Teamwork};
 use crate::syntax::hygiene::same_spelling;
 use crate::syntax::places::{Place, same_place};
 use crate::syntax::{chains, hidden};
@@ -132,7 +132,7 @@ impl Joined {
         };
         let (unit, lowered) = loops::lower(&closures).ok()?;
         let roots = lowered.roots(closures.axes);
-        let mut summary = Summary::of_loop(&unit, &roots, false);
+        let mut summary = Summary::of_loop(&unit, &roots, &Teamwork::None);
         summary.check_independence(Some(u128::MAX)).ok()?;
         if Hazards::of(&unit, &Vec::from_iter(roots.iter().map(|root| root.0)), Some(summary.divisors()))
             .worst

@@ -10,7 +10,7 @@ use crate::expand::chain::single::as_one_loop;
 use crate::expand::invocation::{Closures, Form, Invocation, Work};
 use crate::expand::{chain, loops};
 use crate::ir::Role;
-use crate::summary::Summary;
+use crate::summary::{Summary, Teamwork};
 use crate::syntax::macros::Known;
 use crate::syntax::operators::is_lazy;
 use crate::syntax::places::Place;
@@ -132,7 +132,7 @@ impl Part {
         }
 
         let (unit, lowered) = loops::lower(&closures).ok()?;
-        let summary = Summary::of_loop(&unit, &lowered.roots(closures.axes), false);
+        let summary = Summary::of_loop(&unit, &lowered.roots(closures.axes), &Teamwork::None);
         let is_length = |bound: &&Expr| {
             matches!(bare(bound), Expr::MethodCall(it) if it.method == "len"
                 && Place::of(&it.receiver).is_some_and(|array| array.is_root() && locals.is_array(&array.root)))
