@@ -41,14 +41,17 @@ pub fn sorts(bench: &mut Bench) {
     });
     crate::data::assert_samples_equal(&pairs, |position| order[position]);
     let pytorch = bench.baselines.peer("programs", "sort_with_indices", digest_of(&pairs, |it| it.1.into()));
-    bench.add(Row::time("sort of 2^26 f32 with their indices", time).against("torch.sort", pytorch).reach(1.0));
+    bench.add(
+        Row::time("sort of 2^26 f32 with their indices", time).against("torch.sort", pytorch).reach(1.0),
+    );
 }
 
 /// The Walsh-Hadamard transform of each row, and its peak.
 pub fn row_transform(bench: &mut Bench) {
     const N: usize = 1024;
     let rows = bench.size(1 << 18, 3);
-    let (mut x, mut y, mut peaks) = (GpuVec::filled(rows * N, 0), GpuVec::filled(rows * N, 0), GpuVec::filled(rows, 0));
+    let (mut x, mut y, mut peaks) =
+        (GpuVec::filled(rows * N, 0), GpuVec::filled(rows * N, 0), GpuVec::filled(rows, 0));
     gpu_for!(0..rows * N, |k| x[k] = (mix(k) % 19) as i32 - 9);
     let time = measure(7, 10, || {
         gpu_for!(0..rows, |r| {
@@ -58,7 +61,8 @@ pub fn row_transform(bench: &mut Bench) {
             while half < N {
                 gpu_for!(0..N / 2, |pair| {
                     let low = pair / half * 2 * half + pair % half;
-                    (line[low], line[low + half]) = (line[low] + line[low + half], line[low] - line[low + half]);
+                    (line[low], line[low + half]) =
+                        (line[low] + line[low + half], line[low] - line[low + half]);
                 });
                 half *= 2;
             }
@@ -67,11 +71,18 @@ pub fn row_transform(bench: &mut Bench) {
         });
     });
     let transformed = |at: usize| {
-        let term = |k: usize| (1 - 2 * ((at & k).count_ones() as i32 % 2)) * ((mix(at / N * N + k) % 19) as i32 - 9);
+        let term =
+            |k: usize| (1 - 2 * ((at & k).count_ones() as i32 % 2)) * ((mix(at / N * N + k) % 19) as i32 - 9);
         (0..N).map(term).sum::<i32>()
     };
     let digest = check_equal(&y, transformed)
-        + check_equal(&peaks, |r| (r * N..(r + 1) * N).into_par_iter().map(|at| transformed(at).abs()).max().unwrap());
+        + check_equal(&peaks, |r| {
+            (r * N..(r + 1) * N).into_par_iter().map(|at| transformed(at).abs()).max().unwrap()
+        });
     let by_hand = bench.baselines.time("rows", "transform", digest);
-    bench.add(Row::time("transform of 2^18 rows of 1024", time).against("by hand, in shared memory", by_hand).reach(0.8));
+    bench.add(
+        Row::time("transform of 2^18 rows of 1024", time)
+            .against("by hand, in shared memory", by_hand)
+            .reach(0.8),
+    );
 }

@@ -69,6 +69,7 @@ const ON_THE_GPU: &[(&str, Benchmark)] = &[
     ("ragged-upload", methods::ragged_upload),
     ("managed", residency::managed),
     ("break-even", residency::break_even),
+    ("halos", residency::halos),
     ("five-loops", programs::five_loops),
     ("small-steps", programs::small_steps),
     ("small-cg", programs::small_cg),

@@ -92,3 +92,39 @@ pub fn break_even(bench: &mut Bench) {
         "steps",
     ));
 }
+
+/// A step of a diffusion on the strip that one of several GPUs would have, with and without all that a halo exchange
+/// asks of its GPU. No message is sent: the strip is its own neighbour.
+pub fn halos(bench: &mut Bench) {
+    fn diffuse(now: &GpuVec<f32>, next: &mut GpuVec<f32>, rows: std::ops::Range<usize>, w: usize) {
+        gpu_for!((rows, 1..w - 1), |y, x| {
+            let at = y * w + x;
+            let around = now[at - 1] + now[at + 1] + now[at - w] + now[at + w];
+            next[at] = now[at] + 0.2 * (around - 4.0 * now[at]);
+        });
+    }
+    let w = bench.size(16_384, 256);
+    for gpus in [1, 8, 64] {
+        let h = w / gpus;
+        let row = |y: usize| y * w..(y + 1) * w;
+        let (mut now, mut next) = (crate::data::units((h + 2) * w, 0), crate::data::units((h + 2) * w, 0));
+        let alone = crate::timing::measure(7, 100, || {
+            diffuse(&now, &mut next, 1..h + 1, w);
+            std::mem::swap(&mut now, &mut next);
+        });
+        let mut step = || {
+            let (top, bottom) = (now.read_range(row(1)).to_vec(), now.read_range(row(h)).to_vec());
+            diffuse(&now, &mut next, 2..h, w);
+            now.write_range(row(0), &bottom);
+            now.write_range(row(h + 1), &top);
+            [1, h].into_iter().for_each(|y| diffuse(&now, &mut next, y..y + 1, w));
+            std::mem::swap(&mut now, &mut next);
+        };
+        let time = crate::timing::measure(7, 100, &mut step);
+        let ((), used) = gpu_for::profile(step);
+        assert!(used.bytes_to_device.max(used.bytes_to_host) <= 8 * w as u64, "{used:?}");
+        bench.add(
+            Row::time(format!("step of 1/{gpus} of 16384², with halos"), time).against("with none", alone),
+        );
+    }
+}

@@ -5,6 +5,7 @@
 
 #[path = "../suite/harness/mod.rs"]
 mod harness;
+mod inner_loops;
 mod references;
 mod unchanged;
 mod updates;

@@ -16,7 +16,7 @@ fn main() {
     gpu_for!(0..4, |i| unsafe { *out.get_unchecked_mut(i) = 1 });
     gpu_for!(0..4, |i| if i == 2 { break });
     gpu_for!(0..4, |i| if i == 2 { continue });
-    gpu_for!(0..2, |y| gpu_for!(0..2, |x| out[y * 2 + x] = 0));
+    gpu_for!(0..2, |y| gpu_for!((0..2, 0..2), |x| out[y * 2 + x] = 0));
     gpu_for!((0..2, 0..2), |i| out[i] = 0);
     gpu_for!(0..4, #[fastmath] |i| out[i] = 0);
     gpu_for!(0..4);

@@ -78,8 +78,14 @@ impl OfChain {
             if attribute.path().is_ident(chains::SEARCH) {
                 chain.search = Some(attribute.parse_args()?);
             } else if attribute.path().is_ident(chains::SORT) {
-                let parts = |input: ParseStream<'_>| Ok((input.parse()?, input.parse::<Token![,]>()?, input.parse()?));
-                chain.sort = Some(attribute.parse_args_with(parts).map(|(array, _, stability)| Sort { array, stability })?);
+                let parts = |input: ParseStream<'_>| {
+                    Ok((input.parse()?, input.parse::<Token![,]>()?, input.parse()?))
+                };
+                chain.sort = Some(
+                    attribute
+                        .parse_args_with(parts)
+                        .map(|(array, _, stability)| Sort { array, stability })?,
+                );
             } else if attribute.path().is_ident(chains::FUSED) {
                 chain.fused = Some(attribute.parse_args()?);
             } else if attribute.path().is_ident(chains::ARRAY) {

@@ -108,11 +108,14 @@ pub fn launch(
         ]);
     }
     if let Some((order, ty)) = &order {
-        check_pure(order, "a sort calls its closure many times at once, so that cannot write to what it captures")?;
+        check_pure(
+            order,
+            "a sort calls its closure many times at once, so that cannot write to what it captures",
+        )?;
         roots.push(("loop_value", order, 0, Output::Type(*ty)));
     }
     let compares = order.as_ref().is_some_and(|(order, _)| order.parameters.len() == 2);
-    
+
     roots.extend(body.as_ref().map(|body| ("loop_body", body, axes, Output::Nothing)));
 
     let teamwork = body
@@ -132,7 +135,10 @@ pub fn launch(
     }
     let visit =
         body.as_ref().filter(|_| fold.is_none()).map(|body| Visit::of(&unit, body, axes, &mut summary));
-    let compared_key = closures.sort().filter(|_| compares).and_then(|(_, written)| ComparedKey::of(&unit, written, roots[0].1));
+    let compared_key = closures
+        .sort()
+        .filter(|_| compares)
+        .and_then(|(_, written)| ComparedKey::of(&unit, written, roots[0].1));
     let write = |unreachable: &[usize]| {
         let mut writer = Writer::new(&unit, "loop", summary.shared_reductions());
         writer.hooks = summary.hooks();
@@ -255,7 +261,10 @@ fn measure(unit: &mut Unit, phases: &Phases, body: &Closure) -> Vec<Slot> {
 fn form_tokens(closures: &Closures) -> (TokenStream, TokenStream) {
     if let Some((_, order)) = closures.sort() {
         let compares = order.inputs.len() == 2;
-        return (if compares { quote!(sort_by) } else { quote!(sort_by_key) }, quote!(Form::Sort { compares: #compares }));
+        return (
+            if compares { quote!(sort_by) } else { quote!(sort_by_key) },
+            quote!(Form::Sort { compares: #compares }),
+        );
     }
     let Some(fold) = &closures.fold else { return (quote!(for_each), quote!(Form::For)) };
     let plain = lower::plain_combine(&fold.combine).map(summary::accumulation);
@@ -266,7 +275,6 @@ fn form_tokens(closures: &Closures) -> (TokenStream, TokenStream) {
         (quote!(reduce), quote!(Form::Reduce(#combine)))
     }
 }
-
 
 /// Names the runtime's `LastUse` for each capture of the last of some fused loops.
 fn uses_of_last_part(unit: &Unit, closure: &Closure) -> BTreeMap<CaptureId, &'static str> {

@@ -5,9 +5,9 @@ use quote::ToTokens;
 use syn::{ExprClosure, Ident, Pat};
 
 use crate::ir::{CallId, Closure, Expr, Kind, Unit};
+use crate::syntax::bare;
 use crate::syntax::hygiene::{same_name, spelling};
 use crate::syntax::patterns::bound_names;
-use crate::syntax::bare;
 
 /// A comparison of the same function of each element. The linker must confirm that its calls are std's.
 pub struct ComparedKey<'a> {
@@ -54,12 +54,17 @@ impl<'a> ComparedKey<'a> {
 /// Whether the left operand is made from the second parameter. It is `None` unless the right one is the same code with
 /// the other parameter.
 fn starts_with_second(closure: &ExprClosure, operands: [&syn::Expr; 2]) -> Option<bool> {
-    let [a, b] = [0, 1].map(|k| if let Pat::Type(typed) = &closure.inputs[k] { &*typed.pat } else { &closure.inputs[k] });
+    let [a, b] = [0, 1]
+        .map(|k| if let Pat::Type(typed) = &closure.inputs[k] { &*typed.pat } else { &closure.inputs[k] });
     let [left, right] = operands.map(|it| referent(it).to_token_stream());
-    [(a, b), (b, a)].into_iter().position(|(from, to)| {
-        let renaming = Renaming { from: bound_names(from), to: bound_names(to) };
-        renaming.turns(from.to_token_stream(), to.to_token_stream()) && renaming.turns(left.clone(), right.clone())
-    }).map(|position| position == 1)
+    [(a, b), (b, a)]
+        .into_iter()
+        .position(|(from, to)| {
+            let renaming = Renaming { from: bound_names(from), to: bound_names(to) };
+            renaming.turns(from.to_token_stream(), to.to_token_stream())
+                && renaming.turns(left.clone(), right.clone())
+        })
+        .map(|position| position == 1)
 }
 
 fn referent(expr: &syn::Expr) -> &syn::Expr {
@@ -81,18 +86,24 @@ impl Renaming<'_> {
         let (given, wanted) = (Vec::from_iter(given), Vec::from_iter(wanted));
         let is_mark = |k: usize, marks: &str| matches!(given.get(k), Some(TokenTree::Punct(it)) if marks.contains(it.as_char()));
         let is_member = |k: usize| {
-            is_mark(k + 1, ":") || is_mark(k.wrapping_sub(1), ".:") && !(is_mark(k.wrapping_sub(1), ".") && is_mark(k.wrapping_sub(2), "."))
+            is_mark(k + 1, ":")
+                || is_mark(k.wrapping_sub(1), ".:")
+                    && !(is_mark(k.wrapping_sub(1), ".") && is_mark(k.wrapping_sub(2), "."))
         };
         given.len() == wanted.len()
             && given.iter().zip(&wanted).enumerate().all(|(k, pair)| match pair {
                 (TokenTree::Ident(_), _) if is_mark(k + 1, "!") => false,
                 (TokenTree::Ident(a), TokenTree::Ident(b)) if is_member(k) => a == b,
-                (TokenTree::Ident(a), TokenTree::Ident(b)) => match self.from.iter().position(|it| same_name(it, a)) {
-                    Some(name) => self.to.get(name).is_some_and(|it| same_name(it, b)),
-                    None => same_name(a, b) && !self.to.iter().any(|it| same_name(it, a)),
-                },
+                (TokenTree::Ident(a), TokenTree::Ident(b)) => {
+                    match self.from.iter().position(|it| same_name(it, a)) {
+                        Some(name) => self.to.get(name).is_some_and(|it| same_name(it, b)),
+                        None => same_name(a, b) && !self.to.iter().any(|it| same_name(it, a)),
+                    }
+                }
                 (TokenTree::Group(a), TokenTree::Group(b)) => {
-                    a.delimiter() == b.delimiter() && a.delimiter() != Delimiter::Brace && self.turns(a.stream(), b.stream())
+                    a.delimiter() == b.delimiter()
+                        && a.delimiter() != Delimiter::Brace
+                        && self.turns(a.stream(), b.stream())
                 }
                 (a, b) => a.to_string() == b.to_string() && !is_mark(k, "|?"),
             })

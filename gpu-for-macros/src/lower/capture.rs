@@ -27,7 +27,8 @@ impl Lowerer {
     pub fn sort(&mut self, array: &syn::Expr, order: &syn::ExprClosure) -> (Closure, Slot) {
         let array = self.outside(array).expect("a chain names its array");
         let sorted = self.capture(&array, Effect::Update);
-        (self.unit.sorts, self.unit.captures[sorted].indexed, self.unit.captures[sorted].used_whole) = (true, true, false);
+        (self.unit.sorts, self.unit.captures[sorted].indexed, self.unit.captures[sorted].used_whole) =
+            (true, true, false);
         let (mut order, span) = (self.closure(order, Want::Value), order.inputs_begin.span);
         let result = order.result.unwrap_or_else(|| self.slot_at(span));
         order.result = Some(result);

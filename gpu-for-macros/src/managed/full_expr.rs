@@ -8,6 +8,7 @@ use super::emit;
 use super::flow::{Event, NodeId};
 use super::leases::Lease;
 use super::mentions::{self, Action, Mention, Mentions, Use};
+use super::parts::Lent;
 use super::residents::Touched;
 use super::rewriter::{Rewriter, Setup};
 use super::shortcuts::Exchange;
@@ -25,6 +26,8 @@ pub struct FullExpr {
     pub pinned: Vec<Touched>,
     /// Those that the host uses only by single elements, each as the number of its residents and its path.
     pub by_element: Vec<(usize, Vec<String>)>,
+    /// The arrays of which the host borrows parts.
+    pub lent: Vec<Lent>,
     /// What the expression itself does, some of which may come after any block within it.
     pub events: Vec<Event>,
     /// The node that follows those events.
@@ -36,7 +39,9 @@ pub struct FullExpr {
 impl FullExpr {
     /// Whether the lease may be in any state, so that the host has to go through it.
     pub fn leaves_free(&self, lease: &Lease) -> bool {
-        !self.released.contains(&lease.number) && !self.shared.contains(&lease.number)
+        !self.released.contains(&lease.number)
+            && !self.shared.contains(&lease.number)
+            && !self.lent.iter().any(|it| it.lease == lease.number)
     }
 }
 
@@ -53,6 +58,7 @@ impl<'a> Rewriter<'a> {
         };
         found.list.extend(assigned.clone().map(|place| Mention {
             method: None,
+            is_of_part: false,
             place,
             action: Action::Assign,
             direct: true,
@@ -63,8 +69,14 @@ impl<'a> Rewriter<'a> {
         let events = self.record(&found, exchange.as_ref());
         let start = self.flow.step(events.clone());
         let rest = self.flow.step(Vec::from_iter(found.unknown_macro.then_some(Event::Unknown(None))));
-        let inner =
-            FullExpr { events, rest, last_uses: Vec::new(), by_element: Vec::new(), ..self.current.clone() };
+        let inner = FullExpr {
+            events,
+            rest,
+            last_uses: Vec::new(),
+            by_element: Vec::new(),
+            lent: Vec::new(),
+            ..self.current.clone()
+        };
         let outer = std::mem::replace(&mut self.current, inner);
 
         let shortcut = self.shortcut(expr, exchange.as_ref(), start);
@@ -122,7 +134,7 @@ impl<'a> Rewriter<'a> {
     /// Adds the expression to the survey, and returns its events.
     fn record(&mut self, found: &Mentions, exchange: Option<&Exchange>) -> Vec<Event> {
         let mut events = Vec::from_iter(found.unknown_macro.then_some(Event::Unknown(None)));
-        for Mention { place, action, .. } in found.list.iter().filter(|mention| mention.direct) {
+        for mention @ Mention { place, action, .. } in found.list.iter().filter(|mention| mention.direct) {
             let (resolved, hidden) = (self.variables.resolve(place), self.variables.hidden_by(place));
             let is_capture = matches!(action, Action::Capture { .. });
             let may_be_raw =
@@ -131,6 +143,7 @@ impl<'a> Rewriter<'a> {
                 self.survey.untracked.push(resolved.clone());
             }
             self.survey.mentions.push((resolved.clone(), action.clone()));
+            self.survey.lent.extend(mention.borrows_part().then(|| resolved.clone()));
             if is_capture {
                 events.push(Event::Hold(resolved));
             } else if *action != Action::Assign || !hidden.is_empty() {
@@ -199,7 +212,24 @@ impl<'a> Rewriter<'a> {
 
         let is_idle = !is_held && !has_loop && !has_block;
 
-        if is_idle || does(Demand::Change) || ((reads || suspends) && may_write) || reads_last {
+        let may_be_missed = lease.lends && self.may_miss(lease, found);
+        // After its last use, an array that others can see must come home anyway.
+        let hints = &lease.array.hints;
+        let stays = !is_last || hints.is_vec && hints.ends_here && lease.array.place.is_root();
+        let can_lend =
+            lease.lends && is_held && stays && !suspends && !may_be_missed && self.current.leaves_free(lease);
+        if can_lend
+            && let Some(lent) = self.lent_by(lease, found).pop().filter(|it| it.changes || lease.written)
+        {
+            self.current.lent.push(lent);
+            return Some(lease.loosen());
+        }
+        if is_idle
+            || may_be_missed
+            || does(Demand::Change)
+            || ((reads || suspends) && may_write)
+            || reads_last
+        {
             self.current.released.push(lease.number);
             let is_over = !demands.is_empty() && !lease.facts.observed[self.current.rest];
             if is_over {

@@ -22,6 +22,8 @@ pub struct Survey {
     pub handovers: Vec<(Resolved, Resolved)>,
     /// Places that are reached in ways that the borrow checker cannot follow.
     pub untracked: Vec<Resolved>,
+    /// Those of which the host borrows a part.
+    pub lent: Vec<Resolved>,
 }
 
 /// One lease variable.
@@ -33,6 +35,8 @@ pub struct Lease {
     /// Whether it is ever held exclusively. If so, it is certainly an array.
     pub written: bool,
     pub indexed: bool,
+    /// Whether the host may borrow [parts](super::parts) of the array while the rest stays on the device.
+    pub lends: bool,
     /// The statements of the array's own block in which the lease is taken.
     pub statements: BTreeSet<NodeId>,
     /// The statements of that block that give the array another value, which may borrow from a younger variable.
@@ -48,6 +52,14 @@ pub fn choose(survey: &Survey, flow: &Flow, context: &Context) -> Vec<Lease> {
         }
     }
     while chooser.follow_exchanges() {}
+    for lease in &mut chooser.leases {
+        // What a field is reached through could be pointed at something that the lease outlives.
+        let is_around = |place: &Resolved| place.contains(&lease.array) && !place.is(&lease.array);
+        let assigned =
+            survey.mentions.iter().filter(|(_, action)| *action == Action::Assign).map(|(place, _)| place);
+        let may_be_repointed = assigned.chain(survey.exchanges.iter().flatten()).any(is_around);
+        lease.lends = survey.lent.iter().any(|it| it.is(&lease.array)) && !may_be_repointed;
+    }
     for (place, action) in &survey.mentions {
         if let Action::Capture { written, indexed, .. } = *action {
             chooser.add_residents(place, written, indexed);
@@ -111,6 +123,7 @@ impl Chooser<'_> {
                 has_residents,
                 written: false,
                 indexed: false,
+                lends: false,
                 statements: BTreeSet::new(),
                 assignments: self.assignments(place),
                 facts: self.flow.facts(place, has_residents),

@@ -52,6 +52,8 @@ pub struct Mention {
     pub direct: bool,
     /// The method whose receiver is the place itself, if that is called now.
     pub method: Option<Ident>,
+    /// It only indexes the place, in code that the rewriter reaches.
+    pub is_of_part: bool,
 }
 
 #[derive(Default)]
@@ -133,7 +135,19 @@ impl Finder<'_> {
             Action::Poke | Action::Capture { .. } if self.state.sealed => (place, Action::Change),
             _ => (place, action),
         };
-        self.found.list.push(Mention { place, action, direct: self.state.direct, method: None });
+        self.found.list.push(Mention {
+            place,
+            action,
+            direct: self.state.direct,
+            method: None,
+            is_of_part: false,
+        });
+    }
+
+    fn add_part(&mut self, place: &Place, action: Action) {
+        let (before, State { sealed, assigned, .. }) = (self.found.list.len(), self.state);
+        self.add(place.clone(), action);
+        self.found.list[before..].iter_mut().for_each(|it| it.is_of_part = !sealed && !assigned);
     }
 
     fn within(&mut self, state: State, search: impl FnOnce(&mut Self)) {
@@ -170,7 +184,10 @@ impl Finder<'_> {
         } else if let Some(indexed) = PlaceExpr::indexed(expr) {
             let action = match usage {
                 Use::Value | Use::Discard | Use::Glance if indexed.may_be_element() => Action::Peek,
-                Use::Receiver(call) if indexed.may_be_element() && (std_methods::is_pure(&call.method) || atomics::is_call(call)) => {
+                Use::Receiver(call)
+                    if indexed.may_be_element()
+                        && (std_methods::is_pure(&call.method) || atomics::is_call(call)) =>
+                {
                     Action::Peek
                 }
                 Use::Value | Use::Discard => Action::Read,
@@ -178,7 +195,7 @@ impl Finder<'_> {
                 Use::Receiver(call) if asks_length(call) => Action::Read,
                 _ => usage.of_whole(),
             };
-            self.add(indexed.place.clone(), action);
+            self.add_part(&indexed.place, action);
             indexed.subscripts().for_each(|subscript| self.visit_expr(subscript));
         } else {
             self.operation(bare(expr), usage);
@@ -280,7 +297,7 @@ impl Finder<'_> {
         self.visit_expr(value);
         match PlaceExpr::indexed(target) {
             Some(indexed) if is_poke(whole) => {
-                self.add(indexed.place.clone(), Action::Poke);
+                self.add_part(&indexed.place, Action::Poke);
                 indexed.subscripts().for_each(|subscript| self.visit_expr(subscript));
             }
             Some(_) => self.expr(target, Use::Change),

@@ -26,6 +26,7 @@ mod host_loops;
 mod leases;
 mod macros;
 mod mentions;
+mod parts;
 mod residents;
 mod rewriter;
 mod shortcuts;

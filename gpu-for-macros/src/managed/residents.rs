@@ -111,6 +111,12 @@ impl<'a> Rewriter<'a> {
             return ends_here.then(|| lease.release());
         }
         self.current.last_uses.extend(is_last.then_some((lease.number, demands.len())));
+        if lease.facts.held[start] && !has_loop && !has_block && !suspends && !self.may_miss(lease, found) {
+            let lent = self.lent_by(lease, found);
+            let is_lent = |it: &Touched| lent.iter().any(|lent| lent.path == it.path);
+            touched.retain(|(it, _)| !is_lent(it) || it.touch == Touch::Measures);
+            self.current.lent.extend(lent);
+        }
         let overlaps = |a: &[String], b: &[String]| a.iter().zip(b).all(|(a, b)| a == b);
         let is_by_element = |path: &[String]| {
             touched.iter().all(|(other, is_element)| {

@@ -12,7 +12,7 @@ use super::mentions::{self, Use};
 use super::rewriter::{Region, Rewriter};
 use crate::expand::invocation;
 use crate::syntax::operators::{assignment_mut, is_lazy};
-use crate::syntax::places::{Place, PlaceExpr, subscripts_mut};
+use crate::syntax::places::{Place, PlaceExpr, first_index_mut, subscripts_mut};
 use crate::syntax::{atomics, bare};
 
 impl Rewriter<'_> {
@@ -50,7 +50,11 @@ impl Rewriter<'_> {
             Expr::Closure(_) | Expr::Async(_) => self.enclosed(expr),
             Expr::Const(_) => {}
             Expr::Macro(_) => self.macro_call(expr),
-            _ => self.host_expression(expr),
+            _ => {
+                if !self.lend(expr) {
+                    self.host_expression(expr)
+                }
+            }
         }
     }
 
@@ -60,6 +64,7 @@ impl Rewriter<'_> {
             self.subexpr(value);
             subscripts_mut(target).into_iter().for_each(|subscript| self.subexpr(subscript));
             let place = PlaceExpr::indexed(target).expect("a poke is of an element").place;
+            self.show_index(first_index_mut(target), None);
             match (self.lease_for_host(&place), self.residents_for_host(&place)) {
                 (Some(lease), residents) => *expr = lease.poke(expr, residents),
                 (None, Some(residents)) => *expr = residents.poke_resident(expr),

@@ -113,7 +113,10 @@ impl<'a> Summary<'a> {
         }
         let shared =
             sharing::shared_reductions(&walker).filter(|_| matches!(teamwork, Teamwork::ByRepeating));
-        let combine = closures.iter().find(|(_, axes)| *axes == 0 && !unit.sorts).and_then(|(it, _)| it.body.assumption());
+        let combine = closures
+            .iter()
+            .find(|(_, axes)| *axes == 0 && !unit.sorts)
+            .and_then(|(it, _)| it.body.assumption());
         Self { combine, phases, ..Self::new(walker, UNKNOWN, shared) }
     }
 

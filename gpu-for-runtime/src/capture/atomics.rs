@@ -45,7 +45,7 @@ macro_rules! captures {
             }
         }
 
-        
+
     };
 }
 with_atomics!(captures);

@@ -102,8 +102,9 @@ pub(crate) fn search<I: LoopIndex, Vw: Views, V: Findings>(
     }
     // A chunk that panicked runs again. Its panic is the serial chain's, unless the search ends first.
     let rest = || fold(&Job::alone(space, done..space.count()), Some(total));
-    
+
     let is_quiet = holds_back && quiet::expect_panics();
-    let (total, more) = schedule.stack().evaluate(|| if is_quiet { quiet::attempt(rest) } else { Some(rest()) })?;
+    let (total, more) =
+        schedule.stack().evaluate(|| if is_quiet { quiet::attempt(rest) } else { Some(rest()) })?;
     Some((total, done + more))
 }

@@ -16,7 +16,7 @@ pub(crate) fn sort<const STABLE: bool, T: GpuType, Vw: Views>(
     space: &Space,
     array: &mut [T],
     views: &Vw,
-    
+
     compare: impl Fn(&T, &T, &mut Vw) -> Ordering + Sync,
 ) {
     let (job, axis) = (Job::alone(space, 0..0), space.axes()[0]);
@@ -24,7 +24,11 @@ pub(crate) fn sort<const STABLE: bool, T: GpuType, Vw: Views>(
     let compare = |a: &T, b: &T| job.with(views, |views| compare(a, b, views));
     match schedule {
         Schedule::Team(team) if team.stack.is_usual() => {
-            if STABLE { elements.par_sort_by(compare) } else { elements.par_sort_unstable_by(compare) }
+            if STABLE {
+                elements.par_sort_by(compare)
+            } else {
+                elements.par_sort_unstable_by(compare)
+            }
         }
         _ => schedule.stack().run(&mut || {
             if STABLE { elements.sort_by(compare) } else { elements.sort_unstable_by(compare) }

@@ -8,6 +8,7 @@ use std::sync::LazyLock;
 use super::fastest::opening;
 use crate::base::error::{Cause, DeviceError, Result, warn};
 use crate::base::settings::{Choice, Settings};
+use crate::driver::Driver;
 use crate::memory::Gpu;
 
 /// Where loops run: the CPU, one CUDA device, or whichever is faster.
@@ -69,6 +70,14 @@ impl Device {
     /// If the driver, the device or NVRTC is missing or cannot be used. The error says what to install.
     pub fn cuda(ordinal: usize) -> Result<Self, DeviceError> {
         Ok(Self { gpu: Some(Gpu::open(ordinal)?), ..Self::cpu() })
+    }
+
+    /// How many CUDA devices this process can see, whatever `GPU_FOR_DEVICE` says. It is 0 with no working driver.
+    /// None of them is opened.
+    ///
+    /// [`Device::cuda`] takes the numbers below this, and gives the reason if there are none.
+    pub fn count() -> usize {
+        Driver::get().map_or(0, |driver| driver.devices)
     }
 
     /// Whether this is a GPU, which [`Device::fastest`] is not.

@@ -25,7 +25,9 @@ pub fn sort_by<'a, const STABLE: bool, T: GpuType, L: Length, R: Views, C, D: Fn
 ) where
     C: Captures<Views = (ArrayView<'a, T, L>, R)>,
 {
-    if domain.space().count() > 1 && size_of::<T>() > 0 && let Some(run) = start(site, &domain, &mut captures, None, None, typeid::of::<D>(), &describe)
+    if domain.space().count() > 1
+        && size_of::<T>() > 0
+        && let Some(run) = start(site, &domain, &mut captures, None, None, typeid::of::<D>(), &describe)
     {
         let (mut array, views) = captures.into_views(site.bodies);
         cpu::sort::<STABLE, _, _>(&run.schedule, domain.space(), array.all_mut(), &views, compare);

@@ -205,6 +205,6 @@ impl<'a> Job<'a> {
     fn may_overlap(&self, streams: bool) -> bool {
         // Cutting a float reduction would change its bits from those that arrays on the device give.
         let rounds = self.launch.total.is_some() || self.launch.rounds();
-        !self.scheduled.is_ordered() && !self.is_sort() &&  !self.launch.program.prints && (streams || !rounds)
+        !self.scheduled.is_ordered() && !self.is_sort() && !self.launch.program.prints && (streams || !rounds)
     }
 }

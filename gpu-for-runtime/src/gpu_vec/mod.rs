@@ -13,7 +13,7 @@ mod output;
 use std::borrow::{Borrow, BorrowMut};
 use std::cmp::Ordering;
 use std::hash::{Hash, Hasher};
-use std::ops::{Deref, DerefMut, Index, IndexMut};
+use std::ops::{Deref, DerefMut, Index, IndexMut, Range, RangeBounds};
 use std::{fmt, slice, vec};
 
 pub use output::{Output, pieces, storage};
@@ -21,7 +21,7 @@ pub use output::{Output, pieces, storage};
 use crate::args::{Arg, Args};
 use crate::capture::source::{Elements, Source, Values};
 use crate::capture::{Capture, CaptureMut, Whole};
-use crate::cpu::{ArrayView, Flat, Generated, Length};
+use crate::cpu::{ArrayView, Flat, Generated, Length, checked_range};
 use crate::link::Linker;
 use crate::link::captures::{ByBuffer, Linked};
 use crate::link::types::GpuType;
@@ -32,7 +32,8 @@ use crate::memory::MirroredVec;
 /// It has a copy on the host and one on the device, and knows which parts of each are current. A loop
 /// uploads only what the device lacks. On the host it derefs to a slice, which first downloads what
 /// loops have written; mutable access also makes the device's copy stale. To touch a few elements
-/// without that, use [`read`](Self::read) and [`write`](Self::write).
+/// without that, use [`read`](Self::read) and [`write`](Self::write), or [`read_range`](Self::read_range) and
+/// [`write_range`](Self::write_range). Indexing by a range moves only that range too.
 ///
 /// With no GPU it is a plain vector.
 ///
@@ -77,6 +78,31 @@ impl<T: GpuType> GpuVec<T> {
     #[track_caller]
     pub fn write(&mut self, index: usize, value: T) {
         self.copies.write(index, value);
+    }
+
+    /// The elements in a range. Only those are downloaded, if any, and the GPU keeps its copy.
+    ///
+    /// # Panics
+    /// If the range is out of bounds, as slicing does.
+    #[track_caller]
+    pub fn read_range(&self, range: impl RangeBounds<usize>) -> &[T] {
+        self.copies.read_range(self.checked(range))
+    }
+
+    /// Sets the elements in a range. Nothing is downloaded, and only those are uploaded, by the next loop that needs them.
+    ///
+    /// # Panics
+    /// If the range is out of bounds, or `values` has another length.
+    #[track_caller]
+    pub fn write_range(&mut self, range: impl RangeBounds<usize>, values: &[T]) {
+        self.copies.write_range(self.checked(range), values);
+    }
+
+    #[track_caller]
+    fn checked(&self, range: impl RangeBounds<usize>) -> Range<usize> {
+        let (start, len) =
+            checked_range(self.len(), (range.start_bound().cloned(), range.end_bound().cloned()));
+        start..start + len
     }
 }
 
@@ -205,14 +231,14 @@ impl<T, I: slice::SliceIndex<[T]>> Index<I> for GpuVec<T> {
     type Output = I::Output;
     #[inline]
     fn index(&self, index: I) -> &I::Output {
-        &self.as_slice()[index]
+        self.copies.index(index)
     }
 }
 
 impl<T, I: slice::SliceIndex<[T]>> IndexMut<I> for GpuVec<T> {
     #[inline]
     fn index_mut(&mut self, index: I) -> &mut I::Output {
-        &mut self.as_mut_slice()[index]
+        self.copies.index_mut(index)
     }
 }
 

@@ -3,10 +3,10 @@
 use super::arguments::Arguments;
 use super::captures::{Binding, Linked};
 use super::drafts::Draft;
-use super::splice::{Spliced, splice};
-use super::views::{Packer, Tree};
 use super::operators;
+use super::splice::{Spliced, splice};
 use super::substitute::Replacement;
+use super::views::{Packer, Tree};
 use super::{Claim, Code, Describers, Frame, Hazard, Linker, Linking, Slot, Trusted, claims};
 use crate::cxx::writer::Writer;
 use crate::link::types::DeviceType;
@@ -87,7 +87,10 @@ impl Linker {
             accumulated,
             index_types,
             parameters: arguments.parameters(),
-            value_type, radix_key, text, hooks,
+            value_type,
+            radix_key,
+            text,
+            hooks,
             captures: arguments.expressions(),
             prints: linker.prints,
             changes_atomics: linker.changes_atomics,
@@ -172,7 +175,8 @@ impl Trusted<'_> {
             _ => None,
         };
         let callees: Option<Vec<_>> = calls.iter().copied().map(std_callee).collect();
-        self.entry.radix_key = callees.and_then(|all| radix_key(all[0].owner.as_ref()?, is_descending, is_partial));
+        self.entry.radix_key =
+            callees.and_then(|all| radix_key(all[0].owner.as_ref()?, is_descending, is_partial));
     }
 
     /// Gives the type of the value of a reduction or scan.

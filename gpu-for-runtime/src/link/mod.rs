@@ -297,13 +297,15 @@ impl Linker {
         self.prints |= prints;
         self.note_text(&text);
         self.frame().code = Code::Summarised(self.finish_draft(text.module));
+        // The large values of a body in phases are its shared locals, which take no room in a frame.
+        let has_phases = self.open.len() == 1 && facilities.contains(&Facility::Phases);
         let unique = self.definitions.unique_name(&format!("fn_{name}"));
         let frame = self.frame();
         frame.placeholders.insert(name.into(), Replacement::Text(unique.clone()));
         frame.name = unique;
         frame.open_ended |= prints;
         let (placeholders, describe) = (std::mem::take(&mut frame.placeholders), frame.describe);
-        let is_outlined = frame.largest_value > sizes::INLINED_VALUE_BYTES;
+        let is_outlined = frame.largest_value > sizes::INLINED_VALUE_BYTES && !has_phases;
         self.describers.push(event::Describer { describe, is_binding: false });
         self.definitions.add_function(text, placeholders, is_outlined);
     }

@@ -7,6 +7,7 @@ use super::{Detached, Lease};
 use crate::capture::Whole;
 use crate::cpu::Scalar;
 use crate::link::types::GpuType;
+use crate::memory::subscript::downcast;
 use crate::model::MOST_AXES;
 
 /// Answers an array's own `len` and `is_empty`. `R` is the type of the user's call, which is not known
@@ -56,11 +57,11 @@ pub(crate) struct Point {
 pub(super) fn point_of<I>(index: &I) -> Option<Point> {
     #[inline(always)]
     fn spelt<J: Into<[usize; N]> + Copy + 'static, const N: usize, I>(index: &I) -> Option<Point> {
-        let (given, mut axes) = (super::held::downcast::<I, J>(index)?.into(), [0; MOST_AXES]);
+        let (given, mut axes) = ((*downcast::<I, J>(index)?).into(), [0; MOST_AXES]);
         axes[..N].copy_from_slice(&given);
         Some(Point { axes, rank: N })
     }
-    (super::held::downcast::<I, usize>(index).map(|index| Point { axes: [index; MOST_AXES], rank: 1 }))
+    (downcast::<I, usize>(index).map(|&index| Point { axes: [index; MOST_AXES], rank: 1 }))
         .or_else(|| spelt::<(usize, usize), 2, I>(index))
         .or_else(|| spelt::<(usize, usize, usize), 3, I>(index))
         .or_else(|| spelt::<(usize, usize, usize, usize), 4, I>(index))

@@ -6,13 +6,14 @@ use std::ptr;
 
 use super::container::{Container, FlatArray};
 use super::element::Point;
-use super::{Detached, Lease, Ownership};
+use super::{Contents, Detached, Lease, Ownership};
 use crate::capture::{Capture, CaptureMut};
 use crate::dispatch::Device;
 use crate::link::captures::Linked;
 use crate::link::types::{GpuType, Member};
 use crate::link::{Linker, Slot};
 use crate::memory::Mirror;
+use crate::memory::subscript::part_of;
 use crate::model::StrideShape;
 
 /// After this many single elements the host is sweeping the array, and gets plain access to it.
@@ -28,6 +29,15 @@ impl Lease<'_> {
         Self::holding(None)
     }
 
+    /// Ends the borrow with nothing brought home, so that the host can borrow parts. [`Detached::loose`] must follow.
+    ///
+    /// # Safety
+    /// Until a loop borrows the array again, each use of it by the host must go through the lease, or follow its release.
+    #[inline(always)]
+    pub unsafe fn loosen(mut self) -> Detached {
+        Detached { held: Contents::new(self.held.take()), moving: false }
+    }
+
     /// The array with axes that the lease holds exclusively. Only its shape is current.
     ///
     /// # Safety
@@ -41,6 +51,12 @@ impl Lease<'_> {
 }
 
 impl Detached {
+    /// Holds the array with no borrow of its place. What the place itself borrows must still outlive the lease.
+    #[inline(always)]
+    pub fn loose<'a, C: ?Sized + 'a>(mut self, _place: &C) -> Lease<'a> {
+        Lease::holding(self.held.take())
+    }
+
     /// Holds an array for writing. What is not held is handed back, to be written as usual.
     ///
     /// `ownership` is `None` for what is no [`Container`](container::Container).
@@ -181,12 +197,20 @@ impl Held {
         self.exclusive.is_some() && self.position(point).is_some() && self.elements_used <= MOST_ELEMENTS
     }
 
+    /// See [`Lease::lend`].
+    #[inline(never)]
+    #[track_caller]
+    pub fn lend<I, J>(&mut self, first: &I, second: &J, changes: bool) {
+        let len = self.mirror.len();
+        self.mirror.lend(if self.shape.is_some() { 0..len } else { part_of(first, second, len) }, changes);
+    }
+
     /// Notes that the host is about to change one element of its current copy, or any number.
     #[inline(never)]
     pub fn host_changes(&mut self, point: Option<Point>) {
         assert!(self.exclusive.is_none(), "the host's copy is current");
         match self.position(point) {
-            Some(index) => self.mirror.host_changed(index),
+            Some(index) => self.mirror.host_changed(index..index + 1),
             None => self.mirror.sync_host_mut(),
         }
     }
@@ -281,11 +305,4 @@ impl<'a, C: Container + ?Sized> Reader<'a, C> {
         // SAFETY: the array is borrowed, stale values are valid ones, and linking moves no data.
         unsafe { &*self.array }.link(linker)
     }
-}
-
-/// The value, if its type is `J`.
-#[inline(always)]
-pub(super) fn downcast<I, J: Copy + 'static>(value: &I) -> Option<J> {
-    // SAFETY: the two types are the same, since `J` has no lifetime to differ in.
-    (typeid::of::<I>() == TypeId::of::<J>()).then(|| unsafe { *ptr::from_ref(value).cast() })
 }

@@ -6,6 +6,9 @@
 //!
 //! An expansion ends a borrow by moving the lease and assigning a new one, as in
 //! `lease = lease.release()`. The variable is dead in between, and the old borrow dies with it.
+//!
+//! For the host to borrow a part, the lease goes *loose*: it keeps the stale array with no borrow. Until the next loop the
+//! macro's list of mentions is then all that keeps the host away, as it is for [`residents`].
 
 #![deny(unsafe_code)]
 
@@ -95,6 +98,15 @@ impl Lease<'_> {
             held.end_exclusive();
         }
         copy
+    }
+
+    /// Readies the host's copy of `array[first][second]`, and no more.
+    #[inline(always)]
+    #[track_caller]
+    pub fn lend<I, J>(&mut self, first: &I, second: &J, changes: bool) {
+        if let Some(held) = self.held.as_mut() {
+            held.lend(first, second, changes);
+        }
     }
 
     /// Ends the borrow for a statement that `only_moves` the array, in which case nothing comes home.

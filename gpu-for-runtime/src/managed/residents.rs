@@ -13,6 +13,7 @@ use crate::capture::{Arguments, Capture, Captures, Nesting};
 use crate::cpu::Generated;
 use crate::link::types::{Anatomy, Kind};
 use crate::link::{Linker, Marked, Slot};
+use crate::memory::subscript::part_of;
 use crate::memory::{HostSpan, Image, Mirror, MirrorBorrow};
 
 /// Fields, from the place that has the [`Residents`].
@@ -162,6 +163,19 @@ impl Residents {
         }
     }
 
+    /// Readies `place[first][second]` for the host, and no more if the place is a flat array.
+    #[inline(always)]
+    #[track_caller]
+    pub fn lend<I, J>(&self, path: Path, first: &I, second: &J, changes: bool) {
+        if !self.is_empty() {
+            let is_flat = |it: &Resident| it.is(path) && !it.has_axes && it.mirror.image().is_none();
+            self.settle(changes, &|it| it.overlaps(path) && !is_flat(it));
+            for Resident { mirror, .. } in self.0.borrow_mut().iter_mut().filter(|it| is_flat(it)) {
+                mirror.lend(part_of(first, second, mirror.len()), changes || mirror.element().has_atomics);
+            }
+        }
+    }
+
     /// Brings one element home.
     ///
     /// # Safety
@@ -232,10 +246,7 @@ impl Residents {
     fn fetch(&self, address: usize, changes: bool) {
         for Resident { mirror, .. } in &mut *self.0.borrow_mut() {
             let Some(index) = mirror.position_of(address) else { continue };
-            mirror.sync_one(index);
-            if changes || mirror.element().has_atomics {
-                mirror.host_changed(index);
-            }
+            mirror.lend(index..index + 1, changes || mirror.element().has_atomics);
         }
     }
 

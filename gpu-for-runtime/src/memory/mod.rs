@@ -16,6 +16,8 @@ mod mirror;
 pub mod pool;
 pub mod staging;
 #[expect(unsafe_code)]
+pub mod subscript;
+#[expect(unsafe_code)]
 pub mod transfer;
 
 pub(crate) use gpu::{Gpu, Session};

@@ -233,7 +233,9 @@ impl ArrayPlan {
         len: usize,
     ) {
         let (space, is_sort) = (inputs.space, inputs.program.summary.form.is_sort());
-        let Some(partition) = footprint::partition(footprints, space, len).filter(|_| self.in_bounds && !is_sort) else {
+        let Some(partition) =
+            footprint::partition(footprints, space, len).filter(|_| self.in_bounds && !is_sort)
+        else {
             return;
         };
         let span = partition.span(space.count());

@@ -29,6 +29,8 @@ pub(super) struct Config {
     pub rounds: u32,
     /// The threads that share one iteration.
     pub group: u32,
+    /// Whether a group that runs in phases may take several iterations in turn.
+    pub groups_repeat: bool,
     /// What threads keep running totals of, if anything.
     pub totals: Option<Totals>,
     /// Whether one grid covers a part whatever its size, because its threads combine their results at the end.
@@ -75,6 +77,7 @@ impl Config {
             vector_width: 1,
             rounds: 1,
             group: 1,
+            groups_repeat: false,
             totals: None,
             single_grid: launch.total.is_some(),
             narrow: false,

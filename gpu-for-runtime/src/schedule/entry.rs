@@ -212,9 +212,11 @@ impl Entry<'_> {
     /// Declares a closure that passes references to these elements of a sort to a function of the program.
     pub fn declare_on_elements(&mut self, name: &str, function: &str, elements: &[&str]) {
         let program = self.work.launch.program;
-        let mut parameters = Vec::from_iter(elements.iter().map(|it| format!("{}& {it}", program.parameters[0].cuda_type)));
+        let mut parameters =
+            Vec::from_iter(elements.iter().map(|it| format!("{}& {it}", program.parameters[0].cuda_type)));
         parameters.dedup();
-        let arguments = elements.iter().map(|it| call("borrow", [it])).chain(program.captures.iter().cloned());
+        let arguments =
+            elements.iter().map(|it| call("borrow", [it])).chain(program.captures.iter().cloned());
         self.declare_closure(name, parameters, "auto", call(function, arguments));
     }
 

@@ -68,7 +68,8 @@ impl Scratch {
         let is_scan = matches!(kernel.program.summary.form, Form::Scan(_));
         Some(Self {
             bytes: spill + kernel.parameters.spill_bytes,
-            zeroed: if workspace.zeroed > 0 { workspace.bytes - workspace.zeroed } else { report }..report + size_of::<Header>(),
+            zeroed: if workspace.zeroed > 0 { workspace.bytes - workspace.zeroed } else { report }
+                ..report + size_of::<Header>(),
             claims: report - claims,
             spill,
             reply: replies.then_some(report..report + reply.end),

@@ -1,6 +1,7 @@
 //! Loops whose threads work together: loops inside loops, atomics and sorts.
 
 mod atomics;
+mod choices;
 mod phases;
 mod resident_atomics;
 mod sorts;

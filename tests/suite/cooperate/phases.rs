@@ -60,7 +60,9 @@ fn the_outer_body_takes_effect_once_between_its_inner_loops() {
         for r in 0..rows {
             let row = &x[r * columns..][..columns];
             let scale = row.iter().map(|x| x % 2).sum::<u32>() + 3;
-            assert!(row.iter().rev().map(|x| x % 100 * scale).eq(y[r * columns..][..columns].iter().copied()));
+            assert!(
+                row.iter().rev().map(|x| x % 100 * scale).eq(y[r * columns..][..columns].iter().copied())
+            );
         }
         assert_eq!((visits, outer, inner), (vec![4; rows], rows, x.iter().map(|&x| u64::from(x)).sum()));
         assert_eq!(bins, [0, 1, 2].map(|k| rows * (k..columns).step_by(3).len()));
@@ -106,7 +108,8 @@ fn rows_branch_loop_and_leave_each_in_its_own_way() {
             $range.for_each($body)
         };
     }
-    let (mut cells, mut rounds, mut want, mut want_rounds) = (start.clone(), vec![0; rows], start, vec![0; rows]);
+    let (mut cells, mut rounds, mut want, mut want_rounds) =
+        (start.clone(), vec![0; rows], start, vec![0; rows]);
     relax!(gpu_for, cells, rounds);
     relax!(plain_for, want, want_rounds);
     assert_eq!((cells, rounds), (want, want_rounds));
@@ -116,18 +119,29 @@ fn rows_branch_loop_and_leave_each_in_its_own_way() {
 fn a_scan_packs_each_row() {
     for (rows, columns) in SHAPES {
         let x = noise(rows * columns);
-        let (mut packed, mut counts, mut running) = (vec![0; rows * columns], vec![9; rows], vec![0.0; rows * columns]);
+        let (mut packed, mut counts, mut running) =
+            (vec![0; rows * columns], vec![9; rows], vec![0.0; rows * columns]);
         gpu_for!(0..rows, |r| {
             let row = &x[r * columns..][..columns];
-            counts[r] = gpu_scan!(0..columns, 0, |c| usize::from(row[c] % 3 == 0), |a, b| a + b, |c, before, through| {
-                if through > before {
-                    packed[r * columns + before] = row[c];
+            counts[r] = gpu_scan!(
+                0..columns,
+                0,
+                |c| usize::from(row[c] % 3 == 0),
+                |a, b| a + b,
+                |c, before, through| {
+                    if through > before {
+                        packed[r * columns + before] = row[c];
+                    }
                 }
-            });
+            );
             let last_even = |a: (bool, f64), b: (bool, f64)| if b.0 { b } else { a };
-            gpu_scan!(0..columns, (false, -1.0), |c| (row[c] % 2 == 0, row[c] as f64), |a, b| last_even(a, b), |c, _, it| {
-                running[r * columns + c] = it.1
-            });
+            gpu_scan!(
+                0..columns,
+                (false, -1.0),
+                |c| (row[c] % 2 == 0, row[c] as f64),
+                |a, b| last_even(a, b),
+                |c, _, it| { running[r * columns + c] = it.1 }
+            );
         });
         for r in 0..rows {
             let row = &x[r * columns..][..columns];
@@ -152,7 +166,8 @@ fn tiles_have_two_axes_inside_and_out() {
                 left[y][x] = if i < n && first + x < n { a[i * n + first + x] } else { 0 };
                 right[y][x] = if j < n && first + y < n { b[(first + y) * n + j] } else { 0 };
             });
-            gpu_for!((0..T, 0..T), |(y, x)| sums[y][x] += (0..T).map(|k| left[y][k] * right[k][x]).sum::<u32>());
+            gpu_for!((0..T, 0..T), |(y, x)| sums[y][x] +=
+                (0..T).map(|k| left[y][k] * right[k][x]).sum::<u32>());
         }
         gpu_for!((0..T.min(n - row * T), 0..T.min(n - column * T)), |y, x| {
             c[(row * T + y) * n + column * T + x] = sums[y][x]
@@ -212,8 +227,13 @@ fn inner_loops_work_through_chains_methods_and_helpers() {
             double_all(row);
         });
         for (r, row) in x.chunks(columns).enumerate() {
-            assert_eq!(moments[r], Moments { count: columns as u32, sum: row.iter().map(|&x| u64::from(x)).sum() });
-            assert!((0..columns).all(|c| y[r * columns + c] == (row[c] ^ (c + columns) as u32).wrapping_mul(2)));
+            assert_eq!(
+                moments[r],
+                Moments { count: columns as u32, sum: row.iter().map(|&x| u64::from(x)).sum() }
+            );
+            assert!(
+                (0..columns).all(|c| y[r * columns + c] == (row[c] ^ (c + columns) as u32).wrapping_mul(2))
+            );
         }
     }
 }

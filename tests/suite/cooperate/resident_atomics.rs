@@ -73,7 +73,10 @@ fn a_struct_keeps_its_atomics_there_too() {
         total(&grid.counts)
     }
     let (sum, used) = gpu_for::profile(|| fill(&Grid { counts: zeros(4000) }));
-    assert!(sum == 40_000 && used.bytes_to_device <= 16_000 && used.bytes_to_host <= 16_000, "{sum} {used:?}");
+    assert!(
+        sum == 40_000 && used.bytes_to_device <= 16_000 && used.bytes_to_host <= 16_000,
+        "{sum} {used:?}"
+    );
 }
 
 #[test]

@@ -185,7 +185,9 @@ fn no_total_order_gives_a_permutation_or_a_panic() {
             attempt(|| gpu!(cyclic.sort_by(|a, b| ((a % 3 + 4 - b % 3) % 3).cmp(&1)))),
             attempt(|| gpu!(fickle.sort_by_key(|_| calls.fetch_add(0x9e37_79b9, Relaxed) >> 20))),
         ];
-        assert!(outcomes.iter().all(|it| it.as_ref().err().is_none_or(|it| it.message.contains("total order"))));
+        assert!(
+            outcomes.iter().all(|it| it.as_ref().err().is_none_or(|it| it.message.contains("total order")))
+        );
         assert_is_permutation(cyclic.into_vec());
         assert_is_permutation(fickle.into_vec());
     }

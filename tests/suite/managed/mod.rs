@@ -8,6 +8,7 @@ mod idioms;
 mod items;
 mod language;
 mod names;
+mod parts;
 mod programs;
 mod traffic;
 mod types;

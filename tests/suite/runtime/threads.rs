@@ -99,3 +99,34 @@ fn loops_run_in_thread_local_destructors_and_at_exit() {
     });
     assert_eq!(program.env("GPU_FOR_CACHE", "off").run().stdout.lines().count(), 3);
 }
+
+#[test]
+fn each_thread_drives_a_card_of_its_own() {
+    let Some(program) = harness::simulated(|| {
+        let cards = std::env::var("GPU_SIM_DEVICES").map_or(0, |count| count.parse().unwrap());
+        assert_eq!(Device::count(), cards);
+        assert!(Device::cuda(cards).is_err());
+        let in_step = Barrier::new(cards);
+        let drive = |card: usize| {
+            let mut values = GpuVec::from(counting(1000 + card));
+            let ((), used) = gpu_for::profile(|| {
+                for _ in 0..40 {
+                    in_step.wait();
+                    loops::bump_resident(&mut values, 0..1000 + card);
+                }
+            });
+            // A change of card would have brought the array home.
+            assert_eq!((used.gpu_loops, used.bytes_to_host), (40, 0));
+            assert_each(&values, |i| i as u32 + 40);
+        };
+        thread::scope(|scope| {
+            (0..cards).for_each(|card| {
+                _ = scope.spawn(move || Device::cuda(card).unwrap().install(|| drive(card)))
+            });
+        });
+    }) else {
+        return;
+    };
+    program.env("GPU_SIM_DEVICES", "3").run();
+    program.env("CUDA_VISIBLE_DEVICES", "").run();
+}

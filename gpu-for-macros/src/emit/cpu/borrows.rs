@@ -8,9 +8,9 @@ use syn::Ident;
 
 use super::{CpuWriter, view_name};
 use crate::ir::*;
+use crate::syntax::atomics;
 use crate::syntax::first_span;
 use crate::syntax::places::Place;
-use crate::syntax::atomics;
 use crate::syntax::twins::receiver_twin;
 
 /// The variables that a body has for a capture whose methods decide how it is borrowed: the place, and that decision.
@@ -115,10 +115,12 @@ impl CpuWriter<'_> {
             .iter()
             .map(|name| quote_spanned!(name.span()=> (#rt::capture::receiving)(|| (#place).#name())));
         let all = calls.reduce(|all, call| quote!(#all.and(#call)));
-        let of_atomics = capture.methods.iter().any(atomics::is_method).then(|| quote! {
-            #[allow(dead_code, non_snake_case, clippy::needless_arbitrary_self_type)]
-            trait __OfAtomics { #(fn #names(self: &Self) -> #shared)* }
-            impl<T> __OfAtomics for T where #rt::capture::WithoutGpuFn<T>: #rt::capture::IsAtomic {}
+        let of_atomics = capture.methods.iter().any(atomics::is_method).then(|| {
+            quote! {
+                #[allow(dead_code, non_snake_case, clippy::needless_arbitrary_self_type)]
+                trait __OfAtomics { #(fn #names(self: &Self) -> #shared)* }
+                impl<T> __OfAtomics for T where #rt::capture::WithoutGpuFn<T>: #rt::capture::IsAtomic {}
+            }
         });
         // With the receivers' types spelt out, rustc does not advise users to implement these traits.
         quote!({

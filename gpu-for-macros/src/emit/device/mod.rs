@@ -256,7 +256,12 @@ impl<'a> Writer<'a> {
         self.callable_with(closure, frame, |this| this.write_to(&closure.body, &Destination::Return))
     }
 
-    fn callable_with(&mut self, closure: &Closure, frame: Frame, write: impl FnOnce(&mut Self) -> Flow<()>) -> (Vec<String>, Vec<Line>) {
+    fn callable_with(
+        &mut self,
+        closure: &Closure,
+        frame: Frame,
+        write: impl FnOnce(&mut Self) -> Flow<()>,
+    ) -> (Vec<String>, Vec<Line>) {
         let returns_mutably =
             matches!(&closure.output, syn::ReturnType::Type(_, ty) if is_mutable_reference(ty));
         let frame = Frame { result_slot: closure.result, returns_mutably, ..frame };

@@ -16,13 +16,16 @@ template <class Byte = unsigned char> GPU_FN Byte*& spill_memory() {
     return memory;
 }
 
-template <class S, class F> GPU_FN void for_phases(S space, void* workspace, F body) {
+// Around a body that does not repeat, the compiler holds no indices in registers, and drops more of their checks.
+template <bool Repeats, class S, class F> GPU_FN void for_phases(S space, void* workspace, F body) {
     constexpr U64 bytes = spilled_locals[measured_locals][1];
     if constexpr (bytes > 0) {
         if (threadIdx.x == 0) spill_memory() = (unsigned char*)workspace + blockIdx.x * bytes;
         __syncthreads();
     }
-    schedule::for_groups(space, body);
+    Position position = Position(blockIdx.x) * (threads / group) + threadIdx.x / group;
+    if constexpr (Repeats) schedule::for_groups(space, body);
+    else if (position < space.count()) space.at(position, body);
 }
 
 // The group's own room for a `T`. Each `Site` has another.
@@ -102,7 +105,9 @@ template <int Local, class A> GPU_FN decltype(auto) shared_array(const typename 
     else {
         A* place = schedule::room_for<Local, A, Unit>();
         auto items = as_slice(*place);
-        for (Count k = schedule::team_rank(); k < items.len.raw; k += schedule::team) items.data[k] = item;
+#pragma unroll 8
+        for (Count first = 0; first < items.len.raw; first += schedule::team)
+            if (first + schedule::team_rank() < items.len.raw) items.data[first + schedule::team_rank()] = item;
         return end_phase(), *place;
     }
 }

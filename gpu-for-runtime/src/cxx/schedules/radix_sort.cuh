@@ -56,7 +56,8 @@ GPU_FN void count_digits(Sorted<T> sorted, RadixProgress<Passes>& progress, unsi
     };
     constexpr unsigned together = is_held<T> ? 8 : 1;
     U64 k = U64(blockIdx.x) * threads + threadIdx.x, stride = U64(gridDim.x) * threads;
-    if constexpr (is_held<T>)
+    // Without these braces, NVRTC 13 discards the next loop too.
+    if constexpr (is_held<T>) {
         for (; k + (together - 1) * stride < sorted.count; k += together * stride) {
             Cell<T> cells[together];
 #pragma unroll
@@ -64,6 +65,7 @@ GPU_FN void count_digits(Sorted<T> sorted, RadixProgress<Passes>& progress, unsi
 #pragma unroll
             for (unsigned n = 0; n < together; n++) count(cells[n]);
         }
+    }
 #pragma unroll 1
     for (; k < sorted.count; k += stride) count(sorted.array[k]);
     block_barrier();

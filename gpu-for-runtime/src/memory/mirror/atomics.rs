@@ -45,7 +45,7 @@ pub(crate) fn show_atomic(address: usize) {
         // SAFETY: a mirror is listed only while it lives, as `hide_atomics` requires.
         let mirror = unsafe { &*mirror };
         if let Some(index) = mirror.position_of(address) {
-            mirror.sync_one(index);
+            mirror.sync_part(index..index + 1);
             lock(&mirror.state)
                 .replicas
                 .iter_mut()

@@ -1,7 +1,8 @@
 //! Every use of a mirror's host memory, and the promises that let values from a device into it.
 
-use std::mem::MaybeUninit;
+use std::mem::{self, MaybeUninit};
 use std::ops::Range;
+use std::slice::SliceIndex;
 use std::sync::Mutex;
 use std::sync::atomic::Ordering;
 use std::{ptr, slice};
@@ -11,6 +12,7 @@ use crate::base::audit::{POISON, can_afford};
 use crate::base::error::Result;
 use crate::base::lock;
 use crate::link::types::{GpuType, Member, decode, encode};
+use crate::memory::subscript::range_of;
 use crate::memory::{Gpu, HostSpan, Image, Session, Transfer};
 use crate::model::{Element, Primitive};
 
@@ -68,28 +70,30 @@ impl Mirror {
         (index < self.len && self.image.is_none()).then_some(index)
     }
 
-    /// Brings one element up to date in the host's copy.
+    /// Brings these elements up to date in the host's copy, and no others.
     #[track_caller]
-    pub fn sync_one(&self, index: usize) {
-        let one = index..index + 1;
-        if !lock(&self.state).stale.covers(&one) {
-            return;
-        }
-        let fetched = self.with_stale_values(|state, session| {
-            state.single_accesses += 1;
-            match session {
-                Some(session) if state.single_accesses <= self.most_single_accesses() => {
-                    let from = self.on_device(&state.replicas[0], one.clone());
-                    // SAFETY: the replica has the element, and nothing reads it on the host while it is stale.
-                    unsafe { session.download(&[Transfer::new(self.span(true).slice(one.clone()), from)]) }?;
-                    state.stale.remove(one);
-                    Ok(())
-                }
-                session => self.bring_home(state, session),
-            }
-        });
-        if let Err(error) = fetched {
+    pub fn sync_range(&self, range: Range<usize>) {
+        if !self.host_is_current.load(Ordering::Acquire)
+            && let Err(error) =
+                self.with_stale_values(|state, session| self.bring_home(state, session, range))
+        {
             error.raise();
+        }
+    }
+
+    /// The same, but after a long run of such calls it brings the whole array.
+    #[inline]
+    #[track_caller]
+    pub fn sync_part(&self, part: Range<usize>) {
+        if !self.host_is_current.load(Ordering::Acquire) {
+            let mut state = lock(&self.state);
+            let is_stale = state.stale.within(part.clone()).next().is_some();
+            if is_stale || state.blank.within(part.clone()).next().is_some() {
+                state.single_accesses = state.single_accesses.saturating_add(1);
+                let is_sweep = state.single_accesses > self.most_single_accesses();
+                drop(state);
+                self.sync_range(if is_sweep { 0..self.len } else { part });
+            }
         }
     }
 
@@ -129,22 +133,31 @@ impl Mirror {
     #[track_caller]
     pub unsafe fn write<T: GpuType>(&mut self, index: usize, value: T) {
         self.check(index);
-        self.host_changed(index);
+        self.host_changed(index..index + 1);
         // SAFETY: the index is in bounds, and the caller vouches for the type.
         unsafe { self.host.cast::<T>().add(index).write(value) }
     }
 
-    /// Notes that the owner is about to set this element on the host, so that only it is stale elsewhere.
+    /// Notes that the owner is about to set these elements on the host, so that only they are stale elsewhere.
     #[inline]
     #[track_caller]
-    pub fn host_changed(&mut self, index: usize) {
+    pub fn host_changed(&mut self, part: Range<usize>) {
         let (limit, state) = (self.most_single_accesses(), self.state_mut());
         state.single_accesses = state.single_accesses.saturating_add(1);
         if state.single_accesses > limit {
             self.sync_host_mut();
         } else {
-            let current = state.replicas.iter_mut().map(|replica| &mut replica.current);
-            current.chain([&mut state.stale, &mut state.blank]).for_each(|set| set.remove(index..index + 1));
+            state.host_has_only(part);
+        }
+    }
+
+    /// Readies some elements for the host to read, or to change.
+    #[inline]
+    #[track_caller]
+    pub fn lend(&mut self, part: Range<usize>, changes: bool) {
+        self.sync_part(part.clone());
+        if changes && !part.is_empty() && !self.state_mut().replicas.iter().all(|it| it.current.is_empty()) {
+            self.host_changed(part);
         }
     }
 
@@ -173,7 +186,7 @@ impl Mirror {
                     Ok(value.assume_init())
                 }
             }
-            session => self.bring_home(state, session).map(|()| on_host()),
+            session => self.bring_home(state, session, 0..self.len).map(|()| on_host()),
         })
     }
 
@@ -184,9 +197,14 @@ impl Mirror {
         unsafe { self.span(false) }.slice(range)
     }
 
-    /// Makes the host's copy current. The session is needed if anything is stale.
-    pub(super) fn bring_home(&self, state: &mut State, session: Option<&mut Session<'_>>) -> Result<()> {
-        if !state.stale.is_empty() {
+    /// Makes a part of the host's copy current. The session is needed if anything is stale.
+    pub(super) fn bring_home(
+        &self,
+        state: &mut State,
+        session: Option<&mut Session<'_>>,
+        part: Range<usize>,
+    ) -> Result<()> {
+        if state.stale.within(part.clone()).next().is_some() {
             let session = session.expect("stale elements come with their device");
             // SAFETY: the replica has these elements, and nothing reads them on the host while they are stale.
             unsafe {
@@ -194,12 +212,12 @@ impl Mirror {
                 let transfer = |range: Range<_>| {
                     Transfer::new(host.slice(range.clone()), self.on_device(&state.replicas[0], range))
                 };
-                session.download(&Vec::from_iter(state.stale.iter().map(transfer)))?;
+                session.download(&Vec::from_iter(state.stale.within(part.clone()).map(transfer)))?;
             }
-            state.stale.clear();
+            state.stale.remove(part.clone());
         }
         let size = self.element.host_size;
-        for range in state.blank.iter().filter(|_| size > 0) {
+        for range in state.blank.within(part.clone()).filter(|_| size > 0) {
             // SAFETY: the range is in bounds, and nothing reads it on the host while it is blank.
             unsafe {
                 let (start, bytes) = (self.host.add(range.start * size), range.len() * size);
@@ -213,8 +231,8 @@ impl Mirror {
                 }
             }
         }
-        state.blank.clear();
-        self.host_is_current.store(true, Ordering::Release);
+        state.blank.remove(part);
+        self.host_is_current.store(state.stale.is_empty() && state.blank.is_empty(), Ordering::Release);
         Ok(())
     }
 
@@ -229,7 +247,7 @@ impl Mirror {
                 None => None,
             };
             if replica.is_none() && !state.stale.is_empty() {
-                self.bring_home(state, session)?;
+                self.bring_home(state, session, 0..self.len)?;
             }
             let size = self.element.host_size;
             for range in state.stale.gaps(0..self.len).flat_map(|range| state.blank.gaps(range)) {
@@ -288,7 +306,7 @@ impl<'a> MirrorBorrow<'a> {
     /// Leaves the device, and gives the host's copy for a launch to treat as a plain array.
     pub(crate) fn evict(self, session: &mut Session<'_>, will_write: bool) -> Result<HostSpan<'a>> {
         let (mirror, gpu, mut state) = (self.mirror, session.gpu, lock(&self.mirror.state));
-        mirror.bring_home(&mut state, Some(session))?;
+        mirror.bring_home(&mut state, Some(session), 0..mirror.len)?;
         state.replicas.retain(|replica| !will_write && !ptr::eq(replica.gpu, gpu));
         // SAFETY: the copy is current, and the mirror is borrowed for `'a`, mutably if it is writable.
         Ok(unsafe { mirror.span(self.writable && will_write) })
@@ -355,18 +373,36 @@ impl<T: GpuType> MirroredVec<T> {
     /// One element in the host's copy, of which only that is brought up to date.
     #[track_caller]
     pub fn element(&self, index: usize) -> &T {
-        let (value, one, place) =
-            (self.read(index), index..index + 1, self.mirror.host.cast::<T>().wrapping_add(index));
-        if !self.mirror.host_is_current.load(Ordering::Acquire) {
-            let State { stale, blank, .. } = &mut *lock(&self.mirror.state);
-            if stale.covers(&one) || blank.covers(&one) {
-                // SAFETY: `read` has checked the index, and nothing reads a stale or blank element on the host.
-                unsafe { place.write(value) };
-                [stale, blank].into_iter().for_each(|set| set.remove(one.clone()));
-            }
+        self.mirror.check(index);
+        &self.part(index..index + 1)[0]
+    }
+
+    /// Some elements, which are all that moves.
+    #[track_caller]
+    pub fn read_range(&self, range: Range<usize>) -> &[T] {
+        self.mirror.check_range(&range);
+        self.mirror.sync_range(range.clone());
+        self.part(range)
+    }
+
+    #[track_caller]
+    pub fn write_range(&mut self, range: Range<usize>, values: &[T]) {
+        self.mirror.check_range(&range);
+        assert!(
+            range.len() == values.len(),
+            "the range has {} elements, but there are {} values",
+            range.len(),
+            values.len()
+        );
+        self.mirror.state_mut().host_has_only(range.clone());
+        // SAFETY: the range is in bounds, and `self` is borrowed mutably.
+        unsafe {
+            self.mirror
+                .host
+                .cast::<T>()
+                .add(range.start)
+                .copy_from_nonoverlapping(values.as_ptr(), values.len())
         }
-        // SAFETY: the element is current, and stays so while `self` is borrowed.
-        unsafe { &*place }
     }
 
     #[inline]
@@ -407,6 +443,38 @@ impl<T> MirroredVec<T> {
         self.mirror.sync_host_mut();
         // SAFETY: the copy is current, and `self` is borrowed mutably.
         unsafe { slice::from_raw_parts_mut(self.mirror.host.cast(), self.len()) }
+    }
+
+    /// Some elements of the host's copy, as [`Mirror::sync_part`] readies them.
+    #[inline]
+    #[track_caller]
+    fn part(&self, range: Range<usize>) -> &[T] {
+        self.mirror.check_range(&range);
+        self.mirror.sync_part(range.clone());
+        // SAFETY: they are in bounds and current, and stay so while `self` is borrowed.
+        unsafe { slice::from_raw_parts(self.mirror.host.cast::<T>().add(range.start), range.len()) }
+    }
+
+    /// A range moves only itself, and any other index moves the array.
+    #[inline]
+    #[track_caller]
+    pub fn index<I: SliceIndex<[T]>>(&self, index: I) -> &I::Output {
+        let Some(range) = range_of(&index, self.len()) else { return &self.as_slice()[index] };
+        // SAFETY: the output of a range is `[T]`.
+        unsafe { mem::transmute_copy(&self.part(range)) }
+    }
+
+    #[inline]
+    #[track_caller]
+    pub fn index_mut<I: SliceIndex<[T]>>(&mut self, index: I) -> &mut I::Output {
+        let Some(range) = range_of(&index, self.len()) else { return &mut self.as_mut_slice()[index] };
+        self.mirror.lend(range.clone(), true);
+        let part = ptr::slice_from_raw_parts_mut(
+            self.mirror.host.cast::<T>().wrapping_add(range.start),
+            range.len(),
+        );
+        // SAFETY: the part is in bounds and current, `self` is borrowed mutably, and the output of a range is `[T]`.
+        unsafe { mem::transmute_copy(&part) }
     }
 
     #[track_caller]

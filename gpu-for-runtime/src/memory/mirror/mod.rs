@@ -52,7 +52,7 @@ struct State {
     fill: Vec<u8>,
     /// At most one for each device. There are several only while nothing writes.
     replicas: Vec<Replica>,
-    /// How many single elements the host has read or written since the last launch.
+    /// How many single elements or parts the host has read or written since the last launch.
     single_accesses: usize,
     /// How many launches have weighed where to use it.
     launches: u32,
@@ -134,7 +134,7 @@ impl Mirror {
 
     #[cold]
     fn fetch(&self) -> Result<()> {
-        self.with_stale_values(|state, session| self.bring_home(state, session))
+        self.with_stale_values(|state, session| self.bring_home(state, session, 0..self.len))
     }
 
     /// Locks the state, and before it the device that has the stale elements, if there are any.
@@ -189,6 +189,16 @@ impl Mirror {
 
     #[inline]
     #[track_caller]
+    fn check_range(&self, range: &Range<usize>) {
+        assert!(
+            range.start <= range.end && range.end <= self.len,
+            "{range:?} is no part of {} elements",
+            self.len
+        );
+    }
+
+    #[inline]
+    #[track_caller]
     fn check(&self, index: usize) {
         assert!(index < self.len, "index out of bounds: the len is {} but the index is {index}", self.len);
     }
@@ -205,6 +215,13 @@ impl State {
     #[inline]
     fn owner(&self) -> Option<&'static Gpu> {
         self.replicas.first().filter(|_| !self.stale.is_empty()).map(|replica| replica.gpu)
+    }
+
+    /// Notes that the host is about to give these elements values.
+    #[inline]
+    fn host_has_only(&mut self, range: Range<usize>) {
+        let current = self.replicas.iter_mut().map(|replica| &mut replica.current);
+        current.chain([&mut self.stale, &mut self.blank]).for_each(|set| set.remove(range.clone()));
     }
 
     /// The position of a device's replica.

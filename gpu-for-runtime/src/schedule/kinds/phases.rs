@@ -3,10 +3,11 @@
 use super::groups::Groups;
 use super::{Features, Schedule, Workspace};
 use crate::cxx::headers::{Header, PHASES};
+use crate::cxx::writer::template;
 use crate::model::summary::Form;
 use crate::schedule::config::{Config, Traffic};
 use crate::schedule::entry::Entry;
-use crate::schedule::grid::{Cover, Part, WARP};
+use crate::schedule::grid::{Cover, MAX_BLOCKS, Part, WARP};
 use crate::schedule::room::Room;
 use crate::schedule::{Scheduled, Work, tuning};
 
@@ -45,6 +46,8 @@ impl Schedule for Phases {
             && room.shared_bytes as u64 <= 2 * warp * tuning::SHARED_BYTES_OF_THREAD
             && room.spilled_bytes == 0;
         config.threads = if packs_warps { tuning::THREADS_OF_LONG_ITERATIONS } else { config.group };
+        let needs_few_blocks = config.single_grid || room.spilled_bytes > 0;
+        config.groups_repeat = needs_few_blocks || work.launch.space.count() > MAX_BLOCKS[0];
         config.single_grid = true;
     }
 
@@ -58,7 +61,10 @@ impl Schedule for Phases {
 
     fn call(&self, entry: &mut Entry<'_>) -> String {
         entry.declare_body();
-        entry.call("for_phases", [&entry.space(), "workspace", "body"])
+        entry.call(
+            &template("for_phases", [entry.config.groups_repeat]),
+            [&entry.space(), "workspace", "body"],
+        )
     }
 
     fn cover(&self, part: &Part<'_>) -> Cover {

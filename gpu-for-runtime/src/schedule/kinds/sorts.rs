@@ -35,7 +35,9 @@ pub struct MergeSort;
 
 impl Schedule for RadixSort {
     fn applies(&self, work: &Work<'_>) -> bool {
-        work.launch.program.radix_key.is_some() && self.obstacle(work).is_none() && work.launch.space.count() >= tuning::ELEMENTS_FOR_RADIX_SORT
+        work.launch.program.radix_key.is_some()
+            && self.obstacle(work).is_none()
+            && work.launch.space.count() >= tuning::ELEMENTS_FOR_RADIX_SORT
     }
 
     fn obstacle(&self, work: &Work<'_>) -> Option<&'static str> {
@@ -44,7 +46,9 @@ impl Schedule for RadixSort {
             _ if !program.summary.form.is_sort() => None,
             None => Some("it does not sort by one primitive key"),
             // Each pass computes the keys again, and counts on the same bits.
-            Some(_) if program.has_hidden_effects() || program.summary.fast_math => Some("its key may differ from call to call"),
+            Some(_) if program.has_hidden_effects() || program.summary.fast_math => {
+                Some("its key may differ from call to call")
+            }
             Some(_) => None,
         }
     }
@@ -57,7 +61,9 @@ impl Schedule for RadixSort {
         (config.threads, config.single_grid) = (tuning::THREADS_OF_RADIX_SORT, true);
         config.resident_blocks = Some(tuning::RESIDENT_RADIX_SORT_BLOCKS);
         config.rounds = match element_bytes(work) {
-            bytes @ ..=tuning::HELD_ELEMENT_BYTES => (tuning::BYTES_OF_RADIX_SORT / bytes).min(tuning::MOST_ELEMENTS_OF_RADIX_SORT),
+            bytes @ ..=tuning::HELD_ELEMENT_BYTES => {
+                (tuning::BYTES_OF_RADIX_SORT / bytes).min(tuning::MOST_ELEMENTS_OF_RADIX_SORT)
+            }
             _ => tuning::WIDE_ELEMENTS_OF_RADIX_SORT,
         };
     }
@@ -121,7 +127,11 @@ impl Schedule for MergeSort {
     }
 
     fn call(&self, entry: &mut Entry<'_>) -> String {
-        entry.declare_on_elements("closure", "loop_value", if compares(entry.work) { &["a", "b"] } else { &["a"] });
+        entry.declare_on_elements(
+            "closure",
+            "loop_value",
+            if compares(entry.work) { &["a", "b"] } else { &["a"] },
+        );
         let function = template("merge_sort", [compares(entry.work)]);
         entry.call(&function, ["report", "workspace", "step", "data0", "axis0", "closure"])
     }
@@ -135,7 +145,8 @@ impl Schedule for MergeSort {
     }
 
     fn steps(&self, work: &Work<'_>, tiles: u32) -> Vec<u32> {
-        let merges = [tiles.div_ceil(tuning::THREADS), tiles].repeat(tiles.next_power_of_two().ilog2() as usize);
+        let merges =
+            [tiles.div_ceil(tuning::THREADS), tiles].repeat(tiles.next_power_of_two().ilog2() as usize);
         [&[tiles][..], &merges, &[few_blocks(work, tiles)]].concat()
     }
 

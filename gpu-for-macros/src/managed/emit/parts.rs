@@ -1,0 +1,49 @@
+//! The code by which the host borrows a part of an array.
+
+use proc_macro2::TokenStream;
+use quote::{quote, quote_spanned};
+use syn::spanned::Spanned;
+use syn::{Expr, ExprIndex, ExprMethodCall};
+
+use super::own_methods::is_own;
+use super::spanning;
+use crate::managed::leases::Lease;
+use crate::managed::parts::Lent;
+use crate::syntax::hygiene::generated;
+use crate::syntax::places::Place;
+
+impl Lease {
+    /// Ends the borrow, and leaves the array on the device.
+    pub fn loosen(&self) -> TokenStream {
+        let (lease, array) = (self.name_at(&self.array.place), &self.array.place.expr);
+        // SAFETY: a lease that may be loose is released before any code that could name its array unseen.
+        code!(array.span() =>
+            #[allow(unused_unsafe)]
+            let __copy = unsafe { #lease.loosen() };
+            #lease = __copy.loose(&#array);
+        )
+    }
+
+    /// `a.len()` for a loose lease. A `len` of the user's gets the whole array.
+    pub fn length_of_lent(&self, call: &ExprMethodCall) -> Expr {
+        let place = Place::of(&call.receiver).expect("a lent array is a place");
+        let (lease, is_own, at) = (self.name_at(&place), is_own(call), call.receiver.span());
+        spanning(
+            at,
+            call.paren_token.span.close(),
+            &code!(at => { if !#is_own { #lease.lend(&.., &.., true); } #call }),
+        )
+    }
+}
+
+/// The index of an element or a range, which these leases see first.
+pub fn shown_index(element: &ExprIndex, second: Option<&Expr>, lenders: &[(&Lease, Lent)]) -> Expr {
+    let place = Place::of(&element.expr).expect("a lent array is a place");
+    let (first, at) = (&element.index, element.index.span());
+    let second = second.map_or(quote!(..), |it| quote!(#it));
+    let calls = lenders.iter().map(|(lease, Lent { path, changes, .. })| {
+        let (name, path) = (lease.name_at(&place), lease.has_residents.then(|| quote!(&[#(#path),*],)));
+        code!(at => #name.lend(#path &__first, &__second, #changes);)
+    });
+    Expr::Verbatim(code!(at => match (#first, #second) { (__first, __second) => { #(#calls)* __first } }))
+}
