@@ -83,9 +83,11 @@ def section(row: Row) -> str:
         return "everyday"
     if row.name in ("chains", "methods", "crates"):
         return row.name
+    if row.name in ("sorts", "row-transform"):
+        return "cooperation"
     if row.name in ("host-add", "small-add", "streaming", "ragged-upload"):
         return "host"
-    if row.name in ("five-loops", "small-steps", "small-cg", "fastest-choices", "fastest-process"):
+    if row.name in ("five-loops", "small-steps", "small-cg", "fastest-choices", "fastest-process", "halos"):
         return "programs"
     if row.name in ("managed", "break-even"):
         return "residency"
@@ -97,7 +99,7 @@ def main() -> None:
         sys.exit(__doc__)
     text = Path(sys.argv[1]).read_text(encoding="utf-8")
     rows = [Row(**fields) for fields in csv.DictReader(text.splitlines())]
-    parts = {name: [row for row in rows if section(row) == name] for name in ("resident", "everyday", "chains", "methods", "crates", "host", "residency", "programs", "costs", "cpu")}
+    parts = {name: [row for row in rows if section(row) == name] for name in ("resident", "everyday", "cooperation", "chains", "methods", "crates", "host", "residency", "programs", "costs", "cpu")}
     if missing := [name for name, found in parts.items() if not found]:
         sys.exit(f"{sys.argv[1]} is not a whole run: it has no rows for {', '.join(missing)}")
 

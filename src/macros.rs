@@ -25,6 +25,9 @@
 /// `&=`, `|=`, `^=`, `x = x.min(e)`, `x = x.max(e)` and `flag = true` lose no update. A loop that breaks this
 /// rule gives unspecified values, never undefined behaviour.
 ///
+/// std's atomics may be shared too. A `gpu_for!`, `gpu_reduce!` or `gpu_scan!` inside the body has ended before the next
+/// statement, and on a GPU a group of threads shares it and the locals that it uses.
+///
 /// `#[fast_math]` before the closure allows fused and approximate float arithmetic on the GPU.
 ///
 /// # Panics
@@ -37,7 +40,7 @@ macro_rules! gpu_for {
     };
 }
 
-/// Runs an iterator chain as loops, on the GPU if there is one and otherwise on rayon.
+/// Runs an iterator chain or a sort as loops, on the GPU if there is one and otherwise on rayon.
 ///
 /// The chain is written as for std or for rayon, whose spellings need no import. It has the type and the value of
 /// the serial form, ties and order included. Sums, products and `reduce` group their items as
@@ -51,9 +54,12 @@ macro_rules! gpu_for {
 /// let positive: Vec<i32> = gpu!(a.iter().copied().filter(|&x| x > 0).collect());
 /// assert_eq!(positive, [11, 33]);
 /// assert_eq!(gpu!(a.iter().enumerate().min_by_key(|&(_, x)| x)), Some((1, &-18)));
+/// gpu!(a.sort_by_key(|x| x.abs()));
+/// assert_eq!(a, [11, -18, 33]);
 /// ```
 ///
-/// Its closures are loop bodies, with the rule of [`gpu_for!`]. The manual's `chains.md` lists the methods.
+/// Its closures are loop bodies, with the rule of [`gpu_for!`]. The manual's `chains.md` lists the methods,
+/// and its `cooperation.md` the sorts.
 #[macro_export]
 macro_rules! gpu {
     ($($argument:tt)*) => {

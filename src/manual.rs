@@ -11,6 +11,7 @@ pages! {
     accumulation: "docs/accumulation.md",
     architecture: "docs/architecture.md",
     chains: "docs/chains.md",
+    cooperation: "docs/cooperation.md",
     data_movement: "docs/data-movement.md",
     #[cfg(all(
         feature = "glam",
@@ -27,6 +28,7 @@ pages! {
     guide: "docs/guide.md",
     inspecting: "docs/inspecting.md",
     kernel_language: "docs/kernel-language.md",
+    several_gpus: "docs/several-gpus.md",
     standard_library: "docs/standard-library.md",
     structs: "docs/structs.md",
     values: "docs/values.md",

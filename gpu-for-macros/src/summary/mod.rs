@@ -44,6 +44,7 @@ use crate::ir::{Assumption, Closure, Effect, Kind, LocalId, Slot, Unit};
 const OPERATIONS_OF_SORT: u32 = 100;
 
 /// How a group of threads may share one iteration.
+#[expect(clippy::large_enum_variant, reason = "a loop has one")]
 pub enum Teamwork {
     None,
     /// All run it as far as its last reduction, if [that is harmless](sharing).

@@ -14,6 +14,7 @@ mod refusal;
 pub mod search;
 #[expect(unsafe_code)]
 mod site;
+#[expect(unsafe_code)]
 pub mod sort;
 
 use std::any::TypeId;

@@ -36,21 +36,34 @@ pub fn sort_by<'a, const STABLE: bool, T: GpuType, L: Length, R: Views, C, D: Fn
 
 /// Runs `sort_by_key`, `sort` or one of their kin.
 #[track_caller]
-pub fn sort_by_key<'a, const STABLE: bool, T: GpuType, L: Length, R: Views, C, K: Ord, D: Fn(&mut Linker)>(
+pub fn sort_by_key<
+    'a,
+    const STABLE: bool,
+    T: GpuType,
+    L: Length,
+    R: Views + 'a,
+    C,
+    K: Ord,
+    D: Fn(&mut Linker),
+>(
     site: &'static Site,
     domain: Domain<usize>,
     captures: C,
-    key: impl Fn(&T, &mut R) -> K + Sync,
+    key: impl Fn(&T, &'a R) -> K + Sync,
     stable: Stable<STABLE>,
     describe: D,
 ) where
     C: Captures<Views = (ArrayView<'a, T, L>, R)>,
 {
-    // As in std, keys are compared by `<`.
-    let compare = |a: &T, b: &T, views: &mut R| match (key(a, views), key(b, views)) {
-        (a, b) if a < b => Ordering::Less,
-        (a, b) if b < a => Ordering::Greater,
-        _ => Ordering::Equal,
+    let compare = |a: &T, b: &T, views: &mut R| {
+        // SAFETY: a key may borrow from a capture, but both end here, and a site's closure has nowhere to keep one.
+        let views = unsafe { &*std::ptr::from_ref(views) };
+        // As in std, keys are compared by `<`.
+        match (key(a, views), key(b, views)) {
+            (a, b) if a < b => Ordering::Less,
+            (a, b) if b < a => Ordering::Greater,
+            _ => Ordering::Equal,
+        }
     };
     sort_by(site, domain, captures, compare, stable, describe);
 }

@@ -31,8 +31,14 @@ fn tests_of(family: &Family) -> &'static str {
         "`Option`" | "`Result`" => include_str!("options.rs"),
         "Slices and arrays" | "Arrays" | "Ranges" | "`ChunksExact`" => include_str!("slices.rs"),
         "`Vec`" => include_str!("../../suite/views/ragged.rs"),
+        title if title.contains("Atomic") => {
+            concat!(
+                include_str!("../../suite/cooperate/atomics.rs"),
+                include_str!("../../suite/cooperate/resident_atomics.rs")
+            )
+        }
         title if title.ends_with("Iterator`") => include_str!("iterators.rs"),
-        _ => include_str!("values.rs"),
+        _ => concat!(include_str!("values.rs"), include_str!("../../suite/cooperate/atomics.rs")),
     }
 }
 

@@ -128,6 +128,10 @@ fn a_part_of_an_array_sorts_by_captures_in_rayons_spellings() {
     let mut few = [(3, 'c'), (1, 'z'), (3, 'a'), (0, 'q')];
     gpu!(few[..3].par_sort_unstable());
     assert_eq!(few, [(1, 'z'), (3, 'a'), (3, 'c'), (0, 'q')]);
+
+    let (text, mut suffixes) = (b"banana".to_vec(), vec![0, 1, 2, 3, 4, 5]);
+    gpu!(suffixes.sort_by_key(|&start| &text[start..]));
+    assert_eq!(suffixes, [5, 3, 1, 0, 4, 2]);
 }
 
 #[test]

@@ -56,7 +56,9 @@ impl Phases {
         loop {
             let (shared, Self { led, assumptions, repeated, .. }) =
                 (finder.phases.shared.len(), &mut finder.phases);
-            (led.clear(), assumptions.clear(), repeated.clear());
+            led.clear();
+            assumptions.clear();
+            repeated.clear();
             finder.piece(&body.body)?;
             if finder.phases.shared.len() == shared {
                 break;
@@ -160,7 +162,10 @@ impl Finder<'_> {
     }
 
     fn let_statement(&mut self, it: &Let) -> Found {
-        let Some(whole) = &it.value else { return Ok(self.declare(&it.pattern.kind, true)) };
+        let Some(whole) = &it.value else {
+            self.declare(&it.pattern.kind, true);
+            return Ok(());
+        };
         match it.named_values() {
             None => self.subject(whole, [&it.pattern])?,
             Some(named) => named.into_iter().try_for_each(|(local, value)| self.named(local, value))?,

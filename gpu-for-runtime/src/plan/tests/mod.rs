@@ -179,6 +179,7 @@ impl Program {
             index_types,
             parameters: Vec::new(),
             value_type: None,
+            radix_key: None,
             facilities: Default::default(),
             text: String::new(),
             captures: Vec::new(),
