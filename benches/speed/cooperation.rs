@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use crate::Bench;
 use crate::data::{check_equal, digest_of, mix, unit};
 use crate::table::Row;
-use crate::timing::{batch, measure, median};
+use crate::timing::{batch, measure, median, race};
 
 #[gpu_fn]
 fn key(i: usize) -> f32 {
@@ -84,5 +84,26 @@ pub fn row_transform(bench: &mut Bench) {
         Row::time("transform of 2^18 rows of 1024", time)
             .against("by hand, in shared memory", by_hand)
             .reach(0.8),
+    );
+}
+
+pub fn sort_on_the_cpu(bench: &mut Bench) {
+    let n = bench.size(1 << 22, 5000);
+    let (cell, mut ours, mut theirs) = (Vec::from_iter((0..n).map(mix)), Vec::new(), Vec::new());
+    let (time, rayon) = race(
+        11,
+        1,
+        || {
+            ours = Vec::from_iter(0..n);
+            gpu!(ours.par_sort_by_key(|&i| cell[i]));
+        },
+        || {
+            theirs = Vec::from_iter(0..n);
+            theirs.par_sort_by_key(|&i| cell[i]);
+        },
+    );
+    assert!(ours == theirs);
+    bench.add(
+        Row::time("CPU: sort of 2^22 indices by key", time).against("rayon's own sort", rayon).reach(0.9),
     );
 }

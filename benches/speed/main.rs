@@ -109,6 +109,7 @@ const ON_THE_CPU: &[(&str, Benchmark)] = &[
     ("cpu-histogram", cpu::histogram),
     ("cpu-n-body", cpu::n_body),
     ("cpu-chains", chains::on_the_cpu),
+    ("cpu-sort", cooperation::sort_on_the_cpu),
     ("cpu-methods", methods::on_the_cpu::run),
     #[cfg(feature = "glam")]
     ("cpu-crates", crates::on_the_cpu),

@@ -132,8 +132,10 @@ impl Generator {
 
     fn value(&mut self) -> String {
         let x = self.pick(&ARRAYS);
-        match self.rng.u32(0..8) {
+        match self.rng.u32(0..10) {
             0 => format!("{x}.len() as u32"),
+            4 => format!("{x}[log.below({x}.len() - 1)..][..2].iter().fold(0, |a, b| a ^ b)"),
+            5 => format!("u32::clone(&{x}[{x}.len() - 1])"),
             1 => format!("{x}.iter().fold(0, |a, b| a ^ b)"),
             2 => format!("(0..2).map(|k| {x}[k] / 2).sum::<u32>()"),
             3 => "gpu_reduce!(0..t.len(), 0, |i| t[i], |x, y| x ^ y)".into(),
@@ -183,6 +185,9 @@ impl Generator {
             "X.reverse();",
             "X.fill(5);",
             "X[1..].rotate_left(1);",
+            "X[..2].reverse();",
+            "{ let k = log.below(X.len() - 1); let part = &mut X[k..=k + 1]; part[1] ^= part[0] ^ 9; }",
+            "{ let part = &X[1..]; log.see(gpu_reduce!(0..X.len(), 0, |i| X[i], |x, y| x ^ y)); log.see(part); }",
             "for x in X.iter_mut() { *x ^= 1; }",
             "{ let alias = &mut X[..]; alias[0] = 3; }",
             "L = vec![2u32; 2 + log.below(90)];",

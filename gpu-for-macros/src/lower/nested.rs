@@ -68,8 +68,13 @@ impl Lowerer {
     }
 }
 
+/// As with any loop's closure, `move` changes nothing.
 fn closure(expr: &syn::Expr, arity: usize) -> ExprClosure {
-    if let syn::Expr::Closure(it) = bare(expr) { it.clone() } else { callback(expr, arity) }
+    if let syn::Expr::Closure(it) = bare(expr) {
+        ExprClosure { capture: None, ..it.clone() }
+    } else {
+        callback(expr, arity)
+    }
 }
 
 fn is_range(expr: &syn::Expr) -> bool {

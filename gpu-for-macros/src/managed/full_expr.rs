@@ -58,7 +58,7 @@ impl<'a> Rewriter<'a> {
         };
         found.list.extend(assigned.clone().map(|place| Mention {
             method: None,
-            is_of_part: false,
+            part: None,
             place,
             action: Action::Assign,
             direct: true,

@@ -11,7 +11,7 @@ use crate::expand::invocation;
 use crate::syntax::hygiene::certainly_same_name;
 use crate::syntax::operators::{assignment, is_assigning, is_comparison, is_lazy};
 use crate::syntax::patterns::{self, bound_names};
-use crate::syntax::places::{Place, PlaceExpr};
+use crate::syntax::places::{Place, PlaceExpr, is_subslice};
 use crate::syntax::scopes::Scopes;
 use crate::syntax::std_methods::{self, Fact};
 use crate::syntax::{asks_length, asks_size, atomics, bare, last_name};
@@ -52,8 +52,18 @@ pub struct Mention {
     pub direct: bool,
     /// The method whose receiver is the place itself, if that is called now.
     pub method: Option<Ident>,
-    /// It only indexes the place, in code that the rewriter reaches.
-    pub is_of_part: bool,
+    /// Set if it only indexes the place, in code that the rewriter reaches.
+    pub part: Option<Part>,
+}
+
+/// How a mention uses what it indexes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Part {
+    /// It calls a method on what may be an element, which may be of any type.
+    Receiver,
+    /// It takes a reference to what may be an element, which may become a pointer to the whole array.
+    Reference,
+    Other,
 }
 
 #[derive(Default)]
@@ -135,19 +145,13 @@ impl Finder<'_> {
             Action::Poke | Action::Capture { .. } if self.state.sealed => (place, Action::Change),
             _ => (place, action),
         };
-        self.found.list.push(Mention {
-            place,
-            action,
-            direct: self.state.direct,
-            method: None,
-            is_of_part: false,
-        });
+        self.found.list.push(Mention { place, action, direct: self.state.direct, method: None, part: None });
     }
 
-    fn add_part(&mut self, place: &Place, action: Action) {
+    fn add_part(&mut self, place: &Place, action: Action, part: Part) {
         let (before, State { sealed, assigned, .. }) = (self.found.list.len(), self.state);
         self.add(place.clone(), action);
-        self.found.list[before..].iter_mut().for_each(|it| it.is_of_part = !sealed && !assigned);
+        self.found.list[before..].iter_mut().for_each(|it| it.part = (!sealed && !assigned).then_some(part));
     }
 
     fn within(&mut self, state: State, search: impl FnOnce(&mut Self)) {
@@ -195,7 +199,14 @@ impl Finder<'_> {
                 Use::Receiver(call) if asks_length(call) => Action::Read,
                 _ => usage.of_whole(),
             };
-            self.add_part(&indexed.place, action);
+            let part = match usage {
+                Use::Receiver(_) if matches!(action, Action::Method(_)) && !is_subslice(expr) => {
+                    Part::Receiver
+                }
+                Use::Borrow | Use::Change if indexed.may_be_element() => Part::Reference,
+                _ => Part::Other,
+            };
+            self.add_part(&indexed.place, action, part);
             indexed.subscripts().for_each(|subscript| self.visit_expr(subscript));
         } else {
             self.operation(bare(expr), usage);
@@ -297,7 +308,7 @@ impl Finder<'_> {
         self.visit_expr(value);
         match PlaceExpr::indexed(target) {
             Some(indexed) if is_poke(whole) => {
-                self.add_part(&indexed.place, Action::Poke);
+                self.add_part(&indexed.place, Action::Poke, Part::Other);
                 indexed.subscripts().for_each(|subscript| self.visit_expr(subscript));
             }
             Some(_) => self.expr(target, Use::Change),

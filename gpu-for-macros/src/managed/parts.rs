@@ -7,7 +7,7 @@ use syn::{Expr, ExprIndex};
 use super::demand::{self, Demand};
 use super::emit;
 use super::leases::Lease;
-use super::mentions::{self, Action, Mention, Mentions};
+use super::mentions::{self, Action, Mention, Mentions, Part};
 use super::residents::path;
 use super::rewriter::Rewriter;
 use crate::syntax::places::{Place, is_subslice};
@@ -20,12 +20,14 @@ pub struct Lent {
     /// The fields from the lease's place to the array.
     pub path: Vec<String>,
     pub changes: bool,
+    /// Whether a reference to one element must count as one to all.
+    pub exposes: bool,
 }
 
 impl Mention {
     /// Whether it borrows a part. Any other use of one goes by a copy of the element.
     pub fn borrows_part(&self) -> bool {
-        self.is_of_part && !matches!(self.action, Action::Peek | Action::Poke)
+        self.part.is_some() && !matches!(self.action, Action::Peek | Action::Poke)
     }
 }
 
@@ -38,16 +40,18 @@ impl<'a> Rewriter<'a> {
                 && if lease.has_residents { lease.array.contains(place) } else { lease.array.is(place) }
         });
         let lend = |(mention, array): &(&Mention, super::variables::Resolved)| {
-            let mut changes = false;
+            let (mut changes, mut exposes) = (false, false);
             for (it, place) in resolved.iter().filter(|(_, place)| place.overlaps(array)) {
                 let is_plain = it.direct && place.is(array) && self.variables.hidden_by(&it.place).is_empty();
-                if !is_plain || !it.is_of_part && it.action != Action::Measure {
+                if !is_plain || it.part.is_none() && it.action != Action::Measure {
                     return None;
                 }
                 let demand = demand::on(lease, place, &it.action, self.region.context);
                 changes |= matches!(demand, Some(Demand::Poke | Demand::Change));
+                changes |= it.part == Some(Part::Receiver) && !place.hints.frozen;
+                exposes |= it.part == Some(Part::Reference);
             }
-            Some(Lent { lease: lease.number, path: path(lease, &mention.place), changes })
+            Some(Lent { lease: lease.number, path: path(lease, &mention.place), changes, exposes })
         };
         borrowed.filter_map(lend).collect()
     }
@@ -91,7 +95,7 @@ impl<'a> Rewriter<'a> {
     pub fn show_index(&self, element: &mut ExprIndex, second: Option<&Expr>) {
         let lenders = self.lenders(&element.expr);
         if !lenders.is_empty() {
-            *element.index = emit::shown_index(element, second, &lenders);
+            emit::show_index(element, second, &lenders);
         }
     }
 

@@ -145,8 +145,8 @@ impl<'a> Rewriter<'a> {
         Some(match action {
             Action::Capture { .. } if is_inside && self.residents_of(place).is_some() => return None,
             Action::Capture { .. } => (Touch::Changes, false),
-            Action::Measure => (Touch::Measures, false),
-            Action::MeasureItem => (Touch::MeasuresItem, false),
+            Action::Measure if is_inside => (Touch::Measures, false),
+            Action::MeasureItem if is_inside => (Touch::MeasuresItem, false),
             Action::Peek => (Touch::Reads, is_inside),
             Action::Poke => (Touch::Changes, is_inside),
             _ if demand == Demand::Read => (Touch::Reads, false),

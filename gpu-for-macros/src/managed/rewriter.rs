@@ -15,6 +15,7 @@ use super::{Context, atomics, emit, tokens};
 use crate::syntax::hygiene::same_spelling;
 use crate::syntax::leading_attributes;
 use crate::syntax::patterns::bound_names;
+use crate::syntax::places::Place;
 use crate::syntax::scopes::Mark;
 
 /// A function, closure or async block. Each has leases of its own.
@@ -93,7 +94,7 @@ impl<'a> Rewriter<'a> {
             let was_showing = self.shows_atomics;
             if !was_showing
                 && self.declared.iter().any(|it| it.has_residents)
-                && atomics::may_be_seen_by(&statement)
+                && atomics::may_be_seen_by(&statement, &|place| self.follows(place))
             {
                 let may_be_hidden = self.declared.iter().any(|it| it.has_residents && it.facts.held[start]);
                 setup.extend(may_be_hidden.then(emit::show_atomics));
@@ -119,6 +120,12 @@ impl<'a> Rewriter<'a> {
         }
         self.variables.close(mark);
         self.declared.truncate(declared);
+    }
+
+    /// Whether a place is known to be a number or an array, or else has a lease that hears of its uses.
+    fn follows(&self, place: &Place) -> bool {
+        let place = self.variables.resolve(place);
+        place.hints.scalar || place.hints.is_array || self.declared.iter().any(|it| it.array.overlaps(&place))
     }
 
     /// Declares the leases that this statement is the first to take.

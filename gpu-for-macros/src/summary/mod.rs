@@ -251,7 +251,11 @@ impl<'a> Summary<'a> {
         let sharing = self.shared.iter().flat_map(|it| &it.assumptions).map(|&it| (quote!(Sharing), it));
         let phases = self.phases.iter().copied().flatten().flat_map(|it| {
             let [sharing, repetition] = [&it.assumptions, &it.repeated].map(|all| all.iter().copied());
-            sharing.map(|it| (quote!(Sharing), it)).chain(repetition.map(|it| (quote!(Repetition), it)))
+            let readers = it.readers.iter().map(|&it| (quote!(NoCollision), it));
+            sharing
+                .map(|it| (quote!(Sharing), it))
+                .chain(repetition.map(|it| (quote!(Repetition), it)))
+                .chain(readers)
         });
         terms
             .chain(effects)

@@ -41,6 +41,8 @@ pub enum Claim {
     Sharing,
     /// A call or operator that every thread of a group runs is std's, and so neither prints nor changes an atomic.
     Repetition,
+    /// A call in an inner loop is std's, and so only reads the shared local that it gets.
+    NoCollision,
 }
 
 impl Trusted<'_> {
@@ -124,7 +126,7 @@ pub(super) fn without(summary: Summary, claims: &[Claim]) -> Summary {
                 accesses[access].elements = Elements::Whole;
             }
             (Claim::Combine, Form::Reduce(combine) | Form::Scan(combine)) => *combine = Combine::Custom,
-            (Claim::Combine, _) | (Claim::Sharing | Claim::Repetition, _) => {}
+            (Claim::Combine, _) | (Claim::Sharing | Claim::Repetition | Claim::NoCollision, _) => {}
         }
     }
     let summary = Summary { form, terms: terms.leak(), accesses: accesses.leak(), ..summary };

@@ -58,6 +58,10 @@ impl Linker {
         let (captures, accesses) = (tree.names.clone().leak(), accesses.leak());
         let operations = summary.operations.saturating_add(linker.foreigners.operations);
         let mut summary = Summary { captures, accesses, operations, parts: &[], ..summary };
+        // A user's `IndexMut` may lead two indices to one place.
+        let may_collide =
+            linker.indirections.found || linker.drafts[root].withdrawn.contains(&Claim::NoCollision);
+        summary.phases.iter_mut().for_each(|phases| phases.updates_collide |= may_collide);
         // Without phases, the threads of a group repeat all that comes before the reductions.
         let repeats_calls =
             summary.phases.is_none() || linker.drafts[root].withdrawn.contains(&Claim::Repetition);

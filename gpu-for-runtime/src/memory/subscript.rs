@@ -30,10 +30,12 @@ pub fn range_of<I>(index: &I, len: usize) -> Option<Range<usize>> {
     Some(start..start + count)
 }
 
-/// What `slice[first][second]` may reach, where `second` is a range.
+/// What `slice[first][second]` may reach. A `second` of `()` says that an element may lead to all the others.
 #[inline]
 pub fn part_of<I, J>(first: &I, second: &J, len: usize) -> Range<usize> {
-    if let Some(&index) = downcast::<I, usize>(first).filter(|&&index| index < len) {
+    if let Some(&index) =
+        downcast::<I, usize>(first).filter(|&&index| index < len && downcast::<J, ()>(second).is_none())
+    {
         return index..index + 1;
     }
     let Some(outer) = range_of(first, len) else { return 0..len };

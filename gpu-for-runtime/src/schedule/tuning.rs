@@ -216,7 +216,8 @@ pub const BYTES_OF_RADIX_SORT: u32 = 80;
 pub const MOST_ELEMENTS_OF_RADIX_SORT: u32 = 22;
 /// The elements that it takes if they are too large to hold.
 pub const WIDE_ELEMENTS_OF_RADIX_SORT: u32 = 4;
-/// What a thread of a merge sort takes. An odd number keeps a warp's threads in different banks.
-pub const ELEMENTS_OF_MERGE_SORT: u32 = 7;
+/// What a thread of a merge sort takes of elements up to 8 bytes, and of others. Odd numbers keep a warp's threads in
+/// different banks.
+pub const ELEMENTS_OF_MERGE_SORT: [u32; 2] = [11, 7];
 /// For each multiprocessor, in a step that counts digits or copies the array.
 pub const LOOPING_BLOCKS_OF_SORT: u32 = 4;

@@ -1,6 +1,6 @@
 use std::sync::Arc;
 use std::sync::atomic::Ordering::{self, AcqRel, Acquire, Relaxed, Release, SeqCst};
-use std::sync::atomic::*;
+use std::sync::atomic::{self, *};
 
 use gpu_for::prelude::*;
 
@@ -129,7 +129,7 @@ fn atomics_are_reached_through_structs_statics_pointers_rows_and_chains() {
         for cell in &rows[i as usize % 3] {
             cell.fetch_sub(1, Relaxed);
         }
-        fence(SeqCst);
+        atomic::fence(SeqCst);
     });
     assert_eq!((queue.len.load(Relaxed), CALLS.load(Relaxed), shared.load(Relaxed)), (250, 1005, 244));
     assert_eq!(gpu!(queue.slots.iter().map(|slot| slot.swap(0, Relaxed)).sum::<u32>()), 249 * 250);

@@ -1,5 +1,6 @@
 //! Each loop is compared with the same text run as plain Rust.
 
+use std::ops::{Index, IndexMut};
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use gpu_for::prelude::*;
@@ -256,7 +257,8 @@ fn a_row_takes_one_ticket_and_its_threads_share_a_local_atomic() {
     });
     let mut want = Vec::from_iter(x.into_iter().filter(|x| x % 5 == 0));
     kept.truncate(next.into_inner() as usize);
-    (kept.sort(), want.sort());
+    kept.sort();
+    want.sort();
     assert_eq!(kept, want);
 }
 
@@ -326,4 +328,80 @@ fn borrows_patterns_and_closures_cross_the_phases() {
     rank!(gpu_for, got);
     rank!(plain_for, want);
     assert_eq!(got, want);
+}
+
+/// Its indices go round three cells.
+#[derive(Clone, Copy, GpuType)]
+struct Ring([u32; 3]);
+
+#[gpu_fn]
+impl Index<usize> for Ring {
+    type Output = u32;
+    fn index(&self, k: usize) -> &u32 {
+        &self.0[k % 3]
+    }
+}
+
+#[gpu_fn]
+impl IndexMut<usize> for Ring {
+    fn index_mut(&mut self, k: usize) -> &mut u32 {
+        &mut self.0[k % 3]
+    }
+}
+
+#[gpu_fn]
+impl Ring {
+    fn count(&mut self, x: u32) {
+        self.0[0] += x;
+    }
+}
+
+#[gpu_fn]
+fn add_to(cells: &mut [u32], k: usize) {
+    cells[k % 3] += 1;
+}
+
+#[test]
+fn no_update_is_lost_whatever_leads_to_it() {
+    let mut out = [0; 3];
+    gpu_for!(0..1, |_| {
+        let mut cells = [0; 6];
+        let halves = cells.split_at_mut(3);
+        gpu_for!(0..90, |k| add_to(if k < 30 { halves.0 } else { halves.1 }, k));
+        out[0] = cells[0] + 100 * cells[3];
+    });
+    gpu_for!(0..1, |_| {
+        let mut ring = Ring([0; 3]);
+        gpu_for!(0..90, |k| ring[k] += 1);
+        out[1] = ring[1];
+    });
+    gpu_for!(0..1, |_| {
+        let mut ring = Ring([0; 3]);
+        gpu_for!(0..90, move |_| ring.count(1));
+        out[2] = ring.0[0];
+    });
+    assert_eq!(out, [2010, 30, 90]);
+}
+
+#[test]
+fn what_depends_on_the_serial_order_keeps_it() {
+    let (x, mut y, mut out) = (noise(70), vec![0; 70], [0; 2]);
+    gpu_for!(0..1, |_| {
+        let mut least = u32::MAX;
+        gpu_for!(0..70, |k| {
+            if x[k] < least {
+                least = x[k];
+            }
+        });
+        out[0] = least;
+    });
+    gpu_for!(0..1, |_| {
+        let mut k = 1;
+        out[1] = k + {
+            k += 5;
+            gpu_for!(0..70, |j| y[j] = k);
+            0
+        };
+    });
+    assert_eq!((out, y), ([x.into_iter().min().unwrap(), 1], vec![6; 70]));
 }

@@ -94,3 +94,62 @@ fn a_loop_may_also_reset_them_through_a_mutable_borrow() {
     let mut counts = zeros(10);
     assert_eq!((run(&mut counts), total(&counts)), (105, 150));
 }
+
+#[test]
+fn a_search_of_a_graph_keeps_its_queues_on_the_device() {
+    #[gpu_managed]
+    fn levels(starts: &[usize], edges: &[u32]) -> Vec<u32> {
+        let n = starts.len() - 1;
+        let level = Vec::from_iter((0..n).map(|node| AtomicU32::new(if node == 0 { 0 } else { u32::MAX })));
+        let (mut front, mut next, tail) = (vec![0u32; n], vec![0u32; n], AtomicU32::new(0));
+        let (mut len, mut depth) = (1, 0);
+        while len > 0 {
+            depth += 1;
+            gpu_for!(0..len, |k| {
+                let node = front[k] as usize;
+                gpu_for!(&edges[starts[node]..starts[node + 1]], |&to| {
+                    if level[to as usize].compare_exchange(u32::MAX, depth, Relaxed, Relaxed).is_ok() {
+                        next[tail.fetch_add(1, Relaxed) as usize] = to;
+                    }
+                });
+            });
+            len = tail.swap(0, Relaxed) as usize;
+            std::mem::swap(&mut front, &mut next);
+        }
+        level.into_iter().map(AtomicU32::into_inner).collect()
+    }
+    // A binary tree, whose leaves lead to its last node.
+    let n = 3000;
+    let (starts, edges) =
+        (Vec::from_iter((0..=n).map(|node| 2 * node)), Vec::from_iter((1..=6000).map(|to| to.min(2999))));
+    let (found, used) = gpu_for::profile(|| levels(&starts, &edges));
+    assert!(
+        (0..n).all(|node| found[node] == (node + 1).ilog2()) && used.bytes_to_host < 5 * n as u64,
+        "{used:?}"
+    );
+}
+
+#[test]
+fn a_name_from_std_hides_no_look_at_them() {
+    struct Worklist {
+        done: Vec<AtomicU32>,
+    }
+    impl Worklist {
+        fn is_empty(&self) -> bool {
+            self.done[0].load(Relaxed) >= 3
+        }
+    }
+    #[gpu_managed]
+    fn run(list: &Worklist) -> (u32, Option<u32>) {
+        let (mut trips, lazy) = (0, list.done.iter().map(|it| it.load(Relaxed)));
+        while !list.is_empty() && trips < 9 {
+            gpu_for!(0..50, |i| _ = list.done[i].fetch_add(1, Relaxed));
+            trips += 1;
+        }
+        gpu_for!(0..50, |i| _ = list.done[i].fetch_add(1, Relaxed));
+        let least = lazy.min();
+        gpu_for!(0..50, |i| _ = list.done[i].fetch_add(1, Relaxed));
+        (trips, least)
+    }
+    assert_eq!(run(&Worklist { done: zeros(50) }), (3, Some(4)));
+}

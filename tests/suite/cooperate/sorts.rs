@@ -10,7 +10,7 @@ use crate::harness::{attempt, catch_panic, on_simulator};
 
 /// Around the tiles of a merge, and then enough for several of a radix sort.
 fn sizes() -> Vec<usize> {
-    [&[0, 1, 2, 1793, 4096, 21_000][..], if on_simulator() { &[] } else { &[1792, 10_240, 300_001] }].concat()
+    [&[0, 1, 2, 2817, 4096, 21_000][..], if on_simulator() { &[] } else { &[2816, 10_240, 300_001] }].concat()
 }
 
 /// Compares a sort with std's form of it, bit for bit.
@@ -48,7 +48,7 @@ fn every_kind_of_primitive_is_a_key() {
     let items = numbered(6000, |x| x);
     assert_sorts!(items, sort_by_key(|it| it.0 % 2 == 0));
     assert_sorts!(items, sort_by_key(|&(x, _)| x as i8));
-    assert_sorts!(items, sort_by_key(|(x, _)| Reverse(i64::from(x % 3) - 1 << 40)));
+    assert_sorts!(items, sort_by_key(|(x, _)| Reverse((i64::from(x % 3) - 1) << 40)));
     assert_sorts!(items, sort_by_key(|it| u128::from(it.0 % 500) << 100 | 7));
     let letters = Vec::from_iter(items.iter().filter_map(|it| char::from_u32(it.0 % 70_000)));
     assert_sorts!(letters, sort_unstable());
@@ -165,7 +165,7 @@ fn assert_is_permutation(mut items: Vec<u32>) {
 fn a_panic_loses_no_element() {
     let len = 7000u32;
     // The second and the third meet only in the first and the last pass over whole tiles.
-    for (a, b) in [(0, 1), (0, 2000), (0, 6999)] {
+    for (a, b) in [(0, 1), (0, 3000), (0, 6999)] {
         let mut order = Vec::from_iter(2..len);
         order.insert(a, 0);
         order.insert(b, 1);

@@ -57,7 +57,7 @@ fn a_borrowed_part_may_outlive_its_statement_and_loops_that_read() {
     twins! {
         fn managed / plain(u: &mut [u32], rows: Range<usize>) -> [u32; 3] {
             gpu_for!(0..N, |i| u[i] += 1);
-            let (sent, one) = (&u[rows.clone()], &u[100]);
+            let (sent, one) = (&u[rows.clone()], u[100]);
             let total = gpu_reduce!(0..N, 0, |i| u[i], |a, b| a + b);
             let seen = sent.iter().sum::<u32>() + one;
             let received = &mut u[N - 5..];
@@ -176,4 +176,27 @@ fn a_gpu_vec_reads_and_writes_ranges() {
         "the range has 3 elements, but there are 1 values"
     );
     assert!(v.into_vec().into_iter().eq([0; 3].into_iter().chain(4..N as u32 - 1).chain([0; 2])));
+}
+
+#[test]
+fn an_element_may_be_changed_by_any_method_or_lead_to_the_others() {
+    #[derive(Clone, Copy, GpuType)]
+    struct Meter(u32);
+    impl Meter {
+        fn get(&mut self) -> u32 {
+            self.0 += 100;
+            self.0
+        }
+    }
+    #[gpu_managed]
+    fn read(meters: &mut [Meter], u: &mut [u32]) -> [u32; 2] {
+        let mut seen = [0; 2];
+        for _ in 0..3 {
+            gpu_for!(0..N, |i| (meters[i].0, u[i]) = (meters[i].0 + 1, u[i] + 1));
+            seen = [meters[5].get(), (std::ptr::from_ref(&u[0]).addr() % 4) as u32];
+        }
+        seen
+    }
+    let meters = &mut [Meter(0); N];
+    assert_eq!(moving(2 * N + 2, 4 * N + 2, || read(meters, &mut numbers())), [303, 0]);
 }

@@ -80,7 +80,7 @@ fn reading_on_the_host_keeps_the_device_copy() {
     }
 
     let mut a = vec![0; N];
-    let seen = moving(2 * ARRAY, 5 * ARRAY + ELEMENT, || run(&mut a, &[1; N]));
+    let seen = moving(2 * ARRAY, 4 * ARRAY + 3 * ELEMENT, || run(&mut a, &[1; N]));
     assert_eq!((seen, a), ([1000, 3000, 1006, 10, 5], vec![5; N]));
 }
 

@@ -11,7 +11,7 @@ use syn::{Block, Expr, ExprBlock, Ident, Stmt};
 
 pub use self::control::{as_block, chain_with_setup, followed_by, unless_empty, while_with_setup};
 pub use self::own_methods::is_undisturbed;
-pub use self::parts::shown_index;
+pub use self::parts::show_index;
 pub use self::residents::{exchange_residents, show_atomics, shown, with_atomics};
 pub use self::shortcuts::{exchange, handover};
 use super::flow::NodeId;

@@ -36,14 +36,23 @@ impl Lease {
     }
 }
 
-/// The index of an element or a range, which these leases see first.
-pub fn shown_index(element: &ExprIndex, second: Option<&Expr>, lenders: &[(&Lease, Lent)]) -> Expr {
+/// Has these leases see the index of an element or a range first.
+pub fn show_index(element: &mut ExprIndex, second: Option<&Expr>, lenders: &[(&Lease, Lent)]) {
     let place = Place::of(&element.expr).expect("a lent array is a place");
     let (first, at) = (&element.index, element.index.span());
-    let second = second.map_or(quote!(..), |it| quote!(#it));
+    let all = if lenders.iter().any(|(_, it)| it.exposes) { quote!(()) } else { quote!(..) };
+    let second = second.map_or(all, |it| quote!(#it));
     let calls = lenders.iter().map(|(lease, Lent { path, changes, .. })| {
         let (name, path) = (lease.name_at(&place), lease.has_residents.then(|| quote!(&[#(#path),*],)));
         code!(at => #name.lend(#path &__first, &__second, #changes);)
     });
-    Expr::Verbatim(code!(at => match (#first, #second) { (__first, __second) => { #(#calls)* __first } }))
+    *element.index = Expr::Verbatim(
+        code!(at => match (#first, #second) { (__first, __second) => { #(#calls)* __first } }),
+    );
+    // That the host only reads is a guess from the names of methods. This has rustc check it.
+    if lenders.iter().all(|(_, it)| !it.changes) {
+        let (array, at) = (&element.expr, element.expr.span());
+        let shared = code!(at => *&#array);
+        *element.expr = Expr::Verbatim(quote_spanned!(at=> (#shared)));
+    }
 }

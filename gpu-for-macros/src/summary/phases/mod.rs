@@ -28,6 +28,8 @@ pub struct Phases {
     pub partials: BTreeMap<usize, Vec<(LocalId, Accumulation)>>,
     /// Whether two iterations of an inner loop may update one place otherwise.
     pub updates_collide: bool,
+    /// What it rests on that they do not.
+    pub readers: BTreeSet<Assumption>,
     /// What makes the uniform code so.
     pub assumptions: BTreeSet<Assumption>,
     /// What keeps it from printing or changing an atomic.
@@ -41,6 +43,8 @@ struct Finder<'a> {
     closures: BTreeSet<LocalId>,
     /// The locals that are declared on the spine.
     on_spine: BTreeSet<LocalId>,
+    /// Those of them that start as `[item; N]` or as a copy of a capture's element, and so hold no `&mut`.
+    copies: BTreeSet<LocalId>,
 }
 
 /// Why threads cannot share the body.
@@ -48,8 +52,13 @@ type Found<T = ()> = Result<T, &'static str>;
 
 impl Phases {
     pub fn of(unit: &Unit, body: &Closure) -> Found<Self> {
-        let mut finder =
-            Finder { unit, phases: Self::default(), closures: BTreeSet::new(), on_spine: BTreeSet::new() };
+        let mut finder = Finder {
+            unit,
+            phases: Self::default(),
+            closures: BTreeSet::new(),
+            on_spine: BTreeSet::new(),
+            copies: BTreeSet::new(),
+        };
         finder.find_spine(&body.body);
         body.parameters.iter().for_each(|it| finder.declare(&it.pattern.kind, true));
         // A local that turns out to be shared makes led code of what was taken for uniform.
@@ -68,7 +77,7 @@ impl Phases {
             if let Kind::Nested(nested) = &expr.kind
                 && finder.phases.loops.contains(&nested.id)
             {
-                finder.find_updates(nested);
+                finder.find_updates(nested)?;
             }
         }
         Ok(finder.phases)
@@ -175,6 +184,12 @@ impl Finder<'_> {
 
     fn named(&mut self, local: LocalId, value: &Expr) -> Found {
         self.on_spine.insert(local);
+        if matches!(
+            &value.kind,
+            Kind::Repeat { .. } | Kind::Access(Access { effect: Effect::Read, index: Some(_), .. })
+        ) {
+            self.copies.insert(local);
+        }
         match &value.kind {
             Kind::Closure(closure) if !closure.by_move => {
                 self.closures.insert(local);
@@ -257,7 +272,15 @@ impl Finder<'_> {
         let holes_write = !children.iter().flat_map(|it| self.phases.holes(it)).all(only_reads);
         for earlier in children[..last].iter().filter(|it| !self.is_on_spine(it)).copied().collect::<Vec<_>>()
         {
-            if if holes_write { !self.is_uniform(earlier) } else { self.may_write(earlier) } {
+            let is_assigned = |local| {
+                let assigns = |it: &Expr| matches!(&it.kind, Kind::Assign { place, .. } if place.root_local() == Some(local));
+                children.iter().flat_map(|it| self.phases.holes(it)).any(|hole| hole.any(&assigns))
+            };
+            let is_target =
+                matches!(&piece.kind, Kind::Assign { place, .. } if std::ptr::eq(&**place, earlier));
+            let is_overtaken =
+                !is_target && earlier.any(&|it| matches!(it.kind, Kind::Local(local) if is_assigned(local)));
+            if is_overtaken || if holes_write { !self.is_uniform(earlier) } else { self.may_write(earlier) } {
                 return Err(
                     "an expression has an inner loop after an operand that it could affect; name that with `let`",
                 );

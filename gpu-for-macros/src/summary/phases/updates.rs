@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use quote::ToTokens;
 use syn::BinOp;
 
-use super::Finder;
+use super::{Finder, Found};
 use crate::ir::*;
 use crate::lower::accumulation;
 
@@ -31,26 +31,40 @@ struct Updates<'a> {
     values: HashMap<LocalId, &'a Expr>,
     /// The indices at which each array is updated.
     indices: HashMap<Root, Vec<String>>,
+    /// The calls that get a shared place, and by their names only read it.
+    taken_for_std: Vec<CallId>,
 }
 
 impl Finder<'_> {
-    pub(super) fn find_updates(&mut self, nested: &Nested) {
+    pub(super) fn find_updates(&mut self, nested: &Nested) -> Found {
         let code = Vec::from_iter(nested.closures().flat_map(|it| it.body.descendants()));
         let partials = self.partials(nested, &code);
+        if carries_value(nested, &code) {
+            return Err("an inner loop reads a local that it also assigns");
+        }
         let index = nested.body.iter().flat_map(|it| it.parameters.first()).filter(|_| nested.counts);
         let variables = index.flat_map(|it| it.pattern.kind.locals()).collect();
         let statements = code.iter().flat_map(|it| it.blocks()).flat_map(|it| &it.statements);
         let lets =
             statements.filter_map(|it| if let Statement::Let(it) = it { it.named_values() } else { None });
         let values = lets.flatten().filter(|&(local, _)| !self.unit.locals[local].mutable).collect();
-        let mut updates = Updates { finder: self, nested, variables, values, indices: HashMap::new() };
+        let mut updates = Updates {
+            finder: self,
+            nested,
+            variables,
+            values,
+            indices: HashMap::new(),
+            taken_for_std: Vec::new(),
+        };
         let is_tallied = |place: &Expr| matches!(place.kind, Kind::Local(local) if self.unit.locals[local].primitive && partials.contains_key(&local));
         let collide = code.iter().any(|expr| match &expr.kind {
             Kind::Assign { place, .. } if is_tallied(place) => false,
             _ => updates.may_collide(expr),
         });
+        self.phases.readers.extend(updates.taken_for_std.into_iter().map(Assumption::Std));
         self.phases.updates_collide |= collide;
         self.phases.partials.insert(nested.id, partials.into_iter().collect());
+        Ok(())
     }
 
     /// The outer locals whose every mention is in an accumulation of one family.
@@ -76,13 +90,31 @@ impl Finder<'_> {
     }
 }
 
+/// Whether one iteration may leave a value in an outer variable for the next. Only one thread gives Rust's result then.
+fn carries_value(nested: &Nested, code: &[&Expr]) -> bool {
+    let mut in_assignments = BTreeMap::<LocalId, usize>::new();
+    for expr in code {
+        if let Kind::Assign { op, place, update, value, .. } = &expr.kind
+            && let Kind::Local(local) = place.kind
+        {
+            let updates_itself = op.is_none()
+                && update.is_some()
+                && value.any(&|it| matches!(it.kind, Kind::Local(it) if it == local));
+            *in_assignments.entry(local).or_default() += 1 + usize::from(updates_itself);
+        }
+    }
+    in_assignments.range(..nested.first_local).any(|(&local, &count)| {
+        code.iter().filter(|it| matches!(it.kind, Kind::Local(it) if it == local)).count() > count
+    })
+}
+
 impl Updates<'_> {
     /// Whether it updates a place that is not the iteration's own, or lends one to code that could.
     fn may_collide(&mut self, expr: &Expr) -> bool {
         let unit = self.finder.unit;
         let reborrows = |it: &Statement| {
             matches!(it, Statement::Let(it) if (it.ty.is_some() || it.pattern.name().is_none())
-    && it.value.as_ref().is_some_and(|it| self.may_change_through(it)))
+    && it.value.as_ref().is_some_and(|it| self.may_change_through(it) || self.may_reborrow(it)))
         };
         expr.blocks().into_iter().flat_map(|it| &it.statements).any(reborrows)
             || match &expr.kind {
@@ -96,22 +128,21 @@ impl Updates<'_> {
                     !self.owns(place)
                 }
                 Kind::CallClosure(callee, _) if !self.owns(callee) => true,
-                Kind::Call(call, operands) if !self.finder.only_reads(*call) => {
-                    let is_receiver =
-                        |k| k == 0 && matches!(unit.calls[*call].style, CallStyle::Method { .. });
-                    let may_be_lent =
-                        |&(k, it): &(usize, &Expr)| is_receiver(k) || matches!(it.kind, Kind::Local(_));
-                    let lent = Vec::from_iter(operands.iter().enumerate().filter(may_be_lent));
-                    lent.into_iter().any(|(_, it)| self.may_change_through(it))
+                Kind::Call(call, operands) => {
+                    let is_method = matches!(unit.calls[*call].style, CallStyle::Method { .. });
+                    let (receiver, arguments) = operands.split_at(is_method.into());
+                    if self.finder.only_reads(*call) {
+                        let gets_shared = operands.iter().any(|it| it.any(&|it| self.is_shared(it)));
+                        self.taken_for_std.extend(gets_shared.then_some(*call));
+                        return false;
+                    }
+                    receiver.iter().any(|it| self.may_change_through(it) || self.may_reborrow(it))
+                        || arguments.iter().any(|it| self.may_reborrow(it))
                 }
-                // Each of these may reborrow a `&mut`.
                 Kind::CallClosure(_, parts) | Kind::Tuple(parts, _) | Kind::Array(parts, _) => {
-                    parts.iter().any(|it| matches!(it.kind, Kind::Local(_)) && self.may_change_through(it))
+                    parts.iter().any(|it| self.may_reborrow(it))
                 }
-                Kind::Construct(it) => it
-                    .fields
-                    .iter()
-                    .any(|(_, it)| matches!(it.kind, Kind::Local(_)) && self.may_change_through(it)),
+                Kind::Construct(it) => it.fields.iter().any(|(_, it)| self.may_reborrow(it)),
                 Kind::For { iterator: subject, .. } | Kind::Let(_, subject) | Kind::Match { subject, .. } => {
                     self.may_change_through(subject)
                 }
@@ -120,9 +151,25 @@ impl Updates<'_> {
     }
 
     fn may_change_through(&mut self, place: &Expr) -> bool {
-        let is_shared =
-            |it: LocalId| self.finder.phases.shared.contains(&it) && !self.finder.unit.locals[it].primitive;
-        place.root_local().is_some_and(is_shared) && !self.owns(place)
+        self.is_shared(place) && !self.owns(place)
+    }
+
+    /// Whether its value may be a `&mut` out of a shared local.
+    fn may_reborrow(&mut self, value: &Expr) -> bool {
+        match &value.kind {
+            Kind::Block { .. } | Kind::If { .. } | Kind::Match { .. } | Kind::Break(..) => {
+                value.children().into_iter().any(|it| self.may_reborrow(it))
+            }
+            _ => {
+                !value.root_local().is_some_and(|it| self.finder.copies.contains(&it))
+                    && self.may_change_through(value)
+            }
+        }
+    }
+
+    fn is_shared(&self, place: &Expr) -> bool {
+        let Finder { phases, unit, .. } = self.finder;
+        place.root_local().is_some_and(|it| phases.shared.contains(&it) && !unit.locals[it].primitive)
     }
 
     /// A place that starts with one of the loop's own locals is its own, unless the loop has borrowed it from outside.

@@ -20,11 +20,11 @@ template <class N> GPU_FN void check_splits(N first, N next, N between) {
     if (next - first > between) fail(0, "user-provided comparison function does not correctly implement a total order");
 }
 
-// The block merges runs of `from`, which holds the numbers of elements. This thread fills its own places of `to`, which lie
-// in `start..end` unless they are past the tile's end.
-template <class Less> GPU_FN void merge_in_block(const unsigned short* from, unsigned short* to, unsigned start, unsigned middle, unsigned end, Less is_less) {
+// The block merges runs of places, and `from` gives the number of the element at each. This thread fills its own places of
+// `to`, which lie in `start..end` unless they are past the tile's end.
+template <class From, class Less> GPU_FN void merge_in_block(From from, unsigned short* to, unsigned start, unsigned middle, unsigned end, Less is_less) {
     __shared__ unsigned short splits[threads];
-    auto is_less_at = [&](unsigned a, unsigned b) GPU_LAMBDA { return is_less(from[a], from[b]); };
+    auto is_less_at = [&](unsigned a, unsigned b) GPU_LAMBDA { return is_less(from(a), from(b)); };
     unsigned first = threadIdx.x * rounds, last = first + rounds < end ? first + rounds : end;
     unsigned split = first < end ? schedule::split_of_merge(start, middle, end, first - start, is_less_at) : 0;
     splits[threadIdx.x] = split;
@@ -34,7 +34,11 @@ template <class Less> GPU_FN void merge_in_block(const unsigned short* from, uns
         schedule::check_splits(split, next, last - first);
         unsigned a = start + split, b = middle + (first - a), a_end = start + next, b_end = middle + (last - a_end);
 #pragma unroll 1
-        for (unsigned k = first; k < last; k++) to[k] = from[a == a_end || (b < b_end && is_less_at(b, a)) ? b++ : a++];
+        for (unsigned k = first; k < last; k++) {
+            bool takes_b = a == a_end || (b < b_end && is_less_at(b, a));
+            to[k] = from(takes_b ? b : a);
+            a += !takes_b, b += takes_b;
+        }
     }
     block_barrier();
 }
@@ -50,14 +54,16 @@ GPU_FN void sort_tile(Cell<T>* left, unsigned middle, Cell<T>* right, unsigned c
     unsigned short *order = orders[0], *other = orders[1];
 #pragma unroll
     for (unsigned round = 0, k = threadIdx.x; round < rounds; round++, k += threads) {
-        order[k] = k;
+        if (!are_runs) order[k] = k;
         if constexpr (is_held<T>)
             if (k < count) cell(k) = given(k);
     }
     __syncthreads();
 
     unsigned first = threadIdx.x * rounds;
-    if (!are_runs) {
+    if (are_runs) {
+        schedule::merge_in_block([](unsigned place) GPU_LAMBDA { return place; }, order, 0, middle, count, is_less_at);
+    } else {
 #pragma unroll 1
         for (unsigned k = first + 1; k < first + rounds && k < count; k++) {
             unsigned place = k;
@@ -65,16 +71,19 @@ GPU_FN void sort_tile(Cell<T>* left, unsigned middle, Cell<T>* right, unsigned c
             order[place] = k;
         }
         block_barrier();
-    }
-    auto within = [&](unsigned k) GPU_LAMBDA { return k < count ? k : count; };
+        auto within = [&](unsigned k) GPU_LAMBDA { return k < count ? k : count; };
 #pragma unroll 1
-    for (unsigned group = are_runs ? threads : 2; group <= threads; group *= 2) {
-        unsigned start = (threadIdx.x & -group) * rounds, end = start + group * rounds;
-        schedule::merge_in_block(order, other, start, are_runs ? middle : within((start + end) / 2), within(end), is_less_at);
-        unsigned short* merged = other;
-        other = order, order = merged;
+        for (unsigned group = 2; group <= threads; group *= 2) {
+            unsigned start = (threadIdx.x & -group) * rounds, end = start + group * rounds;
+            auto from = [order](unsigned place) GPU_LAMBDA -> unsigned { return order[place]; };
+            schedule::merge_in_block(from, other, start, within((start + end) / 2), within(end), is_less_at);
+            unsigned short* merged = other;
+            other = order, order = merged;
+        }
     }
-    for (unsigned k = threadIdx.x; k < count; k += threads) to[k] = cell(order[k]);
+#pragma unroll(is_held<T> ? rounds : 1)
+    for (unsigned round = 0, k = threadIdx.x; round < rounds; round++, k += threads)
+        if (k < count) to[k] = cell(order[k]);
 }
 
 // `closure` is a comparison if `Compares`, and else it gives a key.

@@ -114,8 +114,10 @@ impl Schedule for MergeSort {
         FEATURES
     }
 
-    fn tune(&self, _: &Work<'_>, _: Traffic, config: &mut Config) {
-        (config.rounds, config.single_grid) = (tuning::ELEMENTS_OF_MERGE_SORT, true);
+    fn tune(&self, work: &Work<'_>, _: Traffic, config: &mut Config) {
+        let [of_small, of_large] = tuning::ELEMENTS_OF_MERGE_SORT;
+        (config.rounds, config.single_grid) =
+            (if element_bytes(work) <= 8 { of_small } else { of_large }, true);
     }
 
     fn describe(&self, config: &Config) -> String {
