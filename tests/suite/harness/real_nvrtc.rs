@@ -43,9 +43,17 @@ impl RealNvrtc {
     pub fn compile_all(&self, kernels: &[PathBuf]) {
         assert!(!kernels.is_empty(), "there is no kernel");
         // A pool of its own, so that other tests' loops do not wait for it.
-        let pool = rayon::ThreadPoolBuilder::new().build().unwrap();
+        let mut threads = Vec::new();
+        let spawn = |thread: rayon::ThreadBuilder| {
+            threads.push(std::thread::spawn(|| thread.run()));
+            Ok(())
+        };
+        let pool = rayon::ThreadPoolBuilder::new().spawn_handler(spawn).build().unwrap();
         let errors: Vec<String> =
             pool.install(|| kernels.par_iter().filter_map(|kernel| self.ptx(kernel).err()).collect());
+        // NVRTC frees a thread's state as that ends, which must not race with its own unloading.
+        drop(pool);
+        threads.into_iter().for_each(|thread| thread.join().unwrap());
         assert!(
             errors.is_empty(),
             "{} of {} kernels failed:\n{}",

@@ -8,6 +8,8 @@ mod atomics;
 mod device_side;
 #[expect(unsafe_code)]
 mod host_side;
+#[expect(unsafe_code)]
+mod owned;
 mod ranges;
 #[expect(unsafe_code)]
 mod unwritten;
@@ -20,7 +22,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 pub use atomics::show_atomics;
 pub(crate) use atomics::{show_atomic, show_atomics_within};
 pub use device_side::MirrorBorrow;
-pub(crate) use host_side::MirroredVec;
+pub(crate) use owned::MirroredVec;
 use ranges::RangeSet;
 pub(crate) use unwritten::UnwrittenVec;
 
