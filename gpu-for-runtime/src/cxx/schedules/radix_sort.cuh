@@ -181,15 +181,19 @@ GPU_FN void scatter_tile(Sorted<T> sorted, RadixProgress<Passes>& progress, unsi
     }
     __syncthreads();
 
+    // The bits of a computed NaN may differ between two copies of the key's code, and must not lead outside the array.
+    auto store = [&](U64 index, const Cell<T>& cell) GPU_LAMBDA {
+        if (index < sorted.count) to[index] = cell;
+    };
     if constexpr (is_held<T>) {
 #pragma unroll
         for (unsigned k = 0, place = threadIdx.x; k < rounds; k++, place += threads) {
             if (place >= count) break;
             Cell<T> cell = ((Cell<T>*)room)[place];
-            to[shifts[digit_of(cell)] + place] = cell;
+            store(shifts[digit_of(cell)] + place, cell);
         }
     } else {
-        each_element([&](unsigned k) GPU_LAMBDA { to[shifts[places[k] >> 16] + (places[k] & 0xffff)] = from[32 * k]; });
+        each_element([&](unsigned k) GPU_LAMBDA { store(shifts[places[k] >> 16] + (places[k] & 0xffff), from[32 * k]); });
     }
 }
 
