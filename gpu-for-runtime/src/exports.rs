@@ -128,7 +128,8 @@ pub mod pointer {
 
 pub mod managed {
     pub use crate::managed::atomics::shown;
-    pub use crate::managed::residents::{Indexed, Residents, Role, Shared, Touch, resident_levels};
+    pub use crate::managed::probes::{Indexed, resident_levels};
+    pub use crate::managed::residents::{Residents, Role, Shared, Touch};
     pub use crate::managed::{Borrowed, Changed, Lease, Length, Position, Seen, is_from_mem};
     pub use crate::memory::show_atomics;
 

@@ -20,6 +20,7 @@ mod element;
 #[expect(unsafe_code)]
 mod held;
 pub mod lookup;
+pub mod probes;
 #[expect(unsafe_code)]
 pub mod residents;
 
