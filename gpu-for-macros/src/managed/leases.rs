@@ -58,7 +58,9 @@ pub fn choose(survey: &Survey, flow: &Flow, context: &Context) -> Vec<Lease> {
         let assigned =
             survey.mentions.iter().filter(|(_, action)| *action == Action::Assign).map(|(place, _)| place);
         let may_be_repointed = assigned.chain(survey.exchanges.iter().flatten()).any(is_around);
-        lease.lends = survey.lent.iter().any(|it| it.is(&lease.array)) && !may_be_repointed;
+        // A `*` on the way to a field hides a `Deref` from the probe of the field's owners.
+        let hides_owner = lease.array.place.has_deref() && lease.array.place.fields().next().is_some();
+        lease.lends = survey.lent.iter().any(|it| it.is(&lease.array)) && !may_be_repointed && !hides_owner;
     }
     for (place, action) in &survey.mentions {
         if let Action::Capture { written, indexed, .. } = *action {

@@ -31,10 +31,15 @@ impl Lease<'_> {
 
     /// Ends the borrow with nothing brought home, so that the host can borrow parts. [`Detached::loose`] must follow.
     ///
+    /// An array that `is_behind_deref` is released instead. That `Deref` runs at each use of another field, and could free it.
+    ///
     /// # Safety
     /// Until a loop borrows the array again, each use of it by the host must go through the lease, or follow its release.
     #[inline(always)]
-    pub unsafe fn loosen(mut self) -> Detached {
+    pub unsafe fn loosen(mut self, is_behind_deref: bool) -> Detached {
+        if is_behind_deref {
+            return self.detach_for_move(false);
+        }
         Detached { held: Contents::new(self.held.take()), moving: false }
     }
 

@@ -58,6 +58,22 @@ pub mod resident_levels {
 
     impl<T: ?Sized> IsNoPointer<T> for Slot<T> {}
 
+    pub trait HasDeref {
+        #[inline(always)]
+        fn has_deref(&self) -> bool {
+            true
+        }
+    }
+    impl<T: Deref + ?Sized> HasDeref for &Slot<T> {}
+
+    pub trait HasNoDeref {
+        #[inline(always)]
+        fn has_deref(&self) -> bool {
+            false
+        }
+    }
+    impl<T: ?Sized> HasNoDeref for Slot<T> {}
+
     macro_rules! locating {
         ($($level:ident[$($generics:tt)*] for $probe:ty => $only_locates:expr;)*) => {$(
             pub trait $level {

@@ -1,6 +1,6 @@
 //! Parts of an array, which the host borrows between loops.
 
-use std::ops::Range;
+use std::ops::{Deref, DerefMut, Range};
 
 use gpu_for::prelude::*;
 use gpu_for::profile;
@@ -199,4 +199,36 @@ fn an_element_may_be_changed_by_any_method_or_lead_to_the_others() {
     }
     let meters = &mut [Meter(0); N];
     assert_eq!(moving(2 * N + 2, 4 * N + 2, || read(meters, &mut numbers())), [303, 0]);
+}
+
+#[test]
+fn a_deref_that_replaces_the_array_finds_it_at_home() {
+    struct Plate {
+        u: Vec<u32>,
+        time: u32,
+    }
+    /// Each mutable use gives the array a new allocation.
+    struct Restless(Plate);
+    impl Deref for Restless {
+        type Target = Plate;
+        fn deref(&self) -> &Plate {
+            &self.0
+        }
+    }
+    impl DerefMut for Restless {
+        fn deref_mut(&mut self) -> &mut Plate {
+            self.0.u = self.0.u.clone();
+            &mut self.0
+        }
+    }
+    twins! {
+        fn managed / plain(plate: &mut Restless) -> u32 {
+            gpu_for!(0..N, |i| plate.u[i] += 1);
+            let edge: u32 = plate.u[..4].iter().sum();
+            plate.time += edge;
+            plate.u.iter().sum()
+        }
+    }
+    let [mut got, mut want] = [(); 2].map(|()| Restless(Plate { u: numbers(), time: 0 }));
+    assert_eq!((managed(&mut got), got.time), (plain(&mut want), want.time));
 }

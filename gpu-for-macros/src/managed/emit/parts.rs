@@ -6,20 +6,36 @@ use syn::spanned::Spanned;
 use syn::{Expr, ExprIndex, ExprMethodCall};
 
 use super::own_methods::is_own;
-use super::spanning;
+use super::{managed_path, spanning};
 use crate::managed::leases::Lease;
 use crate::managed::parts::Lent;
 use crate::syntax::hygiene::generated;
 use crate::syntax::places::Place;
+use crate::syntax::runtime_path;
 
 impl Lease {
     /// Ends the borrow, and leaves the array on the device.
     pub fn loosen(&self) -> TokenStream {
         let (lease, array) = (self.name_at(&self.array.place), &self.array.place.expr);
+        let (rt, runtime, place) = (managed_path(), runtime_path(), &self.array.place);
+        let owners = (1..=place.fields().count()).map(|fields| place.ancestor(fields)).map(|owner| {
+            code!(array.span() => ({
+                use #rt::resident_levels::*;
+                let (__owner, __referent) = (#runtime::link::Slot::NEW, #runtime::link::Slot::NEW);
+                #[allow(unreachable_code)]
+                if false {
+                    #runtime::link::never();
+                    __owner.tie_ref(&#owner);
+                    __referent.tie_ref((&&__owner).referent());
+                }
+                (&&__referent).has_deref()
+            }))
+        });
         // SAFETY: a lease that may be loose is released before any code that could name its array unseen.
         code!(array.span() =>
+            let __is_behind_deref = false #(|| #owners)*;
             #[allow(unused_unsafe)]
-            let __copy = unsafe { #lease.loosen() };
+            let __copy = unsafe { #lease.loosen(__is_behind_deref) };
             #lease = __copy.loose(&#array);
         )
     }
